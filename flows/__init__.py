@@ -1,0 +1,1 @@
+"""Prefect flows, the settings file and the command line."""

@@ -1,0 +1,88 @@
+"""The command line's options, and their translation into settings."""
+
+import os
+import tomllib
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from model.errors import UserError
+
+WorkspaceOption = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="Settings, shards and results.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a setting for this run. Repeatable."),
+]
+ForceOption = Annotated[bool, typer.Option("--force", help="Redo finished work.")]
+AsOfOption = Annotated[
+    str | None, typer.Option("--as-of", metavar="DATE", help="The ranking's date. Default: today, UTC.")
+]
+ReviewsArgument = Annotated[
+    list[str] | None,
+    typer.Argument(help="Files, folders or globs. Saved for later runs.", show_default=False),
+]
+ProductsOption = Annotated[
+    str | None, typer.Option("--products", metavar="FILE", help="Titles, descriptions and photos. Saved.")
+]
+MapOption = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="FIELD=COLUMN", help="Name a column; products.FIELD for products. Saved."),
+]
+ModelOption = Annotated[
+    Path | None, typer.Option("--model", metavar="DIR", help="Copy and pin another workspace's model. Saved.")
+]
+
+PATH_SETTINGS = ("embedding.path", "photos.weights", "sources.products")
+
+
+def pairs(option: str, given: list[str] | None) -> dict[str, str]:
+    found = {}
+    for pair in given or []:
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise UserError(f"{option} takes NAME=VALUE, and {pair!r} is not of that form.")
+        found[key.strip()] = value.strip()
+    return found
+
+
+def overrides_of(given: list[str] | None) -> dict[str, Any]:
+    """Values stay text, for the settings' types to convert, save for TOML lists and quoted strings."""
+    overrides: dict[str, Any] = {}
+    for key, value in pairs("--set", given).items():
+        if value.startswith(("[", '"')):
+            try:
+                overrides[key] = tomllib.loads(f"value = {value}")["value"]
+            except tomllib.TOMLDecodeError as error:
+                raise UserError(f'--set {key}={value} is not valid TOML. Write a list as ["a", "b"].') from error
+        else:
+            overrides[key] = value or None
+        if key in PATH_SETTINGS and isinstance(overrides[key], str) and Path(overrides[key]).exists():
+            overrides[key] = _absolute(overrides[key])
+    return overrides
+
+
+def sources_of(reviews: list[str] | None, products: str | None, mapping: list[str] | None) -> dict[str, Any]:
+    """The changes to premise.toml that these arguments ask for. An empty value forgets a saved one."""
+    changes: dict[str, Any] = {}
+    if reviews:
+        changes["sources.reviews"] = [_absolute(pattern) for pattern in reviews]
+    if products is not None:
+        changes["sources.products"] = _absolute(products) if products else None
+    for field, column in pairs("--map", mapping).items():
+        table = "products_map" if field.startswith("products.") else "map"
+        changes[f"sources.{table}.{field.removeprefix('products.')}"] = column or None
+    return changes
+
+
+def date_of(text: str | None) -> date | None:
+    try:
+        return None if text is None else date.fromisoformat(text)
+    except ValueError as error:
+        raise UserError(f"--as-of takes a date as YYYY-MM-DD, and {text!r} is not one.") from error
+
+
+def _absolute(path: str) -> str:
+    """Links are kept, so that a `latest` link is followed anew each night."""
+    return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111

@@ -1,0 +1,175 @@
+"""The `premise` command. Heavy libraries are imported by the commands that use them."""
+
+import itertools
+import logging
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from flows import arguments, printing
+from flows.arguments import (
+    AsOfOption,
+    ForceOption,
+    MapOption,
+    ModelOption,
+    ProductsOption,
+    ReviewsArgument,
+    SetOption,
+    WorkspaceOption,
+)
+from model.errors import StageError, UserError
+from model.progress import log
+from pipelines.workspace import Workspace
+
+HERE = Path("workspace")
+STAGES = "One stage alone"
+TABLE_ROWS = 1000
+
+app = typer.Typer(
+    help="Rank each product's reviews by helpfulness, from their text and photos.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def _run(
+    flow: str,
+    folder: Path,
+    settings: list[str] | None,
+    sources: dict[str, Any] | None = None,
+    model: Path | None = None,
+    **parameters: Any,
+) -> None:
+    from flows.launch import launch, remember
+
+    workspace, overrides = Workspace(folder), arguments.overrides_of(settings)
+    if sources or model:
+        remember(workspace, sources or {}, model, overrides)
+    printing.print_summary(launch(flow, workspace, overrides, **parameters))
+
+
+@app.command()
+def demo(workspace: WorkspaceOption = HERE, settings: SetOption = None) -> None:
+    """Generate a small synthetic catalogue with photos, rank it and show the result."""
+    from flows.demo import run_demo
+
+    run_demo(Workspace(workspace), arguments.overrides_of(settings))
+
+
+@app.command()
+def rank(
+    reviews: ReviewsArgument = None,
+    products: ProductsOption = None,
+    mapping: MapOption = None,
+    as_of: AsOfOption = None,
+    model: ModelOption = None,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Run the nightly ranking here and now. Trains first if the workspace has no model."""
+    sources = arguments.sources_of(reviews, products, mapping)
+    _run("nightly-rank", workspace, settings, sources, model, as_of=arguments.date_of(as_of))
+
+
+# A query that opens with a `--` comment is not an option.
+@app.command(context_settings={"ignore_unknown_options": True})
+def sql(
+    query: Annotated[str | None, typer.Argument(help="SQL, or - to read it from stdin.", show_default=False)] = None,
+    format: Annotated[Literal["table", "csv", "json"], typer.Option(help="How to print the rows.")] = "table",
+    example: Annotated[str | None, typer.Option(metavar="NAME", help="Run an example query instead.")] = None,
+    var: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Text for getvariable().")] = None,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Query the warehouse, read-only."""
+    from pipelines.warehouse import query as warehouse
+
+    if settings:
+        from flows import settings_file
+
+        settings_file.load(Workspace(workspace), arguments.overrides_of(settings))
+    if (query is None) == (example is None):
+        raise UserError('Give a query or --example, as in: premise sql "FROM top_reviews LIMIT 10"')
+    text = warehouse.example(example) if example is not None else sys.stdin.read() if query == "-" else str(query)
+    with warehouse.answer(Workspace(workspace).warehouse, text, arguments.pairs("--var", var)) as result:
+        header = [column[0] for column in result.description]
+        rows = iter(result.fetchone, None)
+        if format == "table":
+            printing.print_table(header, itertools.islice(rows, TABLE_ROWS))
+            if next(rows, None) is not None:
+                log.warning("Only the first %d rows are shown. --format csv or json prints all.", TABLE_ROWS)
+        else:
+            (printing.print_csv if format == "csv" else printing.print_json)(header, rows)
+
+
+@app.command()
+def up(
+    port: Annotated[int, typer.Option(min=1, max=65535, envvar="PREFECT_SERVER_API_PORT", help="The server's.")] = 4200,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Start a Prefect server (or use PREFECT_API_URL), the work pool, the deployments and a worker."""
+    from flows.up import up
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        up(Workspace(workspace), port, arguments.overrides_of(settings))
+
+
+@app.command(rich_help_panel=STAGES)
+def ingest(
+    reviews: ReviewsArgument = None,
+    products: ProductsOption = None,
+    mapping: MapOption = None,
+    force: ForceOption = False,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Read the review and product files into shards."""
+    _run("ingest", workspace, settings, arguments.sources_of(reviews, products, mapping), force=force)
+
+
+def _add_stage(name: str, purpose: str, dated: bool = False) -> None:
+    def plain(force: ForceOption = False, workspace: WorkspaceOption = HERE, settings: SetOption = None) -> None:
+        _run(name, workspace, settings, force=force)
+
+    def for_a_date(
+        as_of: AsOfOption = None,
+        force: ForceOption = False,
+        workspace: WorkspaceOption = HERE,
+        settings: SetOption = None,
+    ) -> None:
+        _run(name, workspace, settings, force=force, as_of=arguments.date_of(as_of))
+
+    app.command(name, help=purpose, rich_help_panel=STAGES)(for_a_date if dated else plain)
+
+
+_add_stage("tokenize", "Split new texts into sentences and tokens.")
+_add_stage("embed", "Give new words their vectors.")
+_add_stage("regions", "Detect the regions of new photos.")
+_add_stage("train", "Train on today's votes, and make the result the current model.")
+_add_stage("score", "Score the reviews that the current model has not scored.", dated=True)
+_add_stage("publish", "Write a date's ranking and metrics into the warehouse.", dated=True)
+
+
+class _LogLine(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        mark = "Warning: " if record.levelno >= logging.WARNING else ""
+        return f"{self.formatTime(record, '%H:%M:%S')} {mark}{printing.printable(record.getMessage())}"
+
+
+def main() -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_LogLine())
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        app()
+    except (UserError, StageError, OSError) as error:
+        sys.exit("\n".join(map(printing.printable, f"Error: {error}".splitlines())))

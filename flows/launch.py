@@ -1,0 +1,60 @@
+"""Runs a flow from the command line, here and now."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from flows import settings_file
+from flows.server import prefect_api
+from flows.summary import Summary
+from model.errors import UserError
+from pipelines.models import Models
+from pipelines.sources.discovery import find_sources
+from pipelines.stages.ingest import ingest
+from pipelines.workspace import Workspace
+
+DEMO_PRESET = "tiny"
+
+
+def remember(workspace: Workspace, sources: Mapping[str, Any], model: Path | None, overrides: dict[str, Any]) -> None:
+    """Saves the files, mapping and model only once they have been read, so that a typo cannot break the night."""
+    saved = settings_file.load(workspace, overrides)
+    changes = dict(sources)
+    if saved.sources.synthetic and "sources.reviews" in sources:
+        leftovers = [
+            "sources.synthetic",
+            "sources.products",
+            *(["preset"] if saved.preset == DEMO_PRESET else []),
+        ]
+        changes = dict.fromkeys(leftovers) | changes
+    settings = settings_file.load(workspace, changes | overrides)
+    find_sources(settings.sources, workspace.root)
+    settings_file.create(workspace)
+    ingest(workspace, settings.sources, settings.shards)
+    if model is not None:
+        adopted = Models(workspace).adopt(model)
+        changes |= {"ranker": None, "model.pinned": adopted.id, "model.copied_from": str(model.resolve())}
+    settings_file.save(workspace, changes)
+
+
+def launch(name: str, workspace: Workspace, overrides: dict[str, Any], **parameters: Any) -> Summary:
+    # Mistakes that can be seen at once should not wait for a server to start.
+    if not settings_file.load(workspace, overrides).sources.reviews:
+        raise UserError(f"{workspace.root} has no review files yet. Name them once: premise rank REVIEWS...")
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    with prefect_api(workspace):
+        from prefect.events.worker import EventsWorker
+        from prefect.exceptions import FailedRun
+        from prefect.logging.handlers import APILogWorker
+
+        from flows.deployments import FLOWS
+
+        try:
+            return FLOWS[name](workspace=str(workspace.root), settings=overrides or None, **parameters)
+        except FailedRun as failure:
+            raise UserError(str(failure)) from failure
+        finally:
+            # Both send in the background, and our server is about to stop.
+            APILogWorker.drain_all()
+            EventsWorker.drain_all()

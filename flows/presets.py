@@ -1,0 +1,46 @@
+"""Named starting points for the settings. premise.toml and --set override them."""
+
+from typing import Any
+
+
+def _published(learning_rate: float, top_k: int) -> dict[str, Any]:
+    """Tables 9 and 10 of the paper. Their columns differ in these two values alone."""
+    return {
+        "network": {
+            "text_size": 128,
+            "photo_size": 256,
+            "shared_size": 128,
+            "dropout": 0.2,
+            "cluster_size": 4,
+            "top_k": top_k,
+        },
+        # Appendix B.3 calls a review positive from label 3.
+        "training": {"learning_rate": learning_rate, "batch_products": 32, "positive_label": 3},
+    }
+
+
+LAZADA_LABELS = {"labels": {"relevant": 1}}
+
+PUBLISHED: dict[str, dict[str, Any]] = {
+    "amazon-clothing": _published(1e-4, 96),
+    "amazon-electronics": _published(5e-4, 128),
+    "amazon-home": _published(5e-4, 64),
+    "lazada-clothing": _published(1e-4, 96) | LAZADA_LABELS,
+    "lazada-electronics": _published(5e-4, 96) | LAZADA_LABELS,
+    "lazada-home": _published(1e-4, 128) | LAZADA_LABELS,
+}
+
+PRESETS = PUBLISHED | {
+    "tiny": {
+        "embedding": {"size": 32, "epochs": 10, "subword_buckets": 2000},
+        "photos": {"size": 128, "min_regions": 4, "max_regions": 8},
+        "network": {
+            "text_size": 32,
+            "photo_size": 32,
+            "shared_size": 32,
+            "feedforward_size": 64,
+            "top_k": 36,
+        },
+        "training": {"learning_rate": 3e-3, "batch_products": 16, "max_steps": 300, "dev_every": 50},
+    }
+}

@@ -1,0 +1,35 @@
+"""The publish flow."""
+
+from datetime import date
+from typing import Any
+
+from flows.run import Run, step, workspace_flow
+from flows.score_flow import scores_without_training
+from flows.summary import Summary
+from pipelines.stages.score import Scores
+from pipelines.warehouse import publish as stage
+
+
+@step("publish")
+def publish_step(run: Run, scores: Scores, reason: str) -> None:
+    settings, summary = run.settings, run.summary
+    facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic)
+    report = stage.publish(run.workspace, scores, facts, settings.labels.relevant, settings.warehouse)
+    summary.counts = report.counts | summary.counts
+    summary.metrics = report.metrics.to_pylist()
+    summary.comparisons = report.comparisons.to_pylist()
+    ranked = report.counts["reviews_ranked"]
+    summary.notes.insert(0, f"Ranked {ranked:,} reviews as of {run.as_of}, into {run.workspace.warehouse}")
+    if not summary.metrics:
+        summary.notes.append("There are no metrics: no product has votes that tell its reviews apart.")
+
+
+@workspace_flow("publish")
+def publish(
+    workspace: str, as_of: date | None = None, force: bool = False, settings: dict[str, Any] | None = None
+) -> Summary:
+    """Writes a date's ranking and metrics into the warehouse. It always does so, with or without force."""
+    run = Run(workspace, settings, as_of)
+    scores, choice = scores_without_training(run)
+    publish_step(run, scores, choice.reason)
+    return run.finish()

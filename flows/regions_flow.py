@@ -1,0 +1,42 @@
+"""The regions flow."""
+
+from typing import Any
+
+from flows.choice import feature_settings, standing_model
+from flows.ingest_flow import last_catalogue
+from flows.run import Run, step, workspace_flow
+from flows.summary import Summary
+from pipelines.catalogue import Catalogue
+from pipelines.models import Model
+from pipelines.photo_files import NOT_FETCHED
+from pipelines.stages import regions as stage
+
+
+@step("regions")
+def regions_step(run: Run, catalogue: Catalogue, model: Model | None, force: bool = False) -> stage.Photos | None:
+    settings = feature_settings(run, model)[1]
+    if settings.detector == "none":
+        run.summary.count("photos_detected", 0)
+        return None
+    photos = stage.regions(run.engine, catalogue, settings, force)
+    run.summary.count("photos_detected", photos.detected)
+    failed = dict(photos.statuses)
+    usable = run.summary.counts["photos_usable"] = failed.pop(stage.OK, 0)
+    if urls := failed.pop(NOT_FETCHED, 0):
+        run.warn(f"{urls:,} photos are URLs and were not requested. Download them and put their paths in photos.")
+    if failed:
+        kinds = "; ".join(f"{status}: {count:,}" for status, count in sorted(failed.items()))
+        run.warn(
+            f"{'Some photos' if usable else 'EVERY photo'} failed ({kinds}), and reviews are ranked without them. "
+            "A relative path starts at the folder of the file that names it."
+        )
+    return photos
+
+
+@workspace_flow("regions")
+def regions(workspace: str, force: bool = False, settings: dict[str, Any] | None = None) -> Summary:
+    """Detects the regions of new photos."""
+    run = Run(workspace, settings)
+    catalogue = last_catalogue(run)
+    regions_step(run, catalogue, standing_model(run, catalogue), force)
+    return run.finish()

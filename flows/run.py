@@ -1,0 +1,100 @@
+"""What the steps of one flow run share, and how flows and steps are declared."""
+
+import functools
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
+from typing import Any, ParamSpec, TypeVar, cast
+
+from prefect import Flow, flow, runtime, task
+from prefect.artifacts import create_markdown_artifact, create_table_artifact
+from prefect.cache_policies import NO_CACHE
+from prefect.logging.handlers import APILogHandler
+from prefect.states import Failed
+
+from flows import settings_file
+from flows.summary import Summary
+from model.errors import UserError
+from model.progress import log
+from pipelines.engine.runner import Engine
+from pipelines.models import Models
+from pipelines.workspace import Workspace
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Run:
+    def __init__(self, workspace: str, overrides: dict[str, Any] | None, as_of: date | None = None) -> None:
+        self.workspace = Workspace(workspace)
+        self.settings = settings_file.load(self.workspace, overrides)
+        self.engine = Engine(self.workspace, self.settings.engine)
+        self.models = Models(self.workspace)
+        self.id = str(runtime.flow_run.id)
+        self.started_at = datetime.now(UTC).replace(tzinfo=None)
+        # The scheduled time, so that a night that starts late still ranks its own date.
+        self.as_of = as_of or runtime.flow_run.scheduled_start_time.astimezone(UTC).date()
+        self.summary = Summary(synthetic=self.settings.sources.synthetic)
+
+    def warn(self, message: str) -> None:
+        if message not in self.summary.warnings:
+            log.warning("%s", message)
+            self.summary.warnings.append(message)
+
+    def finish(self) -> Summary:
+        """Puts the summary on the run's page in Prefect."""
+        summary, name = self.summary, runtime.flow_run.flow_name
+        create_markdown_artifact(summary.markdown(), key=f"{name}-summary")
+        create_table_artifact([{"count": k, "value": v} for k, v in summary.counts.items()], key=f"{name}-counts")
+        if summary.metrics:
+            create_table_artifact(summary.metrics, key=f"{name}-metrics", description=summary.caption or None)
+        return summary
+
+
+def step(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """A Prefect task. The shards are the cache, so Prefect keeps none."""
+    return cast(Any, task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False))
+
+
+def workspace_flow(name: str) -> Callable[[Callable[P, Summary]], Flow[P, Any]]:
+    """A Prefect flow whose page shows our log, and a user's mistake as one message."""
+
+    def declare(body: Callable[P, Summary]) -> Flow[P, Any]:
+        @functools.wraps(body)
+        def guarded(*args: P.args, **kwargs: P.kwargs) -> Any:
+            with _logging_to_prefect():
+                try:
+                    return body(*args, **kwargs)
+                except UserError as error:
+                    return Failed(message=str(error))
+
+        return flow(name=name, persist_result=False)(guarded)
+
+    return declare
+
+
+@contextmanager
+def _logging_to_prefect() -> Iterator[None]:
+    flow_run_id = runtime.flow_run.id
+
+    def name_the_run(record: logging.LogRecord) -> bool:
+        # gensim's threads have no Prefect context to find it in.
+        record.flow_run_id = flow_run_id
+        return True
+
+    handler = APILogHandler()
+    handler.addFilter(name_the_run)
+    logging.getLogger("prefect.task_runs").addFilter(_drop_needless_traceback)
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+
+
+def _drop_needless_traceback(record: logging.LogRecord) -> bool:
+    if record.exc_info and isinstance(record.exc_info[1], UserError):
+        record.exc_info = None
+    return True

@@ -1,0 +1,49 @@
+"""The score flow."""
+
+from datetime import date
+from typing import Any
+
+from flows.choice import Choice
+from flows.embed_flow import embed_step
+from flows.ingest_flow import last_catalogue
+from flows.regions_flow import regions_step
+from flows.run import Run, step, workspace_flow
+from flows.summary import Summary
+from flows.tokenize_flow import tokenize_step
+from flows.train_flow import ranking_choice
+from pipelines.catalogue import Catalogue
+from pipelines.features import Features
+from pipelines.models import Model
+from pipelines.stages import score as stage
+
+
+def features_for(run: Run, catalogue: Catalogue, model: Model) -> Features:
+    """Runs those stages whose output the model reads."""
+    if model.vectors is None:
+        return Features(catalogue)
+    tokens = tokenize_step(run, catalogue, model)
+    words = embed_step(run, tokens, model.vectors)
+    return Features(catalogue, tokens, words, regions_step(run, catalogue, model) if model.card.uses_photos else None)
+
+
+@step("score")
+def score_step(run: Run, features: Features, model: Model, force: bool = False) -> stage.Scores:
+    scores = stage.score(run.engine, features, model, run.as_of, force)
+    run.summary.count("reviews_scored", scores.scored)
+    return scores
+
+
+def scores_without_training(run: Run, force: bool = False) -> tuple[stage.Scores, Choice]:
+    catalogue = last_catalogue(run)
+    choice = ranking_choice(run, catalogue, may_train=False)
+    return score_step(run, features_for(run, catalogue, choice.model), choice.model, force), choice
+
+
+@workspace_flow("score")
+def score(
+    workspace: str, as_of: date | None = None, force: bool = False, settings: dict[str, Any] | None = None
+) -> Summary:
+    """Scores the reviews that the current model has not scored."""
+    run = Run(workspace, settings, as_of)
+    scores_without_training(run, force)
+    return run.finish()

@@ -1,0 +1,62 @@
+"""What a run has to say, for the terminal and for its page in Prefect."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from model.metrics.evaluation import METRICS
+
+
+@dataclass
+class Summary:
+    synthetic: bool
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)
+    metrics: list[dict[str, Any]] = field(default_factory=list)
+    comparisons: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def caption(self) -> str:
+        return "The reviews, photos and votes are synthetic." if self.synthetic else ""
+
+    def count(self, name: str, more: int) -> None:
+        self.counts[name] = self.counts.get(name, 0) + more
+
+    def figures(self) -> tuple[str, list[list[str]]] | None:
+        """A title and a table, header first, for the split furthest from training that has judged products."""
+        splits = {row["split"] for row in self.metrics}
+        split = next((name for name in ("test", "dev", "train") if name in splits), None)
+        if split is None:
+            return None
+        cells: dict[str, dict[str, str]] = {}
+        for row in self.metrics:
+            if row["split"] == split:
+                cells.setdefault(row["ranker"], {})[row["metric"]] = _points(row, "value", "")
+        for row in self.comparisons:
+            if row["split"] == split:
+                cells.setdefault(f"lead over {row['baseline']}", {})[row["metric"]] = _points(row, "difference", "+")
+        cells["products judged"] = {r["metric"]: f"{r['products']:,}" for r in self.metrics if r["split"] == split}
+        names = [name for name in METRICS if name in cells["products judged"]]
+        rows = [[who, *(figures[name] for name in names)] for who, figures in cells.items()]
+        kind = f"synthetic {split}" if self.synthetic else split
+        return f"Points on {kind} products (95% intervals)", [["", *names], *rows]
+
+    def markdown(self) -> str:
+        lines = [self.caption, *self.notes, *(f"Warning: {warning}" for warning in self.warnings)]
+        blocks = [_as_text(line) for line in lines if line]
+        if figures := self.figures():
+            title, (header, *rows) = figures
+            table = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+            blocks += [title, "\n".join(table)]
+        return "\n\n".join(blocks)
+
+
+def _points(row: dict[str, Any], column: str, sign: str) -> str:
+    value, low, high = (f"{100 * row[name]:{sign}.1f}" for name in (column, "ci_low", "ci_high"))
+    return f"{value} ({low}, {high})"
+
+
+def _as_text(line: str) -> str:
+    """Warnings quote users' values, which must not become links, images or HTML."""
+    return re.sub(r"[\\`*_\[\]<>&!#|~]", r"\\\g<0>", " ".join(line.split()))

@@ -1,0 +1,1 @@
+"""Rankers, features and metrics: tensors and Arrow, with no orchestration."""

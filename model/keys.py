@@ -1,0 +1,32 @@
+"""Hashes of content. They are stored in shards, so a change here is a change of format."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+KEY = pa.binary(16)
+
+
+def key_of(*pieces: bytes) -> bytes:
+    digest = hashlib.blake2b(digest_size=KEY.byte_width)
+    for piece in pieces:
+        digest.update(len(piece).to_bytes(8, "little"))
+        digest.update(piece)
+    return digest.digest()
+
+
+def file_key(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.blake2b(digest_size=KEY.byte_width)).digest()
+
+
+def fingerprint(*facts: object) -> str:
+    """A short name for JSON-like facts, such as a stage's version and settings."""
+    return key_of(json.dumps(facts, sort_keys=True).encode()).hex()[:16]
+
+
+def seeds_of(keys: list[bytes]) -> np.ndarray:
+    return np.frombuffer(b"".join(key[:8] for key in keys), dtype="<u8")

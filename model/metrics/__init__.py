@@ -1,0 +1,1 @@
+"""Ranking metrics, per product and over a catalogue."""

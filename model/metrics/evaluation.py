@@ -1,0 +1,102 @@
+"""One evaluation for every ranker: figures for each product, then means beside the baselines."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.labels import SPLITS, UNVOTED, grades_of
+from model.metrics.average_precision import average_precision
+from model.metrics.intervals import estimate
+from model.metrics.lists import RankedLists
+from model.metrics.ndcg import ndcg
+from model.metrics.neighbour_accuracy import neighbour_accuracy
+
+METRICS = ("map", "ndcg@3", "ndcg@5", "neighbour_accuracy")
+BASELINES = ("length", "random")
+
+_SCOPE = {"ranker": pa.string(), "split": pa.string(), "metric": pa.string()}
+_INTERVAL = {"ci_low": pa.float64(), "ci_high": pa.float64(), "products": pa.int64()}
+MEANS = pa.schema({**_SCOPE, "value": pa.float64(), **_INTERVAL})
+COMPARISONS = pa.schema({**_SCOPE, "baseline": pa.string(), "difference": pa.float64(), **_INTERVAL})
+
+
+def judged(products: np.ndarray, labels: np.ndarray, count: int, relevant: int) -> np.ndarray:
+    """Which products have both a relevant and an irrelevant review among these labelled ones."""
+    hits = labels >= relevant
+    return (np.bincount(products, hits, count) > 0) & (np.bincount(products, ~hits, count) > 0)
+
+
+def list_figures(
+    products: np.ndarray, labels: np.ndarray, scores: np.ndarray, count: int, relevant: int
+) -> dict[str, np.ndarray]:
+    """MAP and NDCG for each product, from labelled reviews. NaN where a product is not judged."""
+    lists = RankedLists(products, labels, scores, count)
+    figures = {
+        "map": average_precision(lists, relevant),
+        "ndcg@3": ndcg(lists, relevant, 3),
+        "ndcg@5": ndcg(lists, relevant, 5),
+    }
+    is_judged = judged(products, labels, count, relevant)
+    return {name: np.where(is_judged, values.clip(0, 1), np.nan) for name, values in figures.items()}
+
+
+def product_figures(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
+    """A row for each product and metric that can be judged, with a column for the ranker and each baseline.
+
+    `reviews` holds whole products: product_id, review_id, split, posted_at, votes, length and score.
+    """
+    reviews = reviews.filter(pc.is_valid(reviews["split"])).sort_by(
+        [("product_id", "ascending"), ("posted_at", "ascending"), ("review_id", "ascending")]
+    )
+    products = reviews["product_id"].combine_chunks().dictionary_encode().indices.to_numpy()
+    firsts = np.unique(products, return_index=True)[1]
+    count = len(firsts)
+    grades = grades_of(reviews["votes"])
+    voted = grades != UNVOTED
+    dated = pc.is_valid(reviews["posted_at"]).to_numpy()
+
+    columns = {}
+    # With everything tied, the metrics are the exact expectation of a random order.
+    scorers = {"length": reviews["length"].to_numpy(), "random": np.zeros(len(reviews))}
+    for name, scores in {**scorers, ranker: reviews["score"].to_numpy()}.items():
+        figures = list_figures(products[voted], grades[voted], scores[voted], count, relevant)
+        figures["neighbour_accuracy"] = neighbour_accuracy(products[dated], grades[dated], scores[dated], count)
+        columns[name] = np.concatenate([figures[metric] for metric in METRICS])
+
+    table = reviews.select(["product_id", "split"]).take(np.tile(firsts, len(METRICS)))
+    table = table.append_column("metric", pa.array(np.repeat(METRICS, count), pa.string()))
+    for name, values in columns.items():
+        table = table.append_column(name, pa.array(values))
+    return table.filter(~np.isnan(columns[ranker]))
+
+
+def means(figures: pa.Table, ranker: str) -> pa.Table:
+    rows = [
+        {"ranker": name, **scope, **estimate(group[name].to_numpy())._asdict()}
+        for scope, group in _groups(figures)
+        for name in dict.fromkeys((ranker, *BASELINES))
+    ]
+    return pa.Table.from_pylist(rows, MEANS)
+
+
+def comparisons(figures: pa.Table, ranker: str) -> pa.Table:
+    """The ranker's lead over each baseline, with an interval paired by product."""
+    rows = []
+    for scope, group in _groups(figures):
+        for baseline in BASELINES:
+            if baseline != ranker:
+                lead = estimate(group[ranker].to_numpy() - group[baseline].to_numpy())
+                names = {"ranker": ranker, "baseline": baseline}
+                rows.append({**names, **scope, **lead._asdict(), "difference": lead.value})
+    return pa.Table.from_pylist(rows, COMPARISONS)
+
+
+def _groups(figures: pa.Table) -> Iterator[tuple[dict[str, Any], pa.Table]]:
+    for split in SPLITS:
+        for metric in METRICS:
+            group = figures.filter((pc.field("split") == split) & (pc.field("metric") == metric))
+            if len(group):
+                yield {"split": split, "metric": metric}, group

@@ -1,0 +1,33 @@
+"""Any ordinary photo as an upright RGB image."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+# Paths come from strangers, and some of Pillow's other formats start outside programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+MAX_PIXELS = 80_000_000
+
+
+class BadPhotoError(Exception):
+    """The message is the photo's status."""
+
+
+def decode(path: Path) -> Image.Image:
+    try:
+        with Image.open(path, formats=FORMATS) as stored:
+            if stored.width * stored.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            photo = ImageOps.exif_transpose(stored)
+            if photo.mode.startswith("I;16"):
+                photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+            # Shops show transparent product shots on white.
+            white = Image.new("RGBA", photo.size, "white")
+            return Image.alpha_composite(white, photo.convert("RGBA")).convert("RGB")
+    except Image.DecompressionBombError as error:
+        raise BadPhotoError("too large") from error
+    except Image.UnidentifiedImageError as error:
+        raise BadPhotoError("not an image") from error
+    except Exception as error:  # Pillow's decoders raise many kinds, and a bad photo must cost only itself.
+        raise BadPhotoError("damaged") from error

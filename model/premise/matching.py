@@ -1,0 +1,40 @@
+"""Equations 4 and 5: cosine matching scores, and the K highest in falling order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from model.premise.batches import pick
+from model.ragged import padded_index, starts_of
+
+# Stands in for missing scores. No cosine is lower, so the features stay sorted.
+FILL = -1.0
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One modality's matrices R for all documents: unit vectors, each with the document that it belongs to."""
+
+    vectors: Tensor
+    owners: np.ndarray
+
+    def of(self, documents: np.ndarray) -> tuple[Tensor, Tensor]:
+        """[documents, most rows, size], and which rows are not padding."""
+        sizes = np.bincount(self.owners, minlength=documents.max() + 1)
+        index, real = padded_index(starts_of(sizes)[documents], sizes[documents])
+        rows = pick(self.vectors, np.argsort(self.owners, kind="stable")[index])
+        return rows, torch.as_tensor(real, device=rows.device)
+
+
+def match(left: tuple[Tensor, Tensor], right: tuple[Tensor, Tensor]) -> Tensor:
+    """[reviews, left rows x right rows] cosines, with FILL wherever either row is padding."""
+    (left_rows, left_real), (right_rows, right_real) = left, right
+    real = left_real[:, :, None] & right_real[:, None, :]
+    return torch.where(real, left_rows @ right_rows.mT, FILL).flatten(1)
+
+
+def top_k(pairs: list[Tensor], k: int) -> Tensor:
+    filler = pairs[0].new_full((len(pairs[0]), k), FILL)
+    return torch.cat([*pairs, filler], dim=1).topk(k, dim=1).values

@@ -1,0 +1,135 @@
+"""Section 3.4: the multi-scale matching network, from word vectors and regions to one logit a review."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from model.examples import Inputs
+from model.premise.aggregation import Aggregation
+from model.premise.batches import Batch, Modality
+from model.premise.context import SentenceGRU
+from model.premise.matching import Rows, match, top_k
+from model.premise.refinement import refine
+from model.premise.settings import PHOTO_SCALES, TEXT_SCALES, NetworkSettings, Scale
+from model.ragged import owners_of
+
+BLANK_ROWS = 24
+
+
+class Standardise(nn.Module):
+    """A fixed shift and scale, so that one learning rate suits any word vectors or detector."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("spread", torch.ones(()))
+
+    def calibrate(self, items: Tensor) -> None:
+        if len(items) > 1:
+            self.mean = items.mean(0)
+            self.spread = (items - self.mean).square().mean().sqrt().clamp(min=1e-3)
+
+    def forward(self, items: Tensor) -> Tensor:
+        return (items - self.mean) / self.spread
+
+
+class MultiScale(nn.Module):
+    """One modality's two aggregation layers, shared by products and reviews."""
+
+    def __init__(self, size: int, scales: tuple[Scale, ...], settings: NetworkSettings, ordered: bool) -> None:
+        super().__init__()
+        self.settings = settings
+        self.uses_items, self.uses_groups, self.uses_group_ngrams = (s in settings.scales for s in scales)
+        self.first = Aggregation(size, settings, ordered)
+        self.second = Aggregation(size, settings, ordered) if self.uses_group_ngrams else None
+        self.shared_space = nn.Linear(size, settings.shared_size)
+
+    def forward(self, modality: Modality) -> Rows:
+        heads, outputs = self.first(modality.items, modality.group_sizes)
+        sizes = modality.document_sizes
+        owners = owners_of(sizes)
+        scales = []
+        if self.uses_items:
+            items = np.bincount(owners, modality.group_sizes, len(sizes)).astype(np.int64)
+            scales.append(refine(outputs, items, modality.seeds, self.settings))
+        if self.uses_groups:
+            scales.append((heads, owners))
+        if self.second is not None:
+            scales.append((self.second(heads, sizes[sizes > 0])[1], owners))
+        vectors = self.shared_space(torch.cat([rows for rows, _ in scales]))
+        return Rows(nn.functional.normalize(vectors, dim=1), np.concatenate([of for _, of in scales]))
+
+
+class Premise(nn.Module):
+    def __init__(self, settings: NetworkSettings, inputs: Inputs) -> None:
+        super().__init__()
+        self.settings = settings
+        self.inputs = inputs
+        self.uses_photos = inputs.region_size > 0 and any(s in settings.scales for s in PHOTO_SCALES)
+        self.words = Standardise(inputs.word_size)
+        self.dropout = nn.Dropout(settings.dropout)
+        self.context = SentenceGRU(inputs.word_size, settings.text_size)
+        self.text = MultiScale(settings.text_size, TEXT_SCALES, settings, ordered=True)
+        # Learned rows that stand in for a missing description. Without them its reviews would all tie.
+        self.blank_product = nn.Parameter(torch.randn(BLANK_ROWS, settings.shared_size) / settings.shared_size**0.5)
+        self.head = nn.Linear(settings.top_k, 1)
+        if self.uses_photos:
+            # Catalogue shots and customers' snapshots differ as a kind, so each side loses its own mean.
+            self.product_regions = Standardise(inputs.region_size)
+            self.review_regions = Standardise(inputs.region_size)
+            self.region_embedding = nn.Linear(inputs.region_size, settings.photo_size)
+            self.photos = MultiScale(settings.photo_size, PHOTO_SCALES, settings, ordered=False)
+
+    @property
+    def pairs(self) -> list[str]:
+        pairs = ["product text with review text" if self.inputs.product_text else "review text with learned rows"]
+        if self.uses_photos:
+            pairs.append("review text with review photos")
+            if self.inputs.product_photos:
+                pairs.append("product photos with review photos")
+        return pairs
+
+    def calibrate(self, batch: Batch) -> None:
+        self.words.calibrate(batch.text.items)
+        if self.uses_photos:
+            of_products, of_reviews = _sides(batch)
+            self.product_regions.calibrate(of_products)
+            self.review_regions.calibrate(of_reviews)
+
+    def forward(self, batch: Batch, blank: np.ndarray | None = None) -> Tensor:
+        """Equation 6 before its sigmoid. `blank` marks products whose text training hides."""
+        reviews = batch.products + np.arange(len(batch.product_of))
+        tokens = self.context(self.dropout(self.words(batch.text.items)), batch.text.group_sizes)
+        text = self.text(replace(batch.text, items=tokens))
+        review_text = text.of(reviews)
+        pairs = [match(self._with_blanks(text, batch, blank).of(batch.product_of), review_text)]
+
+        if self.uses_photos and batch.photos.document_sizes[reviews].any():
+            of_products, of_reviews = _sides(batch)
+            regions = torch.cat([self.product_regions(of_products), self.review_regions(of_reviews)])
+            photos = self.photos(replace(batch.photos, items=self.region_embedding(regions)))
+            review_photos = photos.of(reviews)
+            pairs.append(match(review_text, review_photos))
+            if self.inputs.product_photos:
+                pairs.append(match(photos.of(batch.product_of), review_photos))
+        return self.head(top_k(pairs, self.settings.top_k)).squeeze(1)
+
+    def _with_blanks(self, text: Rows, batch: Batch, hidden: np.ndarray | None) -> Rows:
+        is_blank = (batch.text.document_sizes[: batch.products] == 0) | (not self.inputs.product_text)
+        blanks = np.flatnonzero(is_blank if hidden is None else is_blank | hidden)
+        stand_ins = nn.functional.normalize(self.blank_product, dim=1).repeat(len(blanks), 1)
+        nobody = len(batch.text.document_sizes)
+        owners = np.where(np.isin(text.owners, blanks), nobody, text.owners)
+        return Rows(torch.cat([text.vectors, stand_ins]), np.append(owners, np.repeat(blanks, BLANK_ROWS)))
+
+
+def _sides(batch: Batch) -> tuple[Tensor, Tensor]:
+    """The products' regions and the reviews'."""
+    photos = batch.photos
+    boundary = photos.group_sizes[: photos.document_sizes[: batch.products].sum()].sum()
+    return photos.items[:boundary], photos.items[boundary:]

@@ -1,0 +1,24 @@
+"""Index arithmetic for groups of unequal size that lie end to end in one array."""
+
+import numpy as np
+
+
+def starts_of(sizes: np.ndarray) -> np.ndarray:
+    return np.cumsum(sizes) - sizes
+
+
+def owners_of(sizes: np.ndarray) -> np.ndarray:
+    """Each element's group: [2, 3] gives [0, 0, 1, 1, 1]."""
+    return np.repeat(np.arange(len(sizes)), sizes)
+
+
+def positions_of(sizes: np.ndarray) -> np.ndarray:
+    """Each element's place in its group: [2, 3] gives [0, 1, 0, 1, 2]."""
+    return np.arange(sizes.sum()) - np.repeat(starts_of(sizes), sizes)
+
+
+def padded_index(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[groups, greatest size] element numbers, and which of them are real. Padding points at element 0."""
+    places = np.arange(sizes.max(initial=0))
+    real = places < sizes[:, None]
+    return np.where(real, starts[:, None] + places, 0), real

@@ -1,0 +1,1 @@
+"""The rankers, all behind one interface."""

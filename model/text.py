@@ -1,0 +1,57 @@
+"""Sentences and tokens, by Arrow's regular expression kernels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.bounds import at_least
+from model.ragged import owners_of, positions_of
+
+# Bounds the work on a huge review. Real text averages under 6 characters a token.
+CHARACTERS_PER_TOKEN = 32
+# A control character, so no token of a text can equal it.
+BREAK = "\x00"
+
+REWRITES = (
+    (r"[\r\v\f\x{85}\x{2028}\x{2029}]", "\n"),
+    (r"[\x00-\x09\x0e-\x1f\x7f\pZ]{2,}|[\x00-\x09\x0e-\x1f\x7f\x{200b}]", " "),
+    (r"[\p{Cf}\x{fe0e}\x{fe0f}]", ""),
+    (r"[‘’]", "'"),
+    (r"""[.!?]+["”')\]]* |[。।؟]""", "\\0\n"),
+    # Words and numbers are what is left: every mark, emoji and unspaced character stands alone.
+    (r"[.!?]+|[^\pL\pN\pM\s]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\pM*", " \\0 "),
+    (r" ' (s|t|m|d|re|ve|ll)\b", "'\\1"),
+    (r"\n", f" {BREAK} "),
+)
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    max_tokens: int = 128
+    max_sentence_tokens: int = 48
+
+    def __post_init__(self) -> None:
+        at_least(1, self, "max_tokens", "max_sentence_tokens")
+
+
+def sentences_of(texts: pa.Array, settings: TextSettings) -> pa.ListArray:
+    """Each text as a list of sentences, each a list of lower-case tokens. No sentence is empty."""
+    texts = pc.utf8_slice_codeunits(texts, 0, settings.max_tokens * CHARACTERS_PER_TOKEN)
+    texts = pc.utf8_lower(pc.utf8_normalize(texts.fill_null(""), "NFKC"))
+    for pattern, replacement in REWRITES:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    split = pc.ascii_split_whitespace(texts)
+    pieces = split.flatten().cast(pa.string())
+    text = owners_of(pc.list_value_length(split).to_numpy())
+    is_break = pc.equal(pieces, BREAK).to_numpy(zero_copy_only=False)
+
+    kept = np.flatnonzero(~is_break & (pc.binary_length(pieces).to_numpy() > 0))
+    kept = kept[positions_of(np.bincount(text[kept])) < settings.max_tokens]
+    written_sentence = (np.cumsum(is_break) + text)[kept]
+    place = positions_of(np.unique(written_sentence, return_counts=True)[1])
+    firsts = np.flatnonzero(place % settings.max_sentence_tokens == 0)
+
+    sentences = pa.ListArray.from_arrays(np.append(firsts, len(kept)), pieces.take(kept))
+    return pa.ListArray.from_arrays(np.searchsorted(text[kept][firsts], np.arange(len(texts) + 1)), sentences)

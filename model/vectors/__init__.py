@@ -1,0 +1,1 @@
+"""Frozen word vectors and where they come from."""

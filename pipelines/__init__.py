@@ -1,0 +1,1 @@
+"""Sources, Beam stages, shards and the warehouse. No orchestration."""

@@ -1,0 +1,105 @@
+"""One reading of the sources: reviews and products in buckets, which later stages read and never change."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel, Field
+
+from model.keys import KEY, key_of
+from pipelines.section import Section
+from pipelines.shards import Part, ShardFolder
+
+_DOCUMENT = {"photos": pa.list_(pa.string()), "category": pa.string(), "text_key": KEY, "length": pa.int64()}
+PRODUCTS = pa.schema({"product_id": pa.string(), "title": pa.string(), "text": pa.string(), **_DOCUMENT})
+REVIEWS = pa.schema(
+    {
+        "product_id": pa.string(),
+        "review_id": pa.string(),
+        "title": pa.string(),
+        "text": pa.string(),
+        "rating": pa.float64(),
+        "posted_at": pa.timestamp("us"),
+        "votes": pa.int64(),
+        "down_votes": pa.int64(),
+        "split": pa.string(),
+        **_DOCUMENT,
+    }
+)
+REJECTS_FILE = "rejects.parquet"
+# A run that is still at work must not lose its catalogue to the next night's ingest.
+SNAPSHOTS_KEPT = 3
+
+
+class ShardSettings(Section):
+    buckets: int = Field(16, ge=1, le=4096)
+    part_rows: int = Field(4096, ge=1, le=100_000)
+
+
+class Contents(BaseModel):
+    buckets: int
+    reviews: list[Part]
+    products: list[Part]
+    rows_read: int
+    rejects: dict[str, int]  # by the reason's first words
+    has_local_review_photos: bool
+    warnings: list[str]
+
+
+def bucket_of(product_id: str, buckets: int) -> int:
+    return int.from_bytes(key_of(b"bucket", product_id.encode())[:8], "little") % buckets
+
+
+def posted_by(reviews: pa.Table, as_of: date) -> pa.Array:
+    """Which reviews stood on that day, UTC. One without a date always does."""
+    return pc.less_equal(reviews["posted_at"], datetime.combine(as_of, time.max)).fill_null(True).combine_chunks()
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    id: str
+    folder: ShardFolder
+    contents: Contents
+
+    @property
+    def buckets(self) -> list[int]:
+        """Those that hold reviews."""
+        return sorted({part.bucket for part in self.contents.reviews})
+
+    def parts(self, bucket: int) -> list[Part]:
+        return [part for part in (*self.contents.products, *self.contents.reviews) if part.bucket == bucket]
+
+    def review_parts(self, bucket: int) -> Iterator[Part]:
+        return (part for part in self.contents.reviews if part.bucket == bucket)
+
+    def read(self, part: Part, columns: list[str] | None = None) -> pa.Table:
+        return self.folder.read(part.name, columns)
+
+    def reviews(self, bucket: int, columns: list[str]) -> pa.Table:
+        return pa.concat_tables(self.read(part, columns) for part in self.review_parts(bucket))
+
+    def products(self, bucket: int, columns: list[str]) -> pa.Table:
+        return pa.concat_tables(self.read(p, columns) for p in self.contents.products if p.bucket == bucket)
+
+
+class Catalogues:
+    def __init__(self, shards: ShardFolder) -> None:
+        self.folder = shards / "catalogue"
+
+    def find(self, snapshot: str) -> Catalogue | None:
+        manifest = (self.folder / snapshot).manifest()
+        return None if manifest is None else Catalogue(snapshot, self.folder / snapshot, Contents(**manifest))
+
+    def current(self) -> Catalogue | None:
+        return next((self.find(snapshot) for snapshot in self._snapshots()), None)
+
+    def make_current(self, snapshot: str) -> None:
+        kept = list(dict.fromkeys([snapshot, *self._snapshots()]))[:SNAPSHOTS_KEPT]
+        self.folder.write_manifest({"snapshots": kept})
+        for old in set(self.folder.folders()) - set(kept):
+            self.folder.remove_folder(old)
+
+    def _snapshots(self) -> list[str]:
+        return (self.folder.manifest() or {}).get("snapshots", [])

@@ -1,0 +1,1 @@
+"""Running work items as a Beam pipeline."""

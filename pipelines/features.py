@@ -1,0 +1,115 @@
+"""Joins the stages' shards into what a ranker sees."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.examples import DOCUMENT, GROUPS, Examples
+from model.keys import KEY, fingerprint, key_of, seeds_of
+from model.ragged import owners_of
+from pipelines.catalogue import Catalogue
+from pipelines.shards import ShardFolder
+from pipelines.stages.regions import Photos
+from pipelines.store import Store
+
+COLUMNS = ["product_id", "text_key", "length", "photos"]
+
+
+@dataclass(frozen=True)
+class Features:
+    """A catalogue with those of its derived stores that a ranker needs. Tables passed in have COLUMNS."""
+
+    catalogue: Catalogue
+    tokens: Store | None = None
+    words: Store | None = None
+    photos: Photos | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        stores = [self.tokens, self.words, self.photos and self.photos.regions]
+        return fingerprint([store and Path(store.folder.path).name for store in stores])
+
+    def photo_keys(self, documents: pa.Table) -> pa.ListArray:
+        """Each document's usable photos."""
+        if self.photos is None:
+            return pa.repeat(pa.scalar([], pa.list_(KEY)), len(documents))
+        usable = _usable(self.catalogue.folder, self.photos.usable)
+        addresses = pc.list_slice(documents["photos"].combine_chunks(), 0, self.photos.max_photos)
+        rows = pc.index_in(addresses.flatten(), usable["address"])
+        owners = owners_of(pc.list_value_length(addresses).to_numpy())[rows.is_valid().to_numpy(False)]
+        keys = usable["key"].take(rows.drop_null()).combine_chunks()
+        return pa.ListArray.from_arrays(np.searchsorted(owners, np.arange(len(documents) + 1)), keys)
+
+    def score_keys(self, bucket: int, reviews: pa.Table) -> pa.Array:
+        """A score is made from the review's text and photos and its product's, and from nothing else."""
+        products, product_of = self._products_of(bucket, reviews)
+        of_products = self._content_keys(products)
+        pairs = zip(self._content_keys(reviews), product_of, strict=True)
+        return pa.array([key_of(review, of_products[product]) for review, product in pairs], KEY)
+
+    def examples(self, reviews_by_bucket: dict[int, pa.Table]) -> Examples:
+        """The reviews keep their order."""
+        products, product_of = {}, []
+        for bucket, reviews in reviews_by_bucket.items():
+            earlier = sum(map(len, products.values()))
+            products[bucket], rows = self._products_of(bucket, reviews)
+            product_of.append(rows + earlier)
+        pieces = [*products.items(), *reviews_by_bucket.items()]
+        documents = pa.concat_tables(table.select(COLUMNS) for _, table in pieces)
+        sentences, word_vectors = self._sentences(pieces)
+        photo_keys = self.photo_keys(documents)
+        photos, region_features = self._regions(photo_keys)
+        columns = {
+            "length": documents["length"],
+            "sentences": sentences,
+            "text_seed": seeds_of(documents["text_key"].to_pylist()),
+            "photos": photos,
+            "photo_seed": seeds_of([key_of(*keys) for keys in photo_keys.to_pylist()]),
+        }
+        table, count = pa.table(columns, DOCUMENT).combine_chunks(), sum(map(len, products.values()))
+        return Examples(table[count:], table[:count], np.concatenate(product_of), word_vectors, region_features)
+
+    def _content_keys(self, documents: pa.Table) -> list[bytes]:
+        contents = zip(documents["text_key"].to_pylist(), self.photo_keys(documents).to_pylist(), strict=True)
+        return [text + b"".join(photos) for text, photos in contents]
+
+    def _products_of(self, bucket: int, reviews: pa.Table) -> tuple[pa.Table, np.ndarray]:
+        ids = reviews["product_id"].combine_chunks().dictionary_encode()
+        products = self.catalogue.products(bucket, COLUMNS)
+        return products.take(pc.index_in(ids.dictionary, products["product_id"])), ids.indices.to_numpy()
+
+    def _sentences(self, pieces: list[tuple[int, pa.Table]]) -> tuple[pa.Array, np.ndarray]:
+        if self.tokens is None or self.words is None:
+            return _no_groups(sum(len(table) for _, table in pieces))
+        found = [self.tokens.lookup(bucket, table["text_key"].combine_chunks()) for bucket, table in pieces]
+        documents = pa.concat_tables(found)["sentences"].combine_chunks()
+        tokens = documents.values.values.dictionary_encode()
+        # With no token at all, one unused row still tells the vectors' size.
+        words = tokens.dictionary if len(tokens) else self.words.keys(0, pa.string())[:1]
+        vectors = self.words.lookup(0, words)["vector"].combine_chunks()
+        sentences = pa.ListArray.from_arrays(documents.values.offsets, tokens.indices)
+        matrix = vectors.flatten().to_numpy().reshape(len(words), -1)
+        return pa.ListArray.from_arrays(documents.offsets, sentences), matrix
+
+    def _regions(self, photo_keys: pa.ListArray) -> tuple[pa.Array, np.ndarray]:
+        keys = photo_keys.flatten().dictionary_encode()
+        if self.photos is None or len(keys) == 0:
+            return _no_groups(len(photo_keys))
+        stored = self.photos.regions.lookup(0, keys.dictionary)
+        ends = np.cumsum(pc.list_value_length(stored["classes"]).to_numpy())
+        distinct = pa.ListArray.from_arrays(np.append(0, ends), np.arange(ends[-1], dtype=np.int32))
+        matrix = pc.list_flatten(stored["features"]).to_numpy().reshape(ends[-1], -1)
+        return pa.ListArray.from_arrays(photo_keys.offsets, distinct.take(keys.indices)), matrix
+
+
+def _no_groups(documents: int) -> tuple[pa.Array, np.ndarray]:
+    return pa.repeat(pa.scalar([], GROUPS), documents), np.zeros((0, 0), np.float16)
+
+
+@lru_cache(maxsize=1)
+def _usable(folder: ShardFolder, name: str) -> pa.Table:
+    return folder.read(name)

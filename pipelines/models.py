@@ -1,0 +1,149 @@
+"""The workspace's models: one folder each, and a pointer to the current one."""
+
+import json
+import os
+import shutil
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from model.errors import UserError, require_format
+from model.keys import file_key, fingerprint
+from model.labels import LabelSettings
+from model.photos.detector import PhotoSettings
+from model.premise.settings import NetworkSettings, TrainingSettings
+from model.rankers.interface import Ranker
+from model.text import TextSettings
+from model.vectors.settings import EmbeddingSettings
+from pipelines import atomic
+from pipelines.vectors import VectorTable
+from pipelines.workspace import Workspace
+
+MODEL_FORMAT = 1
+CARD = "model.json"
+
+
+class Recipe(BaseModel):
+    """The settings that shape a trained model. When they change, the model no longer stands for them."""
+
+    text: TextSettings
+    embedding: EmbeddingSettings
+    photos: PhotoSettings | None  # None if no review had a photo to detect
+    network: NetworkSettings
+    training: TrainingSettings
+    labels: LabelSettings
+    synthetic: bool
+
+
+class Card(BaseModel):
+    format: int = MODEL_FORMAT
+    ranker: str
+    recipe: Recipe | None = None  # None for a ranker that learns nothing
+    catalogue: str | None = None
+    vectors: str | None = None
+    features: str | None = None
+    uses_photos: bool = False
+    pairs: list[str] = []
+    dev: dict[str, dict[str, float]] = {}  # ranker or baseline, then metric
+    created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+
+class Pointer(BaseModel):
+    format: int = MODEL_FORMAT
+    model: str
+    reason: str
+    # `premise train --set ...` makes a model that the saved settings would not, and the nights should use it.
+    stands_for: Recipe | None = None
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    card: Card
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def vectors(self) -> VectorTable | None:
+        return None if self.card.vectors is None else VectorTable(self.card.vectors, self.folder / "vectors")
+
+
+class Models:
+    def __init__(self, workspace: Workspace) -> None:
+        self.folder = workspace.models
+
+    def get(self, model_id: str) -> Model:
+        folder = self.folder / model_id
+        if not (folder / CARD).is_file():
+            raise UserError(f"The model {folder} is missing. Restore it, or run `premise train`.")
+        return Model(folder, Card(**_read(folder / CARD)))
+
+    def pointer(self) -> Pointer | None:
+        path = self.folder / "current.json"
+        pointer = Pointer(**_read(path)) if path.exists() else None
+        return pointer if pointer and (self.folder / pointer.model).exists() else None
+
+    def make_current(self, model: Model, reason: str, stands_for: Recipe | None = None) -> None:
+        pointer = Pointer(model=model.id, reason=reason, stands_for=stands_for)
+        atomic.write_text(self.folder / "current.json", pointer.model_dump_json(indent=2))
+
+    def newest(self, recipe: Recipe) -> Model | None:
+        models = [self.get(card.parent.name) for card in self.folder.glob(f"[!.]*/{CARD}")]
+        matching = [model for model in models if model.card.recipe == recipe]
+        return max(matching, key=lambda model: model.card.created_at, default=None)
+
+    def add(self, ranker: Ranker, card: Card, vectors: VectorTable | None = None) -> Model:
+        """A model is named for all that its scores depend on, so training the same again changes no score's key."""
+        with atomic.draft_folder(self.folder) as draft:
+            ranker.save(draft)
+            files = [file_key(file).hex() for file in sorted(draft.iterdir())]
+            photos = card.recipe and card.recipe.photos and asdict(card.recipe.photos)
+            folder = self.folder / f"{card.ranker}-{fingerprint(files, card.features, photos)[:12]}"
+            if vectors is not None:
+                shutil.copytree(vectors.folder, draft / "vectors", copy_function=_link_or_copy)
+            return self._install(draft, folder, card)
+
+    def adopt(self, source: Path) -> Model:
+        """Copies another workspace's current model here."""
+        theirs = Models(Workspace(source))
+        pointer = theirs.pointer()
+        if pointer is None:
+            raise UserError(f"{source} holds no model. Give --model a workspace that has been ranked or trained.")
+        model = theirs.get(pointer.model)
+        with atomic.draft_folder(self.folder) as draft:
+            shutil.copytree(model.folder, draft, dirs_exist_ok=True, copy_function=shutil.copyfile)
+            draft.chmod(self.folder.stat().st_mode)  # The source may be read-only.
+            return self._install(draft, self.folder / model.id, model.card)
+
+    def _install(self, draft: Path, folder: Path, card: Card) -> Model:
+        text = card.model_dump_json(indent=2)
+        atomic.write_text(draft / CARD, text)
+        try:
+            draft.rename(folder)
+        except OSError:
+            if not folder.exists():
+                raise
+            atomic.write_text(folder / CARD, text)
+        return Model(folder, card)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise UserError(f"{path} is damaged ({error}). Restore it, or delete it and run `premise train`.") from error
+    require_format(f"The model file {path}", content["format"], MODEL_FORMAT)
+    return content
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    """A table of vectors can be gigabytes, and is never changed in place."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)

@@ -1,0 +1,1 @@
+"""Reading the users' review and product files."""

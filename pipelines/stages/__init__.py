@@ -1,0 +1,1 @@
+"""The stages. Each computes only the keys that its store lacks."""

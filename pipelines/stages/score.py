@@ -1,0 +1,74 @@
+"""score: the model's logit for each distinct pair of a review and its product."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from model.keys import KEY, fingerprint
+from model.rankers.interface import Ranker, ranker_named
+from pipelines.catalogue import posted_by
+from pipelines.engine.runner import Engine
+from pipelines.engine.work import Item
+from pipelines.features import COLUMNS, Features
+from pipelines.models import Model
+from pipelines.shards import Part
+from pipelines.store import Missing, Store
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Complete for the reviews of `features.catalogue` that stood on `as_of`."""
+
+    features: Features
+    model: Model
+    as_of: date
+    store: Store
+    scored: int  # reviews that were not in the store
+
+    def of(self, bucket: int, reviews: pa.Table) -> pa.ChunkedArray:
+        return self.store.lookup(bucket, self.features.score_keys(bucket, reviews))["score"]
+
+
+def score_table(features: Features, ranker: Ranker, bucket: int, reviews: pa.Table) -> pa.Table:
+    logits = ranker.score(features.examples({bucket: reviews}))
+    if not np.isfinite(logits).all():
+        raise FloatingPointError("the model gave a score that is not a number")
+    return pa.table({"key": features.score_keys(bucket, reviews), "score": logits})
+
+
+def score(engine: Engine, features: Features, model: Model, as_of: date, force: bool = False) -> Scores:
+    catalogue = features.catalogue
+    name = f"{model.id}-{fingerprint(VERSION, features.fingerprint)}"
+    with engine.workspace.lock(f"scores-{name}"):
+        store = Store.open(engine.shards / "scores" / name, force)
+        items, scored = [], 0
+        for bucket in catalogue.buckets:
+            missing = Missing(store.keys(bucket, KEY))
+            for part in catalogue.review_parts(bucket):
+                reviews = catalogue.read(part, [*COLUMNS, "posted_at"])
+                standing = np.flatnonzero(posted_by(reviews, as_of).to_numpy(zero_copy_only=False))
+                rows = standing[missing.rows(features.score_keys(bucket, reviews.take(standing)))]
+                if len(rows):
+                    items.append(Item((part, rows), len(rows)))
+            scored += missing.rows_seen
+        perform = partial(_score_part, features, model.card.ranker, model.folder, Store(store.folder))
+        speed = 1000 if features.words else 100_000
+        parts = engine.run("score", perform, items, "reviews", per_second=speed)
+        return Scores(features, model, as_of, store.commit(parts), scored)
+
+
+@lru_cache(maxsize=1)
+def _loaded(ranker: str, folder: Path) -> Ranker:
+    return ranker_named(ranker).load(folder)
+
+
+def _score_part(features: Features, ranker: str, folder: Path, store: Store, what: tuple[Part, np.ndarray]) -> Part:
+    part, rows = what
+    reviews = features.catalogue.read(part, COLUMNS).take(rows)
+    return store.write(part.bucket, score_table(features, _loaded(ranker, folder), part.bucket, reviews))

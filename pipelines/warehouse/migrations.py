@@ -1,0 +1,21 @@
+"""The warehouse's format version is the number of its last migration."""
+
+from pathlib import Path
+
+import duckdb
+
+from model.errors import require_format
+from pipelines.queries import sql, sql_folder
+
+
+def migrate(warehouse: duckdb.DuckDBPyConnection, path: Path) -> None:
+    files = {int(file.name.partition("_")[0]): file for file in (sql_folder() / "migrations").glob("*.sql")}
+    try:
+        found = warehouse.execute(sql("publish/format_version")).fetchall()[0][0]
+    except duckdb.CatalogException:
+        found = 0
+    require_format(f"The warehouse {path}", found, max(files))
+    for version in sorted(files):
+        if version > found:
+            warehouse.execute(files[version].read_text(encoding="utf-8"))
+            warehouse.execute(sql("publish/note_migration"), {"version": version})

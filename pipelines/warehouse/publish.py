@@ -1,0 +1,104 @@
+"""publish: a date's ranking and its report go into the warehouse, all at once or not at all."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import duckdb
+import pyarrow as pa
+from pydantic import Field
+
+from model.errors import UserError
+from model.labels import UNVOTED, grades_of
+from model.metrics.evaluation import comparisons, means, product_figures
+from model.progress import Progress
+from pipelines.catalogue import REJECTS_FILE, Catalogue, posted_by
+from pipelines.features import COLUMNS
+from pipelines.queries import sql
+from pipelines.section import Section
+from pipelines.stages.score import Scores
+from pipelines.warehouse.replacing import replacing
+from pipelines.workspace import Workspace
+
+
+class WarehouseSettings(Section):
+    keep_dates: int = Field(30, ge=1)
+    wait_seconds: float = Field(60, ge=0)
+
+
+class RunFacts(NamedTuple):
+    run_id: str
+    started_at: datetime  # UTC, without a zone
+    ranker_reason: str
+    is_synthetic: bool
+
+
+@dataclass(frozen=True)
+class Report:
+    counts: dict[str, int]
+    metrics: pa.Table
+    comparisons: pa.Table
+
+
+def publish(workspace: Workspace, scores: Scores, run: RunFacts, relevant: int, settings: WarehouseSettings) -> Report:
+    catalogue, ranker = scores.features.catalogue, scores.model.card.ranker
+    this_run = {**run._asdict(), "as_of": scores.as_of, "ranker": ranker, "model_id": scores.model.id}
+    with replacing(workspace, settings.wait_seconds) as warehouse:
+        warehouse.register("this_run", pa.Table.from_pylist([this_run]))
+        warehouse.execute(sql("publish/make_room"))
+        _add_catalogue(warehouse, catalogue)
+        ranked, figures = _add_ranks(warehouse, scores, relevant)
+
+        rejects = catalogue.folder.read(REJECTS_FILE)
+        counts = {
+            "rows_read": catalogue.contents.rows_read,
+            "rows_rejected": len(rejects),
+            "rows_after_as_of": sum(part.rows for part in catalogue.contents.reviews) - ranked,
+            "reviews_ranked": ranked,
+            "reviews_scored": scores.scored,
+        }
+        report = Report(counts, means(figures, ranker), comparisons(figures, ranker))
+        tables = {
+            "new_metrics": report.metrics,
+            "new_comparisons": report.comparisons,
+            "new_product_metrics": figures.select(["product_id", "split", "metric"]).append_column(
+                "value", figures[ranker]
+            ),
+            "new_rejects": rejects,
+            "new_counts": pa.Table.from_pylist([{**counts, "finished_at": datetime.now(UTC).replace(tzinfo=None)}]),
+            "retention": pa.table({"keep_dates": [settings.keep_dates]}),
+        }
+        for name, table in tables.items():
+            warehouse.register(name, table)
+        warehouse.execute(sql("publish/add_report"))
+        warehouse.execute(sql("publish/expire"))
+    return report
+
+
+def _add_catalogue(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue) -> None:
+    progress = Progress("publish", "parts", len(catalogue.contents.reviews))
+    for done, part in enumerate(catalogue.contents.reviews):
+        reviews = catalogue.read(part)
+        grades = grades_of(reviews["votes"])
+        warehouse.register("incoming", reviews.append_column("label", pa.array(grades, mask=grades == UNVOTED)))
+        warehouse.execute(sql("publish/add_reviews"))
+        progress.reach(done)
+    for part in catalogue.contents.products:
+        warehouse.register("incoming", catalogue.read(part)).execute(sql("publish/add_products"))
+
+
+def _add_ranks(warehouse: duckdb.DuckDBPyConnection, scores: Scores, relevant: int) -> tuple[int, pa.Table]:
+    """How many reviews were ranked, and each product's figures."""
+    catalogue = scores.features.catalogue
+    ranked, figures = 0, []
+    for bucket in catalogue.buckets:
+        reviews = catalogue.reviews(bucket, [*COLUMNS, "review_id", "posted_at", "votes", "split"])
+        reviews = reviews.filter(posted_by(reviews, scores.as_of))
+        if len(reviews):
+            reviews = reviews.append_column("score", scores.of(bucket, reviews))
+            warehouse.register("incoming", reviews).execute(sql("publish/add_ranks"))
+            figures.append(product_figures(reviews, scores.model.card.ranker, relevant))
+            ranked += len(reviews)
+    if not ranked:
+        raise UserError(f"Every review was posted after {scores.as_of}. Choose a later date, or check posted_at.")
+    return ranked, pa.concat_tables(figures)

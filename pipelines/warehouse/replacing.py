@@ -1,0 +1,87 @@
+"""Changes the warehouse while analysts hold it open: a copy is changed, then renamed into place.
+
+DuckDB allows either readers or one writer. Readers keep the old file until they reconnect. A writer's commits
+would be lost with the old file, so a read-only connection is held from the copy through the rename.
+"""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import duckdb
+
+from model.errors import UserError
+from model.progress import log
+from pipelines import atomic
+from pipelines.warehouse.migrations import migrate
+from pipelines.workspace import Workspace
+
+# DuckDB 1.x cannot open the default format of 2.0.
+CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "storage_compatibility_version": "v1.0.0",
+    "memory_limit": "1500MB",
+}
+
+
+@contextmanager
+def replacing(workspace: Workspace, wait_seconds: float) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection to the next warehouse, migrated. An exception leaves the present one untouched."""
+    path = workspace.warehouse.resolve()
+    draft = path.with_name(f".next-{path.name}")
+    with workspace.lock("publish"), ExitStack() as held:
+        _discard(draft)
+        held.callback(_discard, draft)
+        if path.exists():
+            # Closing any descriptor of the file drops this process's lock on it, so ours is closed last.
+            present = held.enter_context(path.open("rb"))
+            held.enter_context(closing(_keep_writers_out(path, wait_seconds)))
+            with draft.open("wb") as copy:
+                shutil.copyfileobj(present, copy)
+            shutil.copymode(path, draft)
+        else:
+            _log_of(path).unlink(missing_ok=True)  # A deleted file's log would be replayed into the new one.
+        with duckdb.connect(draft, config=CONFIG) as warehouse:
+            migrate(warehouse, path)
+            yield warehouse
+            warehouse.execute("CHECKPOINT")
+        atomic.flush(draft)
+        draft.replace(path)
+
+
+def _log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.wal")
+
+
+def _discard(draft: Path) -> None:
+    draft.unlink(missing_ok=True)
+    _log_of(draft).unlink(missing_ok=True)
+
+
+def _keep_writers_out(path: Path, wait_seconds: float) -> duckdb.DuckDBPyConnection:
+    deadline, announced = time.monotonic() + wait_seconds, False
+    while True:
+        try:
+            reader = duckdb.connect(path, read_only=True)
+            if not _log_of(path).exists():
+                return reader
+            # A writer died with commits in its log, which a copy of the file alone would lose.
+            reader.close()
+            with duckdb.connect(path) as writer:
+                writer.execute("CHECKPOINT")
+        except duckdb.IOException as error:
+            holder = str(error).partition("Conflicting lock is held in ")[2].partition(". ")[0]
+            if "lock" not in str(error).replace(str(path), "").split():
+                raise UserError(
+                    f"Cannot open {path} ({error}). Restore it, or move it away and run `premise publish`."
+                ) from error
+            if time.monotonic() >= deadline:
+                raise UserError(
+                    f"Cannot publish: {holder or 'another program'} holds {path} and may write to it. Close it, "
+                    "or have it open the file read-only, then run `premise publish`. The scores are saved."
+                ) from error
+            if not announced:
+                log.warning("publish: waiting up to %.0f s for %s to close the warehouse", wait_seconds, holder)
+                announced = True
+            time.sleep(0.5)

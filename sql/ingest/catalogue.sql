@@ -1,0 +1,54 @@
+-- The kept reviews and their products, in an order that does not depend on the order of the sources' rows.
+CREATE VIEW kept AS
+SELECT review_rows.* REPLACE (verdicts.review_id AS review_id), placement.bucket, placement.split
+FROM review_rows
+JOIN verdicts USING (file, row_number)
+JOIN placement ON placement.product_id = verdicts.product_id
+WHERE verdicts.reason IS NULL;
+
+-- One review often stands under several variants of a product. Short texts are equal by chance.
+CREATE TABLE training_texts AS
+SELECT DISTINCT md5_number(text) AS text_hash FROM kept WHERE split = 'train' AND length(text) >= 64;
+
+CREATE TABLE reviews AS
+SELECT
+    bucket,
+    product_id,
+    review_id,
+    title,
+    text,
+    rating,
+    posted_at,
+    votes,
+    down_votes,
+    CASE WHEN split = 'train' OR text_hash IS NULL THEN split END AS split,
+    photos,
+    category,
+    unhex(left(sha256(document(title, text)), 32)) AS text_key,
+    length(document(title, text)) AS length
+FROM kept
+LEFT JOIN training_texts ON text_hash = md5_number(text)
+ORDER BY bucket, product_id, review_id;
+
+CREATE TABLE products AS
+WITH described AS (
+    FROM product_rows
+    WHERE problem IS NULL
+    QUALIFY row_number() OVER (PARTITION BY product_id ORDER BY file DESC, row_number DESC) = 1
+),
+reviewed AS (
+    SELECT product_id, min(category) AS category FROM reviews GROUP BY product_id
+)
+SELECT
+    bucket,
+    product_id,
+    title,
+    text,
+    coalesce(photos, []) AS photos,
+    coalesce(described.category, reviewed.category) AS category,
+    unhex(left(sha256(document(title, text)), 32)) AS text_key,
+    length(document(title, text)) AS length
+FROM placement
+LEFT JOIN described USING (product_id)
+LEFT JOIN reviewed USING (product_id)
+ORDER BY bucket, product_id;

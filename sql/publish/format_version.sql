@@ -1,0 +1,2 @@
+-- Fails if the file has no warehouse in it yet.
+SELECT max(version) FROM schema_migrations;
