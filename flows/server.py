@@ -1,5 +1,6 @@
 """The Prefect server that a command talks to. Prefect reads its settings on import, so import it after this."""
 
+import importlib
 import os
 import socket
 import subprocess
@@ -51,6 +52,7 @@ def prefect_api(workspace: Workspace, port: int | None = None) -> Iterator[subpr
             command = python_module("prefect", "server", "start", "--host", LOOPBACK, "--port", str(port), *options)
             log.info("Starting a Prefect server")
             server = running.enter_context(tethered(command, {}, running.enter_context(output.open("wb"))))
+            importlib.import_module("prefect.flow_engine")  # Takes seconds, which would otherwise be idle.
             _wait_for(url, server, output)
         yield server
 

@@ -1,5 +1,6 @@
 """Sentences and tokens, by Arrow's regular expression kernels."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +40,7 @@ class TextSettings:
 def sentences_of(texts: pa.Array, settings: TextSettings) -> pa.ListArray:
     """Each text as a list of sentences, each a list of lower-case tokens. No sentence is empty."""
     texts = pc.utf8_slice_codeunits(texts, 0, settings.max_tokens * CHARACTERS_PER_TOKEN)
-    texts = pc.utf8_lower(pc.utf8_normalize(texts.fill_null(""), "NFKC"))
+    texts = pc.utf8_lower(_normalised(texts.fill_null("")))
     for pattern, replacement in REWRITES:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     split = pc.ascii_split_whitespace(texts)
@@ -55,3 +56,10 @@ def sentences_of(texts: pa.Array, settings: TextSettings) -> pa.ListArray:
 
     sentences = pa.ListArray.from_arrays(np.append(firsts, len(kept)), pieces.take(kept))
     return pa.ListArray.from_arrays(np.searchsorted(text[kept][firsts], np.arange(len(texts) + 1)), sentences)
+
+
+def _normalised(texts: pa.Array) -> pa.Array:
+    """NFKC. Arrow's utf8_normalize leaves accents decomposed, which files of word vectors never do."""
+    beyond_ascii = pc.invert(pc.string_is_ascii(texts))
+    composed = [unicodedata.normalize("NFKC", text) for text in texts.filter(beyond_ascii).to_pylist()]
+    return pc.replace_with_mask(texts, beyond_ascii, pa.array(composed, texts.type))

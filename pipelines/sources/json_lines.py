@@ -18,18 +18,19 @@ DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda
 def read_json_lines(path: Path) -> Iterator[Rows]:
     with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig") as file:
         lines = ((number, line) for number, line in enumerate(file, start=1) if line.strip())
-        read_an_object = False
-        while batch := list(itertools.islice(lines, BATCH_ROWS)):
+        batch = list(itertools.islice(lines, BATCH_ROWS))
+        if not batch:
+            raise ValueError("it is empty")
+        # Some lines of a larger document are valid by themselves, and would be ranked without the others.
+        if (opening := batch[0][1].strip()).startswith("[") or opening == "{":
+            raise ValueError("it is one JSON document, not an object a line (jq -c '.[]' converts an array)")
+        while batch:
             objects, problems = zip(*(_parse(line) for _, line in batch), strict=True)
             names = list(dict.fromkeys(name for row in objects for name in row))
-            read_an_object |= bool(names)
-            if not read_an_object:
-                break
             columns = [pa.array([_text(row.get(name)) for row in objects], pa.string()) for name in names]
             table = pa.Table.from_arrays(columns, [_text(name) for name in names])
             yield Rows(table, [number for number, _ in batch], list(problems))
-    if not read_an_object:
-        raise ValueError("no line holds a JSON object (to turn an array into lines: jq -c '.[]')")
+            batch = list(itertools.islice(lines, BATCH_ROWS))
 
 
 def _parse(line: str) -> tuple[dict[str, Any], str | None]:

@@ -1,0 +1,41 @@
+import os
+import time
+
+import httpx
+import pytest
+from hypothesis import settings
+
+from flows.server import NO_TELEMETRY
+from pipelines.engine.tether import python_module, tethered
+from pipelines.workspace import Workspace
+from tests.processes import free_port
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# The tests must never reach a Prefect server that the developer has configured.
+for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+    del os.environ[name]
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "work space")
+
+
+@pytest.fixture(scope="session")
+def prefect_server(tmp_path_factory):
+    """The environment for commands that share one real server."""
+    home = tmp_path_factory.mktemp("prefect")
+    port = free_port()
+    environment = {"PREFECT_HOME": str(home), "PREFECT_API_URL": f"http://127.0.0.1:{port}/api", **NO_TELEMETRY}
+    command = python_module("prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port), "--no-ui")
+    with (home / "log").open("wb") as log, tethered(command, environment, log) as server:
+        while server.poll() is None:
+            try:
+                httpx.get(f"{environment['PREFECT_API_URL']}/health")
+                break
+            except httpx.TransportError:
+                time.sleep(0.3)
+        assert server.poll() is None, (home / "log").read_text()
+        yield environment

@@ -1,0 +1,36 @@
+"""Small source files, and reading them the way a run does."""
+
+import csv
+
+import pyarrow as pa
+
+from pipelines.catalogue import REJECTS_FILE, ShardSettings
+from pipelines.sources.settings import SourceSettings
+from pipelines.stages.ingest import ingest
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def ingested(workspace, *reviews, buckets=2, part_rows=4096, products=None, **sources):
+    settings = SourceSettings(reviews=[str(path) for path in reviews], products=products and str(products), **sources)
+    return ingest(workspace, settings, ShardSettings(buckets=buckets, part_rows=part_rows))
+
+
+def rows_of(catalogue, kind="reviews"):
+    table = pa.concat_tables(catalogue.read(part) for part in getattr(catalogue.contents, kind))
+    return sorted(table.to_pylist(), key=lambda row: (row["product_id"], row.get("review_id")))
+
+
+def rejects_of(catalogue):
+    return [(row["row_number"], row["reason"]) for row in catalogue.folder.read(REJECTS_FILE).to_pylist()]

@@ -1,0 +1,85 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from flows import settings_file
+from flows.arguments import overrides_of, sources_of
+from flows.settings import Settings, combine, flattened
+from model.errors import UserError
+
+
+def test_overrides_beat_the_file_which_beats_the_preset():
+    saved = {"preset": "tiny", "network": {"top_k": 5, "text_size": 8}, "engine": {"workers": 3}}
+    settings = combine(saved, overrides_of(["network.top_k=7", 'network.scales=["tokens"]', "engine.workers="]))
+    network = settings.network
+    assert (network.top_k, network.text_size, network.shared_size, network.scales) == (7, 8, 32, ("tokens",))
+    assert settings.engine.workers is None
+    assert saved["network"]["top_k"] == 5
+
+
+@pytest.mark.parametrize(
+    ("preset", "learning_rate", "top_k", "relevant"),
+    [
+        ("amazon-clothing", 1e-4, 96, 2),
+        ("amazon-electronics", 5e-4, 128, 2),
+        ("amazon-home", 5e-4, 64, 2),
+        ("lazada-clothing", 1e-4, 96, 1),
+        ("lazada-electronics", 5e-4, 96, 1),
+        ("lazada-home", 1e-4, 128, 1),
+    ],
+)
+def test_presets_carry_tables_9_and_10(preset, learning_rate, top_k, relevant):
+    s = combine({"preset": preset}, {"embedding.path": "vectors.txt"})
+    assert (s.training.learning_rate, s.network.top_k, s.labels.relevant) == (learning_rate, top_k, relevant)
+    assert (s.network.text_size, s.network.photo_size, s.network.shared_size) == (128, 256, 128)
+    assert (s.network.cluster_size, s.network.dropout, s.training.batch_products) == (4, 0.2, 32)
+    assert s.training.least_positive(relevant) == 3
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("trainig.seed=1", r"no setting trainig.seed \(did you mean training.seed"),
+        ("training.sed=1", r"no setting training.sed \(did you mean training.seed"),
+        ("training.max_steps=many", "training.max_steps = 'many'.*integer"),
+        ("training.max_steps=0", "max_steps must be at least 1"),
+        ("training.learning_rate=nan", "learning_rate"),
+        ("network.heads=3", "heads must divide"),
+        ("ranker=best", "'auto', 'premise' or 'length'"),
+        ("schedule.hour=24", "schedule.hour"),
+        ("schedule.timezone=Mars/Olympus", "no time zone"),
+        ("sources.map.stars=x", "no field 'stars'"),
+        ("preset=huge", "the presets are"),
+        ("preset=amazon-home", "embedding.path"),
+        ("ranker", "NAME=VALUE"),
+    ],
+)
+def test_a_bad_setting_is_named(given, message):
+    with pytest.raises(UserError, match=message):
+        combine({}, overrides_of([given]))
+
+
+def test_saving_keeps_comments_and_odd_column_names(workspace):
+    workspace.root.mkdir()
+    workspace.settings.write_text("# Ours\n[schedule]\nhour = 4  # after the export\n", encoding="utf-8-sig")
+    settings_file.save(
+        workspace, sources_of(["/in/*.csv"], None, ['text=Review "body" = x', "products.title=name", "votes=up"])
+    )
+    settings_file.save(workspace, sources_of(None, None, ["votes="]) | {"preset": "tiny"})
+    settings = settings_file.load(workspace)
+    assert (settings.sources.map, settings.sources.products_map) == ({"text": 'Review "body" = x'}, {"title": "name"})
+    assert (settings.schedule.hour, settings.preset) == (4, "tiny")
+    assert "hour = 4  # after the export" in workspace.settings.read_text()
+
+
+def test_broken_toml_names_its_line(workspace):
+    workspace.root.mkdir()
+    workspace.settings.write_text("\nranker = premise\n")
+    with pytest.raises(UserError, match="line 2"):
+        settings_file.load(workspace)
+
+
+def test_the_docs_list_exactly_the_settings():
+    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text().partition("## Presets")[0]
+    assert set(re.findall(r"^\| `([\w.]+)` \|", page, re.MULTILINE)) == dict(flattened(Settings().model_dump())).keys()

@@ -1,0 +1,71 @@
+"""`premise up`, with its own real server and worker, driven by Prefect's command line."""
+
+import shutil
+import socket
+from datetime import date
+from pathlib import Path
+
+import httpx
+
+from pipelines.synthetic import write_catalogue
+from tests.processes import alive, descendants, eventually, listening_addresses, premise_up, query, run
+
+SETTINGS = """
+ranker = "premise"
+preset = "tiny"
+training.max_steps = 10
+sources.reviews = ["../shop"]
+schedule = { hour = 4, timezone = "Asia/Jakarta" }
+"""
+NAMES = {"nightly-rank", "ingest", "tokenize", "embed", "regions", "train", "score", "publish"}
+
+
+def deployments(environment):
+    kept = ("entrypoint", "work_pool_name", "parameters", "parameter_openapi_schema", "description")
+    return {
+        found["name"]: {
+            **{key: found[key] for key in kept},
+            "pull": found["pull_steps"] or [],
+            "limit": (found["global_concurrency_limit"] or {}).get("limit"),
+            "schedules": [(s["schedule"]["cron"], s["schedule"]["timezone"]) for s in found["schedules"]],
+        }
+        for found in httpx.post(f"{environment['PREFECT_API_URL']}/deployments/filter").json()
+    }
+
+
+def test_a_deployment_run_ranks_into_duckdb(tmp_path, prefect_server):
+    write_catalogue(tmp_path / "shop", products=12, reviews=10, photos=False)
+    (workspace := tmp_path / "work space").mkdir()
+    (workspace / "premise.toml").write_text(SETTINGS)
+
+    with premise_up(workspace) as (up, environment):
+        command = ["prefect", "deployment", "run", "--watch", "--watch-interval", "1"]
+        run(*command, "nightly-rank/nightly-rank", environment=environment)
+        assert query(workspace, "SELECT ranker, reviews_ranked FROM runs") == [("premise", 120)]
+        assert query(workspace, "SELECT count(*), max(rank) FROM top_reviews") == [(120, 10)]
+
+        parameters = ["-p", "as_of=2025-03-01", "-p", 'settings={"ranker": "length"}']
+        run(*command, "nightly-rank/nightly-rank", *parameters, environment=environment)
+        assert query(workspace, "SELECT as_of, ranker FROM runs WHERE is_backfill") == [(date(2025, 3, 1), "length")]
+        run(*command, "regions/regions", "-p", "force=true", environment=environment)
+
+        made = deployments(environment)
+        family = descendants(up.pid)
+        assert listening_addresses(family) == {"127.0.0.1"}
+    assert up.returncode == 0
+    assert eventually(lambda: not alive(family), seconds=60)
+
+    assert made.keys() == NAMES
+    assert (made["nightly-rank"]["schedules"], made["nightly-rank"]["limit"]) == ([("0 4 * * *", "Asia/Jakarta")], 1)
+    made["nightly-rank"]["schedules"] = [("0 2 * * *", "UTC")]
+    shutil.copy(Path(__file__).parents[2] / "prefect.yaml", tmp_path)
+    own = prefect_server | {"PREMISE_WORKSPACE": str(workspace)}
+    run("prefect", "work-pool", "create", "premise", "--type", "process", environment=own)
+    run("prefect", "--no-prompt", "deploy", "--all", environment=own, cwd=tmp_path)
+    assert deployments(prefect_server) == made
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = run("premise", "up", "--port", taken.getsockname()[1], cwd=tmp_path, status=1)
+    assert "--port" in done.stderr

@@ -1,0 +1,57 @@
+"""The project installed outside its checkout, from a wheel and from a git URL."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from tests.processes import premise_up, query, run
+
+ROOT = Path(__file__).parents[2]
+
+pytestmark = pytest.mark.integration
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree, committed afresh, so that uncommitted changes are tested too."""
+    folder = tmp_path_factory.mktemp("repository")
+    listed = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True)
+    for name in listed.splitlines():
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
+        subprocess.run([*git, *command], cwd=folder, check=True)
+    return folder
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_demo_and_up_work_from_an_install(repository, tmp_path, source):
+    target = f"git+{repository.as_uri()}"
+    if source == "wheel":
+        run("python", "-m", "build", "--outdir", tmp_path / "dist", repository)
+        (target,) = (tmp_path / "dist").glob("*.whl")
+    installed = tmp_path / "my env" / "bin"
+    subprocess.run([sys.executable, "-m", "venv", installed.parent], check=True)
+    run("python", "-m", "pip", "install", "--no-deps", target, bin_folder=installed)
+    # The dependencies, gigabytes with torch, are borrowed. Their folder's own .pth files, and so the checkout, are not.
+    (packages,) = installed.parent.glob("lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    where = run("python", "-c", "import flows; print(flows.__file__)", bin_folder=installed, cwd=tmp_path).stdout
+    assert where.startswith(str(packages))
+
+    workspace = tmp_path / "workspace"
+    run("premise", "demo", "--set", "engine.workers=2", bin_folder=installed, cwd=tmp_path)
+    assert "synthetic" in run("premise", "sql", "--example", "top_reviews", bin_folder=installed, cwd=tmp_path).stdout
+    with premise_up(workspace, bin_folder=installed) as (_, environment):
+        command = ["deployment", "run", "nightly-rank/nightly-rank", "-p", "as_of=2025-03-01", "--watch"]
+        run("prefect", *command, environment=environment)
+    assert query(workspace, "SELECT reviews_ranked, reviews_scored FROM runs ORDER BY as_of") == [
+        (1920, 0),
+        (1920, 1920),
+    ]

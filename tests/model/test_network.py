@@ -1,0 +1,116 @@
+import math
+import subprocess
+import sys
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+import pytest
+import torch
+
+from model.premise.batches import batch_of
+from model.premise.context import SentenceGRU
+from model.premise.loss import listwise_loss
+from model.premise.refinement import priorities, refine
+from model.premise.scoring import logits_of
+from model.premise.settings import NetworkSettings, Scale
+from model.rankers.premise import PremiseRanker
+from tests.model.documents import EVERYTHING, awkward_examples, random_network
+from tests.model.slow_premise import SlowPremise
+
+SCALES = get_args(Scale)
+CPU = torch.device("cpu")
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {},
+        {"layers": 2, "scales": SCALES},
+        {"top_k": 300},
+        {"cluster_size": 1, "lloyd_steps": 2},
+        {"scales": SCALES[:3]},
+        *({"scales": tuple(s for s in SCALES if s != left_out)} for left_out in SCALES),
+        {"inputs": replace(EVERYTHING, region_size=0)},
+        {"inputs": replace(EVERYTHING, product_text=False, product_photos=False)},
+    ],
+    ids=str,
+)
+def test_the_network_equals_a_slow_reading_of_the_paper(shape):
+    network, examples = random_network(**shape), awkward_examples()
+    expected = SlowPremise(network).logits(examples)
+    assert np.std(expected) > 0.01
+    np.testing.assert_allclose(logits_of(network, examples), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("batch_reviews", [1, 3, 7])
+def test_a_score_does_not_depend_on_batch_padding_or_row_order(batch_reviews):
+    """A batch of one has no padding at all."""
+    network, examples = random_network(), awkward_examples()
+    together = logits_of(network, examples)
+    order = np.random.default_rng(batch_reviews).permutation(len(together))
+    moved = replace(
+        examples,
+        reviews=examples.reviews.take(order),
+        products=examples.products.take([3, 2, 1, 0]),
+        product_of=3 - examples.product_of[order],
+    )
+    np.testing.assert_allclose(logits_of(network, moved, batch_reviews), together[order], atol=1e-5)
+
+
+def test_gradients_reach_every_parameter():
+    network, examples = random_network(top_k=300, scales=SCALES), awkward_examples()
+    network(batch_of(examples, np.arange(len(examples.reviews)), CPU)).square().sum().backward()
+    assert [name for name, p in network.named_parameters() if p.grad is None or not p.grad.abs().sum() > 0] == []
+
+
+def test_refinement_finds_cluster_means_and_passes_gradients_through_them():
+    rows = torch.tensor([[0.0], [1.0], [2.0], [100.0], [101.0], [105.0]], requires_grad=True)
+    settings = NetworkSettings(top_k=4, cluster_size=2)
+    centres, owners = refine(rows, np.array([6]), np.array([7], np.uint64), settings)
+    assert sorted(centres.flatten().tolist()) == pytest.approx([1, 102])
+    assert owners.tolist() == [0, 0]
+    centres.sum().backward()
+    assert rows.grad.flatten().tolist() == pytest.approx([1 / 3] * 6)
+
+
+def test_the_random_draws_are_splitmix64():
+    """Stored scores depend on these never changing."""
+    draws = priorities(np.zeros(2, np.uint64), np.arange(2))
+    assert draws.tolist() == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4]
+
+
+def test_the_gru_equals_torchs_own_sentence_by_sentence():
+    torch.manual_seed(0)
+    gru, sizes = SentenceGRU(4, 5), [3, 1, 6, 3]
+    words = torch.randn(sum(sizes), 4)
+    expected = torch.cat([gru.gru(sentence)[0] for sentence in words.split(sizes)])
+    torch.testing.assert_close(gru(words, np.array(sizes)), expected)
+
+
+def test_the_loss_by_hand():
+    # The sigmoids are 3/4 and 1/4, and the labels 2 and 0.
+    target, predicted = 1 / (1 + math.exp(-2)), 1 / (1 + math.exp(-0.5))
+    expected = -(target * math.log(predicted) + (1 - target) * math.log(1 - predicted))
+    loss = listwise_loss(torch.tensor([[math.log(3), -math.log(3)]] * 2), torch.tensor([[2.0, 0.0]] * 2))
+    assert loss.item() == pytest.approx(expected)
+
+
+def test_a_saved_ranker_gives_the_same_scores(tmp_path):
+    ranker, examples = PremiseRanker(random_network(scales=SCALES)), awkward_examples()
+    ranker.save(tmp_path)
+    np.testing.assert_allclose(PremiseRanker.load(tmp_path).score(examples), ranker.score(examples), atol=1e-4)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_gives_the_scores_of_a_cpu():
+    network, examples = random_network(), awkward_examples()
+    expected = logits_of(network, examples)
+    np.testing.assert_allclose(logits_of(network.cuda(), examples), expected, atol=1e-3)
+
+
+def test_network_training_and_detr_import_on_a_bare_gpu_machine():
+    absent = ["pydantic", "duckdb", "prefect", "apache_beam", "gensim", "scipy", "selectolax", "tomlkit"]
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import model.rankers.premise, model.photos.detr"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

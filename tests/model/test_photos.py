@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+import torch
+from PIL import Image, ImageDraw
+from torchvision.ops import box_convert
+from transformers import DetrImageProcessor
+
+from model.errors import UserError
+from model.photos.decoding import BadPhotoError, decode
+from model.photos.detector import PhotoSettings, load_detector
+from model.photos.detr import PUBLISHED_WEIGHTS
+
+
+@pytest.fixture(scope="module")
+def detr():
+    return load_detector(PhotoSettings(size=192, min_regions=3, max_regions=5))
+
+
+def clock(left):
+    photo = Image.new("RGB", (288, 192), "white")
+    pen = ImageDraw.Draw(photo)
+    pen.ellipse((left, 40, left + 110, 150), "ivory", "black", 6)
+    pen.line([(left + 55, 55), (left + 55, 95), (left + 85, 105)], "black", 4)
+    return photo
+
+
+def test_boxes_and_classes_equal_those_of_the_librarys_own_inference(detr):
+    found = detr.detect(clock(20))
+    inputs = DetrImageProcessor.from_pretrained(PUBLISHED_WEIGHTS)(clock(20), do_resize=False, return_tensors="pt")
+    with torch.inference_mode():
+        output = detr.network(**inputs.to(detr.device))
+    confidences, best = output.logits[0].softmax(1)[:, :-1].max(1).values.topk(len(found.boxes))
+    np.testing.assert_allclose(found.confidences, confidences.cpu(), atol=1e-3)
+    np.testing.assert_allclose(
+        found.boxes, box_convert(output.pred_boxes[0, best], "cxcywh", "xyxy").clamp(0, 1).cpu(), atol=1e-3
+    )
+
+
+@pytest.mark.parametrize("left", [20, 160])
+def test_the_published_weights_box_the_one_object(detr, left):
+    found = detr.detect(clock(left))
+    assert found.boxes[0] * [288, 192, 288, 192] == pytest.approx([left, 40, left + 110, 150], abs=12)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3000, 2), (100, 100)])
+def test_a_blank_photo_of_any_shape_keeps_the_least_number_of_regions(detr, size):
+    found = detr.detect(Image.new("RGB", size, "white"))
+    assert 3 <= len(found.classes) <= 5
+    assert found.features.shape == (len(found.classes), 2048)
+    assert np.isfinite(found.features).all()
+
+
+def test_missing_weights_name_the_setting(tmp_path):
+    with pytest.raises(UserError, match=r"photos\.weights"):
+        load_detector(PhotoSettings(weights=str(tmp_path)))
+
+
+@pytest.mark.parametrize(
+    ("mode", "colour", "name", "seen"),
+    [
+        ("L", 128, "grey.jpg", (128, 128, 128)),
+        ("CMYK", (0, 255, 255, 0), "print.jpg", (255, 0, 0)),
+        ("RGBA", (0, 0, 0, 0), "clear.png", (255, 255, 255)),
+        ("P", (0, 0, 255), "palette.gif", (0, 0, 255)),
+        ("I;16", 32768, "deep.png", (128, 128, 128)),
+        ("RGB", (0, 200, 0), "new.webp", (0, 200, 0)),
+    ],
+)
+def test_colour_modes(tmp_path, mode, colour, name, seen):
+    Image.new(mode, (8, 8), colour).save(tmp_path / name)
+    assert decode(tmp_path / name).getpixel((4, 4)) == pytest.approx(seen, abs=4)
+
+
+def test_exif_rotation(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.new("RGB", (40, 10)).save(tmp_path / "turned.jpg", exif=exif)
+    assert decode(tmp_path / "turned.jpg").size == (10, 40)
+
+
+def test_bad_photos_have_a_status(tmp_path):
+    clock(20).save(tmp_path / "whole.jpg")
+    (tmp_path / "damaged").write_bytes((tmp_path / "whole.jpg").read_bytes()[:1500])
+    (tmp_path / "not an image").write_text("<html>404</html>")
+    Image.new("1", (9000, 9000)).save(tmp_path / "too large", "PNG")
+    for status in ("damaged", "not an image", "too large"):
+        with pytest.raises(BadPhotoError, match=status):
+            decode(tmp_path / status)

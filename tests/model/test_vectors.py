@@ -1,0 +1,90 @@
+import gzip
+import sys
+
+import fasttext
+import numpy as np
+import pyarrow as pa
+import pytest
+from gensim.models import FastText, KeyedVectors
+from gensim.models.fasttext import save_facebook_model
+
+from model.errors import UserError
+from model.vectors.files import read_vectors
+from model.vectors.settings import EmbeddingSettings
+from model.vectors.table import WordVectors
+from model.vectors.trained import train_vectors
+
+TEXTS = [["the", "kettle", "boils", "water"], ["the", "crème", "melts"], ["water", "boils", "fast"]] * 20
+GLOVE = "the 1 2\n. . . 3 4\nKettle 5 6\nThe 7 8\n"
+
+
+def lookup(table, *words):
+    return table.lookup(pa.array(words))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("glove.txt", GLOVE.encode()),
+        ("windows.txt", GLOVE.replace("\n", "\r\n").encode("utf-8-sig") + b"\r\n"),
+        ("glove.txt.gz", gzip.compress(GLOVE.encode(), mtime=0)),
+        ("word2vec.vec", b"4 2\n" + GLOVE.replace("\n", " \n").encode()),
+    ],
+    ids=["glove", "windows", "gzip", "header"],
+)
+def test_text_files(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    found = lookup(read_vectors(tmp_path / name), "the", ". . .", "kettle", "unknown")
+    assert found.tolist() == [[1, 2], [3, 4], [5, 6], [0, 0]]
+
+
+def test_word2vec_binary(tmp_path):
+    table = KeyedVectors(2)
+    table.add_vectors(["lid", "cord"], np.array([[1, 2], [3, 4]], np.float32))
+    table.save_word2vec_format(str(tmp_path / "w.bin"), binary=True)
+    assert lookup(read_vectors(tmp_path / "w.bin"), "cord").tolist() == [[3, 4]]
+
+
+@pytest.fixture
+def fasttext_file(tmp_path):
+    model = FastText(TEXTS, vector_size=8, min_count=1, bucket=500, workers=1)
+    save_facebook_model(model, str(tmp_path / "model.bin"))
+    return tmp_path / "model.bin"
+
+
+def test_a_saved_fasttext_table_equals_the_library_for_known_and_new_words(tmp_path, fasttext_file):
+    read_vectors(fasttext_file).save(tmp_path)
+    words = ["kettle", "crème", "kettles", "brûlée", "好"]
+    library = fasttext.load_model(str(fasttext_file))
+    expected = np.array([library.get_word_vector(word) for word in words])
+    assert np.abs(expected).max(1).min() > 0.005
+    np.testing.assert_allclose(lookup(WordVectors.load(tmp_path), *words), expected, atol=1e-4)
+
+
+def test_fasttext_files_name_their_extra(fasttext_file, monkeypatch):
+    monkeypatch.setitem(sys.modules, "fasttext", None)
+    with pytest.raises(UserError, match="pip install fasttext"):
+        read_vectors(fasttext_file)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("a 1 2\nb 1\n", "line 2"), ("", "no vectors"), ("just some prose\n", "convert"), ("a nan 1\n", "finite")],
+)
+def test_bad_files_name_the_cause_and_the_setting(tmp_path, content, cause):
+    (tmp_path / "v.txt").write_text(content)
+    with pytest.raises(UserError, match=rf"{cause}.*embedding\.path"):
+        read_vectors(tmp_path / "v.txt")
+
+
+def test_trained_vectors_repeat_and_give_a_new_word_a_vector_near_its_kin():
+    settings = EmbeddingSettings(size=64, subword_buckets=1000)
+    first, again = (train_vectors(lambda: iter(TEXTS), settings) for _ in range(2))
+    np.testing.assert_array_equal(first.vectors, again.vectors)
+    new, kin, stranger = lookup(first, "kettles", "kettle", "melts").astype(float)
+    assert np.corrcoef(new, kin)[0, 1] > np.corrcoef(new, stranger)[0, 1] + 0.3
+
+
+def test_too_little_text_is_a_clear_error():
+    with pytest.raises(UserError, match=r"embedding\.min_count"):
+        train_vectors(lambda: iter([["one", "each"]]), EmbeddingSettings())

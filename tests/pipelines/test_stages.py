@@ -1,0 +1,196 @@
+"""The real Beam stages, with real DETR, on a small synthetic catalogue."""
+
+import json
+import os
+import random
+import shutil
+from dataclasses import replace
+from datetime import date
+from types import SimpleNamespace
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from flows.choice import recipe_of
+from flows.settings import combine
+from model.errors import UserError
+from model.keys import KEY
+from model.rankers.premise import PremiseRanker
+from pipelines.engine.runner import Engine, EngineSettings
+from pipelines.features import COLUMNS, Features
+from pipelines.models import Models
+from pipelines.shards import ShardFolder
+from pipelines.stages.embed import embed
+from pipelines.stages.regions import regions
+from pipelines.stages.score import score, score_table
+from pipelines.stages.tokens import tokenize
+from pipelines.stages.train import train
+from pipelines.store import Store
+from pipelines.synthetic import write_catalogue
+from pipelines.vectors import prepare_vectors
+from pipelines.windows import training_data
+from pipelines.workspace import Workspace
+from tests.files import ingested, read_csv, write_csv
+
+SETTINGS = combine({"preset": "tiny"}, {"training.max_steps": 20, "photos.size": 64})
+TODAY = date(2025, 6, 1)
+
+
+def night(workspace, shop, model=None, workers=1, **layout):
+    engine = Engine(workspace, EngineSettings(workers=workers))
+    catalogue = ingested(workspace, shop, **layout)
+    tokens, texts = tokenize(engine, catalogue, SETTINGS.text)
+    photos = regions(engine, catalogue, SETTINGS.photos)
+    vectors = model.vectors if model else prepare_vectors(workspace, catalogue, tokens, SETTINGS.embedding)
+    words, new_words = embed(engine, tokens, vectors)
+    features = Features(catalogue, tokens, words, photos)
+    model = model or train(Models(workspace), "premise", features, vectors, recipe_of(SETTINGS, catalogue))
+    scores, by_key = score(engine, features, model, TODAY), {}
+    for bucket in catalogue.buckets:
+        reviews = catalogue.reviews(bucket, [*COLUMNS, "review_id"])
+        keys = zip(reviews["product_id"].to_pylist(), reviews["review_id"].to_pylist(), strict=True)
+        by_key.update(zip(keys, scores.of(bucket, reviews).to_pylist(), strict=True))
+    new = {"texts": texts, "words": new_words, "photos": photos.detected, "scores": scores.scored}
+    return SimpleNamespace(workspace=workspace, shop=shop, model=model, features=features, scores=by_key, new=new)
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    write_catalogue(folder / "shop", products=14, reviews=12)
+    return night(Workspace(folder / "workspace"), folder / "shop")
+
+
+@pytest.fixture
+def copy(first, tmp_path):
+    """The first night's workspace and files, free to change."""
+    shutil.copytree(first.workspace.root, tmp_path / "workspace")
+    return Workspace(tmp_path / "workspace"), shutil.copytree(first.shop, tmp_path / "shop")
+
+
+def test_the_model_uses_all_three_pairs_and_is_saved_without_pickles(first):
+    assert len(first.model.card.pairs) == 3
+    assert len(set(first.scores.values())) > 150
+    suffixes = {file.suffix for file in first.model.folder.rglob("*") if file.is_file()}
+    assert suffixes == {".json", ".safetensors", ".npy", ".parquet", ""}
+
+
+def test_a_score_does_not_depend_on_row_order_votes_dates_parts_or_workers(first, workspace, copy):
+    _, shop = copy
+    rows = read_csv(shop / "reviews.csv")
+    random.Random(0).shuffle(rows)
+    write_csv(shop / "reviews.csv", [row | {"votes": n, "posted_at": "2020-01-01"} for n, row in enumerate(rows)])
+    again = night(workspace, shop, first.model, workers=2, buckets=5, part_rows=17)
+    assert again.new["scores"] == len(rows)
+    assert again.scores == pytest.approx(first.scores, abs=1e-4)
+
+
+def test_new_votes_compute_nothing(first, copy):
+    workspace, shop = copy
+    write_csv(shop / "reviews.csv", [row | {"votes": 99} for row in read_csv(shop / "reviews.csv")])
+    again = night(workspace, shop, first.model)
+    assert again.new == {"texts": 0, "words": 0, "photos": 0, "scores": 0}
+    assert again.scores == first.scores
+
+
+def test_a_night_computes_what_changed_and_a_bad_photo_costs_only_itself(first, copy):
+    workspace, shop = copy
+    rows, products = read_csv(shop / "reviews.csv"), read_csv(shop / "products.csv")
+    pictured = next(row for row in rows if row["photos"] and row["product_id"] != products[-1]["product_id"])
+    shutil.copy(shop / pictured["photos"], shop / "renamed.png")
+    (shop / "page.jpg").write_text("<html>404</html>")
+    os.mkfifo(shop / "pipe.jpg")
+    bad_photos = "page.jpg|pipe.jpg|gone.jpg|http://127.0.0.1:9/a.jpg"
+    added = {
+        "edited": {"text": "Zingy.", "photos": ""},
+        "renamed": {"photos": "renamed.png"},
+        "bare": {"photos": ""},
+        "bad": {"photos": bad_photos},
+        "photo only": {"text": ""},
+    }
+    write_csv(shop / "reviews.csv", rows + [pictured | {"review_id": name} | change for name, change in added.items()])
+    products[-1]["description"] = "The lid."
+    write_csv(shop / "products.csv", products)
+
+    again = night(workspace, shop, first.model)
+    assert again.new == {"texts": 3, "words": 1, "photos": 1, "scores": 12 + 4}
+    moved = {key[0] for key, value in first.scores.items() if again.scores[key] != value}
+    assert moved == {products[-1]["product_id"]}
+    of = {name: again.scores[pictured["product_id"], name] for name in (*added, pictured["review_id"])}
+    assert of["renamed"] == of[pictured["review_id"]] != of["bare"] == of["bad"]
+    failures = {status: count for status, count in again.features.photos.statuses.items() if status != "ok"}
+    assert failures == {"not an image": 2, "missing": 1, "URL, not fetched": 1}
+
+
+def test_a_part_of_reviews_with_no_token_at_all_is_scored(first, copy):
+    workspace, shop = copy
+    (shop / "products.csv").unlink()
+    photo = next(row["photos"] for row in read_csv(shop / "reviews.csv") if row["photos"])
+    write_csv(shop / "reviews.csv", [{"product_id": "p", "text": "", "photos": photo}])
+    engine, catalogue = Engine(workspace, EngineSettings()), ingested(workspace, shop)
+    tokens, photos = tokenize(engine, catalogue, SETTINGS.text)[0], regions(engine, catalogue, SETTINGS.photos)
+    (bucket,) = catalogue.buckets
+    for words in (first.features.words, embed(engine, Store(ShardFolder("none")), first.model.vectors)[0]):
+        features = Features(catalogue, tokens, words, photos)
+        scored = score_table(
+            features, PremiseRanker.load(first.model.folder), bucket, catalogue.reviews(bucket, COLUMNS)
+        )
+        assert np.isfinite(scored["score"]).tolist() == [True]
+
+
+def test_a_changed_setting_reuses_no_row_and_force_redoes_them(first, copy):
+    workspace, shop = copy
+    engine, catalogue = Engine(workspace, EngineSettings()), ingested(workspace, shop)
+    short, new = tokenize(engine, catalogue, replace(SETTINGS.text, max_tokens=2))
+    assert new == first.new["texts"]
+    assert {sum(map(len, text)) for text in short.folder.read(short.parts[0].name)["sentences"].to_pylist()} == {2}
+    forced, new = tokenize(engine, catalogue, SETTINGS.text, force=True)
+    assert (new, forced.parts) == (first.new["texts"], first.features.tokens.parts)
+
+
+def test_words_are_stored_once_each_in_half_precision(first):
+    store = first.features.words
+    words = pa.concat_tables(store.folder.read(part.name) for part in store.parts)
+    assert len(set(words["key"].to_pylist())) == len(words)
+    assert words["vector"].type.value_type == pa.float16()
+
+
+def test_training_again_gives_the_same_model(first, workspace):
+    again = train(Models(workspace), "premise", first.features, first.model.vectors, first.model.card.recipe)
+    assert again.id == first.model.id
+
+
+def test_small_windows_hold_the_same_train_reviews_as_one_large(first):
+    def reviews(megabytes):
+        data = training_data(first.features, replace(SETTINGS.training, window_megabytes=megabytes), relevant=2)
+        loaded = [window.load() for window in data.train]
+        return len(loaded), sorted(
+            p for e, labels in loaded for p in zip(e.reviews["text_seed"].to_pylist(), labels, strict=True)
+        )
+
+    (one, expected), (several, found) = reviews(1000), reviews(1)
+    assert one == 1 < several
+    assert found == expected
+
+
+def test_newer_formats_are_refused(first, copy):
+    workspace, _ = copy
+    manifest, card = (
+        next(workspace.shards.glob("tokens/*/manifest.json")),
+        workspace.models / first.model.id / "model.json",
+    )
+    for path in (manifest, card):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
+    with pytest.raises(UserError, match="format version 2"):
+        Store.open(ShardFolder.at(manifest.parent))
+    with pytest.raises(UserError, match="format version 2"):
+        Models(workspace).get(first.model.id)
+
+
+def test_a_damaged_shard_is_named_with_its_remedy(copy):
+    workspace, _ = copy
+    store = Store.open(ShardFolder.at(next(workspace.shards.glob("tokens/*"))))
+    os.truncate(f"{store.folder.path}/{store.parts[0].name}", 100)
+    with pytest.raises(UserError, match="Delete the folder"):
+        store.keys(store.parts[0].bucket, KEY)

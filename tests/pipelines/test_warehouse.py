@@ -1,0 +1,210 @@
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from datetime import date, datetime
+from uuid import uuid4
+
+import duckdb
+import pytest
+
+from model.errors import UserError
+from model.labels import split_of
+from pipelines.engine.runner import Engine, EngineSettings
+from pipelines.features import Features
+from pipelines.models import Models
+from pipelines.queries import sql_folder
+from pipelines.stages.score import score
+from pipelines.stages.train import length_model
+from pipelines.warehouse.publish import RunFacts, WarehouseSettings, publish
+from pipelines.warehouse.query import answer, example
+from pipelines.warehouse.replacing import replacing
+from pipelines.workspace import Workspace
+from tests.files import ingested, write_csv
+from tests.processes import query
+
+GOOD, POOR = [product for product in (f"{n:03}" for n in range(99)) if split_of(product) == "test"][:2]
+FIELDS = ("product_id", "review_id", "text", "votes", "posted_at")
+ROWS = [
+    (GOOD, "a", "x" * 30, 16, "2024-01-01"),
+    (GOOD, "b", "x" * 20, 1, "2024-01-02"),
+    (GOOD, "c", "'; DROP TABLE runs; -- " + "x" * 20, 0, "2024-02-01 23:59:59"),
+    (POOR, "a", "x" * 10, 4, "2024-01-01"),
+    (POOR, "b", "x" * 20, 2, "2024-01-01"),
+    (POOR, "empty", "", 0, ""),
+]
+HOLDER = """
+import duckdb, sys
+held = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == "read")
+for line in sys.stdin:
+    print(held.execute(line).fetchall(), flush=True)
+"""
+
+
+def rank(workspace, as_of, synthetic=False, **settings):
+    source = write_csv(workspace.root / "r.csv", [dict(zip(FIELDS, row, strict=True)) for row in ROWS])
+    features, model = Features(ingested(workspace, source)), length_model(Models(workspace))
+    scores = score(Engine(workspace, EngineSettings()), features, model, date.fromisoformat(as_of))
+    facts = RunFacts(str(uuid4()), datetime(2024, 1, 1), "named", synthetic)
+    return publish(workspace, scores, facts, 2, WarehouseSettings(**settings))
+
+
+@pytest.fixture(scope="module")
+def two_nights(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("two-nights"))
+    rank(workspace, "2024-01-31")
+    rank(workspace, "2024-02-01")
+    return workspace
+
+
+@pytest.fixture
+def ranked(two_nights, tmp_path):
+    return Workspace(shutil.copytree(two_nights.root, tmp_path / "o'brien's lock"))
+
+
+@contextmanager
+def held(workspace, mode):
+    command = [sys.executable, "-c", HOLDER, workspace.warehouse, mode]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as holder:
+
+        def ask(statement):
+            print(statement, file=holder.stdin, flush=True)
+            return holder.stdout.readline().strip()
+
+        assert ask("SELECT 1") == "[(1,)]"
+        yield holder, ask
+
+
+def dates(workspace, table):
+    return [str(day) for (day,) in query(workspace.root, f"SELECT DISTINCT as_of FROM {table} ORDER BY 1")]
+
+
+def test_the_tables(two_nights):
+    root = two_nights.root
+    counts = "rows_read, rows_rejected, rows_after_as_of, reviews_ranked, reviews_scored"
+    assert query(root, f"SELECT {counts} FROM runs ORDER BY as_of") == [(6, 1, 1, 4, 4), (6, 1, 0, 5, 1)]
+    assert query(root, "SELECT product_id, review_id, rank, display_rank FROM top_reviews") == [
+        (GOOD, "c", 1, 1),
+        (GOOD, "a", 2, 2),
+        (GOOD, "b", 3, 3),
+        (POOR, "b", 1, 1),
+        (POOR, "a", 2, 2),
+    ]
+    assert query(root, "SELECT text, label FROM reviews ORDER BY product_id, review_id") == [
+        (row[2], label) for row, label in zip(ROWS[:5], [4, 0, None, 2, 1], strict=True)
+    ]
+    assert query(root, "SELECT DISTINCT row_number, reason FROM rejects") == [(7, "no text, title or photo")]
+    figures = "SELECT DISTINCT ranker, split, value, products FROM metrics WHERE metric = 'map' ORDER BY 1"
+    assert query(root, figures) == [("length", "test", 0.75, 2), ("random", "test", 0.75, 2)]
+
+
+def test_every_table_and_column_has_a_comment(two_nights):
+    bare = """
+        SELECT table_name, column_name FROM duckdb_columns() AS c JOIN duckdb_tables() AS t USING (table_name)
+        WHERE c.comment IS NULL OR t.comment IS NULL"""
+    assert query(two_nights.root, bare) == []
+
+
+def test_the_file_is_in_the_format_of_duckdb_1_0(two_nights):
+    assert int.from_bytes(two_nights.warehouse.read_bytes()[12:20], "little") == 64
+
+
+EXAMPLES = {
+    "top_reviews": (slice(2, 4), [(1, "c"), (2, "a"), (3, "b")]),
+    "biggest_movers": (slice(1, 5), [("a", 1, 2, -1), ("b", 2, 3, -1)]),
+    "worst_products": (slice(None), [(POOR, None, "test", 0.631), (GOOD, None, "test", 1.0)]),
+    "metrics_over_time": (slice(2, 4), [("map", 0.75), ("ndcg@3", 0.815), ("ndcg@5", 0.815)] * 2),
+}
+
+
+@pytest.mark.parametrize("file", sorted((sql_folder() / "examples").glob("*.sql")), ids=lambda file: file.stem)
+def test_example_queries(two_nights, file):
+    columns, expected = EXAMPLES[file.stem]
+    rows = [row[columns] for row in query(two_nights.root, file.read_text()) if "neighbour_accuracy" not in row]
+    assert rows == expected
+
+
+def test_a_variable_chooses_the_product(two_nights):
+    with answer(two_nights.warehouse, example("top_reviews"), {"product_id": POOR}) as result:
+        assert [row[0] for row in result.fetchall()] == [POOR, POOR]
+
+
+def test_ranking_a_date_again_replaces_it(ranked):
+    tables = ("runs", "ranked_reviews", "metrics", "comparisons", "product_metrics", "rejects", "reviews", "products")
+    before = [query(ranked.root, f"SELECT count(*) FROM {table}") for table in tables]
+    old_runs = set(query(ranked.root, "SELECT run_id FROM runs"))
+    rank(ranked, "2024-02-01")
+    assert [query(ranked.root, f"SELECT count(*) FROM {table}") for table in tables] == before
+    assert len(old_runs - set(query(ranked.root, "SELECT run_id FROM runs"))) == 1
+
+
+def test_old_nights_expire_but_backfills_and_metrics_stay(ranked):
+    rank(ranked, "2024-01-01")
+    rank(ranked, "2024-02-02", keep_dates=2)
+    assert dates(ranked, "ranked_reviews") == ["2024-01-01", "2024-02-01", "2024-02-02"]
+    assert dates(ranked, "metrics") == ["2024-01-01", "2024-01-31", "2024-02-01", "2024-02-02"]
+    assert dates(ranked, "runs WHERE is_backfill") == ["2024-01-01"]
+    assert dates(ranked, "top_reviews") == ["2024-02-02"]
+
+
+def test_real_data_replaces_a_demo(ranked):
+    rank(ranked, "2024-03-01", synthetic=True)
+    rank(ranked, "2024-02-02")
+    assert dates(ranked, "metrics") == ["2024-01-31", "2024-02-01", "2024-02-02"]
+
+
+def test_a_failure_leaves_the_file_untouched(ranked):
+    before = ranked.warehouse.read_bytes()
+    with pytest.raises(UserError, match="posted after 2000-01-01"):
+        rank(ranked, "2000-01-01")
+    assert ranked.warehouse.read_bytes() == before
+    assert list(ranked.root.glob(".next*")) == []
+
+
+def test_a_reader_does_not_block_publishing_and_keeps_its_whole_night(ranked):
+    with held(ranked, "read") as (_, ask):
+        rank(ranked, "2024-02-02", wait_seconds=0)
+        assert ask("SELECT count(*) FROM runs") == "[(2,)]"
+    assert dates(ranked, "top_reviews") == ["2024-02-02"]
+
+
+def test_a_writer_is_named_and_loses_nothing_even_if_killed(ranked):
+    with held(ranked, "write") as (holder, ask):
+        ask("CREATE TABLE notes AS SELECT 'mine' AS note; CREATE VIEW best AS FROM top_reviews WHERE rank = 1")
+        with pytest.raises(UserError, match=f"PID {holder.pid}.*premise publish"):
+            rank(ranked, "2024-02-02", wait_seconds=0.1)
+        holder.kill()
+    assert (ranked.root / "warehouse.duckdb.wal").exists()
+    rank(ranked, "2024-02-02")
+    assert query(ranked.root, "FROM notes") == [("mine",)]
+    assert dates(ranked, "best") == ["2024-02-02"]
+
+
+def test_no_writer_gets_in_between_the_copy_and_the_rename(ranked):
+    with replacing(ranked, wait_seconds=0):
+        command = [sys.executable, "-c", HOLDER, ranked.warehouse, "write"]
+        writer = subprocess.run(command, input="", capture_output=True, text=True)
+    assert "Conflicting lock" in writer.stderr
+
+
+def test_a_newer_warehouse_is_refused(ranked):
+    with duckdb.connect(ranked.warehouse) as warehouse:
+        warehouse.execute("INSERT INTO schema_migrations VALUES (999, now())")
+    with pytest.raises(UserError, match="format version 999"):
+        rank(ranked, "2024-02-02")
+
+
+def test_a_later_migration_is_applied_once_and_keeps_the_rows(ranked, tmp_path, monkeypatch):
+    folder = shutil.copytree(sql_folder(), tmp_path / "sql")
+    (folder / "migrations" / "0999_more.sql").write_text("ALTER TABLE runs ADD COLUMN more INTEGER;")
+    monkeypatch.setattr("pipelines.warehouse.migrations.sql_folder", lambda: folder)
+    rank(ranked, "2024-02-02")
+    rank(ranked, "2024-02-03")
+    assert query(ranked.root, "SELECT more FROM runs") == [(None,)] * 4
+
+
+def test_a_damaged_warehouse_is_left_alone(ranked):
+    ranked.warehouse.write_text("not a database")
+    with pytest.raises(UserError, match="move it away"):
+        rank(ranked, "2024-02-02")
+    assert ranked.warehouse.read_text() == "not a database"

@@ -1,0 +1,23 @@
+"""What Beam workers perform in test_engine. They import this module, so it holds no tests."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+from model.errors import UserError
+from pipelines.shards import Part
+
+
+def perform(order):
+    action, folder = order
+    if action == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if action == "refuse":
+        raise UserError("Mend this.")
+    if action == "crash":
+        raise KeyError("a bug")
+    if action == "wait":
+        Path(folder, str(os.getpid())).touch()
+        time.sleep(300)
+    return Part(os.getpid(), action, 1)
