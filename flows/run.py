@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
@@ -27,6 +28,9 @@ R = TypeVar("R")
 
 class Run:
     def __init__(self, workspace: str, overrides: dict[str, Any] | None, as_of: date | None = None) -> None:
+        # Read when torch loads, here and in Beam's workers. With OpenMP's long default wait, one other busy
+        # process on the machine makes torch several times slower.
+        os.environ.setdefault("GOMP_SPINCOUNT", "2000")
         self.workspace = Workspace(workspace)
         self.settings = settings_file.load(self.workspace, overrides)
         self.engine = Engine(self.workspace, self.settings.engine)

@@ -22,7 +22,7 @@ from pipelines.warehouse.publish import WarehouseSettings
 
 
 class ScheduleSettings(Section):
-    hour: int = Field(2, ge=0, le=23)
+    hour: int = Field(default=2, ge=0, le=23)
     timezone: str = "UTC"
 
     @field_validator("timezone")

@@ -34,8 +34,8 @@ SNAPSHOTS_KEPT = 3
 
 
 class ShardSettings(Section):
-    buckets: int = Field(16, ge=1, le=4096)
-    part_rows: int = Field(4096, ge=1, le=100_000)
+    buckets: int = Field(default=16, ge=1, le=4096)
+    part_rows: int = Field(default=4096, ge=1, le=100_000)
 
 
 class Contents(BaseModel):

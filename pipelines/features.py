@@ -36,7 +36,7 @@ class Features:
     def photo_keys(self, documents: pa.Table) -> pa.ListArray:
         """Each document's usable photos."""
         if self.photos is None:
-            return pa.repeat(pa.scalar([], pa.list_(KEY)), len(documents))
+            return pa.array([[]] * len(documents), pa.list_(KEY))
         usable = _usable(self.catalogue.folder, self.photos.usable)
         addresses = pc.list_slice(documents["photos"].combine_chunks(), 0, self.photos.max_photos)
         rows = pc.index_in(addresses.flatten(), usable["address"])
@@ -53,7 +53,8 @@ class Features:
 
     def examples(self, reviews_by_bucket: dict[int, pa.Table]) -> Examples:
         """The reviews keep their order."""
-        products, product_of = {}, []
+        products: dict[int, pa.Table] = {}
+        product_of = []
         for bucket, reviews in reviews_by_bucket.items():
             earlier = sum(map(len, products.values()))
             products[bucket], rows = self._products_of(bucket, reviews)
@@ -88,11 +89,11 @@ class Features:
         found = [self.tokens.lookup(bucket, table["text_key"].combine_chunks()) for bucket, table in pieces]
         documents = pa.concat_tables(found)["sentences"].combine_chunks()
         tokens = documents.values.values.dictionary_encode()
-        # With no token at all, one unused row still tells the vectors' size.
-        words = tokens.dictionary if len(tokens) else self.words.keys(0, pa.string())[:1]
-        vectors = self.words.lookup(0, words)["vector"].combine_chunks()
+        if len(tokens) == 0:
+            return _no_groups(len(documents))
+        vectors = self.words.lookup(0, tokens.dictionary)["vector"].combine_chunks()
         sentences = pa.ListArray.from_arrays(documents.values.offsets, tokens.indices)
-        matrix = vectors.flatten().to_numpy().reshape(len(words), -1)
+        matrix = vectors.flatten().to_numpy().reshape(len(vectors), -1)
         return pa.ListArray.from_arrays(documents.offsets, sentences), matrix
 
     def _regions(self, photo_keys: pa.ListArray) -> tuple[pa.Array, np.ndarray]:
@@ -107,7 +108,7 @@ class Features:
 
 
 def _no_groups(documents: int) -> tuple[pa.Array, np.ndarray]:
-    return pa.repeat(pa.scalar([], GROUPS), documents), np.zeros((0, 0), np.float16)
+    return pa.array([[]] * documents, GROUPS), np.zeros((0, 0), np.float16)
 
 
 @lru_cache(maxsize=1)

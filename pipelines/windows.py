@@ -77,11 +77,11 @@ def _windows(features: Features, products: list[Product], split: str, megabytes:
 
 
 def _inputs(windows: list[Window]) -> Inputs:
-    word_size = region_size = 0
+    word_size, region_size = 1, 0
     product_text = product_photos = False
     for window in windows:
         examples = window.load()[0]
-        word_size = examples.word_vectors.shape[1]
+        word_size = max(word_size, examples.word_vectors.shape[1])
         if len(pc.list_flatten(examples.reviews["photos"])):
             region_size = examples.region_features.shape[1]
         product_text |= len(pc.list_flatten(examples.products["sentences"])) > 0

@@ -16,6 +16,8 @@ settings.load_profile("seeded")
 # The tests must never reach a Prefect server that the developer has configured.
 for name in [name for name in os.environ if name.startswith("PREFECT_")]:
     del os.environ[name]
+# As in a flow's run. Tests run side by side, and torch's threads must not spin against each other.
+os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 
 @pytest.fixture

@@ -16,6 +16,8 @@ from model.premise.settings import PHOTO_SCALES, TEXT_SCALES, NetworkSettings, S
 from model.ragged import owners_of
 
 BLANK_ROWS = 24
+HEAD_SLOPE = 4.0
+TYPICAL_MATCH = 0.4
 
 
 class Standardise(nn.Module):
@@ -35,7 +37,8 @@ class Standardise(nn.Module):
             self.spread = (items - self.mean).square().mean().sqrt().clamp(min=1e-3)
 
     def forward(self, items: Tensor) -> Tensor:
-        return (items - self.mean) / self.spread
+        # Without any item, a batch cannot know their size.
+        return (items.view(len(items), len(self.mean)) - self.mean) / self.spread
 
 
 class MultiScale(nn.Module):
@@ -78,6 +81,10 @@ class Premise(nn.Module):
         # Learned rows that stand in for a missing description. Without them its reviews would all tie.
         self.blank_product = nn.Parameter(torch.randn(BLANK_ROWS, settings.shared_size) / settings.shared_size**0.5)
         self.head = nn.Linear(settings.top_k, 1)
+        # Starts as "a better match is more helpful". From small random weights, the rows collapse onto one
+        # line before the head has grown, and the ranking is worse.
+        nn.init.constant_(self.head.weight, HEAD_SLOPE / settings.top_k)
+        nn.init.constant_(self.head.bias, -HEAD_SLOPE * TYPICAL_MATCH)
         if self.uses_photos:
             # Catalogue shots and customers' snapshots differ as a kind, so each side loses its own mean.
             self.product_regions = Standardise(inputs.region_size)

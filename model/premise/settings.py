@@ -49,7 +49,7 @@ class TrainingSettings:
     positive_label: int | None = None  # None: the least relevant label
     blank_products: float = 0.1
     max_steps: int = 1500
-    dev_every: int = 100
+    dev_every: int = 150
     patience: int = 4
     dev_reviews: int = 20_000
     window_megabytes: int = 1000

@@ -24,7 +24,7 @@ SMALL_JOB_SECONDS = 10
 
 class EngineSettings(Section):
     runner: Literal["local"] = "local"
-    workers: int | None = Field(None, ge=1)  # None: one for each core
+    workers: int | None = Field(default=None, ge=1)  # None: one for each core
 
 
 def cores() -> int:

@@ -20,7 +20,8 @@ def find_sources(settings: SourceSettings, base: Path) -> SourceFiles:
     """Both lists are in name order. Relative paths start at `base`."""
     if not settings.reviews:
         raise UserError("This workspace has no review files yet. Name them once: premise rank REVIEWS...")
-    named, listed = set(), set()
+    named: set[Path] = set()
+    listed: set[Path] = set()
     for pattern in settings.reviews:
         files = _expand(pattern, base)
         (named if files == [_absolute(pattern, base)] else listed).update(files)

@@ -73,7 +73,7 @@ def regions(engine: Engine, catalogue: Catalogue, settings: PhotoSettings, force
         items = [Item(chunk, len(chunk)) for chunk in chunks]
         store = store.commit(engine.run("regions", perform, items, "photos", per_second=4))
 
-    status_of = {}
+    status_of: dict[bytes, str] = {}
     for part in store.parts:
         stored = store.folder.read(part.name, ["key", "status"])
         status_of.update(zip(stored["key"].to_pylist(), stored["status"].to_pylist(), strict=True))

@@ -22,8 +22,8 @@ from pipelines.workspace import Workspace
 
 
 class WarehouseSettings(Section):
-    keep_dates: int = Field(30, ge=1)
-    wait_seconds: float = Field(60, ge=0)
+    keep_dates: int = Field(default=30, ge=1)
+    wait_seconds: float = Field(default=60, ge=0)
 
 
 class RunFacts(NamedTuple):

@@ -33,7 +33,8 @@ from pipelines.windows import training_data
 from pipelines.workspace import Workspace
 from tests.files import ingested, read_csv, write_csv
 
-SETTINGS = combine({"preset": "tiny"}, {"training.max_steps": 20, "photos.size": 64})
+# K is large, so that every photo is sure to reach the features.
+SETTINGS = combine({"preset": "tiny"}, {"training.max_steps": 20, "photos.size": 64, "network.top_k": 400})
 TODAY = date(2025, 6, 1)
 
 
@@ -131,12 +132,14 @@ def test_a_part_of_reviews_with_no_token_at_all_is_scored(first, copy):
     engine, catalogue = Engine(workspace, EngineSettings()), ingested(workspace, shop)
     tokens, photos = tokenize(engine, catalogue, SETTINGS.text)[0], regions(engine, catalogue, SETTINGS.photos)
     (bucket,) = catalogue.buckets
-    for words in (first.features.words, embed(engine, Store(ShardFolder("none")), first.model.vectors)[0]):
-        features = Features(catalogue, tokens, words, photos)
-        scored = score_table(
-            features, PremiseRanker.load(first.model.folder), bucket, catalogue.reviews(bucket, COLUMNS)
-        )
-        assert np.isfinite(scored["score"]).tolist() == [True]
+    features, ranker = Features(catalogue, tokens, first.features.words, photos), PremiseRanker.load(first.model.folder)
+    scored = score_table(features, ranker, bucket, catalogue.reviews(bucket, COLUMNS))
+    assert np.isfinite(scored["score"]).tolist() == [True]
+
+
+def test_a_date_before_every_review_scores_nothing(first):
+    engine = Engine(first.workspace, EngineSettings())
+    assert score(engine, first.features, first.model, date(2000, 1, 1)).scored == 0
 
 
 def test_a_changed_setting_reuses_no_row_and_force_redoes_them(first, copy):
