@@ -15,14 +15,21 @@ CHARACTERS_PER_TOKEN = 32
 # A control character, so no token of a text can equal it.
 BREAK = "\x00"
 
+IDEOGRAPH = r"\p{Han}\p{Hiragana}"
+# A consonant with the vowels and marks around it. Thai has no spaces between words, only between sentences.
+THAI_CLUSTER = r"[เ-ไ]?\p{Thai}\pM*[ะาๅ]?"
+FLAG = r"[\x{1f1e6}-\x{1f1ff}]{2}"
+
 REWRITES = (
     (r"[\r\v\f\x{85}\x{2028}\x{2029}]", "\n"),
     (r"[\x00-\x09\x0e-\x1f\x7f\pZ]{2,}|[\x00-\x09\x0e-\x1f\x7f\x{200b}]", " "),
-    (r"[\p{Cf}\x{fe0e}\x{fe0f}]", ""),
+    # Invisible marks, and the variants and skin tones of emoji.
+    (r"[\p{Cf}\x{fe0e}\x{fe0f}\x{1f3fb}-\x{1f3ff}]", ""),
     (r"[‘’]", "'"),
-    (r"""[.!?]+["”')\]]* |[。।؟]""", "\\0\n"),
-    # Words and numbers are what is left: every mark, emoji and unspaced character stands alone.
-    (r"[.!?]+|[^\pL\pN\pM\s]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\pM*", " \\0 "),
+    (r"""[.!?]+["”')\]]* |[。।؟]|\p{Thai} """, "\\0\n"),
+    (rf"([.!?])([{IDEOGRAPH}\p{{Katakana}}])", "\\1\n\\2"),
+    # Words and numbers are what is left: every mark, emoji and piece of unspaced text stands alone.
+    (rf"[.!?]+|{FLAG}|[^\pL\pN\pM\s]|[{IDEOGRAPH}]|\p{{Katakana}}[\p{{Katakana}}ー]*|{THAI_CLUSTER}", " \\0 "),
     (r" ' (s|t|m|d|re|ve|ll)\b", "'\\1"),
     (r"\n", f" {BREAK} "),
 )
