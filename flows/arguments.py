@@ -28,7 +28,21 @@ ProductsOption = Annotated[
 ]
 MapOption = Annotated[
     list[str] | None,
-    typer.Option("--map", metavar="FIELD=COLUMN", help="Name a column; products.FIELD for products. Saved."),
+    typer.Option(
+        "--map", metavar="FIELD=COLUMN", help="Name a column or a SQL expression; products.FIELD for products. Saved."
+    ),
+]
+WhereOption = Annotated[str | None, typer.Option("--where", metavar="SQL", help="Keep only these rows. Saved.")]
+EncodingOption = Annotated[str | None, typer.Option("--encoding", metavar="NAME", help="If not UTF-8. Saved.")]
+DatesOption = Annotated[
+    str | None,
+    typer.Option("--dates", metavar="ORDER", help="day-first or month-first, if the dates cannot tell. Saved."),
+]
+TableOption = Annotated[
+    str | None, typer.Option("--table", metavar="NAME", help="A workbook's sheet, or a DuckDB table or query. Saved.")
+]
+ProductsTableOption = Annotated[
+    str | None, typer.Option("--products-table", metavar="NAME", help="Likewise, for the products. Saved.")
 ]
 ModelOption = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="Copy and pin another workspace's model. Saved.")
@@ -63,9 +77,11 @@ def overrides_of(given: list[str] | None) -> dict[str, Any]:
     return overrides
 
 
-def sources_of(reviews: list[str] | None, products: str | None, mapping: list[str] | None) -> dict[str, Any]:
+def sources_of(
+    reviews: list[str] | None, products: str | None, mapping: list[str] | None, **options: str | None
+) -> dict[str, Any]:
     """The changes to premise.toml that these arguments ask for. An empty value forgets a saved one."""
-    changes: dict[str, Any] = {}
+    changes: dict[str, Any] = {f"sources.{key}": value or None for key, value in options.items() if value is not None}
     if reviews:
         changes["sources.reviews"] = [_absolute(pattern) for pattern in reviews]
     if products is not None:

@@ -25,7 +25,7 @@ class Choice(NamedTuple):
 
 
 def recipe_of(settings: Settings, catalogue: Catalogue) -> Recipe:
-    detects = settings.photos.detector != "none" and catalogue.contents.has_local_review_photos
+    detects = settings.photos.detector != "none" and catalogue.contents.local_review_photos > 0
     return Recipe(
         text=settings.text,
         embedding=settings.embedding,
@@ -52,10 +52,12 @@ def standing_choice(run: Run, catalogue: Catalogue) -> Choice | None:
         return Choice(model, "pinned by --model")
 
     recipe = recipe_of(run.settings, catalogue)
-    if pointer := run.models.pointer():
-        current = run.models.get(pointer.model)
-        if recipe in (current.card.recipe, pointer.stands_for) and ranker in ("auto", current.card.ranker):
-            return Choice(current, pointer.reason)
+    if (last := run.models.last_trained()) and last.stands_for == recipe:
+        model = run.models.get(last.model)
+        if last.named and ranker == "auto":
+            return Choice(model, "named in the last `premise train`")
+        if model.card.ranker != "length":
+            return trained_choice(run, model)
     trained = run.models.newest(recipe)
     return trained_choice(run, trained) if trained else None
 

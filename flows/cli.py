@@ -13,12 +13,17 @@ import typer
 from flows import arguments, printing
 from flows.arguments import (
     AsOfOption,
+    DatesOption,
+    EncodingOption,
     ForceOption,
     MapOption,
     ModelOption,
     ProductsOption,
+    ProductsTableOption,
     ReviewsArgument,
     SetOption,
+    TableOption,
+    WhereOption,
     WorkspaceOption,
 )
 from model.errors import StageError, UserError
@@ -66,14 +71,57 @@ def rank(
     reviews: ReviewsArgument = None,
     products: ProductsOption = None,
     mapping: MapOption = None,
+    where: WhereOption = None,
+    encoding: EncodingOption = None,
+    dates: DatesOption = None,
+    table: TableOption = None,
+    products_table: ProductsTableOption = None,
     as_of: AsOfOption = None,
     model: ModelOption = None,
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
     """Run the nightly ranking here and now. Trains first if the workspace has no model."""
-    sources = arguments.sources_of(reviews, products, mapping)
+    sources = arguments.sources_of(
+        reviews,
+        products,
+        mapping,
+        where=where,
+        encoding=encoding,
+        dates=dates,
+        table=table,
+        products_table=products_table,
+    )
     _run("nightly-rank", workspace, settings, sources, model, as_of=arguments.date_of(as_of))
+
+
+@app.command()
+def inspect(
+    reviews: ReviewsArgument = None,
+    products: ProductsOption = None,
+    mapping: MapOption = None,
+    where: WhereOption = None,
+    encoding: EncodingOption = None,
+    dates: DatesOption = None,
+    table: TableOption = None,
+    products_table: ProductsTableOption = None,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Show how files would be read: the mapping, some rows, counts and votes. Saves and trains nothing."""
+    from flows.inspection import inspect
+
+    sources = arguments.sources_of(
+        reviews,
+        products,
+        mapping,
+        where=where,
+        encoding=encoding,
+        dates=dates,
+        table=table,
+        products_table=products_table,
+    )
+    inspect(Workspace(workspace), sources, arguments.overrides_of(settings))
 
 
 # A query that opens with a `--` comment is not an option.
@@ -126,12 +174,32 @@ def ingest(
     reviews: ReviewsArgument = None,
     products: ProductsOption = None,
     mapping: MapOption = None,
+    where: WhereOption = None,
+    encoding: EncodingOption = None,
+    dates: DatesOption = None,
+    table: TableOption = None,
+    products_table: ProductsTableOption = None,
     force: ForceOption = False,
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
     """Read the review and product files into shards."""
-    _run("ingest", workspace, settings, arguments.sources_of(reviews, products, mapping), force=force)
+    _run(
+        "ingest",
+        workspace,
+        settings,
+        arguments.sources_of(
+            reviews,
+            products,
+            mapping,
+            where=where,
+            encoding=encoding,
+            dates=dates,
+            table=table,
+            products_table=products_table,
+        ),
+        force=force,
+    )
 
 
 def _add_stage(name: str, purpose: str, dated: bool = False) -> None:

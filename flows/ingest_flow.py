@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from flows import settings_file
 from flows.run import Run, step, workspace_flow
 from flows.summary import Summary
 from pipelines.catalogue import Catalogue, Catalogues
+from pipelines.sources.mapping import agreed
+from pipelines.sources.settings import SourceSettings
 from pipelines.stages import ingest as stage
 
 
@@ -12,17 +15,24 @@ from pipelines.stages import ingest as stage
 def ingest_step(run: Run, force: bool = False) -> Catalogue:
     catalogue = stage.ingest(run.workspace, run.settings.sources, run.settings.shards, force)
     contents = catalogue.contents
-    run.summary.counts |= {
-        "rows_read": contents.rows_read,
-        "rows_rejected": sum(contents.rejects.values()),
-        "products": sum(part.rows for part in contents.products),
-    }
-    if contents.rejects:
-        kinds = "; ".join(f"{reason}: {rows:,}" for reason, rows in contents.rejects.items())
-        run.summary.notes.append(f"Rows for the table rejects: {kinds}.")
+    run.summary.counts |= contents.counts
+    run.summary.notes += contents.notes
     for warning in contents.warnings:
         run.warn(warning)
+    _save_mapping(run, catalogue)
     return catalogue
+
+
+def _save_mapping(run: Run, catalogue: Catalogue) -> None:
+    """So that a column which appears in tomorrow's export cannot take a field over."""
+    sources, contents = run.settings.sources, catalogue.contents
+    found = {
+        "sources.recognised": agreed(contents.review_files) | sources.recognised,
+        "sources.products_recognised": agreed(contents.product_files) | sources.products_recognised,
+    }
+    is_new = list(found.values()) != [sources.recognised, sources.products_recognised]
+    if is_new and sources == SourceSettings(**settings_file.saved(run.workspace).get("sources", {})):
+        settings_file.save(run.workspace, {key: columns or None for key, columns in found.items()})
 
 
 def last_catalogue(run: Run) -> Catalogue:

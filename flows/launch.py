@@ -9,6 +9,7 @@ from flows import settings_file
 from flows.server import prefect_api
 from flows.summary import Summary
 from model.errors import UserError
+from model.progress import log
 from pipelines.models import Models
 from pipelines.sources.discovery import find_sources
 from pipelines.stages.ingest import ingest
@@ -17,24 +18,27 @@ from pipelines.workspace import Workspace
 DEMO_PRESET = "tiny"
 
 
+def with_sources(workspace: Workspace, sources: Mapping[str, Any]) -> dict[str, Any]:
+    """The changes to premise.toml that these source options bring, with what they make out of date."""
+    saved = settings_file.saved(workspace)
+    outdated = ["sources.recognised", "sources.products_recognised"] if sources else []
+    if saved.get("sources", {}).get("synthetic") and "sources.reviews" in sources:
+        outdated += ["sources.synthetic", "sources.products"]
+        outdated += ["preset"] if saved.get("preset") == DEMO_PRESET else []
+    return dict.fromkeys(outdated) | dict(sources)
+
+
 def remember(workspace: Workspace, sources: Mapping[str, Any], model: Path | None, overrides: dict[str, Any]) -> None:
     """Saves the files, mapping and model only once they have been read, so that a typo cannot break the night."""
-    saved = settings_file.load(workspace, overrides)
-    changes = dict(sources)
-    if saved.sources.synthetic and "sources.reviews" in sources:
-        leftovers = [
-            "sources.synthetic",
-            "sources.products",
-            *(["preset"] if saved.preset == DEMO_PRESET else []),
-        ]
-        changes = dict.fromkeys(leftovers) | changes
+    changes = with_sources(workspace, sources)
     settings = settings_file.load(workspace, changes | overrides)
     find_sources(settings.sources, workspace.root)
     settings_file.create(workspace)
-    ingest(workspace, settings.sources, settings.shards)
     if model is not None:
         adopted = Models(workspace).adopt(model)
         changes |= {"ranker": None, "model.pinned": adopted.id, "model.copied_from": str(model.resolve())}
+    for note in ingest(workspace, settings.sources, settings.shards).contents.notes:
+        log.info("%s", note)
     settings_file.save(workspace, changes)
 
 

@@ -1,6 +1,6 @@
 """The publish flow."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from flows.run import Run, step, workspace_flow
@@ -20,6 +20,13 @@ def publish_step(run: Run, scores: Scores, reason: str) -> None:
     summary.comparisons = report.comparisons.to_pylist()
     ranked = report.counts["reviews_ranked"]
     summary.notes.insert(0, f"Ranked {ranked:,} reviews as of {run.as_of}, into {run.workspace.warehouse}")
+    if report.greatest_date > run.started_at.date() + timedelta(days=1):
+        run.warn(
+            f"top_reviews shows {report.greatest_date}, the greatest date, which lies in the future. If it was "
+            f"mistyped, open the warehouse in DuckDB and run: DELETE FROM runs WHERE as_of = '{report.greatest_date}'"
+        )
+    elif report.greatest_date != run.as_of:
+        summary.notes.append(f"top_reviews still shows {report.greatest_date}, the greatest date.")
     if not summary.metrics:
         summary.notes.append("There are no metrics: no product has votes that tell its reviews apart.")
 

@@ -22,8 +22,7 @@ def regions_step(run: Run, catalogue: Catalogue, model: Model | None, force: boo
     run.summary.count("photos_detected", photos.detected)
     failed = dict(photos.statuses)
     usable = run.summary.counts["photos_usable"] = failed.pop(stage.OK, 0)
-    if urls := failed.pop(NOT_FETCHED, 0):
-        run.warn(f"{urls:,} photos are URLs and were not requested. Download them and put their paths in photos.")
+    failed.pop(NOT_FETCHED, None)  # Ingest has counted them.
     if failed:
         kinds = "; ".join(f"{status}: {count:,}" for status, count in sorted(failed.items()))
         run.warn(

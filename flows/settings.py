@@ -70,8 +70,8 @@ class Settings(Section):
 
 def combine(saved: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings:
     """Keys of `overrides` may be dotted, as in photos.detector. A value of None restores the default."""
-    values = _merged(saved, overrides)
-    values = _merged(_merged(PRESETS.get(str(values.get("preset")), {}), saved), overrides)
+    chosen = _merged(saved, overrides)
+    values = _merged(PRESETS.get(str(chosen.get("preset")), {}), chosen)
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

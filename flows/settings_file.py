@@ -14,7 +14,11 @@ from pipelines.workspace import Workspace
 
 
 def load(workspace: Workspace, overrides: Mapping[str, Any] | None = None) -> Settings:
-    return combine(_read(workspace).unwrap(), overrides or {})
+    return combine(saved(workspace), overrides or {})
+
+
+def saved(workspace: Workspace) -> dict[str, Any]:
+    return _read(workspace).unwrap()
 
 
 def save(workspace: Workspace, changes: Mapping[str, Any]) -> None:

@@ -21,10 +21,16 @@ class LabelSettings:
             raise ValueError(f"relevant must be from 1 to {TOP_LABEL}")
 
 
-def grades_of(votes: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """min(4, floor(log2(votes))) for each review, or UNVOTED, the grade below label 0."""
+def labels_of(votes: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """min(4, floor(log2(votes))) for each review, or null without votes."""
     least_votes = 2 ** np.arange(TOP_LABEL + 1)
-    return np.searchsorted(least_votes, votes.fill_null(0).to_numpy(), side="right") - 1
+    labels = np.searchsorted(least_votes, votes.fill_null(0).to_numpy(), side="right") - 1
+    return pa.array(labels, pa.int8(), mask=labels == UNVOTED)
+
+
+def grades_of(labels: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """The labels, with UNVOTED as the grade below label 0."""
+    return labels.fill_null(UNVOTED).to_numpy().astype(np.int64)
 
 
 def split_of(product_id: str) -> str:

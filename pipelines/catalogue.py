@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from model.keys import KEY, key_of
 from pipelines.section import Section
 from pipelines.shards import Part, ShardFolder
+from pipelines.sources.mapping import Mapping, described
 
 _DOCUMENT = {"photos": pa.list_(pa.string()), "category": pa.string(), "text_key": KEY, "length": pa.int64()}
 PRODUCTS = pa.schema({"product_id": pa.string(), "title": pa.string(), "text": pa.string(), **_DOCUMENT})
@@ -24,6 +25,7 @@ REVIEWS = pa.schema(
         "posted_at": pa.timestamp("us"),
         "votes": pa.int64(),
         "down_votes": pa.int64(),
+        "label": pa.int8(),
         "split": pa.string(),
         **_DOCUMENT,
     }
@@ -44,8 +46,21 @@ class Contents(BaseModel):
     products: list[Part]
     rows_read: int
     rejects: dict[str, int]  # by the reason's first words
-    has_local_review_photos: bool
+    local_review_photos: int
+    review_files: list[Mapping]
+    product_files: list[Mapping]
     warnings: list[str]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        products = sum(part.rows for part in self.products)
+        return {"rows_read": self.rows_read, "rows_rejected": sum(self.rejects.values()), "products": products}
+
+    @property
+    def notes(self) -> list[str]:
+        kinds = "; ".join(f"{reason}: {rows:,}" for reason, rows in self.rejects.items())
+        rejected = [f"Rows for the table rejects: {kinds}."] if kinds else []
+        return [*described(self.review_files), *described(self.product_files), *rejected]
 
 
 def bucket_of(product_id: str, buckets: int) -> int:

@@ -6,7 +6,7 @@ import shutil
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -42,7 +42,7 @@ class Card(BaseModel):
     format: int = MODEL_FORMAT
     ranker: str
     recipe: Recipe | None = None  # None for a ranker that learns nothing
-    catalogue: str | None = None
+    trained_on: str | None = None  # a hash of the catalogue, its photos and the word vectors
     vectors: str | None = None
     features: str | None = None
     uses_photos: bool = False
@@ -54,9 +54,16 @@ class Card(BaseModel):
 class Pointer(BaseModel):
     format: int = MODEL_FORMAT
     model: str
-    reason: str
-    # `premise train --set ...` makes a model that the saved settings would not, and the nights should use it.
-    stands_for: Recipe | None = None
+
+
+class Trained(Pointer):
+    """What `premise train` last made. With --set, that is not what the saved settings would make."""
+
+    stands_for: Recipe  # the saved settings at the time
+    named: bool  # the user named the ranker for that training, so `auto` leaves it be
+
+
+P = TypeVar("P", bound=Pointer)
 
 
 @dataclass(frozen=True)
@@ -83,14 +90,19 @@ class Models:
             raise UserError(f"The model {folder} is missing. Restore it, or run `premise train`.")
         return Model(folder, Card(**_read(folder / CARD)))
 
-    def pointer(self) -> Pointer | None:
-        path = self.folder / "current.json"
-        pointer = Pointer(**_read(path)) if path.exists() else None
-        return pointer if pointer and (self.folder / pointer.model).exists() else None
+    def current(self) -> Model | None:
+        """The model that last ranked or was trained, which is the one that --model copies."""
+        pointer = self._pointer("current.json", Pointer)
+        return self.get(pointer.model) if pointer else None
 
-    def make_current(self, model: Model, reason: str, stands_for: Recipe | None = None) -> None:
-        pointer = Pointer(model=model.id, reason=reason, stands_for=stands_for)
-        atomic.write_text(self.folder / "current.json", pointer.model_dump_json(indent=2))
+    def make_current(self, model: Model) -> None:
+        atomic.write_text(self.folder / "current.json", Pointer(model=model.id).model_dump_json(indent=2))
+
+    def last_trained(self) -> Trained | None:
+        return self._pointer("trained.json", Trained)
+
+    def note_trained(self, trained: Trained) -> None:
+        atomic.write_text(self.folder / "trained.json", trained.model_dump_json(indent=2))
 
     def newest(self, recipe: Recipe) -> Model | None:
         models = [self.get(card.parent.name) for card in self.folder.glob(f"[!.]*/{CARD}")]
@@ -110,15 +122,17 @@ class Models:
 
     def adopt(self, source: Path) -> Model:
         """Copies another workspace's current model here."""
-        theirs = Models(Workspace(source))
-        pointer = theirs.pointer()
-        if pointer is None:
+        model = Models(Workspace(source)).current()
+        if model is None:
             raise UserError(f"{source} holds no model. Give --model a workspace that has been ranked or trained.")
-        model = theirs.get(pointer.model)
         with atomic.draft_folder(self.folder) as draft:
             shutil.copytree(model.folder, draft, dirs_exist_ok=True, copy_function=shutil.copyfile)
             draft.chmod(self.folder.stat().st_mode)  # The source may be read-only.
             return self._install(draft, self.folder / model.id, model.card)
+
+    def _pointer(self, name: str, kind: type[P]) -> P | None:
+        pointer = kind(**_read(self.folder / name)) if (self.folder / name).exists() else None
+        return pointer if pointer and (self.folder / pointer.model).exists() else None
 
     def _install(self, draft: Path, folder: Path, card: Card) -> Model:
         text = card.model_dump_json(indent=2)

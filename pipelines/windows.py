@@ -37,7 +37,7 @@ def judged_products(catalogue: Catalogue, split: str, least: int) -> list[Produc
         rows, count = ids.indices.to_numpy(), len(ids.dictionary)
         sizes = np.bincount(rows, minlength=count)
         photos = np.bincount(rows, pc.list_value_length(reviews["photos"]).to_numpy(), count)
-        for row in np.flatnonzero(judged(rows, grades_of(reviews["votes"]), count, least)):
+        for row in np.flatnonzero(judged(rows, grades_of(reviews["label"]), count, least)):
             found.append(Product(bucket, ids.dictionary[row].as_py(), int(sizes[row]), int(photos[row])))
     return sorted(found, key=lambda product: key_of(product.product_id.encode()))
 
@@ -52,8 +52,8 @@ def training_data(features: Features, settings: TrainingSettings, relevant: int)
 
 
 def _labelled(catalogue: Catalogue, bucket: int, split: str) -> pa.Table:
-    reviews = catalogue.reviews(bucket, [*COLUMNS, "split", "votes"])
-    return reviews.filter((pc.field("split") == split) & (pc.field("votes") > 0))
+    reviews = catalogue.reviews(bucket, [*COLUMNS, "split", "label"])
+    return reviews.filter((pc.field("split") == split) & pc.field("label").is_valid())
 
 
 def _windows(features: Features, products: list[Product], split: str, megabytes: int) -> list[Window]:
@@ -71,7 +71,7 @@ def _windows(features: Features, products: list[Product], split: str, megabytes:
         for bucket in sorted({product.bucket for product in listed[number]}):
             ids = [product.product_id for product in listed[number] if product.bucket == bucket]
             reviews[bucket] = _labelled(features.catalogue, bucket, split).filter(pc.field("product_id").isin(ids))
-        return features.examples(reviews), grades_of(pa.concat_tables(reviews.values())["votes"])
+        return features.examples(reviews), grades_of(pa.concat_tables(reviews.values())["label"])
 
     return [Window(sum(p.reviews for p in group), partial(load, n)) for n, group in enumerate(listed)]
 

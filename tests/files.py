@@ -34,3 +34,12 @@ def rows_of(catalogue, kind="reviews"):
 
 def rejects_of(catalogue):
     return [(row["row_number"], row["reason"]) for row in catalogue.folder.read(REJECTS_FILE).to_pylist()]
+
+
+def values(catalogue, *fields):
+    return [tuple(row[field] for field in fields) for row in rows_of(catalogue)]
+
+
+def saved(folder, name, content):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / name

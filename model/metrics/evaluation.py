@@ -46,7 +46,7 @@ def list_figures(
 def product_figures(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
     """A row for each product and metric that can be judged, with a column for the ranker and each baseline.
 
-    `reviews` holds whole products: product_id, review_id, split, posted_at, votes, length and score.
+    `reviews` holds whole products: product_id, review_id, split, posted_at, label, length and score.
     """
     reviews = reviews.filter(pc.is_valid(reviews["split"])).sort_by(
         [("product_id", "ascending"), ("posted_at", "ascending"), ("review_id", "ascending")]
@@ -54,7 +54,7 @@ def product_figures(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
     products = reviews["product_id"].combine_chunks().dictionary_encode().indices.to_numpy()
     firsts = np.unique(products, return_index=True)[1]
     count = len(firsts)
-    grades = grades_of(reviews["votes"])
+    grades = grades_of(reviews["label"])
     voted = grades != UNVOTED
     dated = pc.is_valid(reviews["posted_at"]).to_numpy()
 

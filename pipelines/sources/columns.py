@@ -1,4 +1,4 @@
-"""From a file's columns to our fields."""
+"""From the files' columns to batches of our fields."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,78 +7,93 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.errors import UserError
-from pipelines.sources.markup import plain_texts
+from pipelines.sources.cells import cleaned
+from pipelines.sources.expressions import ExpressionError, evaluate
+from pipelines.sources.mapping import REVIEWS, Kind, Mapper, Mapping
 from pipelines.sources.photo_lists import photo_lists
-from pipelines.sources.readers import read_rows
-from pipelines.sources.rows import Rows
-
-PROSE = ("title", "text", "description")
+from pipelines.sources.readers import digest_of, read_rows
+from pipelines.sources.rows import Rows, Source
+from pipelines.sources.settings import SourceSettings
+from pipelines.sources.usual_names import all_names, bare
 
 
 class Columns:
-    """Reads files of one kind: reviews, or products. `prefix` is how --map names that kind."""
+    """Reads files of one kind, and keeps how it read them."""
 
-    def __init__(
-        self, fields: tuple[str, ...], required: tuple[str, ...], mapping: dict[str, str], prefix: str = ""
-    ) -> None:
-        self.columns = {field: mapping.get(field, field) for field in fields}
-        self.required = required
-        self.mapping = mapping
-        self.prefix = prefix
+    def __init__(self, kind: Kind, paths: list[Path], settings: SourceSettings) -> None:
+        self.kind = kind
+        self.given, self.saved, table, self.where = (
+            (settings.map, settings.recognised, settings.table, settings.where)
+            if kind is REVIEWS
+            else (settings.products_map, settings.products_recognised, settings.products_table, None)
+        )
+        known = all_names(kind.names) | set(map(bare, self.given.values()))
+        self.sources = [Source(path, kind.name, settings.encoding, table, known) for path in paths]
+        self.mappings: list[Mapping] = []
         self.warnings: list[str] = []
 
-    def read(self, paths: list[Path]) -> Iterator[tuple[int, pa.Table]]:
+    def digests(self) -> list[tuple[str, str]]:
+        return [(str(source.path), digest_of(source)) for source in self.sources]
+
+    def read(self) -> Iterator[tuple[int, pa.Table]]:
         """Batches of our fields as text, each with the number of its file."""
-        lacking: dict[str, list[tuple[Path, list[str]]]] = {field: [] for field in self.mapping}
-        for number, path in enumerate(paths):
-            # In JSON Lines, a column may first appear on the last line.
-            names: dict[str, None] = {}
-            for rows in read_rows(path):
-                names |= dict.fromkeys(rows.columns.column_names)
-                yield number, self._fields(rows, path)
-            for field in (*self.required, *self.mapping):
-                if not self._places(field, list(names)):
-                    if field in self.required:
-                        raise self._missing(field, path, list(names))
-                    lacking[field].append((path, list(names)))
-        for field, files in lacking.items():
-            if files and len(files) == len(paths):
-                raise self._missing(field, *files[0])
-            self.warnings += [f"{path} has no column {self.columns[field]!r} for {field}" for path, _ in files]
+        lacking: dict[str, list[Mapper]] = {field: [] for field in self.saved | self.given}
+        for number, source in enumerate(self.sources):
+            mapper, found = Mapper(source.path, self.kind, self.given, self.saved), set[str]()
+            for rows in read_rows(source):
+                mapper.look_at(rows.columns)
+                fields = {field: mapper.values(field, rows.columns) for field in self.kind.names}
+                found |= {field for field, values in fields.items() if values is not None}
+                yield number, self._batch(rows, fields, source.path)
+            if source.encoding != "utf-8":
+                mapper.mapping.notes.append(f"text is decoded from {source.encoding}")
+            if self.where:
+                mapper.mapping.notes.append(f"only rows where {self.where}")
+            self.mappings.append(mapper.mapping)
+            for field in lacking.keys() - found:
+                lacking[field].append(mapper)
+        for field, mappers in lacking.items():
+            if field in self.given and mappers and len(mappers) == len(self.sources):
+                raise mappers[0].missing(field)
+            column = (self.saved | self.given)[field]
+            self.warnings += [f"{mapper.mapping.path} has no column {column!r} for {field}" for mapper in mappers]
 
-    def _places(self, field: str, names: list[str]) -> list[int]:
-        column = self.columns[field]
-        exact = [place for place, name in enumerate(names) if name == column]
-        return exact or [place for place, name in enumerate(names) if name.strip().lower() == column.lower()]
-
-    def _fields(self, rows: Rows, path: Path) -> pa.Table:
-        table = {
-            "row_number": pa.array(rows.numbers, pa.int64()),
-            "problem": pa.array(rows.problems, pa.string()),
-            "whole_row": _whole_rows(rows),
-        }
-        for field, column in self.columns.items():
-            places = self._places(field, rows.columns.column_names)
-            if len(places) > 1:
-                raise UserError(f"{path} has {len(places)} columns named {column!r}. Rename all but one.")
-            values = rows.columns[places[0]].combine_chunks() if places else pa.nulls(len(rows.numbers), pa.string())
-            table[field] = plain_texts(values) if field in PROSE else pc.utf8_trim_whitespace(values)
-        table["photo_list"] = photo_lists(table["photos"], path.parent)
-        return pa.table(table)
-
-    def _missing(self, field: str, path: Path, names: list[str]) -> UserError:
-        shown = ", ".join(repr(name[:60]) for name in names[:60])
-        forget = "" if field in self.required else f", or forget it with --map {self.prefix}{field}="
-        return UserError(
-            f"{path} has no column {self.columns[field]!r}. Its columns are: {shown}. "
-            f"Name the one that holds {field} with --map {self.prefix}{field}=COLUMN{forget}"
+    def _batch(self, rows: Rows, fields: dict[str, pa.Array | None], path: Path) -> pa.Table:
+        absent = pa.nulls(len(rows.numbers), pa.string())
+        table = {field: absent if values is None else cleaned(field, values) for field, values in fields.items()}
+        problems = pa.array(rows.problems, pa.string())
+        if self.where:
+            left_out = pc.if_else(self._wanted(rows.columns, table, path), None, "left out by --where")
+            problems = pc.coalesce(problems, left_out)
+        return pa.table(
+            {
+                **table,
+                "photo_list": photo_lists(table["photos"], path.parent),
+                "row_number": pa.array(rows.numbers, pa.int64()),
+                "problem": problems,
+                "whole_row": _whole_rows(rows),
+            }
         )
+
+    def _wanted(self, columns: pa.Table, fields: dict[str, pa.Array], path: Path) -> pa.Array:
+        """--where sees the file's columns, and our fields under the names that are free."""
+        names = [name.casefold() for name in columns.column_names]
+        for field, values in fields.items():
+            if field not in names:
+                columns = columns.append_column(field, values)
+        try:
+            return evaluate(f"coalesce(CAST(({self.where}) AS BOOLEAN), false)", columns)
+        except ExpressionError as error:
+            raise UserError(
+                f"--where {self.where} fails on {path} ({error}). It can use: {', '.join(columns.column_names)}. "
+                "In SQL, write a column as \"Its Name\" and a text as 'its text'."
+            ) from error
 
 
 def _whole_rows(rows: Rows) -> pa.Array:
     """Equal exactly where two rows are equal in every source column, whatever the order of a JSON row's keys."""
     cells = [pa.repeat("", len(rows.numbers))]
-    for name, column in sorted(zip(rows.columns.column_names, rows.columns.columns, strict=True), key=lambda c: c[0]):
-        values = column.combine_chunks()
+    for name in sorted(rows.columns.column_names):
+        values = rows.columns[name].combine_chunks()
         cells.append(pc.binary_join_element_wise(name, pc.binary_length(values).cast(pa.string()), values, ":"))
     return pc.binary_join_element_wise(*cells, "\n", null_handling="skip")

@@ -5,38 +5,50 @@ merge the rows that follow into one text, or change dialect, with no error.
 """
 
 import csv
-import io
 import itertools
 from collections import deque
 from collections.abc import Iterator
-from pathlib import Path
+from typing import IO
 
-import pyarrow as pa
-
-from pipelines.sources.rows import BATCH_ROWS, Rows, open_bytes
+from pipelines.sources.corpora import REVIEW_CORPORA, corpus_of
+from pipelines.sources.grid import HEADER_ROWS, Record, find_header, rows_below
+from pipelines.sources.limits import MAX_LINE_CHARACTERS, lines_of
+from pipelines.sources.rows import Rows, Source
 
 SEPARATORS = ",\t;|"
-MAX_FIELD_CHARACTERS = 16 * 2**20
-
-Record = tuple[int, list[str], str | None]
+SAMPLE_LINES = 100_000
 
 
-def read_csv(path: Path) -> Iterator[Rows]:
-    csv.field_size_limit(MAX_FIELD_CHARACTERS)
-    with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", newline="") as file:
-        first = next((line for line in file if line.strip()), "")
+def read_csv(source: Source) -> Iterator[Rows]:
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
+    with source.open_text() as file:
+        headers = {}
+        for separator in SEPARATORS:
+            top = list(itertools.islice(_records(lines_of(file), separator, quoted=True), HEADER_ROWS))
+            file.seek(0)
+            if top or separator == SEPARATORS[0]:
+                headers[separator] = find_header(top, source.known_names)
+        separator, header = max(
+            headers.items(), key=lambda pair: (pair[1].likeness[0], -pair[1].place, len(pair[1].cells))
+        )
+        corpus = corpus_of(header.cells, REVIEW_CORPORA)
+        quoted = separator != "\t" or ((corpus is None or corpus.quoted) and _tsv_is_quoted(file, len(header.cells)))
         file.seek(0)
-        records = _records(file, max(SEPARATORS, key=first.count))
-        _, header, problem = next(records, (0, [], "it is empty"))
-        if problem:
-            raise ValueError(f"it has no header row ({problem})")
-        batch = list(itertools.islice(records, BATCH_ROWS))
-        yield _rows(header, batch)
-        while batch := list(itertools.islice(records, BATCH_ROWS)):
-            yield _rows(header, batch)
+        yield from rows_below(header, _records(lines_of(file), separator, quoted))
 
 
-def _records(file: Iterator[str], separator: str) -> Iterator[Record]:
+def _tsv_is_quoted(file: IO[str], width: int) -> bool:
+    """Databases write TSV with no quoting. There, a line that leaves a quote open is not followed by fragments."""
+    left_open = fragments = 0
+    for line in itertools.islice(lines_of(file), SAMPLE_LINES):
+        if line.count("\t") != width - 1:
+            fragments += bool(line.strip())
+        elif '"' in line:
+            left_open += any(problem for _, _, problem in _records(iter([line]), "\t", quoted=True))
+    return left_open <= fragments
+
+
+def _records(file: Iterator[str], separator: str, quoted: bool) -> Iterator[Record]:
     """Blank rows are skipped. Broken quoting costs the line on which the row starts, and the rest is read again."""
     again: deque[str] = deque()
     taken: list[str] = []
@@ -48,10 +60,11 @@ def _records(file: Iterator[str], separator: str) -> Iterator[Record]:
 
     number = 1
     while True:
+        reader = csv.reader(lines(), delimiter=separator, quotechar='"' if quoted else None, strict=True)
         try:
-            for fields in csv.reader(lines(), delimiter=separator, strict=True):
-                if any(field.strip() for field in fields):
-                    yield number, fields, None
+            for cells in reader:
+                if any(cell.strip() for cell in cells):
+                    yield number, cells, None
                 number += len(taken)
                 taken.clear()
             return
@@ -60,18 +73,3 @@ def _records(file: Iterator[str], separator: str) -> Iterator[Record]:
             number += 1
             again.extendleft(reversed(taken[1:]))
             taken.clear()
-
-
-def _rows(header: list[str], records: list[Record]) -> Rows:
-    width = len(header)
-    # Spreadsheets pad a header, or some rows, with empty cells.
-    named = max(place for place, name in enumerate(header, start=1) if name.strip())
-    blank = [""] * width
-    table, problems = [], []
-    for _, fields, problem in records:
-        if problem is None and (len(fields) < named or any(field.strip() for field in fields[width:])):
-            problem = f"wrong number of columns: {len(fields)}, where the header has {named}"
-        table.append(blank if problem else (fields + blank)[:width])
-        problems.append(problem)
-    columns = [pa.array([row[place] or None for row in table], pa.string()) for place in range(width)]
-    return Rows(pa.Table.from_arrays(columns, header), [number for number, _, _ in records], problems)

@@ -2,64 +2,72 @@
 
 import glob
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
 from model.errors import UserError
+from pipelines.sources.corpora import PRODUCT_FILES
 from pipelines.sources.readers import KINDS, reader_of
 from pipelines.sources.settings import SourceSettings
 from pipelines.workspace import SETTINGS_FILE
+
+# These may well hold reviews, so passing them over deserves a word.
+UNREAD_KINDS = (".xls", ".ods", ".zip", ".zst", ".bz2", ".xz", ".7z", ".tar", ".tgz", ".avro", ".orc", ".xml")
 
 
 class SourceFiles(NamedTuple):
     reviews: list[Path]
     products: list[Path]
+    warnings: list[str]
 
 
 def find_sources(settings: SourceSettings, base: Path) -> SourceFiles:
     """Both lists are in name order. Relative paths start at `base`."""
     if not settings.reviews:
-        raise UserError("This workspace has no review files yet. Name them once: premise rank REVIEWS...")
-    named: set[Path] = set()
-    listed: set[Path] = set()
-    for pattern in settings.reviews:
-        files = _expand(pattern, base)
-        (named if files == [_absolute(pattern, base)] else listed).update(files)
-
-    beside = {path for path in listed if path.name.partition(".")[0].lower() == "products"}
-    products = set(_expand(settings.products, base)) if settings.products else beside
-    reviews = named | (listed - beside - products)
+        raise UserError("There are no review files yet. Name them once: premise rank REVIEWS...")
+    passed_over: list[Path] = []
+    found = {file for pattern in settings.reviews for file in _expand(pattern, base, passed_over)}
+    beside = {path for path in found if any(fnmatch(path.name.lower(), name) for name in PRODUCT_FILES)}
+    products = set(_expand(settings.products, base, passed_over)) if settings.products else beside
+    # A workbook or a database that stands alone may hold both.
+    reviews = found if len(found) == 1 else found - beside - products
     if not reviews:
         raise UserError(f"{', '.join(settings.reviews)} holds product files only. Name the review files too.")
-    return SourceFiles(sorted(reviews, key=str), sorted(products, key=str))
+    warnings = [f"{path} was not read. The kinds are {KINDS}" for path in passed_over if path.suffix in UNREAD_KINDS]
+    return SourceFiles(
+        sorted(reviews, key=str), sorted(products if settings.products else products - reviews, key=str), warnings[:5]
+    )
 
 
-def _absolute(pattern: str, base: Path) -> Path:
-    return Path(os.path.normpath(base / os.path.expanduser(pattern)))  # noqa: PTH111
-
-
-def _expand(pattern: str, base: Path) -> list[Path]:
-    path = _absolute(pattern, base)
+def _expand(pattern: str, base: Path, passed_over: list[Path]) -> list[Path]:
+    path = Path(os.path.normpath(base / os.path.expanduser(pattern)))  # noqa: PTH111
     if path.is_file():
         return [path]
-    if path.exists():
-        matches = [path]
-    else:
-        # A folder that exists is taken as written, even if its name holds brackets.
-        root = next(parent for parent in path.parents if parent.exists())
-        found = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
-        matches = [root / match for match in found]
+    # What exists is taken as written, even if its name holds brackets.
+    root = next(place for place in (path, *path.parents) if place.exists())
+    rest = str(path.relative_to(root))
+    matches = [root / match for match in glob.glob(rest, root_dir=root, recursive=True)]  # noqa: PTH207
     if not matches:
         raise UserError(f"{path} matches no file. Check the path, or name the files again with `premise rank`.")
-    files = [file for match in matches for file in _readable_in(match)]
+    files: list[Path] = []
+    for match in matches:
+        if not any(_is_apart(place) for place in (match, *match.parents) if root in place.parents):
+            for file in _files_in(match):
+                reader = reader_of(file)
+                is_asked_for = file == match and not rest.endswith("*")
+                (files if reader and (reader.in_folders or is_asked_for) else passed_over).append(file)
     if not files:
         raise UserError(f"{path} holds no file that can be read. The kinds are {KINDS}.")
     return files
 
 
-def _readable_in(path: Path) -> list[Path]:
+def _files_in(path: Path) -> list[Path]:
     if not path.is_dir():
-        return [path] if path.is_file() and reader_of(path) else []
-    # Hidden files, markers such as _SUCCESS, Office's lock files and workspaces are not reviews.
-    entries = [entry for entry in path.iterdir() if not entry.name.startswith((".", "_", "~$"))]
-    return [file for entry in entries if not (entry / SETTINGS_FILE).exists() for file in _readable_in(entry)]
+        return [path] if path.is_file() else []
+    return [file for entry in sorted(path.iterdir()) if not _is_apart(entry) for file in _files_in(entry)]
+
+
+def _is_apart(path: Path) -> bool:
+    """Hidden files, markers such as _SUCCESS, Office's lock files and workspaces are not reviews."""
+    return path.name.startswith((".", "_", "~$")) or (path / SETTINGS_FILE).exists()

@@ -1,11 +1,13 @@
 """A `photos` cell as a list of URLs and absolute paths."""
 
-import json
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
+
+from pipelines.sources.cells import structure_in
 
 URL = r"^([A-Za-z][A-Za-z0-9+.-]*:)?//"
 # A comma parts photos only after an image's ending or before a URL, since both may hold commas.
@@ -13,21 +15,26 @@ SEPARATOR = re.compile(
     r"[|;\r\n]|(?:(?<=\.(?:jpg|png|gif|bmp|tif))|(?<=\.(?:jpeg|webp|avif|tiff)))\s*,|[,\s](?=\s*https?://)",
     re.IGNORECASE,
 )
-# How pandas writes a list into a CSV cell.
-PYTHON_STRING = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+# Where a photo is an object, the best of its sizes.
+ADDRESS_KEYS = ("large_image_url", "large", "hi_res", "original", "original_url", "url", "urls", "src", "path")
+NOTHING = ("", "null", "nan", "none", "n/a", "na", "#n/a", "\\n", "-")
+
+
+def addresses_in(cell: Any) -> list[str]:
+    if isinstance(cell, dict):
+        return addresses_in(next((cell[key] for key in ADDRESS_KEYS if cell.get(key)), None))
+    if isinstance(cell, list):
+        return [name for item in cell for name in ([item] if isinstance(item, str) else addresses_in(item))]
+    if not isinstance(cell, str):
+        return []
+    structure = structure_in(cell)
+    return SEPARATOR.split(cell) if structure is None else addresses_in(structure)
 
 
 def photo_list(cell: str, folder: Path) -> list[str]:
-    cell = cell.strip()
-    if cell.startswith("[") and cell.endswith("]"):
-        try:
-            names = [name for name in json.loads(cell) if isinstance(name, str)]
-        except (ValueError, RecursionError):
-            names = [single or double for single, double in PYTHON_STRING.findall(cell)]
-    else:
-        names = SEPARATOR.split(cell)
-    names = [name.strip().encode(errors="replace").decode() for name in names if name.strip()]
-    return list(dict.fromkeys(name if re.match(URL, name) else os.path.normpath(folder / name) for name in names))
+    names = [name.strip().encode(errors="replace").decode() for name in addresses_in(cell)]
+    found = [n if re.match(URL, n) else os.path.normpath(folder / n) for n in names if n.lower() not in NOTHING]
+    return list(dict.fromkeys(found))
 
 
 def photo_lists(cells: pa.Array, folder: Path) -> pa.Array:

@@ -1,42 +1,83 @@
 """Chooses a file's reader by its name, and turns any failure into a clear message."""
 
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from model.errors import UserError
+from model.keys import file_key
+from pipelines.sources import mrhp
 from pipelines.sources.csv_file import read_csv
-from pipelines.sources.json_lines import read_json_lines
+from pipelines.sources.duckdb_file import duckdb_digest, read_duckdb
+from pipelines.sources.excel_file import read_excel
+from pipelines.sources.json_file import read_json
+from pipelines.sources.limits import LimitError, unpacked_size
 from pipelines.sources.parquet_file import read_parquet
-from pipelines.sources.rows import Rows
+from pipelines.sources.rows import Rows, Source
+
+
+def _bytes_digest(source: Source) -> str:
+    return file_key(source.path).hex()
+
+
+class Reader(NamedTuple):
+    read: Callable[[Source], Iterator[Rows]]
+    digest: Callable[[Source], str] = _bytes_digest  # changes whenever the rows would
+    in_folders: bool = True  # False for a kind that is read only when it is named
+
 
 READERS = {
-    ".csv": read_csv,
-    ".tsv": read_csv,
-    ".jsonl": read_json_lines,
-    ".ndjson": read_json_lines,
-    ".json": read_json_lines,
-    ".parquet": read_parquet,
+    ".csv": Reader(read_csv),
+    ".tsv": Reader(read_csv),
+    ".txt": Reader(read_csv, in_folders=False),
+    ".jsonl": Reader(read_json),
+    ".ndjson": Reader(read_json),
+    ".json": Reader(read_json),
+    ".parquet": Reader(read_parquet),
+    ".xlsx": Reader(read_excel),
+    ".duckdb": Reader(read_duckdb, duckdb_digest, in_folders=False),
+    ".db": Reader(read_duckdb, duckdb_digest, in_folders=False),
 }
-KINDS = f"{', '.join(READERS)}, each plain or with .gz"
+KINDS = f"{', '.join(READERS)}, and text files gzipped"
 
 
-def reader_of(path: Path) -> Callable[[Path], Iterator[Rows]] | None:
+def reader_of(path: Path) -> Reader | None:
+    if mrhp.NAME.fullmatch(path.name):
+        return Reader(mrhp.read_mrhp, mrhp.mrhp_digest)
     return READERS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 
-def read_rows(path: Path) -> Iterator[Rows]:
-    reader = reader_of(path)
+def read_rows(source: Source) -> Iterator[Rows]:
+    with _reading(source) as reader:
+        unpacked_size(source.path)
+        yield from reader.read(source)
+
+
+def digest_of(source: Source) -> str:
+    with _reading(source) as reader:
+        return reader.digest(source)
+
+
+@contextmanager
+def _reading(source: Source) -> Iterator[Reader]:
+    path, reader = source.path, reader_of(source.path)
     if reader is None:
         raise UserError(f"Cannot tell from its name what kind of file {path} is. The kinds are {KINDS}.")
     try:
-        yield from reader(path)
-    except UnicodeDecodeError as error:
+        yield reader
+    except UnicodeError as error:
         raise UserError(
-            f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8), or if it is gzipped, "
-            "end its name in .gz."
+            f"{path} is not {source.encoding.upper()} text. Name its encoding, as in --encoding cp1252 or "
+            "--encoding utf-16, or save it as UTF-8. If it is gzipped, end its name in .gz."
         ) from error
-    except (OSError, EOFError, ValueError, zlib.error, pa.ArrowException) as error:
-        raise UserError(f"Cannot read {path}: {error}. Export or copy it again.") from error
+    except LimitError as error:
+        raise UserError(
+            f"Refused {path}: {error}. If it is what it should be, save it as CSV or JSON Lines."
+        ) from error
+    except (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile, pa.ArrowException) as error:
+        raise UserError(f"Cannot read {path}: {error}. Check the file, or export it again.") from error

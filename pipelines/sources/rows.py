@@ -1,21 +1,43 @@
-"""What every reader yields: rows as text, each with its place in the file."""
+"""What every reader is given, and what it yields: rows as text, each with its place in the file."""
 
+import codecs
 import gzip
+import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 import pyarrow as pa
 
+from model.errors import UserError
+
 BATCH_ROWS = 16_384
 
 
 @dataclass(frozen=True)
+class Source:
+    path: Path
+    kind: str  # "reviews" or "products"
+    encoding: str
+    table: str | None
+    known_names: set[str]  # bare column names, by which a header is told from a title above it
+
+    def open_bytes(self) -> IO[bytes] | gzip.GzipFile:
+        return gzip.open(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
+
+    def open_text(self) -> IO[str]:
+        encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+        return io.TextIOWrapper(self.open_bytes(), encoding=encoding, newline="")
+
+    def no_table(self, names: list[str]) -> UserError:
+        option = "--table" if self.kind == "reviews" else "--products-table"
+        return UserError(
+            f"Which part of {self.path} holds the {self.kind}? Name one with {option}: {', '.join(map(repr, names))}"
+        )
+
+
+@dataclass(frozen=True)
 class Rows:
-    columns: pa.Table  # strings; names may repeat
-    numbers: list[int]  # the line on which each row starts, or its number in a Parquet file
+    columns: pa.Table  # strings, under distinct names; a list or an object is JSON text
+    numbers: list[int]  # the line on which each row starts, or else its number from 1
     problems: list[str | None]  # why a row could not be read; its columns are then null
-
-
-def open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")

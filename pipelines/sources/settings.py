@@ -1,36 +1,41 @@
-"""Which files to read, and which of their columns hold our fields."""
+"""Which files to read, and how."""
 
-from pydantic import ValidationInfo, field_validator
+from typing import Literal
+
+from pydantic import Field, ValidationInfo, field_validator
 
 from pipelines.section import Section
-
-REVIEW_FIELDS = (
-    "product_id",
-    "review_id",
-    "title",
-    "text",
-    "rating",
-    "posted_at",
-    "votes",
-    "down_votes",
-    "photos",
-    "category",
-    "published",
-)
-PRODUCT_FIELDS = ("product_id", "title", "description", "photos", "category")
+from pipelines.sources.usual_names import PRODUCT_NAMES, REVIEW_NAMES
 
 
 class SourceSettings(Section):
-    reviews: list[str] = []  # noqa: RUF012
+    reviews: list[str] = Field(default_factory=list)
     products: str | None = None
-    map: dict[str, str] = {}  # noqa: RUF012
-    products_map: dict[str, str] = {}  # noqa: RUF012
+    map: dict[str, str] = Field(default_factory=dict)
+    products_map: dict[str, str] = Field(default_factory=dict)
+    recognised: dict[str, str] = Field(default_factory=dict)
+    products_recognised: dict[str, str] = Field(default_factory=dict)
+    where: str | None = None
+    table: str | None = None
+    products_table: str | None = None
+    encoding: str = "utf-8"
+    dates: Literal["day-first", "month-first"] | None = None
+    rating_scale: int | None = Field(default=None, ge=1)
     synthetic: bool = False
 
-    @field_validator("map", "products_map")
+    @field_validator("map", "products_map", "recognised", "products_recognised")
     @classmethod
     def _known_fields(cls, mapping: dict[str, str], info: ValidationInfo) -> dict[str, str]:
-        fields = REVIEW_FIELDS if info.field_name == "map" else PRODUCT_FIELDS
+        fields = PRODUCT_NAMES if str(info.field_name).startswith("products") else REVIEW_NAMES
         if unknown := sorted(set(mapping) - set(fields)):
             raise ValueError(f"there is no field {unknown[0]!r}; the fields are {', '.join(fields)}")
         return mapping
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            "a".encode(name)
+        except LookupError as error:
+            raise ValueError("use a name such as utf-8, utf-16, cp1252 or shift_jis") from error
+        return name

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from model.errors import UserError
-from model.keys import file_key, fingerprint
-from model.labels import split_of
+from model.keys import fingerprint
+from model.labels import labels_of, split_of
 from model.progress import Progress, log
 from pipelines.catalogue import (
     PRODUCTS,
@@ -21,21 +22,33 @@ from pipelines.catalogue import (
 )
 from pipelines.queries import sql
 from pipelines.shards import Part, ShardFolder
+from pipelines.sources import mapping
 from pipelines.sources.columns import Columns
-from pipelines.sources.discovery import SourceFiles, find_sources
+from pipelines.sources.conventions import settle
+from pipelines.sources.discovery import find_sources
 from pipelines.sources.photo_lists import URL
-from pipelines.sources.settings import PRODUCT_FIELDS, REVIEW_FIELDS, SourceSettings
+from pipelines.sources.settings import SourceSettings
 from pipelines.workspace import Workspace
 
 VERSION = 1
 MEMORY_LIMIT = "1500MB"
 
 
-def ingest(workspace: Workspace, sources: SourceSettings, layout: ShardSettings, force: bool = False) -> Catalogue:
-    """Unchanged files are not read again. A failure leaves the current catalogue as it was."""
-    files = find_sources(sources, workspace.root)
-    digests = [[(str(path), _digest(path)) for path in paths] for paths in files]
-    snapshot = fingerprint(VERSION, digests, sources.map, sources.products_map, layout.model_dump())
+def ingest(
+    workspace: Workspace, sources: SourceSettings, layout: ShardSettings, force: bool = False, base: Path | None = None
+) -> Catalogue:
+    """Unchanged files are not read again. A failure leaves the current catalogue as it was.
+
+    Relative paths start at `base`, or else at the workspace.
+    """
+    files = find_sources(sources, base or workspace.root)
+    reviews, products = (
+        Columns(mapping.REVIEWS, files.reviews, sources),
+        Columns(mapping.PRODUCTS, files.products, sources),
+    )
+    # What was recognised is this reading's own result, saved afterwards.
+    how = sources.model_dump(exclude={"reviews", "products", "recognised", "products_recognised", "synthetic"})
+    snapshot = fingerprint(VERSION, reviews.digests(), products.digests(), files.warnings, how, layout.model_dump())
     catalogues = Catalogues(ShardFolder.at(workspace.shards))
     with workspace.lock("ingest"):
         catalogue = None if force else catalogues.find(snapshot)
@@ -45,62 +58,67 @@ def ingest(workspace: Workspace, sources: SourceSettings, layout: ShardSettings,
                 workspace.scratch() as scratch,
                 duckdb.connect(scratch / "ingest.duckdb", config={"memory_limit": MEMORY_LIMIT}) as staging,
             ):
-                contents = _read(staging, files, sources, layout, folder)
+                contents = _read(staging, reviews, products, sources, layout, folder)
+            contents.warnings += files.warnings
             folder.write_manifest(contents.model_dump())
             catalogue = Catalogue(snapshot, folder, contents)
         catalogues.make_current(snapshot)
     return catalogue
 
 
-def _digest(path: Path) -> str:
-    try:
-        return file_key(path).hex()
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}. Check that this user may read it.") from error
-
-
 def _read(
     staging: duckdb.DuckDBPyConnection,
-    files: SourceFiles,
+    reviews: Columns,
+    products: Columns,
     sources: SourceSettings,
     layout: ShardSettings,
     folder: ShardFolder,
 ) -> Contents:
-    reviews = Columns(REVIEW_FIELDS, ("product_id", "text"), sources.map)
-    products = Columns(PRODUCT_FIELDS, ("product_id",), sources.products_map, prefix="products.")
-    names = {"names": [str(path) for path in files.reviews]}
-    log.info("ingest: reading %d review and %d product files", len(files.reviews), len(files.products))
-    staging.execute(sql("ingest/staging"))
-    _stage(staging, "ingest/add_products", products, files.products)
-    _stage(staging, "ingest/add_reviews", reviews, files.reviews)
+    names = {"names": [str(source.path) for source in reviews.sources]}
+    log.info("ingest: reading %d review and %d product files", len(reviews.sources), len(products.sources))
+    staging.execute(sql("ingest/values")).execute(sql("ingest/staging"))
+    _stage(staging, "ingest/add_reviews", reviews)
+    _stage(staging, "ingest/add_products", products)
+    evidence = staging.sql(sql("ingest/evidence")).to_arrow_table().to_pylist()
+    if evidence:
+        staging.from_arrow(pa.Table.from_pylist(settle(evidence, reviews.mappings, sources))).insert_into("conventions")
 
     staging.execute(sql("ingest/verdicts"), names)
     counts = dict(staging.execute(sql("ingest/counts")).fetchall())
     if None not in counts:
         why = ", ".join(f"{rows:,} rejected ({reason})" for reason, rows in counts.items()) or "there are no rows"
-        raise UserError(f"No review to rank in {', '.join(sources.reviews)}: {why}. Check the files and --map.")
+        raise UserError(
+            f"No review to rank in {', '.join(sources.reviews)}: {why}. Check the files, --map and --where."
+        )
     while staging.execute(sql("ingest/number_occurrences")).fetchall()[0][0]:
         pass
     _place_products(staging, layout.buckets)
     staging.execute(sql("ingest/catalogue"))
 
     folder.write(REJECTS_FILE, staging.sql(sql("ingest/rejects"), params=names).to_arrow_table())
-    product_names = {"product_names": [str(path) for path in files.products]}
+    product_names = {"product_names": [str(source.path) for source in products.sources]}
     warnings = [text for (text,) in staging.execute(sql("ingest/warnings"), names | product_names).fetchall()]
+    local_photos, urls = staging.execute(sql("ingest/photo_counts"), {"url": URL}).fetchall()[0]
+    if urls:
+        warnings.append(
+            f"{urls:,} photos are URLs, and are not requested. Download them and put their paths in photos."
+        )
     return Contents(
         buckets=layout.buckets,
         reviews=_write_parts(staging, "reviews", REVIEWS, layout, folder),
         products=_write_parts(staging, "products", PRODUCTS, layout, folder),
         rows_read=sum(counts.values()),
         rejects={reason: rows for reason, rows in counts.items() if reason is not None},
-        has_local_review_photos=staging.execute(sql("ingest/has_local_photos"), {"url": URL}).fetchall()[0][0],
+        local_review_photos=local_photos,
+        review_files=reviews.mappings,
+        product_files=products.mappings,
         warnings=reviews.warnings + products.warnings + warnings,
     )
 
 
-def _stage(staging: duckdb.DuckDBPyConnection, insert: str, columns: Columns, paths: list[Path]) -> None:
+def _stage(staging: duckdb.DuckDBPyConnection, insert: str, columns: Columns) -> None:
     progress, rows = Progress("ingest", "rows"), 0
-    for file, batch in columns.read(paths):
+    for file, batch in columns.read():
         staging.register("batch", batch).execute(sql(insert), {"file": file})
         rows += len(batch)
         progress.reach(rows)
@@ -128,5 +146,12 @@ def _write_parts(
         rows = staging.sql(sql("ingest/bucket"), params={"table": table, "bucket": bucket})
         for number, batch in enumerate(rows.to_arrow_reader(layout.part_rows)):
             parts.append(Part(bucket, f"{table}/bucket-{bucket:03}-{number:04}.parquet", len(batch)))
-            folder.write(parts[-1].name, pa.table(batch).cast(schema))
+            folder.write(parts[-1].name, _labelled(pa.table(batch).cast(schema)))
     return parts
+
+
+def _labelled(rows: pa.Table) -> pa.Table:
+    if "label" not in rows.column_names:
+        return rows
+    labels = pc.coalesce(rows["label"], labels_of(rows["votes"]))
+    return rows.set_column(rows.column_names.index("label"), "label", labels)

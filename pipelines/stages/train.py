@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from model.examples import Examples
+from model.keys import fingerprint
 from model.metrics.dev import dev_figures
 from model.rankers.interface import ranker_named
 from model.rankers.length import LengthRanker
@@ -12,6 +13,10 @@ from pipelines.features import Features
 from pipelines.models import Card, Model, Models, Recipe
 from pipelines.vectors import VectorTable
 from pipelines.windows import training_data
+
+
+def material(features: Features) -> str:
+    return fingerprint(features.catalogue.id, features.fingerprint, features.photos and features.photos.usable)
 
 
 def train(models: Models, name: str, features: Features, vectors: VectorTable, recipe: Recipe) -> Model:
@@ -25,7 +30,7 @@ def train(models: Models, name: str, features: Features, vectors: VectorTable, r
     card = Card(
         ranker=name,
         recipe=recipe,
-        catalogue=features.catalogue.id,
+        trained_on=material(features),
         vectors=vectors.id,
         features=features.fingerprint,
         uses_photos=ranker.uses_photos,

@@ -1,7 +1,7 @@
 """publish: a date's ranking and its report go into the warehouse, all at once or not at all."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 import duckdb
@@ -9,7 +9,6 @@ import pyarrow as pa
 from pydantic import Field
 
 from model.errors import UserError
-from model.labels import UNVOTED, grades_of
 from model.metrics.evaluation import comparisons, means, product_figures
 from model.progress import Progress
 from pipelines.catalogue import REJECTS_FILE, Catalogue, posted_by
@@ -38,6 +37,7 @@ class Report:
     counts: dict[str, int]
     metrics: pa.Table
     comparisons: pa.Table
+    greatest_date: date
 
 
 def publish(workspace: Workspace, scores: Scores, run: RunFacts, relevant: int, settings: WarehouseSettings) -> Report:
@@ -57,10 +57,9 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, relevant: int, 
             "reviews_ranked": ranked,
             "reviews_scored": scores.scored,
         }
-        report = Report(counts, means(figures, ranker), comparisons(figures, ranker))
         tables = {
-            "new_metrics": report.metrics,
-            "new_comparisons": report.comparisons,
+            "new_metrics": means(figures, ranker),
+            "new_comparisons": comparisons(figures, ranker),
             "new_product_metrics": figures.select(["product_id", "split", "metric"]).append_column(
                 "value", figures[ranker]
             ),
@@ -72,16 +71,14 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, relevant: int, 
             warehouse.register(name, table)
         warehouse.execute(sql("publish/add_report"))
         warehouse.execute(sql("publish/expire"))
-    return report
+        greatest_date = warehouse.execute(sql("publish/greatest_date")).fetchall()[0][0]
+    return Report(counts, tables["new_metrics"], tables["new_comparisons"], greatest_date)
 
 
 def _add_catalogue(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue) -> None:
     progress = Progress("publish", "parts", len(catalogue.contents.reviews))
     for done, part in enumerate(catalogue.contents.reviews):
-        reviews = catalogue.read(part)
-        grades = grades_of(reviews["votes"])
-        warehouse.register("incoming", reviews.append_column("label", pa.array(grades, mask=grades == UNVOTED)))
-        warehouse.execute(sql("publish/add_reviews"))
+        warehouse.register("incoming", catalogue.read(part)).execute(sql("publish/add_reviews"))
         progress.reach(done)
     for part in catalogue.contents.products:
         warehouse.register("incoming", catalogue.read(part)).execute(sql("publish/add_products"))
@@ -92,7 +89,7 @@ def _add_ranks(warehouse: duckdb.DuckDBPyConnection, scores: Scores, relevant: i
     catalogue = scores.features.catalogue
     ranked, figures = 0, []
     for bucket in catalogue.buckets:
-        reviews = catalogue.reviews(bucket, [*COLUMNS, "review_id", "posted_at", "votes", "split"])
+        reviews = catalogue.reviews(bucket, [*COLUMNS, "review_id", "posted_at", "label", "split"])
         reviews = reviews.filter(posted_by(reviews, scores.as_of))
         if len(reviews):
             reviews = reviews.append_column("score", scores.of(bucket, reviews))

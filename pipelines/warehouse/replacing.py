@@ -42,10 +42,17 @@ def replacing(workspace: Workspace, wait_seconds: float) -> Iterator[duckdb.Duck
             shutil.copymode(path, draft)
         else:
             _log_of(path).unlink(missing_ok=True)  # A deleted file's log would be replayed into the new one.
-        with duckdb.connect(draft, config=CONFIG) as warehouse:
-            migrate(warehouse, path)
-            yield warehouse
-            warehouse.execute("CHECKPOINT")
+        try:
+            with duckdb.connect(draft, config=CONFIG) as warehouse:
+                migrate(warehouse, path)
+                yield warehouse
+                warehouse.execute("CHECKPOINT")
+        except (duckdb.CatalogException, duckdb.BinderException, duckdb.IOException, duckdb.FatalException) as error:
+            cause = str(error).partition("\n")[0]
+            raise UserError(
+                f"Cannot publish into {path}, which is unchanged ({cause}). Check that the disk has room for a second "
+                "copy, and that none of premise-rank's tables was dropped or altered. Then run `premise publish`."
+            ) from error
         atomic.flush(draft)
         draft.replace(path)
 

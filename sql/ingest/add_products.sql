@@ -8,5 +8,5 @@ SELECT
     title,
     description,
     photo_list,
-    nullif(category, '')
+    category
 FROM batch;

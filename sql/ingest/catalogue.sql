@@ -1,4 +1,11 @@
 -- The kept reviews and their products, in an order that does not depend on the order of the sources' rows.
+
+-- A source's own split replaces ours, and like ours holds for a whole product.
+UPDATE placement
+SET split = own.split
+FROM (SELECT product_id, min(own_split) AS split FROM parsed_rows WHERE own_split IS NOT NULL GROUP BY product_id) AS own
+WHERE placement.product_id = own.product_id;
+
 CREATE VIEW kept AS
 SELECT review_rows.* REPLACE (verdicts.review_id AS review_id), placement.bucket, placement.split
 FROM review_rows
@@ -21,7 +28,8 @@ SELECT
     posted_at,
     votes,
     down_votes,
-    CASE WHEN split = 'train' OR text_hash IS NULL THEN split END AS split,
+    label,
+    CASE WHEN split = 'train' OR text_hash IS NULL OR own_split IS NOT NULL THEN split END AS split,
     photos,
     category,
     unhex(left(sha256(document(title, text)), 32)) AS text_key,
@@ -37,18 +45,20 @@ WITH described AS (
     QUALIFY row_number() OVER (PARTITION BY product_id ORDER BY file DESC, row_number DESC) = 1
 ),
 reviewed AS (
-    SELECT product_id, min(category) AS category FROM reviews GROUP BY product_id
+    SELECT product_id, min(product_title) AS title, min(category) AS category FROM kept GROUP BY product_id
+),
+named AS (
+    SELECT
+        bucket,
+        product_id,
+        coalesce(described.title, reviewed.title) AS title,
+        text,
+        coalesce(photos, []) AS photos,
+        coalesce(described.category, reviewed.category) AS category
+    FROM placement
+    LEFT JOIN described USING (product_id)
+    LEFT JOIN reviewed USING (product_id)
 )
-SELECT
-    bucket,
-    product_id,
-    title,
-    text,
-    coalesce(photos, []) AS photos,
-    coalesce(described.category, reviewed.category) AS category,
-    unhex(left(sha256(document(title, text)), 32)) AS text_key,
-    length(document(title, text)) AS length
-FROM placement
-LEFT JOIN described USING (product_id)
-LEFT JOIN reviewed USING (product_id)
+SELECT *, unhex(left(sha256(document(title, text)), 32)) AS text_key, length(document(title, text)) AS length
+FROM named
 ORDER BY bucket, product_id;

@@ -1,56 +1,36 @@
--- Scratch tables and value parsers for one reading of the sources. A value that cannot be read is NULL.
-SET TimeZone = 'UTC';
-
-CREATE MACRO written(cell) AS
-    CASE WHEN lower(cell) NOT IN ('', 'null', 'nan', 'none', 'n/a', 'na', '\n') THEN cell END;
-
--- 1345, 1,345 and 1345.0, but not 1.345 or 1.000, which may be thousands.
-CREATE MACRO count_of(cell) AS
-    CASE WHEN regexp_full_match(cell, '(\d+|\d{1,3}(,\d{3})+)(\.00?)?')
-        THEN try_cast(replace(cell, ',', '') AS BIGINT) END;
-
-CREATE MACRO rating_of(cell) AS
-    CASE WHEN regexp_full_match(cell, '\d{1,3}(\.\d*|,\d\d?)?')
-        THEN nullif(try_cast(replace(cell, ',', '.') AS DOUBLE), 0) END;
-
--- Year first (UTC unless it names a zone), or Unix seconds or milliseconds.
-CREATE MACRO any_time_of(cell) AS
-    CASE
-        WHEN regexp_full_match(cell, '\d{8}') THEN try_strptime(cell, '%Y%m%d')
-        WHEN regexp_full_match(cell, '\d{9,10}(\.\d+)?') THEN epoch_ms(try_cast(try_cast(cell AS DOUBLE) * 1000 AS BIGINT))
-        WHEN regexp_full_match(cell, '\d{12,13}(\.0+)?') THEN epoch_ms(try_cast(cell AS BIGINT))
-        WHEN regexp_matches(cell, '^\d{4}[-/]\d\d?[-/]\d')
-            THEN try(regexp_replace(cell, ' ([+-]\d\d:?\d\d)$', '\1')::TIMESTAMPTZ::TIMESTAMP)
-    END;
-
--- Exports write 1970-01-01 or 0001-01-01 for "unknown".
-CREATE MACRO plausible(moment) AS CASE WHEN moment >= TIMESTAMP '1980-01-01' THEN moment END;
-
-CREATE MACRO is_published(cell) AS
-    written(cell) IS NULL
-    OR lower(cell) IN ('true', 't', 'yes', 'y', '1', '1.0', 'ok', 'published', 'approved', 'visible', 'public');
+-- Scratch tables for one reading of the sources.
 
 -- What is tokenized, and so what a text's key is made from.
 CREATE MACRO document(title, text) AS concat_ws(chr(10), title, text);
 
 -- Every row of every review file.
-CREATE TABLE review_rows (
-    file INTEGER,            -- the file's place in name order
-    row_number BIGINT,       -- the row's place in its file
-    problem VARCHAR,         -- why it could not be read
-    row_hash UHUGEINT,       -- over every source column
+CREATE TABLE parsed_rows (
+    file INTEGER,              -- the file's place in name order
+    row_number BIGINT,         -- the row's place in its file
+    problem VARCHAR,           -- why it is no review at all
+    row_hash UHUGEINT,         -- over every source column
     product_id VARCHAR,
-    review_id VARCHAR,       -- as written, or derived
+    review_id VARCHAR,         -- as written
     title VARCHAR,
     text VARCHAR,
-    rating DOUBLE,
-    posted_at TIMESTAMP,
+    bare_rating DOUBLE,        -- on the file's scale
+    stated_rating DOUBLE,      -- out of 5
+    posted_at TIMESTAMP,       -- if it can be read only one way
+    day_first_at TIMESTAMP,    -- else its two readings
+    month_first_at TIMESTAMP,
     votes BIGINT,
     down_votes BIGINT,
+    label TINYINT,             -- only where the source has its own
+    own_split VARCHAR,         -- likewise
+    is_published BOOLEAN,
     photos VARCHAR[],
     category VARCHAR,
-    unfit VARCHAR,           -- why a readable row cannot be ranked
-    unreadable STRUCT(field VARCHAR, cell VARCHAR)[]  -- optional values that became NULL
+    product_title VARCHAR,
+    unfit VARCHAR,             -- why a readable row cannot be ranked
+    cells STRUCT(              -- as written, for warnings and derived ids
+        rating VARCHAR, posted_at VARCHAR, votes VARCHAR, down_votes VARCHAR, label VARCHAR, split VARCHAR,
+        published VARCHAR, photos VARCHAR
+    )
 );
 
 -- Every row of every products file.
@@ -60,10 +40,32 @@ CREATE TABLE product_rows (
     problem VARCHAR,
     product_id VARCHAR,
     title VARCHAR,
-    text VARCHAR,            -- the description
+    text VARCHAR,              -- the description
     photos VARCHAR[],
     category VARCHAR
 );
 
+-- How each file writes its dates and ratings.
+CREATE TABLE conventions (file INTEGER, day_first BOOLEAN, rating_scale INTEGER);
+
 -- Each product's bucket and split.
 CREATE TABLE placement (product_id VARCHAR, bucket INTEGER, split VARCHAR);
+
+CREATE VIEW review_rows AS
+WITH settled AS (
+    SELECT
+        * REPLACE (coalesce(posted_at, CASE WHEN day_first THEN day_first_at ELSE month_first_at END) AS posted_at),
+        coalesce(stated_rating, bare_rating * 5 / rating_scale) AS any_rating
+    FROM parsed_rows
+    JOIN conventions USING (file)
+)
+SELECT
+    -- A derived id must be the same tomorrow: no votes, no row number, and photos only if there is nothing else.
+    * REPLACE (coalesce(
+        review_id,
+        left(md5(json_array(
+            product_id, title, text, epoch_us(posted_at), CASE WHEN coalesce(title, text) IS NULL THEN cells.photos END
+        )::VARCHAR), 16)
+    ) AS review_id),
+    CASE WHEN any_rating > 0 AND any_rating <= 5 THEN any_rating END AS rating
+FROM settled;

@@ -41,11 +41,11 @@ COMMENT ON COLUMN reviews.product_id IS 'The product.';
 COMMENT ON COLUMN reviews.review_id IS 'As written, or derived from product, content and date. Repeats end in #2, #3.';
 COMMENT ON COLUMN reviews.title IS 'The title, as plain text.';
 COMMENT ON COLUMN reviews.text IS 'The body, as plain text.';
-COMMENT ON COLUMN reviews.rating IS 'The stars, on the scale of the source.';
+COMMENT ON COLUMN reviews.rating IS 'The stars, out of 5.';
 COMMENT ON COLUMN reviews.posted_at IS 'When it was posted, UTC.';
 COMMENT ON COLUMN reviews.votes IS 'Helpful votes.';
 COMMENT ON COLUMN reviews.down_votes IS 'Unhelpful votes.';
-COMMENT ON COLUMN reviews.label IS 'min(4, floor(log2(votes))). NULL without votes.';
+COMMENT ON COLUMN reviews.label IS 'min(4, floor(log2(votes))). NULL without votes. A corpus may bring its own.';
 COMMENT ON COLUMN reviews.split IS 'train, dev or test, by product. NULL for a dev or test text that a train product also has.';
 
 CREATE TABLE products (product_id VARCHAR NOT NULL, title VARCHAR, description VARCHAR, category VARCHAR);
@@ -153,7 +153,7 @@ CREATE TABLE rejects (run_id VARCHAR NOT NULL, source VARCHAR NOT NULL, row_numb
 COMMENT ON TABLE rejects IS 'A row of a review file that was not ranked, duplicates included.';
 COMMENT ON COLUMN rejects.run_id IS 'The run that read it.';
 COMMENT ON COLUMN rejects.source IS 'The file.';
-COMMENT ON COLUMN rejects.row_number IS 'The line on which the row starts, or its number in a Parquet file, from 1.';
+COMMENT ON COLUMN rejects.row_number IS 'The line on which the row starts, or in a file without lines its number, from 1.';
 COMMENT ON COLUMN rejects.reason IS 'Why. The words before a colon are the kind.';
 
 CREATE VIEW top_reviews AS

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import httpx
+import pyarrow.parquet as pq
 import pytest
 
 from pipelines.synthetic import write_catalogue
@@ -29,11 +30,19 @@ def first_night(premise, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cli")
     write_catalogue(folder / "shop", photos=False)
     rows = read_csv(folder / "shop" / "reviews.csv")
-    write_csv(folder / "shop" / "reviews.csv", [{"likes": row.pop("votes"), **row} for row in rows])
+    write_csv(folder / "shop" / "reviews.csv", [{"applause": row.pop("votes"), **row} for row in rows])
     (folder / "w").mkdir()
     (folder / "w" / "premise.toml").write_text(QUICK)
     (folder / "model.py").write_text("raise SystemExit('a file of the user was imported')")
-    arguments = ["shop/reviews.csv", "--products", "shop/products.csv", "--map", "votes=likes", "--as-of", "2024-07-01"]
+    arguments = [
+        "shop/reviews.csv",
+        "--products",
+        "shop/products.csv",
+        "--map",
+        "votes=applause",
+        "--as-of",
+        "2024-07-01",
+    ]
     return folder, premise("rank", *arguments, workspace="w", cwd=folder)
 
 
@@ -81,19 +90,19 @@ def test_later_runs_need_no_arguments_and_set_lasts_one_run(premise, ranked):
 
 def test_a_bad_file_gives_one_message_and_changes_nothing(premise, ranked, tmp_path):
     before = [(ranked / name).read_bytes() for name in ("premise.toml", "warehouse.duckdb")]
-    bad = write_csv(tmp_path / "bad.csv", [{"sku": "p", "text": "hi"}])
+    bad = write_csv(tmp_path / "bad.csv", [{"thing": "p", "text": "hi"}])
     named = premise("rank", bad, workspace=ranked, status=1)
     in_the_flow = premise("rank", "--set", f'sources.reviews=["{bad}"]', workspace=ranked, status=1)
     for done in (named, in_the_flow):
         assert done.stdout == ""
-        assert done.stderr.count("has no column 'product_id'") == 1
+        assert done.stderr.count("No product column") == 1
     assert [(ranked / name).read_bytes() for name in ("premise.toml", "warehouse.duckdb")] == before
 
 
 def test_the_stages_one_by_one_give_the_ranking_of_the_whole_flow(premise, first_night, tmp_path):
     folder, _ = first_night
     (tmp_path / "premise.toml").write_text(QUICK)
-    assert "rows_read 1,920" in premise("ingest", folder / "shop", "--map", "votes=likes", workspace=tmp_path).stdout
+    assert "rows_read 1,920" in premise("ingest", folder / "shop", "--map", "votes=applause", workspace=tmp_path).stdout
     assert "premise train" in premise("score", workspace=tmp_path, status=1).stderr
     first = premise("tokenize", workspace=tmp_path).stdout
     assert premise("tokenize", "--force", workspace=tmp_path).stdout == first != "texts_tokenized 0\n"
@@ -115,7 +124,7 @@ def test_model_is_copied_and_pinned_until_train(premise, first_night, ranked, tm
     assert [row[2] for row in found] == pytest.approx([row[2] for row in expected], abs=1e-4)
     assert query(other, "FROM metrics") == []
 
-    assert "train:" not in premise("rank", "--map", "votes=likes", workspace=other).stderr
+    assert "train:" not in premise("rank", "--map", "votes=applause", workspace=other).stderr
     assert last_run(other, "model_id") == model
 
     (glove := tmp_path / "glove.txt").write_text("the 1 0 0\nlid 0 1 0\ncord 0 0 1\n")
@@ -125,6 +134,29 @@ def test_model_is_copied_and_pinned_until_train(premise, first_night, ranked, tm
     assert "train:" not in premise("rank", workspace=other).stderr
     assert last_run(other, "ranker") == ("premise",)
     assert last_run(other, "model_id") != model
+
+
+def test_an_export_ranks_with_no_map_and_its_mapping_is_printed_and_kept(premise, tmp_path):
+    person = {"reviewer_name": "Customer Zero", "reviewer_email": "zero@example.com", "ip_address": "192.0.2.7"}
+    rows = [{"Product Name": "Pot", "Comment": "Holds tea " * size, "Likes": size, **person} for size in (1, 5)]
+    export, workspace = write_csv(tmp_path / "export.csv", rows), tmp_path / "w"
+    seen = run("premise", "inspect", export, "--workspace", workspace).stdout
+    assert all(part in seen for part in ("text=Comment", "Holds tea", "rows_read 2", "4 to 7", "1 products could be"))
+    assert not workspace.exists()
+
+    assert "product_id=Product Name, text=Comment, votes=Likes" in premise("rank", export, workspace=workspace).stdout
+    assert 'text = "Comment"' in (workspace / "premise.toml").read_text()
+    write_csv(export, [row | {"Review": "A likelier name, added later"} for row in rows])
+    premise("rank", workspace=workspace)
+    assert query(workspace, "SELECT product_title, left(text, 9), votes FROM top_reviews") == [
+        ("Pot", "Holds tea", 5),
+        ("Pot", "Holds tea", 1),
+    ]
+    tables = [pq.read_table(file).to_pylist() for file in workspace.rglob("*.parquet")]
+    tables += [query(workspace, f"FROM {name}") for (name,) in query(workspace, "SHOW TABLES")]
+    stored = seen + str(tables) + "".join(file.read_text() for file in workspace.rglob("*.json"))
+    assert "Holds tea" in str(tables)
+    assert not any(value in stored for value in person.values())
 
 
 def test_sql(first_night):

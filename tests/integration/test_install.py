@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from pipelines.synthetic import write_catalogue
 from tests.processes import premise_up, query, run
 
 ROOT = Path(__file__).parents[2]
@@ -55,3 +56,18 @@ def test_demo_and_up_work_from_an_install(repository, tmp_path, source):
         (1920, 0),
         (1920, 1920),
     ]
+
+
+def test_duckdb_1_1_opens_a_warehouse(tmp_path, prefect_server):
+    write_catalogue(tmp_path / "shop", photos=False)
+    run("premise", "rank", "shop", "--set", "ranker=length", environment=prefect_server, cwd=tmp_path)
+    run("python", "-m", "pip", "install", "--target", tmp_path / "old", "duckdb==1.1.3")
+    code = """
+import duckdb, pathlib, sys
+warehouse = duckdb.connect("workspace/warehouse.duckdb", read_only=True)
+for example in pathlib.Path(sys.argv[1]).glob("*.sql"):
+    warehouse.execute(example.read_text()).fetchall()
+print(duckdb.__version__, warehouse.execute("SELECT count(text) FROM top_reviews").fetchall())
+"""
+    old = {"PYTHONPATH": str(tmp_path / "old")}
+    assert run("python", "-c", code, ROOT / "sql/examples", environment=old, cwd=tmp_path).stdout == "1.1.3 [(1920,)]\n"

@@ -9,7 +9,7 @@ import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.labels import grades_of, split_of
+from model.labels import labels_of, split_of
 from model.metrics.evaluation import comparisons, list_figures, means, product_figures
 from model.metrics.intervals import estimate
 from model.metrics.neighbour_accuracy import neighbour_accuracy
@@ -28,7 +28,7 @@ def reviews(*products):
             "review_id": f"r{day}",
             "split": "test",
             "posted_at": datetime(2024, 1, 1) + timedelta(days=day),
-            "votes": votes,
+            "label": labels_of(pa.array([votes]))[0].as_py(),
             "length": day,
             "score": float(score),
         }
@@ -40,7 +40,7 @@ def reviews(*products):
 
 def test_labels():
     votes = pa.array([None, 0, 1, 2, 3, 4, 7, 8, 15, 16, 10**12])
-    assert grades_of(votes).tolist() == [-1, -1, 0, 1, 1, 2, 2, 3, 3, 4, 4]
+    assert labels_of(votes).to_pylist() == [None, None, 0, 1, 1, 2, 2, 3, 3, 4, 4]
 
 
 def test_products_split_64_16_20():

@@ -15,7 +15,7 @@ from pipelines.catalogue import Catalogues
 from pipelines.shards import ShardFolder
 from pipelines.sources.photo_lists import photo_list
 from pipelines.workspace import Workspace
-from tests.files import ingested, rejects_of, rows_of, write_csv
+from tests.files import ingested, rejects_of, rows_of, saved, values, write_csv
 
 CSV = (
     "product_id,review_id,title,text,rating,posted_at,votes\n"
@@ -32,15 +32,6 @@ EXPECTED = [
     ("007", "2", None, "NA", None, None, None),
 ]
 FIELDS = ("product_id", "review_id", "title", "text", "rating", "posted_at", "votes")
-
-
-def values(catalogue, *fields):
-    return [tuple(row[field] for field in fields) for row in rows_of(catalogue)]
-
-
-def saved(folder, name, content):
-    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder / name
 
 
 SAVED = {
@@ -147,7 +138,7 @@ def test_bad_json_lines_are_rejected(workspace, tmp_path):
 def test_an_unreadable_optional_value_is_null_and_counted_and_the_review_stays(workspace, tmp_path):
     cells = [
         ("-3", "0", "-1"),
-        ("1.345", "five", "01/02/2024"),
+        ("1.345", "five", "last week"),
         ("lots", "-1", "1970-01-01"),
         ("9" * 30, "1e9", "2024-13-45"),
     ]
@@ -213,19 +204,21 @@ def test_a_long_text_that_a_train_product_has_gets_no_dev_or_test_split(workspac
 
 
 REFUSED = {
-    "column.csv": ("sku,text\np,hi\n", "no column 'product_id'.*'sku', 'text'.*--map product_id=COLUMN"),
-    "column.jsonl": ('{"product_id": "p", "body": "hi"}\n', "no column 'text'"),
-    "twice.csv": ("product_id,text,text\np,a,b\n", "2 columns named 'text'"),
+    "column.csv": ("thing,text\np,hi\n", "No product column.*'thing', 'text'.*--map product_id=COLUMN"),
+    "column.jsonl": ('{"product_id": "p", "words": "hi"}\n', "No column for text"),
+    "twice.csv": ("product_id,text,text\np,a,b\n", "equally likely.*--map text=text or --map 'text=text \\(2\\)'"),
     "empty.csv": ("", "it is empty"),
     "empty.jsonl": ("\n", "it is empty"),
     "header.csv": ("product_id,text\n", "there are no rows"),
     "rejected.csv": ("product_id,text\np,\n", r"1 rejected \(no text"),
-    "array.json": ('[\n{"product_id": "p", "text": "a"},\n{"product_id": "p", "text": "b"}\n]', "array"),
-    "latin.csv": ("product_id,text\np,crème\n".encode("latin-1"), "not UTF-8"),
-    "wide.csv": (CSV.encode("utf-16"), "not UTF-8"),
+    "cut.json": ('[\n{"product_id": "p", "text": "a"},\n{"product_id": "p", "te', "Cannot read"),
+    "latin.csv": ("product_id,text\np,crème\n".encode("latin-1"), "not UTF-8.*--encoding"),
+    "wide.csv": (CSV.encode("utf-16"), "not UTF-8.*--encoding"),
     "cut.csv.gz": (gzip.compress(CSV.encode())[:-20], "Cannot read"),
     "fake.parquet": ("hello", "Cannot read"),
-    "book.xlsx": ("PK", "what kind of file"),
+    "fake.xlsx": ("PK", "Cannot read"),
+    "fake.duckdb": ("hello", "Cannot read"),
+    "book.ods": ("PK", "what kind of file"),
     "absent.csv": (None, "matches no file"),
 }
 

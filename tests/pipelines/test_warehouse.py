@@ -45,7 +45,7 @@ def rank(workspace, as_of, synthetic=False, **settings):
     source = write_csv(workspace.root / "r.csv", [dict(zip(FIELDS, row, strict=True)) for row in ROWS])
     features, model = Features(ingested(workspace, source)), length_model(Models(workspace))
     scores = score(Engine(workspace, EngineSettings()), features, model, date.fromisoformat(as_of))
-    facts = RunFacts(str(uuid4()), datetime(2024, 1, 1), "named", synthetic)
+    facts = RunFacts(str(uuid4()), datetime(2024, 6, 1), "named", synthetic)
     return publish(workspace, scores, facts, 2, WarehouseSettings(**settings))
 
 
@@ -145,6 +145,24 @@ def test_old_nights_expire_but_backfills_and_metrics_stay(ranked):
     assert dates(ranked, "metrics") == ["2024-01-01", "2024-01-31", "2024-02-01", "2024-02-02"]
     assert dates(ranked, "runs WHERE is_backfill") == ["2024-01-01"]
     assert dates(ranked, "top_reviews") == ["2024-02-02"]
+
+
+def test_a_mistyped_future_date_makes_no_backfill_of_tonight_and_can_be_dropped(ranked):
+    rank(ranked, "2062-01-01")
+    assert rank(ranked, "2024-06-01").greatest_date == date(2062, 1, 1)
+    assert dates(ranked, "runs WHERE is_backfill") == []
+    with duckdb.connect(ranked.warehouse) as warehouse:
+        warehouse.execute("DELETE FROM runs WHERE as_of = '2062-01-01'")
+    assert dates(ranked, "top_reviews") == ["2024-06-01"]
+    rank(ranked, "2024-06-01")
+    assert dates(ranked, "ranked_reviews")[-1] == "2024-06-01"
+
+
+def test_a_dropped_table_is_one_clear_error(ranked):
+    with duckdb.connect(ranked.warehouse) as warehouse:
+        warehouse.execute("DROP TABLE rejects")
+    with pytest.raises(UserError, match=r"unchanged.*rejects"):
+        rank(ranked, "2024-02-02")
 
 
 def test_real_data_replaces_a_demo(ranked):

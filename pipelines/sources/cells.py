@@ -1,0 +1,55 @@
+"""What a cell holds besides its text: a list spelled out, or the shop page around a review."""
+
+import ast
+import json
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipelines.sources.markup import plain_texts
+
+PAGE_FURNITURE = {
+    "title": r"^\d([.,]\d)? out of 5 stars\s*",
+    "text": r"^The media could not be loaded\.\s*|\s*(Read more|READ MORE)$",
+}
+
+
+def structure_in(cell: str) -> Any:
+    """The list or object that a cell spells out, as JSON or as pandas writes it into CSV; else None."""
+    cell = cell.strip()
+    if cell[:1] + cell[-1:] in ("[]", "{}"):
+        for parse in (json.loads, ast.literal_eval):
+            try:
+                return parse(cell)
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+    return None
+
+
+def cleaned(field: str, cells: pa.Array) -> pa.Array:
+    cells = pc.if_else(pc.equal(cells, "\\N"), None, cells)  # How databases write NULL.
+    if field in ("description", "category"):
+        cells = pa.array(
+            [_joined(cell, "\n" if field == "description" else " > ") for cell in cells.to_pylist()], pa.string()
+        )
+    if field not in ("title", "text", "description", "category", "product_title"):
+        return pc.utf8_trim_whitespace(cells)
+    # Some scrapers write every line end as a backslash and an n, and open the text with one.
+    escaped = pc.starts_with(cells, "\\n ")
+    if pc.any(escaped).as_py():
+        cells = pc.if_else(escaped, pc.replace_substring(cells, "\\n", "\n"), cells)
+    cells = plain_texts(cells)
+    if field in PAGE_FURNITURE:
+        cells = pc.replace_substring_regex(cells, PAGE_FURNITURE[field], "")
+    return pc.if_else(pc.equal(cells, ""), None, cells)
+
+
+def _joined(cell: str | None, separator: str) -> str | None:
+    """Amazon's descriptions are lists of paragraphs, and its categories lists of paths."""
+    parts = cell and structure_in(cell)
+    if isinstance(parts, list) and parts and isinstance(parts[0], list):
+        parts = parts[0]
+    if isinstance(parts, list) and all(isinstance(part, str) for part in parts):
+        return separator.join(parts).encode(errors="replace").decode()
+    return cell

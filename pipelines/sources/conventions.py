@@ -1,0 +1,48 @@
+"""What only a whole column can tell: whether its dates put the day first, and the scale of its ratings."""
+
+from typing import Any
+
+from model.errors import UserError
+from pipelines.sources.mapping import Mapping
+from pipelines.sources.settings import SourceSettings
+
+
+def settle(evidence: list[dict[str, Any]], mappings: list[Mapping], settings: SourceSettings) -> list[dict[str, Any]]:
+    """A row for each file, from the rows of sql/ingest/evidence.sql. What was decided is noted in its mapping."""
+    shown = {order for file in evidence for order in _orders_shown(file)}
+    conventions = []
+    for file in evidence:
+        mapping = mappings[file["file"]]
+        order = settings.dates or _date_order(file, shown, mapping.path)
+        if order and (file["ambiguous"] or _orders_shown(file)):
+            mapping.notes.append(f"dates are read {order}")
+        scale = settings.rating_scale or mapping.rating_scale or _rating_scale(file)
+        if scale != 5:
+            mapping.notes.append(f"ratings are out of {scale}, and are stored out of 5")
+        conventions.append({"file": file["file"], "day_first": order != "month-first", "rating_scale": scale})
+    return conventions
+
+
+def _orders_shown(file: dict[str, Any]) -> set[str]:
+    return {order for order in ("day-first", "month-first") if file[order]}
+
+
+def _date_order(file: dict[str, Any], shown_by_all: set[str], path: str) -> str | None:
+    """A file that shows no order of its own follows the other files, if they agree."""
+    own = _orders_shown(file)
+    remedy = "Say which with --dates day-first or --dates month-first."
+    if len(own) > 1:
+        raise UserError(
+            f"{path} has dates both day-first ({file['day-first']}) and month-first ({file['month-first']}). {remedy}"
+        )
+    if not own and file["ambiguous"] and len(shown_by_all) != 1:
+        raise UserError(f"The dates in {path} could be day-first or month-first ({file['ambiguous']}). {remedy}")
+    return next(iter(own or (shown_by_all if file["ambiguous"] else ())), None)
+
+
+def _rating_scale(file: dict[str, Any]) -> int:
+    """One stray value does not change the scale."""
+    for scale, beyond in ((100, file["above_10"]), (10, file["above_5"])):
+        if beyond and beyond >= file["ratings"] * (0.1 if beyond > 1 else 0.5):
+            return scale
+    return 5

@@ -1,0 +1,39 @@
+"""A table, view or query of a DuckDB file, opened read-only."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import duckdb
+
+from pipelines.sources.rows import BATCH_ROWS, Rows, Source
+from pipelines.sources.typed import rows_of
+
+
+def read_duckdb(source: Source) -> Iterator[Rows]:
+    with _relation(source) as relation:
+        yield from rows_of(relation.columns, relation.to_arrow_reader(BATCH_ROWS))
+
+
+def duckdb_digest(source: Source) -> str:
+    """Of the rows, not the file: a view or a query can give new rows from the same bytes."""
+    with _relation(source) as relation:
+        return str((relation.columns, relation.set_alias("source_row").aggregate("sum(hash(source_row))").fetchall()))
+
+
+@contextmanager
+def _relation(source: Source) -> Iterator[duckdb.DuckDBPyRelation]:
+    try:
+        with duckdb.connect(source.path, read_only=True) as database:
+            tables = [name for (name,) in database.execute("SHOW TABLES").fetchall()]
+            name = source.table or (tables[0] if len(tables) == 1 else source.kind)
+            if name not in tables and re.match(r"\s*(select|from|with)\s", name, re.IGNORECASE):
+                yield database.sql(name)
+                return
+            try:
+                relation = database.table(name)
+            except duckdb.Error as error:
+                raise source.no_table(tables) from error
+            yield relation
+    except duckdb.Error as error:
+        raise ValueError(str(error)) from error

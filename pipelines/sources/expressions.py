@@ -1,0 +1,37 @@
+"""The user's DuckDB SQL expressions, in --map and --where, over a batch of source columns."""
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+NUMBER = r"^\s*-?\d+(\.\d+)?\s*$"
+
+
+class ExpressionError(Exception):
+    pass
+
+
+def evaluate(expression: str, columns: pa.Table) -> pa.Array:
+    """Columns are text. Where the expression needs numbers, as `stars >= 4` does, numeric ones become so."""
+    # An expression sees the row and nothing else: no file, no network, no extension.
+    with duckdb.connect(config={"enable_external_access": False, "threads": 1}) as engine:
+        try:
+            parsed = duckdb.SQLExpression(expression)
+            try:
+                result = engine.from_arrow(columns).select(parsed).to_arrow_table()
+            except (duckdb.BinderException, duckdb.ConversionException):
+                result = engine.from_arrow(_with_numbers(columns)).select(parsed).to_arrow_table()
+        except duckdb.Error as error:
+            raise ExpressionError(str(error).partition("\n")[0]) from error
+    if result.shape != (len(columns), 1):
+        raise ExpressionError("it must give one value for each row")
+    return result[0].combine_chunks()
+
+
+def _with_numbers(columns: pa.Table) -> pa.Table:
+    for place, name in enumerate(columns.column_names):
+        is_number = pc.match_substring_regex(columns[name], NUMBER)
+        if pc.mean(is_number).as_py() is None or pc.mean(is_number).as_py() > 0.5:
+            numbers = pc.utf8_trim_whitespace(pc.if_else(is_number, columns[name], None)).cast(pa.float64())
+            columns = columns.set_column(place, name, numbers)
+    return columns

@@ -1,0 +1,78 @@
+"""Rows of cells, from CSV or a workbook: where the header is, and the columns below it."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from pipelines.sources.limits import check_columns
+from pipelines.sources.rows import BATCH_ROWS, Rows
+from pipelines.sources.usual_names import bare
+
+# A header is looked for in this many rows that are not blank.
+HEADER_ROWS = 20
+
+Record = tuple[int, list[str], str | None]
+
+
+class Header(NamedTuple):
+    likeness: tuple[int, int]  # greater for a likelier header
+    place: int
+    cells: list[str]
+
+
+def find_header(records: list[Record], known_names: set[str]) -> Header:
+    """The first row with the most known names. A title has one cell, and a row of data seldom has two names."""
+    found = []
+    for place, (_, cells, _) in enumerate(records):
+        filled = [cell for cell in cells if cell.strip()]
+        known = len({bare(cell) for cell in filled if len(cell) < 100} & known_names)
+        found.append(Header((known if known > 1 else 0, min(len(filled), 2)), place, cells))
+    if not found:
+        raise ValueError("it is empty")
+    # Below a header of one column, a text with a comma is no header.
+    if records[0][1] and bare(records[0][1][0]) in known_names and not any(header.likeness[0] for header in found):
+        return found[0]
+    return max(found, key=lambda header: header.likeness)
+
+
+def rows_below(header: Header, records: Iterator[Record]) -> Iterator[Rows]:
+    """`records` starts at the top of the file. There is always a batch, so that the columns are known."""
+    check_columns(len(header.cells))
+    records = itertools.islice(records, header.place + 1, None)
+    yield _rows(header.cells, list(itertools.islice(records, BATCH_ROWS)))
+    while batch := list(itertools.islice(records, BATCH_ROWS)):
+        yield _rows(header.cells, batch)
+
+
+def distinct(names: list[str]) -> list[str]:
+    """A repeated name becomes `name (2)`. SQL ignores case, so this does too."""
+    seen: Counter[str] = Counter()
+    result = []
+    for place, name in enumerate(names, start=1):
+        name = name.strip() or f"column {place}"
+        while seen[name.casefold()]:
+            seen[name.casefold()] += 1
+            name = f"{name} ({seen[name.casefold()]})"
+        seen[name.casefold()] += 1
+        result.append(name)
+    return result
+
+
+def _rows(header: list[str], records: list[Record]) -> Rows:
+    width = len(header)
+    # Spreadsheets pad a header, or some rows, with empty cells.
+    named = max((place for place, name in enumerate(header, start=1) if name.strip()), default=0)
+    blank = [""] * width
+    table, problems = [], []
+    for _, cells, problem in records:
+        if problem is None and len(cells) != width and (len(cells) < named or "".join(cells[width:]).strip()):
+            problem = f"wrong number of columns: {len(cells)}, where the header has {named}"
+        elif cells == header:  # Files joined end to end.
+            problem = "repeated header"
+        table.append(blank if problem else (cells + blank)[:width])
+        problems.append(problem)
+    columns = [pa.array([row[place] or None for row in table], pa.string()) for place in range(width)]
+    return Rows(pa.Table.from_arrays(columns, distinct(header)), [number for number, _, _ in records], problems)

@@ -1,0 +1,120 @@
+"""JSON: an object a line, or one document that holds the rows."""
+
+import ast
+import itertools
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from pipelines.sources.grid import distinct
+from pipelines.sources.limits import (
+    MAX_LINE_CHARACTERS,
+    MAX_NESTING,
+    LimitError,
+    check_columns,
+    check_document,
+    lines_of,
+    unpacked_size,
+)
+from pipelines.sources.rows import BATCH_ROWS, Rows, Source
+
+# Numbers stay as they were written, so a 17-digit id loses nothing.
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+WRAPPERS = ("data", "items", "results", "records", "rows", "response")
+# Objects whose keys become columns, such as product.id.
+SPREAD = ("product", "review")
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING}"
+
+Record = tuple[int, Any, str | None]
+
+
+def read_json(source: Source) -> Iterator[Rows]:
+    with source.open_text() as file:
+        # Cut, since a whole document may be one line.
+        pieces = iter(lambda: file.readline(MAX_LINE_CHARACTERS), "")
+        first, second, *_ = *itertools.islice((piece for piece in pieces if piece.strip()), 2), "", ""
+        if not first:
+            raise ValueError("it is empty")
+        is_lines = first.strip() != "{" and second.strip().startswith("{") and not first.lstrip().startswith("[")
+        if is_lines or first.startswith("{'") or (second and _parse(first)[1] is None):
+            file.seek(0)
+            lines = ((number, line) for number, line in enumerate(lines_of(file), start=1) if line.strip())
+            yield from batches((number, *_parse(line)) for number, line in lines)
+            return
+    yield from batches((number, row, None) for number, row in enumerate(document_rows(source), start=1))
+
+
+def document_rows(source: Source) -> list[Any]:
+    check_document(unpacked_size(source.path))
+    with source.open_text() as file:
+        try:
+            return _rows_in(DECODER.decode(file.read()), source.kind)
+        except RecursionError as error:
+            raise LimitError(f"it is {TOO_DEEP}") from error
+
+
+def batches(records: Iterable[Record]) -> Iterator[Rows]:
+    """Each batch has the columns of all the rows so far."""
+    records, names = iter(records), dict[str, None]()
+    batch = list(itertools.islice(records, BATCH_ROWS))
+    if not batch:
+        raise ValueError("it holds no rows")
+    while batch:
+        rows, problems = zip(*(({}, problem) if problem else _cells(row) for _, row, problem in batch), strict=True)
+        names |= dict.fromkeys(name for row in rows for name in row)
+        if not names:
+            raise ValueError(f"no row holds a JSON object with fields (the first: {problems[0] or 'empty'})")
+        check_columns(len(names))
+        columns = [pa.array([row.get(name) for row in rows], pa.string()) for name in names]
+        yield Rows(pa.Table.from_arrays(columns, distinct(list(names))), [r[0] for r in batch], list(problems))
+        batch = list(itertools.islice(records, BATCH_ROWS))
+
+
+def _rows_in(document: Any, kind: str) -> list[Any]:
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    for key in (kind, *WRAPPERS):
+        if isinstance(document.get(key), list | dict):
+            return _rows_in(document[key], kind)
+    values = list(document.values())
+    if values and all(isinstance(value, dict) for value in values):
+        if all(label.isdigit() for label in values[0]):  # pandas' default: columns, each keyed by row.
+            return [{name: column.get(label) for name, column in document.items()} for label in values[0]]
+        return values  # Rows keyed by their ids.
+    if values and all(isinstance(value, list) for value in values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    return [document]
+
+
+def _parse(line: str) -> tuple[Any, str | None]:
+    try:
+        # Amazon's 2014 metadata is Python literals. literal_eval runs no code.
+        return ast.literal_eval(line) if line.startswith("{'") else DECODER.decode(line), None
+    except (RecursionError, MemoryError):
+        return None, TOO_DEEP
+    except (ValueError, SyntaxError, TypeError) as error:
+        return None, f"not valid JSON: {getattr(error, 'msg', 'not a literal')}"
+
+
+def _cells(row: Any) -> tuple[dict[str, str | None], str | None]:
+    if not isinstance(row, dict):
+        return {}, "not a JSON object"
+    if _is_deeper(row, MAX_NESTING):
+        return {}, TOO_DEEP
+    for key in SPREAD:
+        if isinstance(row.get(key), dict):
+            row |= {f"{key}.{name}": value for name, value in row.pop(key).items()}
+    return {_text(name): None if value is None else _text(value) for name, value in row.items()}, None
+
+
+def _is_deeper(value: dict[Any, Any] | list[Any], levels: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_is_deeper(item, levels - 1) for item in inner if isinstance(item, dict | list))
+
+
+def _text(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    # A site that cuts a text in the middle of an emoji leaves half a surrogate pair.
+    return text if text.isascii() else text.encode(errors="replace").decode()

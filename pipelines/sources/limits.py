@@ -1,0 +1,54 @@
+"""Limits far above any real file, so that a broken or hostile one is refused before it fills memory or disk."""
+
+import gzip
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+MAX_LINE_CHARACTERS = 16 * 2**20
+MAX_NESTING = 64
+MAX_COLUMNS = 2000
+# A JSON document or a workbook is held in memory whole.
+MAX_DOCUMENT_BYTES = 2**30
+# Reviews pack to between a third and a twentieth. Small files may pack as they like.
+MAX_PACKING = 200
+FREELY_PACKED_BYTES = 64 * 2**20
+
+
+class LimitError(ValueError):
+    pass
+
+
+def lines_of(file: IO[str]) -> Iterator[str]:
+    while line := file.readline(MAX_LINE_CHARACTERS + 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise LimitError(f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+        yield line
+
+
+def check_columns(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise LimitError(f"it has more than the limit of {MAX_COLUMNS:,} columns")
+
+
+def check_document(size: int) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise LimitError(f"it is over the limit of {MAX_DOCUMENT_BYTES:,} bytes for a JSON document or a workbook")
+
+
+def unpacked_size(path: Path) -> int:
+    """Stops at the limit, so that a bomb costs a moment."""
+    size = path.stat().st_size
+    limit = max(FREELY_PACKED_BYTES, MAX_PACKING * size)
+    if path.suffix.lower() == ".gz":
+        size = 0
+        with gzip.open(path) as file:
+            while size <= limit and (block := file.read(2**20)):
+                size += len(block)
+    elif path.suffix.lower() == ".xlsx":
+        with zipfile.ZipFile(path) as book:
+            size = sum(entry.file_size for entry in book.infolist())
+    if size > limit:
+        raise LimitError(f"it unpacks to more than the limit of {MAX_PACKING} times its size")
+    return size

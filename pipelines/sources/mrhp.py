@@ -1,0 +1,74 @@
+"""Amazon-MRHP and Lazada-MRHP: CATEGORY.{prd,rvw,rel}.{train,dev,test}, with labels, splits and photo folders.
+
+Written from what the public MCR loaders expect. No real rows were at hand.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from model.keys import file_key, fingerprint
+from model.labels import TOP_LABEL
+from pipelines.sources.json_file import batches, document_rows
+from pipelines.sources.photo_lists import URL, addresses_in
+from pipelines.sources.rows import Rows, Source
+
+NAME = re.compile(r"(?P<category>.+)\.(?P<kind>prd|rvw)\.(?P<split>train|dev|test)")
+
+
+def read_mrhp(source: Source) -> Iterator[Rows]:
+    _, kind, split = _name_of(source.path)
+    rows = document_rows(source)
+    try:
+        if kind == "prd":
+            rows = [_with_photos(row, _photo_folder(source.path) / str(row["product_id"])) for row in rows]
+            yield from batches((number, row, None) for number, row in enumerate(rows, start=1))
+        else:
+            yield from batches(_reviews(source, rows, split))
+    except (KeyError, TypeError) as error:
+        raise ValueError(f"its rows, or those of its .rel file, are not MRHP's ({error!r})") from error
+
+
+def mrhp_digest(source: Source) -> str:
+    files = [source.path, *([_relations(source.path)] if _name_of(source.path)[1] == "rvw" else [])]
+    photos = sorted(str(photo) for photo in _photo_folder(source.path).glob("*/*"))
+    return fingerprint([file_key(file).hex() for file in files], photos)
+
+
+def _reviews(source: Source, reviews: list[Any], split: str) -> Iterator[tuple[int, Any, str | None]]:
+    relations: dict[str, list[Any]] = {}
+    for relation in document_rows(replace(source, path=_relations(source.path))):
+        relations.setdefault(relation["review_id"], []).append(relation)
+        if not 0 <= float(relation["upvotes"]) <= TOP_LABEL:
+            raise ValueError(f"upvotes is {relation['upvotes']} in its .rel file, and must be a label from 0 to 4")
+    number = 0
+    for review in reviews:
+        review = _with_photos(review, _photo_folder(source.path) / str(review["review_id"]))
+        # A review may stand under several products, and is then a row for each.
+        for relation in relations.get(review["review_id"], [{"product_id": None, "upvotes": None}]):
+            number += 1
+            own = {"product_id": relation["product_id"], "mrhp_label": relation["upvotes"], "mrhp_split": split}
+            yield number, review | own, None
+
+
+def _with_photos(row: dict[str, Any], folder: Path) -> dict[str, Any]:
+    downloaded = sorted(str(photo) for photo in folder.glob("*.jpg"))
+    # Lazada's addresses have no scheme.
+    urls = [url if re.match(URL, url) else f"//{url}" for url in addresses_in(row.pop("img_url", None))]
+    return row | {"photos": downloaded or urls}
+
+
+def _name_of(path: Path) -> list[str]:
+    return path.name.rsplit(".", 2)
+
+
+def _relations(path: Path) -> Path:
+    category, _, split = _name_of(path)
+    return path.with_name(f"{category}.rel.{split}")
+
+
+def _photo_folder(path: Path) -> Path:
+    _, kind, split = _name_of(path)
+    return path.parent / "images" / "pictures" / split / kind

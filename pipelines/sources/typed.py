@@ -1,0 +1,41 @@
+"""Typed Arrow columns as text, so that values take one path whatever their file."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipelines.sources.grid import distinct
+from pipelines.sources.limits import check_columns
+from pipelines.sources.rows import Rows
+
+
+def rows_of(names: list[str], batches: Iterable[pa.RecordBatch]) -> Iterator[Rows]:
+    check_columns(len(names))
+    done = 0
+    for batch in batches:
+        columns = pa.Table.from_arrays([text_of(column) for column in batch.columns], distinct(names))
+        yield Rows(columns, list(range(done + 1, done + 1 + len(batch))), [None] * len(batch))
+        done += len(batch)
+    if not done:
+        yield Rows(pa.table({name: pa.array([], pa.string()) for name in distinct(names)}), [], [])
+
+
+def text_of(column: pa.Array) -> pa.Array:
+    if pa.types.is_floating(column.type):
+        # pandas stores whole numbers as floats when one is missing, and Arrow would print 1.2e+11.
+        values = pc.if_else(pc.is_nan(column), None, column).to_pylist()
+        return pa.array([None if v is None else repr(v).removesuffix(".0") for v in values], pa.string())
+    if pa.types.is_decimal(column.type):
+        values = [None if v is None else f"{v:f}" for v in column.to_pylist()]
+        return pc.replace_substring_regex(pa.array(values, pa.string()), r"\.0+$", "")
+    if pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp(column.type.unit))  # The same instant, in UTC.
+    if isinstance(column.type, pa.UuidType):
+        return pa.array([value and str(value) for value in column.to_pylist()], pa.string())
+    try:
+        return column.cast(pa.string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        values = column.to_pylist()
+        return pa.array([None if v is None else json.dumps(v, default=str) for v in values], pa.string())

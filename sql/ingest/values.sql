@@ -1,0 +1,155 @@
+-- Values as people write them. One that cannot be read is NULL.
+SET TimeZone = 'UTC';
+
+CREATE MACRO written(cell) AS
+    CASE WHEN lower(cell) NOT IN ('', 'null', 'nan', 'nat', 'none', 'n/a', 'na', '#n/a', '\n', '-') THEN cell END;
+
+-- 1345, 1,345, 1 345, 1345.0 and 1.3k, but not 1.345, which may be no count at all.
+CREATE MACRO count_of(cell) AS
+    CASE
+        WHEN regexp_full_match(cell, '(\d+|\d{1,3}([,\pZ''’]\d{3})+)(\.00?)?')
+            THEN try_cast(regexp_replace(cell, '[,\pZ''’]', '', 'g') AS BIGINT)
+        WHEN regexp_full_match(cell, '\d+,00?') THEN try_cast(split_part(cell, ',', 1) AS BIGINT)
+        WHEN regexp_full_match(cell, '(?i)\d{1,3}(\.\d)? ?k') THEN try_cast(try_cast(rtrim(cell, 'kK ') AS DOUBLE) * 1000 AS BIGINT)
+    END;
+
+-- [3, 5], 3/5 and "3 of 5 people found this helpful": the helpful votes, and all votes.
+CREATE MACRO vote_pair(cell) AS
+    regexp_extract(
+        cell,
+        '(?i)^[\[(]"?(\d+)"?,\s*"?(\d+)"?[\])]$|^([\d,]+)\s*(?:/|of|out of)\s*([\d,]+)(?:$|\s+\pL)',
+        ['up', 'total', 'up_in_words', 'total_in_words']
+    );
+
+CREATE MACRO votes_of(cell) AS
+    coalesce(
+        count_of(cell),
+        count_of(vote_pair(cell).up || vote_pair(cell).up_in_words),
+        CASE
+            WHEN regexp_matches(cell, '(?i)^(one|a) (person|customer|user) found') THEN 1
+            WHEN regexp_matches(cell, '(?i)^no ?(one|body) (has )?found|^helpful\??$') THEN 0
+            -- Beside words such as "people", a number is whole, so a point in it parts thousands.
+            ELSE count_of(replace(regexp_extract(
+                cell,
+                '(?i)^(?:(?:helpful|useful|likes?|yes)\W*)?(\d+|\d{1,3}(?:[,.]\d{3})+)(?:\)|\s+(?:people|person|customers?|users?|votes?|likes?|found|helpful|orang)\pL*\b.*)$',
+                1
+            ), '.', ','))
+        END
+    );
+
+CREATE MACRO total_votes_of(cell) AS count_of(vote_pair(cell).total || vote_pair(cell).total_in_words);
+
+CREATE MACRO number_of(cell) AS try_cast(replace(cell, ',', '.') AS DOUBLE);
+
+-- A rating that does not say its scale: 4, 4.5 or 4,5. Zero means "not rated".
+CREATE MACRO bare_rating_of(cell) AS
+    CASE WHEN regexp_full_match(cell, '\d{1,3}(\.\d*|,\d\d?)?') THEN nullif(number_of(cell), 0) END;
+
+CREATE MACRO rating_pair(cell) AS
+    regexp_extract(
+        cell,
+        '(?i)^(?:rated:? |rating:? )?(\d+(?:[.,]\d+)?)\s*(?:stars? )?(?:/|out of|of|von|sur|de|su|dari)\s*(5|10|100)(?:[.,]0)?(?:$|\s+\pL)',
+        ['given', 'scale']
+    );
+
+-- A rating that says its scale, out of 5: "4.0 out of 5 stars", 8/10, 80%, "4 stars", ★★★★☆, or a thumb.
+CREATE MACRO stated_rating_of(cell) AS
+    CASE
+        WHEN regexp_full_match(cell, '[\d.,]+') THEN NULL
+        WHEN rating_pair(cell).scale <> '' THEN 5 * number_of(rating_pair(cell).given) / number_of(rating_pair(cell).scale)
+        WHEN regexp_full_match(cell, '\d+ ?%') THEN number_of(rtrim(cell, ' %')) / 20
+        WHEN regexp_full_match(cell, '(?i)\d([.,]\d)?[ -]?(stars?|★)') THEN number_of(regexp_extract(cell, '[\d.,]+'))
+        WHEN regexp_full_match(cell, '[★⭐\x{fe0f}]+☆*') THEN length(regexp_replace(cell, '[^★⭐]', '', 'g'))
+        WHEN lower(cell) IN ('true', 'recommended') THEN 5
+        WHEN lower(cell) IN ('false', 'not recommended') THEN 1
+    END;
+
+-- Exports write 1970-01-01 or 0001-01-01 for "unknown".
+CREATE MACRO plausible(moment) AS CASE WHEN moment >= TIMESTAMP '1980-01-01' THEN moment END;
+
+CREATE MACRO clock_of(cell) AS
+    coalesce(
+        try_strptime(
+            upper(regexp_extract(cell, '(?i)\d\d?:\d\d(:\d\d)?( ?[ap]m)?')),
+            ['%H:%M:%S', '%H:%M', '%I:%M:%S %p', '%I:%M %p', '%I:%M:%S%p', '%I:%M%p']
+        )::TIME,
+        TIME '00:00'
+    );
+
+-- "Reviewed in India on 25th December, 2025 at 10:30" becomes "25 Dec 2025".
+CREATE MACRO date_words(cell) AS
+    trim(regexp_replace(
+        regexp_replace(
+            regexp_replace(
+                cell,
+                '(?i)^.*\bon\s|^(reviewed|posted):?\s|\b(mon|tue|wed|thu|fri|sat|sun)\pL*|(\sat)?\s\d\d?:\d\d(:\d\d)?( ?[ap]m)?( ?(utc|gmt|[+-]00:?00))*',
+                ' ',
+                'g'
+            ),
+            '(?i)(\d)(?:st|nd|rd|th)\b|(\pL{3})\pL*',
+            '\1\2',
+            'g'
+        ),
+        '[\s,./-]+',
+        ' ',
+        'g'
+    ));
+
+-- Every date that can be read only one way. It is UTC unless it names a zone.
+CREATE MACRO time_of(cell) AS
+    plausible(CASE
+        -- BST is both British and Bangladesh time, and others are as bad, so such a date is read without its zone.
+        WHEN regexp_matches(cell, '^\d{4}[-/]\d\d?[-/]\d')
+            THEN try(regexp_replace(cell, ' ([+-]\d\d:?\d\d)$| [A-Z]{3,4}$', '\1')::TIMESTAMPTZ::TIMESTAMP)
+        WHEN regexp_full_match(cell, '\d{8}') THEN try_strptime(cell, '%Y%m%d')
+        WHEN regexp_full_match(cell, '\d{9,10}(\.\d+)?') THEN epoch_ms(try_cast(try_cast(cell AS DOUBLE) * 1000 AS BIGINT))
+        WHEN regexp_full_match(cell, '\d{12,13}(\.0+)?') THEN epoch_ms(try_cast(cell AS BIGINT))
+        WHEN regexp_matches(cell, '^\d{4}(\.|年|년)')
+            THEN try_strptime(trim(regexp_replace(split_part(cell, ' ', 1), '\D+', ' ', 'g')), '%Y %m %d') + clock_of(cell)::VARCHAR::INTERVAL
+        WHEN regexp_full_match(cell, '\d\d? \d\d?, \d{4}') THEN try_strptime(cell, '%m %d, %Y')  -- Amazon's reviewTime
+        WHEN regexp_full_match(cell, '\d{4}-\d\d') THEN try_strptime(cell, '%Y-%m')
+        WHEN regexp_matches(cell, '\pL{3}')
+            THEN try_strptime(date_words(cell), ['%d %b %y', '%d %b %Y', '%b %d %y', '%b %d %Y', '%Y %b %d'])::DATE + clock_of(cell)
+    END);
+
+CREATE MACRO month_of(cell) AS
+    CASE WHEN regexp_full_match(cell, '\pL{3,9}[ ,.-]+\d{4}') THEN plausible(try_strptime(date_words(cell), '%b %Y')) END;
+
+-- 13/02/2024 or 2-13-24, with any time. Which way round is decided for the whole column.
+CREATE MACRO numeric_date(cell) AS
+    regexp_replace(
+        regexp_extract(cell, '(?i)^(\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d))(?:$|,? (?:at )?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?(?: utc)?$)', 1),
+        '\D',
+        ' ',
+        'g'
+    );
+CREATE MACRO day_first(cell) AS
+    CASE WHEN regexp_matches(cell, '^\d\d?[-/.]')
+        THEN plausible(try_strptime(numeric_date(cell), ['%d %m %y', '%d %m %Y'])::DATE + clock_of(cell)) END;
+CREATE MACRO month_first(cell) AS
+    CASE WHEN regexp_matches(cell, '^\d\d?[-/.]')
+        THEN plausible(try_strptime(numeric_date(cell), ['%m %d %y', '%m %d %Y'])::DATE + clock_of(cell)) END;
+
+CREATE MACRO truth_of(cell) AS
+    CASE
+        WHEN lower(cell) IN ('true', 't', 'yes', 'y', '1', '1.0') THEN true
+        WHEN lower(cell) IN ('false', 'f', 'no', 'n', '0', '0.0') THEN false
+    END;
+
+CREATE MACRO publication_of(cell) AS
+    CASE
+        WHEN regexp_full_match(cell, '(?i)ok|publish(ed)?|approved?|accepted|visible|public|active|live|enabled|featured') THEN true
+        WHEN regexp_matches(
+            cell,
+            '(?i)^(not\b|not_|un(publish|approv|moderat)|disapprov|spam|hid|reject|pending|awaiting|draft|trash|delet|remov|archiv|flag|block|declin|disabl|inactive|private|hold|on.hold)'
+        ) THEN false
+        ELSE truth_of(cell)
+    END;
+
+CREATE MACRO split_of(cell) AS
+    CASE
+        WHEN lower(cell) IN ('train', 'dev', 'test') THEN lower(cell)
+        WHEN lower(cell) IN ('val', 'valid', 'validation') THEN 'dev'
+    END;
+
+CREATE MACRO is_rounded(id) AS regexp_full_match(id, '\d([.,]\d+)?[eE]\+\d\d');

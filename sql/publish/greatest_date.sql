@@ -1,0 +1,2 @@
+-- The date that top_reviews shows.
+SELECT max(as_of) FROM runs;

@@ -1,0 +1,172 @@
+"""Values as they are written."""
+
+from datetime import datetime, timedelta
+
+import duckdb
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from model.errors import UserError
+from pipelines.queries import sql
+from tests.files import ingested, rejects_of, values, write_csv
+
+ENGINE = duckdb.connect().execute(sql("ingest/values"))
+ANY_TIME = "coalesce(month_of(cell), time_of(cell))"
+CHRISTMAS = datetime(2025, 12, 25)
+
+
+def parsed(macro, *cells):
+    return [
+        value for (value,) in ENGINE.execute(f"SELECT {macro} FROM unnest(?::VARCHAR[]) AS t(cell)", [cells]).fetchall()
+    ]
+
+
+def column(workspace, folder, field, cells, **sources):
+    rows = [{"product_id": "p", "review_id": f"{n:03}", "text": "x", field: cell} for n, cell in enumerate(cells)]
+    catalogue = ingested(workspace, write_csv(folder / "r.csv", rows), **sources)
+    return [value for (value,) in values(catalogue, field)], catalogue.contents.review_files[0].notes
+
+
+@pytest.mark.parametrize(
+    ("macro", "expected"),
+    [
+        (
+            "votes_of(cell)",
+            {
+                "1,345": 1345,
+                "1 345": 1345,
+                "12.0": 12,
+                "1.2K": 1200,
+                "12 people found this helpful": 12,
+                "1,345 people found this helpful": 1345,
+                "1.345 Personen fanden dies hilfreich": 1345,
+                "One person found this helpful": 1,
+                "Helpful (7)": 7,
+                "[3, 5]": 3,
+                '["3", "5"]': 3,
+                "3 of 5 people found the following review helpful": 3,
+                "1.345": None,
+                "-2": None,
+                "2 days ago": None,
+            },
+        ),
+        ("total_votes_of(cell)", {"[3, 5]": 5, "3/5": 5, "3": None}),
+        ("bare_rating_of(cell)", {"4,5": 4.5, "5.0": 5, "0": None, "4/5": None}),
+        (
+            "stated_rating_of(cell)",
+            {
+                "4.0 out of 5 stars": 4,
+                "4,5 von 5 Sternen": 4.5,
+                "Rated 3 out of 5": 3,
+                "9/10": 4.5,
+                "80%": 4,
+                "2 stars": 2,
+                "★★★☆☆": 3,
+                "Not Recommended": 1,
+                "positive": None,
+                "4": None,
+            },
+        ),
+        (
+            ANY_TIME,
+            {
+                "20-May-12": datetime(2012, 5, 20),
+                "Jan, 2021": datetime(2021, 1, 1),
+                "September 2020": datetime(2020, 9, 1),
+                "Reviewed in India on 25 December 2025": CHRISTMAS,
+                "Reviewed in the United States on December 25, 2025": CHRISTMAS,
+                "Thursday, 25th Dec. 2025": CHRISTMAS,
+                "Dec 25, 2025 at 3:30 PM": CHRISTMAS + timedelta(hours=15.5),
+                "Thu, 25 Dec 2025 10:00:00 GMT": CHRISTMAS + timedelta(hours=10),
+                "2025-12-25 12:00:00 BST": CHRISTMAS + timedelta(hours=12),
+                "2025年12月25日": CHRISTMAS,
+                "12 25, 2025": CHRISTMAS,
+                "1766620800": CHRISTMAS,
+                "1766620800000": CHRISTMAS,
+                "-1000": None,
+                "6 months ago": None,
+                "31 February 2025": None,
+            },
+        ),
+        (
+            "publication_of(cell)",
+            {
+                "ok": True,
+                "Approved": True,
+                "1": True,
+                "spam": False,
+                "not-yet": False,
+                "Pending": False,
+                "Verified": None,
+            },
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_forms(macro, expected):
+    assert dict(zip(expected, parsed(macro, *expected), strict=True)) == expected
+
+
+@given(st.integers(0, 10**9))
+def test_any_count_is_read_back(count):
+    ways = [f"{count}", f"{count:,}", f"{count}.0", f"{count:,} people found this helpful", f"[{count}, {count + 1}]"]
+    assert parsed("votes_of(cell)", *ways) == [count] * len(ways)
+
+
+@given(st.dates(datetime(1995, 1, 1).date(), datetime(2060, 1, 1).date()))
+def test_any_date_is_read_back(day):
+    moment = datetime(day.year, day.month, day.day)
+    ways = [f"{day:{way}}" for way in ("%Y-%m-%d", "%d-%b-%y", "%B %d, %Y", "Reviewed in Jordan on %d %B %Y", "%Y%m%d")]
+    assert parsed(ANY_TIME, *ways) == [moment] * len(ways)
+    assert parsed("day_first(cell)", f"{day:%d.%m.%Y}", f"{day.day}-{day.month}-{day:%y} 0:00") == [moment] * 2
+    assert parsed("month_first(cell)", f"{day:%m/%d/%Y} 12:00:00 AM") == [moment]
+
+
+@given(st.lists(st.text() | st.text("0123456789,.:-/[] kof%Jan★"), min_size=1, max_size=30))
+def test_no_cell_makes_a_parser_fail(cells):
+    macros = "votes_of total_votes_of bare_rating_of stated_rating_of time_of month_of day_first month_first"
+    found = parsed(f"({', '.join(f'{macro}(cell)' for macro in macros.split())})", *cells)
+    assert all(votes is None or votes >= 0 for votes, *_ in found)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected", "note"),
+    [
+        (["10", "7", "1"], [5, 3.5, 0.5], "ratings are out of 10, and are stored out of 5"),
+        (["100", "80", "20"], [5, 4, 1], "ratings are out of 100, and are stored out of 5"),
+        (["5", "4,5", "1", "99", "0"], [5, 4.5, 1, None, None], None),
+    ],
+)
+def test_the_rating_scale_is_the_whole_columns(workspace, tmp_path, cells, expected, note):
+    assert column(workspace, tmp_path, "rating", cells) == (expected, [note] if note else [])
+
+
+@pytest.mark.parametrize(
+    ("other", "sources", "month"), [("13/02/2024", {}, 2), ("02/13/2024", {}, 1), ("", {"dates": "day-first"}, 2)]
+)
+def test_the_date_order_is_the_whole_columns(workspace, tmp_path, other, sources, month):
+    found, notes = column(workspace, tmp_path, "posted_at", ["01/02/2024", other], **sources)
+    assert found[0].month == month
+    assert notes == [f"dates are read {'day' if month == 2 else 'month'}-first"]
+
+
+@pytest.mark.parametrize("cells", [["01/02/2024", "03/03/2024"], ["13/02/2024", "02/13/2024"]])
+def test_dates_that_cannot_tell_their_order_ask(workspace, tmp_path, cells):
+    with pytest.raises(UserError, match=rf'"{cells[0]}" in row 2.*--dates day-first'):
+        column(workspace, tmp_path, "posted_at", cells)
+
+
+def test_page_furniture_and_null_markers_are_no_content(workspace, tmp_path):
+    rows = [
+        {"review_id": 1, "title": "5.0 out of 5 stars\nGreat", "text": "Strong zip. Read more", "photos": "N/A"},
+        {"review_id": 2, "title": "\\N", "text": "\\n I want to read more\\nof it", "photos": "NULL"},
+        {"review_id": 3, "title": "1.0 out of 5 stars", "text": "READ MORE", "photos": "\\N"},
+    ]
+    catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", [row | {"product_id": "7.6E+16"} for row in rows]))
+    assert values(catalogue, "title", "text", "photos") == [
+        ("Great", "Strong zip.", []),
+        (None, "I want to read more\nof it", []),
+    ]
+    assert rejects_of(catalogue) == [(5, "no text, title or photo")]
+    assert "has rounded it" in catalogue.contents.warnings[0]
