@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from pipelines.sources.markup import plain_texts
 
 PAGE_FURNITURE = {
-    "title": r"^\d([.,]\d)? out of 5 stars\s*",
-    "text": r"^The media could not be loaded\.\s*|\s*(Read more|READ MORE)$",
+    "title": (r"^\d([.,]\d)? out of 5 stars\s*",),
+    "text": (r"^The media could not be loaded\.\s*", r"\s*(Read more|READ MORE)$"),
 }
 
 
@@ -28,8 +28,8 @@ def structure_in(cell: str) -> Any:
 
 
 def cleaned(field: str, cells: pa.Array) -> pa.Array:
-    cells = pc.if_else(pc.equal(cells, "\\N"), None, cells)  # How databases write NULL.
-    if field in ("description", "category"):
+    cells = _without(cells, "\\N")  # How databases write NULL.
+    if field in ("description", "category") and pc.any(pc.starts_with(cells, "[")).as_py():
         cells = pa.array(
             [_joined(cell, "\n" if field == "description" else " > ") for cell in cells.to_pylist()], pa.string()
         )
@@ -40,9 +40,15 @@ def cleaned(field: str, cells: pa.Array) -> pa.Array:
     if pc.any(escaped).as_py():
         cells = pc.if_else(escaped, pc.replace_substring(cells, "\\n", "\n"), cells)
     cells = plain_texts(cells)
-    if field in PAGE_FURNITURE:
-        cells = pc.replace_substring_regex(cells, PAGE_FURNITURE[field], "")
-    return pc.if_else(pc.equal(cells, ""), None, cells)
+    for furniture in PAGE_FURNITURE.get(field, ()):
+        if pc.any(pc.match_substring_regex(cells, furniture)).as_py():
+            cells = _without(pc.replace_substring_regex(cells, furniture, ""), "")
+    return cells
+
+
+def _without(cells: pa.Array, marker: str) -> pa.Array:
+    is_marker = pc.equal(cells, marker)
+    return pc.if_else(is_marker, None, cells) if pc.any(is_marker).as_py() else cells
 
 
 def _joined(cell: str | None, separator: str) -> str | None:

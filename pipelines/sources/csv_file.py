@@ -63,7 +63,7 @@ def _records(file: Iterator[str], separator: str, quoted: bool) -> Iterator[Reco
         reader = csv.reader(lines(), delimiter=separator, quotechar='"' if quoted else None, strict=True)
         try:
             for cells in reader:
-                if any(cell.strip() for cell in cells):
+                if any(map(str.strip, cells)):
                     yield number, cells, None
                 number += len(taken)
                 taken.clear()

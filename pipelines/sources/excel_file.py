@@ -40,5 +40,5 @@ def _records(sheet: pa.RecordBatch) -> Iterator[Record]:
     for start in range(0, len(sheet), 1024):
         columns = [text_of(column).fill_null("").to_pylist() for column in sheet.slice(start, 1024).columns]
         for number, cells in enumerate(zip(*columns, strict=True), start=start + 1):
-            if any(cell.strip() for cell in cells):
+            if any(map(str.strip, cells)):
                 yield number, list(cells), None

@@ -72,7 +72,7 @@ def _rows(header: list[str], records: list[Record]) -> Rows:
             problem = f"wrong number of columns: {len(cells)}, where the header has {named}"
         elif cells == header:  # Files joined end to end.
             problem = "repeated header"
-        table.append(blank if problem else (cells + blank)[:width])
+        table.append(blank if problem else cells if len(cells) >= width else cells + blank)
         problems.append(problem)
     columns = [pa.array([row[place] or None for row in table], pa.string()) for place in range(width)]
     return Rows(pa.Table.from_arrays(columns, distinct(header)), [number for number, _, _ in records], problems)

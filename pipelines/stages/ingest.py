@@ -79,6 +79,7 @@ def _read(
     staging.execute(sql("ingest/values")).execute(sql("ingest/staging"))
     _stage(staging, "ingest/add_reviews", reviews)
     _stage(staging, "ingest/add_products", products)
+    staging.execute(sql("ingest/parse"))
     evidence = staging.sql(sql("ingest/evidence")).to_arrow_table().to_pylist()
     if evidence:
         staging.from_arrow(pa.Table.from_pylist(settle(evidence, reviews.mappings, sources))).insert_into("conventions")

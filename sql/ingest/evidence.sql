@@ -1,6 +1,6 @@
 -- For each file, an example of each kind of numeric date, and how high its bare ratings go.
 WITH seen AS (
-    SELECT *, format('"{}" in row {}', cells.posted_at, row_number) AS example FROM parsed_rows WHERE problem IS NULL
+    SELECT *, format('"{}" in row {}', time_cell, row_number) AS example FROM parsed_rows WHERE problem IS NULL
 )
 SELECT
     file,
@@ -10,7 +10,7 @@ SELECT
     count(bare_rating) AS ratings,
     count(*) FILTER (bare_rating > 5 AND bare_rating <= 100) AS above_5,
     count(*) FILTER (bare_rating > 10 AND bare_rating <= 100) AS above_10
-FROM (SELECT DISTINCT file FROM parsed_rows)
+FROM (SELECT DISTINCT file FROM read_rows)
 LEFT JOIN seen USING (file)
 GROUP BY file
 ORDER BY file;

@@ -95,8 +95,8 @@ CREATE MACRO date_words(cell) AS
         'g'
     ));
 
--- Every date that can be read only one way. It is UTC unless it names a zone.
-CREATE MACRO time_of(cell) AS
+-- A date as machines write it. It is UTC unless it has an offset.
+CREATE MACRO machine_time_of(cell) AS
     plausible(CASE
         -- BST is both British and Bangladesh time, and others are as bad, so such a date is read without its zone.
         WHEN regexp_matches(cell, '^\d{4}[-/]\d\d?[-/]\d')
@@ -104,6 +104,12 @@ CREATE MACRO time_of(cell) AS
         WHEN regexp_full_match(cell, '\d{8}') THEN try_strptime(cell, '%Y%m%d')
         WHEN regexp_full_match(cell, '\d{9,10}(\.\d+)?') THEN epoch_ms(try_cast(try_cast(cell AS DOUBLE) * 1000 AS BIGINT))
         WHEN regexp_full_match(cell, '\d{12,13}(\.0+)?') THEN epoch_ms(try_cast(cell AS BIGINT))
+    END);
+
+-- Any other date that can be read only one way.
+CREATE MACRO written_time_of(cell) AS
+    plausible(CASE
+        WHEN regexp_full_match(cell, '\pL{3,9}[ ,.-]+\d{4}') THEN try_strptime(date_words(cell), '%b %Y')
         WHEN regexp_matches(cell, '^\d{4}(\.|年|년)')
             THEN try_strptime(trim(regexp_replace(split_part(cell, ' ', 1), '\D+', ' ', 'g')), '%Y %m %d') + clock_of(cell)::VARCHAR::INTERVAL
         WHEN regexp_full_match(cell, '\d\d? \d\d?, \d{4}') THEN try_strptime(cell, '%m %d, %Y')  -- Amazon's reviewTime
@@ -111,9 +117,6 @@ CREATE MACRO time_of(cell) AS
         WHEN regexp_matches(cell, '\pL{3}')
             THEN try_strptime(date_words(cell), ['%d %b %y', '%d %b %Y', '%b %d %y', '%b %d %Y', '%Y %b %d'])::DATE + clock_of(cell)
     END);
-
-CREATE MACRO month_of(cell) AS
-    CASE WHEN regexp_full_match(cell, '\pL{3,9}[ ,.-]+\d{4}') THEN plausible(try_strptime(date_words(cell), '%b %Y')) END;
 
 -- 13/02/2024 or 2-13-24, with any time. Which way round is decided for the whole column.
 CREATE MACRO numeric_date(cell) AS

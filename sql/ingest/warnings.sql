@@ -2,25 +2,28 @@
 SELECT format(
     '{:,} values of {} could not be read and are NULL, such as "{}" in row {} of {}',
     count(*),
-    value.field,
-    left(arg_min(value.cell, (file, row_number)), 40),
+    field,
+    left(arg_min(cell, (file, row_number)), 40),
     arg_min(row_number, (file, row_number)),
     $names[min(file) + 1]
 )
 FROM (
-    SELECT file, row_number, unnest([
-        {'field': 'rating', 'cell': CASE WHEN rating IS NULL THEN cells.rating END},
-        {'field': 'posted_at', 'cell': CASE WHEN posted_at IS NULL THEN cells.posted_at END},
-        {'field': 'votes', 'cell': CASE WHEN votes IS NULL THEN cells.votes END},
-        {'field': 'down_votes', 'cell': CASE WHEN down_votes IS NULL THEN cells.down_votes END},
-        {'field': 'label', 'cell': CASE WHEN label IS NULL THEN cells.label END},
-        {'field': 'split', 'cell': CASE WHEN own_split IS NULL THEN cells.split END},
-        {'field': 'published', 'cell': CASE WHEN is_published IS NULL THEN cells.published END}
-    ]) AS value
-    FROM kept
+    UNPIVOT (
+        SELECT
+            file,
+            row_number,
+            CASE WHEN rating IS NULL THEN rating_cell END AS rating,
+            CASE WHEN posted_at IS NULL THEN time_cell END AS posted_at,
+            CASE WHEN votes IS NULL THEN votes_cell END AS votes,
+            CASE WHEN down_votes IS NULL THEN down_votes_cell END AS down_votes,
+            CASE WHEN label IS NULL THEN label_cell END AS label,
+            CASE WHEN own_split IS NULL THEN split_cell END AS split,
+            CASE WHEN is_published IS NULL THEN published_cell END AS published
+        FROM kept
+    ) ON rating, posted_at, votes, down_votes, label, split, published INTO NAME field VALUE cell
 )
-WHERE value.cell IS NOT NULL
-GROUP BY value.field
+WHERE written(cell) IS NOT NULL
+GROUP BY field
 UNION ALL
 SELECT format(
     '{:,} reviews have an id like "{}": a spreadsheet or a float has rounded it. Export the ids as text',

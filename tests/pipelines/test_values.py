@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import duckdb
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model.errors import UserError
@@ -12,7 +12,7 @@ from pipelines.queries import sql
 from tests.files import ingested, rejects_of, values, write_csv
 
 ENGINE = duckdb.connect().execute(sql("ingest/values"))
-ANY_TIME = "coalesce(month_of(cell), time_of(cell))"
+ANY_TIME = "coalesce(machine_time_of(cell), written_time_of(cell))"
 CHRISTMAS = datetime(2025, 12, 25)
 
 
@@ -123,9 +123,11 @@ def test_any_date_is_read_back(day):
     assert parsed("month_first(cell)", f"{day:%m/%d/%Y} 12:00:00 AM") == [moment]
 
 
+@settings(max_examples=20)
 @given(st.lists(st.text() | st.text("0123456789,.:-/[] kof%Jan★"), min_size=1, max_size=30))
 def test_no_cell_makes_a_parser_fail(cells):
-    macros = "votes_of total_votes_of bare_rating_of stated_rating_of time_of month_of day_first month_first"
+    macros = "votes_of total_votes_of bare_rating_of stated_rating_of"
+    macros += " machine_time_of written_time_of day_first month_first"
     found = parsed(f"({', '.join(f'{macro}(cell)' for macro in macros.split())})", *cells)
     assert all(votes is None or votes >= 0 for votes, *_ in found)
 

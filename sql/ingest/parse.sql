@@ -1,0 +1,65 @@
+-- Parses each distinct cell once: the macros are slow, and a column has few distinct values.
+CREATE TABLE times AS
+SELECT cell, written_time_of(cell) AS moment, day_first(cell) AS day_first_at, month_first(cell) AS month_first_at
+FROM (SELECT DISTINCT time_cell AS cell FROM read_rows);
+
+CREATE TABLE ratings AS
+SELECT cell, bare_rating_of(cell) AS bare_rating, stated_rating_of(cell) AS stated_rating
+FROM (SELECT DISTINCT rating_cell AS cell FROM read_rows);
+
+CREATE TABLE counts AS
+SELECT cell, votes_of(cell) AS votes, total_votes_of(cell) AS total
+FROM (SELECT DISTINCT unnest([votes_cell, down_votes_cell, total_votes_cell, label_cell]) AS cell FROM read_rows);
+
+CREATE TABLE moderation AS
+SELECT cell, publication_of(cell) AS is_published FROM (SELECT DISTINCT published_cell AS cell FROM read_rows);
+
+CREATE VIEW parsed_rows AS
+SELECT
+    read_rows.*,
+    coalesce(machine_time, times.moment) AS posted_at,
+    day_first_at,
+    month_first_at,
+    bare_rating,
+    stated_rating,
+    up.votes,
+    coalesce(
+        down.votes,
+        CASE WHEN coalesce(total.votes, up.total) >= up.votes THEN coalesce(total.votes, up.total) - up.votes END
+    ) AS down_votes,
+    CASE WHEN labels.votes <= 4 THEN labels.votes END AS label,
+    split_of(split_cell) AS own_split,
+    is_published,
+    CASE
+        WHEN NOT is_published THEN 'not published: ' || left(published_cell, 40)
+        WHEN truth_of(hidden_cell) THEN 'not published: hidden'
+        WHEN is_empty THEN 'no text, title or photo'
+    END AS unfit
+FROM read_rows
+LEFT JOIN times ON times.cell = time_cell
+LEFT JOIN ratings ON ratings.cell = rating_cell
+LEFT JOIN counts AS up ON up.cell = votes_cell
+LEFT JOIN counts AS down ON down.cell = down_votes_cell
+LEFT JOIN counts AS total ON total.cell = total_votes_cell
+LEFT JOIN counts AS labels ON labels.cell = label_cell
+LEFT JOIN moderation ON moderation.cell = published_cell;
+
+-- With each file's conventions applied.
+CREATE VIEW review_rows AS
+WITH settled AS (
+    SELECT
+        * REPLACE (coalesce(posted_at, CASE WHEN day_first THEN day_first_at ELSE month_first_at END) AS posted_at),
+        coalesce(stated_rating, bare_rating * 5 / rating_scale) AS any_rating
+    FROM parsed_rows
+    JOIN conventions USING (file)
+)
+SELECT
+    -- A derived id must be the same tomorrow: no votes, no row number, and photos only if there is nothing else.
+    * REPLACE (coalesce(
+        review_id,
+        left(md5(json_array(
+            product_id, title, text, epoch_us(posted_at), CASE WHEN coalesce(title, text) IS NULL THEN photos_cell END
+        )::VARCHAR), 16)
+    ) AS review_id),
+    CASE WHEN any_rating > 0 AND any_rating <= 5 THEN any_rating END AS rating
+FROM settled;
