@@ -1,7 +1,7 @@
 """All settings, and how a preset, premise.toml and one run's overrides combine."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -87,14 +87,14 @@ def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield f"{prefix}{key}", value
 
 
-def assign(values: Any, key: str, value: Any) -> None:
+def assign(values: Any, key: str, value: Any, new_table: Callable[[], Any] = dict) -> None:
     """Sets a dotted key in nested tables, or with None removes it."""
     *tables, name = key.split(".")
     for table in tables:
         if not isinstance(values.get(table), Mapping):
             if value is None:
                 return
-            values[table] = {}
+            values[table] = new_table()
         values = values[table]
     if value is None:
         values.pop(name, None)

@@ -1,5 +1,7 @@
-"""Reads and edits premise.toml. The user's comments and layout survive."""
+"""Reads and edits premise.toml. The user's comments and layout survive wherever they can."""
 
+import shutil
+import tomllib
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,10 +26,31 @@ def saved(workspace: Workspace) -> dict[str, Any]:
 def save(workspace: Workspace, changes: Mapping[str, Any]) -> None:
     """Keys are dotted. A value of None removes its key."""
     with workspace.lock("settings"):
-        document = _read(workspace)
+        values = saved(workspace)
         for key, value in changes.items():
-            assign(document, key, value)
-        atomic.write_text(workspace.settings, tomlkit.dumps(document))
+            assign(values, key, value)
+        text = _edited(_read(workspace), changes, values)
+        if text is None:
+            backup = shutil.copy(workspace.settings, workspace.settings.with_suffix(".toml.bak"))
+            log.warning("premise.toml was written anew, without its comments. The old one is %s", backup)
+        atomic.write_text(workspace.settings, text or tomlkit.dumps(values))
+
+
+def _edited(document: tomlkit.TOMLDocument, changes: Mapping[str, Any], expected: dict[str, Any]) -> str | None:
+    """None unless the text reads back as expected: beside dotted keys, tomlkit can put a key in the wrong table."""
+    try:
+        for key, value in changes.items():
+            table = key.partition(".")[0]
+            if "." in key and value is not None and table not in document:
+                document[table] = tomlkit.table()
+            if isinstance(value, dict):
+                value, items = tomlkit.inline_table(), value
+                value.update(items)
+            assign(document, key, value, tomlkit.inline_table)
+        text = tomlkit.dumps(document)
+        return text if tomllib.loads(text) == expected else None
+    except (TOMLKitError, ValueError):
+        return None
 
 
 def create(workspace: Workspace) -> None:

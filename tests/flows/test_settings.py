@@ -73,6 +73,25 @@ def test_saving_keeps_comments_and_odd_column_names(workspace):
     assert "hour = 4  # after the export" in workspace.settings.read_text()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '# Ours\nsources.reviews = ["a"]\nschedule = { hour = 4 }\n',
+        '# Ours\nsources.reviews = ["a"]\nschedule.hour = 4\nsources.map.rating = "stars"\nranker = "length"',
+        '# Ours\nsources = { reviews = ["a"] }\n[schedule]\nhour = 4\n',
+        '# Ours\n[sources.map]\nrating = "stars"\n[schedule]\nhour = 4\n[sources]\nreviews = ["a"]\n',
+    ],
+)
+def test_saving_changes_nothing_else_however_the_file_is_laid_out(workspace, text):
+    workspace.root.mkdir()
+    workspace.settings.write_text(text)
+    changes = {"sources.recognised": {"text": "Body"}, "sources.map.votes": "up", "model.pinned": "m", "preset": "tiny"}
+    expected = settings_file.load(workspace, changes)
+    settings_file.save(workspace, changes)
+    assert settings_file.load(workspace) == expected
+    assert any("# Ours" in file.read_text() for file in workspace.root.glob("premise.toml*"))
+
+
 def test_broken_toml_names_its_line(workspace):
     workspace.root.mkdir()
     workspace.settings.write_text("\nranker = premise\n")

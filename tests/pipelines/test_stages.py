@@ -34,7 +34,7 @@ from pipelines.workspace import Workspace
 from tests.files import ingested, read_csv, write_csv
 
 # K is large, so that every photo is sure to reach the features.
-SETTINGS = combine({"preset": "tiny"}, {"training.max_steps": 20, "photos.size": 64, "network.top_k": 400})
+SETTINGS = combine({"preset": "tiny"}, {"training.max_steps": 20, "photos.size": 64, "network.top_k": 6000})
 TODAY = date(2025, 6, 1)
 
 
