@@ -9,6 +9,7 @@ CREATE MACRO count_of(cell) AS
     CASE
         WHEN regexp_full_match(cell, '(\d+|\d{1,3}([,\pZ''’]\d{3})+)(\.00?)?')
             THEN try_cast(regexp_replace(cell, '[,\pZ''’]', '', 'g') AS BIGINT)
+        WHEN regexp_full_match(cell, '\d(\.\d+)?[eE]\+0\d') THEN try_cast(try_cast(cell AS DOUBLE) AS BIGINT)
         WHEN regexp_full_match(cell, '\d+,00?') THEN try_cast(split_part(cell, ',', 1) AS BIGINT)
         WHEN regexp_full_match(cell, '(?i)\d{1,3}(\.\d)? ?k') THEN try_cast(try_cast(rtrim(cell, 'kK ') AS DOUBLE) * 1000 AS BIGINT)
     END;
@@ -43,7 +44,7 @@ CREATE MACRO number_of(cell) AS try_cast(replace(cell, ',', '.') AS DOUBLE);
 
 -- A rating that does not say its scale: 4, 4.5 or 4,5. Zero means "not rated".
 CREATE MACRO bare_rating_of(cell) AS
-    CASE WHEN regexp_full_match(cell, '\d{1,3}(\.\d*|,\d\d?)?') THEN nullif(number_of(cell), 0) END;
+    CASE WHEN regexp_full_match(cell, '\d{1,3}(\.\d*|,\d\d?)?([eE]\+0[0-2])?') THEN nullif(number_of(cell), 0) END;
 
 CREATE MACRO rating_pair(cell) AS
     regexp_extract(
@@ -113,6 +114,9 @@ CREATE MACRO written_time_of(cell) AS
         WHEN regexp_matches(cell, '^\d{4}(\.|年|년)')
             THEN try_strptime(trim(regexp_replace(split_part(cell, ' ', 1), '\D+', ' ', 'g')), '%Y %m %d') + clock_of(cell)::VARCHAR::INTERVAL
         WHEN regexp_full_match(cell, '\d\d? \d\d?, \d{4}') THEN try_strptime(cell, '%m %d, %Y')  -- Amazon's reviewTime
+        -- A spreadsheet's day number, from 1982 to 2064.
+        WHEN regexp_full_match(cell, '[345]\d{4}(\.\d+)?')
+            THEN TIMESTAMP '1899-12-30' + to_seconds(round(try_cast(cell AS DOUBLE) * 86400))
         WHEN regexp_full_match(cell, '\d{4}-\d\d') THEN try_strptime(cell, '%Y-%m')
         WHEN regexp_matches(cell, '\pL{3}')
             THEN try_strptime(date_words(cell), ['%d %b %y', '%d %b %Y', '%b %d %y', '%b %d %Y', '%Y %b %d'])::DATE + clock_of(cell)

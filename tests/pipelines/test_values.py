@@ -38,6 +38,7 @@ def column(workspace, folder, field, cells, **sources):
                 "1 345": 1345,
                 "12.0": 12,
                 "1.2K": 1200,
+                "1.345E+03": 1345,
                 "12 people found this helpful": 12,
                 "1,345 people found this helpful": 1345,
                 "1.345 Personen fanden dies hilfreich": 1345,
@@ -52,7 +53,7 @@ def column(workspace, folder, field, cells, **sources):
             },
         ),
         ("total_votes_of(cell)", {"[3, 5]": 5, "3/5": 5, "3": None}),
-        ("bare_rating_of(cell)", {"4,5": 4.5, "5.0": 5, "0": None, "4/5": None}),
+        ("bare_rating_of(cell)", {"4,5": 4.5, "4.5E+00": 4.5, "5.0": 5, "0": None, "4/5": None}),
         (
             "stated_rating_of(cell)",
             {
@@ -82,6 +83,7 @@ def column(workspace, folder, field, cells, **sources):
                 "2025-12-25 12:00:00 BST": CHRISTMAS + timedelta(hours=12),
                 "2025年12月25日": CHRISTMAS,
                 "12 25, 2025": CHRISTMAS,
+                "46016.5": CHRISTMAS + timedelta(hours=12),
                 "1766620800": CHRISTMAS,
                 "1766620800000": CHRISTMAS,
                 "-1000": None,
