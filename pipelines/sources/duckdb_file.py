@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import duckdb
 
+from pipelines.database import connect
 from pipelines.sources.rows import BATCH_ROWS, Rows, Source
 from pipelines.sources.typed import rows_of
 
@@ -24,7 +25,7 @@ def duckdb_digest(source: Source) -> str:
 @contextmanager
 def _relation(source: Source) -> Iterator[duckdb.DuckDBPyRelation]:
     try:
-        with duckdb.connect(source.path, read_only=True) as database:
+        with connect(source.path, read_only=True) as database:
             tables = [name for (name,) in database.execute("SHOW TABLES").fetchall()]
             name = source.table or (tables[0] if len(tables) == 1 else source.kind)
             if name not in tables and re.match(r"\s*(select|from|with)\s", name, re.IGNORECASE):

@@ -4,6 +4,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipelines.database import connect
+
 NUMBER = r"^\s*-?\d+(\.\d+)?\s*$"
 
 
@@ -14,7 +16,7 @@ class ExpressionError(Exception):
 def evaluate(expression: str, columns: pa.Table) -> pa.Array:
     """Columns are text. Where the expression needs numbers, as `stars >= 4` does, numeric ones become so."""
     # An expression sees the row and nothing else: no file, no network, no extension.
-    with duckdb.connect(config={"enable_external_access": False, "threads": 1}) as engine:
+    with connect(enable_external_access=False, threads=1) as engine:
         try:
             parsed = duckdb.SQLExpression(expression)
             try:

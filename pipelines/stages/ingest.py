@@ -20,6 +20,7 @@ from pipelines.catalogue import (
     ShardSettings,
     bucket_of,
 )
+from pipelines.database import MEMORY_LIMIT, connect
 from pipelines.queries import sql
 from pipelines.shards import Part, ShardFolder
 from pipelines.sources import mapping
@@ -31,7 +32,6 @@ from pipelines.sources.settings import SourceSettings
 from pipelines.workspace import Workspace
 
 VERSION = 1
-MEMORY_LIMIT = "1500MB"
 
 
 def ingest(
@@ -56,7 +56,7 @@ def ingest(
             folder = catalogues.folder / snapshot
             with (
                 workspace.scratch() as scratch,
-                duckdb.connect(scratch / "ingest.duckdb", config={"memory_limit": MEMORY_LIMIT}) as staging,
+                connect(scratch / "ingest.duckdb", memory_limit=MEMORY_LIMIT) as staging,
             ):
                 contents = _read(staging, reviews, products, sources, layout, folder)
             contents.warnings += files.warnings

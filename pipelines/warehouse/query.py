@@ -7,6 +7,7 @@ from pathlib import Path
 import duckdb
 
 from model.errors import UserError
+from pipelines.database import connect
 from pipelines.queries import sql, sql_folder
 
 
@@ -23,7 +24,7 @@ def answer(path: Path, query: str, variables: Mapping[str, str]) -> Iterator[duc
     if not path.exists():
         raise UserError(f"There is no warehouse at {path}. Run `premise rank` first, or check --workspace.")
     try:
-        warehouse = duckdb.connect(path, read_only=True)
+        warehouse = connect(path, read_only=True)
     except duckdb.Error as error:
         raise UserError(f"Cannot open the warehouse. If a program holds it read-write, close it. {error}") from error
     with warehouse:

@@ -15,14 +15,12 @@ import duckdb
 from model.errors import UserError
 from model.progress import log
 from pipelines import atomic
+from pipelines.database import MEMORY_LIMIT, connect
 from pipelines.warehouse.migrations import migrate
 from pipelines.workspace import Workspace
 
 # DuckDB 1.x cannot open the default format of 2.0.
-CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    "storage_compatibility_version": "v1.0.0",
-    "memory_limit": "1500MB",
-}
+STORAGE_VERSION = "v1.0.0"
 
 
 @contextmanager
@@ -43,7 +41,7 @@ def replacing(workspace: Workspace, wait_seconds: float) -> Iterator[duckdb.Duck
         else:
             _log_of(path).unlink(missing_ok=True)  # A deleted file's log would be replayed into the new one.
         try:
-            with duckdb.connect(draft, config=CONFIG) as warehouse:
+            with connect(draft, storage_compatibility_version=STORAGE_VERSION, memory_limit=MEMORY_LIMIT) as warehouse:
                 migrate(warehouse, path)
                 yield warehouse
                 warehouse.execute("CHECKPOINT")
@@ -70,12 +68,12 @@ def _keep_writers_out(path: Path, wait_seconds: float) -> duckdb.DuckDBPyConnect
     deadline, announced = time.monotonic() + wait_seconds, False
     while True:
         try:
-            reader = duckdb.connect(path, read_only=True)
+            reader = connect(path, read_only=True)
             if not _log_of(path).exists():
                 return reader
             # A writer died with commits in its log, which a copy of the file alone would lose.
             reader.close()
-            with duckdb.connect(path) as writer:
+            with connect(path) as writer:
                 writer.execute("CHECKPOINT")
         except duckdb.IOException as error:
             holder = str(error).partition("Conflicting lock is held in ")[2].partition(". ")[0]

@@ -166,6 +166,7 @@ def test_sql(first_night):
     assert sql("-- A comment\nSELECT count(*) AS n FROM products", "--format", "csv").stdout == "n\n80\n"
     assert json.loads(sql("-", "--format", "json", input="SELECT ranker FROM runs").stdout) == [{"ranker": "premise"}]
     assert sql("--example", "top_reviews", "--var", "product_id=synthetic-007").stdout.count("synthetic-007") == 5
+    assert sql("SELECT current_setting('enable_progress_bar') AS bar", "--format", "csv").stdout == "bar\nFalse\n"
     assert "read-only" in sql("DELETE FROM runs", status=1).stderr
     assert "nowhere" in sql("FROM nowhere", status=1).stderr
 
