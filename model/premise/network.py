@@ -124,7 +124,9 @@ class Premise(nn.Module):
             pairs.append(match(review_text, review_photos))
             if self.inputs.product_photos:
                 pairs.append(match(photos.of(batch.product_of), review_photos))
-        return self.head(top_k(pairs, self.settings.top_k)).squeeze(1)
+        # In single precision, the rounding of a long sum would depend on the batch's size.
+        features = top_k(pairs, self.settings.top_k).double()
+        return (features @ self.head.weight[0].double() + self.head.bias).float()
 
     def _with_blanks(self, text: Rows, batch: Batch, hidden: np.ndarray | None) -> Rows:
         is_blank = (batch.text.document_sizes[: batch.products] == 0) | (not self.inputs.product_text)
