@@ -1,7 +1,11 @@
 """The command line's options, and their translation into settings."""
 
+import functools
+import inspect
 import os
+import re
 import tomllib
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -48,7 +52,34 @@ ModelOption = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="Copy and pin another workspace's model. Saved.")
 ]
 
-PATH_SETTINGS = ("embedding.path", "photos.weights", "sources.products")
+SOURCE_OPTIONS = {
+    "reviews": ReviewsArgument,
+    "products": ProductsOption,
+    "mapping": MapOption,
+    "where": WhereOption,
+    "encoding": EncodingOption,
+    "dates": DatesOption,
+    "table": TableOption,
+    "products_table": ProductsTableOption,
+}
+Sources = dict[str, Any]
+
+PATH_SETTINGS = ("embedding.path", "encoder.name", "photos.weights", "sources.products")
+
+
+def with_source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer sees the SOURCE_OPTIONS in place of the command's first parameter, which gets what they ask for."""
+
+    @functools.wraps(command)
+    def expanded(**given: Any) -> None:
+        command(sources_of(**{name: given.pop(name) for name in SOURCE_OPTIONS}), **given)
+
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    options = [inspect.Parameter(name, kind, default=None, annotation=hint) for name, hint in SOURCE_OPTIONS.items()]
+    others = list(inspect.signature(command).parameters.values())[1:]
+    expanded.__signature__ = inspect.Signature([*options, *others])  # type: ignore[attr-defined]
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in (*options, *others)}
+    return expanded
 
 
 def pairs(option: str, given: list[str] | None) -> dict[str, str]:
@@ -75,6 +106,16 @@ def overrides_of(given: list[str] | None) -> dict[str, Any]:
         if key in PATH_SETTINGS and isinstance(overrides[key], str) and Path(overrides[key]).exists():
             overrides[key] = _absolute(overrides[key])
     return overrides
+
+
+def sweeps_of(given: list[str] | None) -> dict[str, list[Any]]:
+    """Commas part the values, save within a list's brackets."""
+    sweeps: dict[str, list[Any]] = {}
+    for sweep in given or []:
+        ((key, values),) = pairs("--sweep", [sweep]).items()
+        for value in re.split(r",(?![^\[]*\])", values):
+            sweeps.setdefault(key, []).append(overrides_of([f"{key}={value}"])[key])
+    return sweeps
 
 
 def sources_of(

@@ -8,12 +8,15 @@ from flows.settings import Settings
 from model.errors import UserError
 from model.metrics.dev import merit
 from model.photos.detector import PhotoSettings
+from model.rankers.kinds import KINDS
 from model.text import TextSettings
 from pipelines.catalogue import Catalogue
+from pipelines.division import Division
 from pipelines.models import Model, Recipe
-from pipelines.stages.train import length_model
+from pipelines.stages.train import fixed_model
 from pipelines.windows import judged_products
 
+AUTO_TRAINS = "premise-plus"
 # With fewer judged products than these, `auto` can neither learn nor tell whether it has.
 LEAST_TRAIN_PRODUCTS = 10
 LEAST_DEV_PRODUCTS = 5
@@ -24,83 +27,120 @@ class Choice(NamedTuple):
     reason: str
 
 
+def wanted_ranker(settings: Settings) -> str:
+    return AUTO_TRAINS if settings.ranker == "auto" else settings.ranker
+
+
 def recipe_of(settings: Settings, catalogue: Catalogue) -> Recipe:
     detects = settings.photos.detector != "none" and catalogue.contents.local_review_photos > 0
-    return Recipe(
-        text=settings.text,
-        embedding=settings.embedding,
-        photos=settings.photos if detects else None,
-        network=settings.network,
-        training=settings.training,
-        labels=settings.labels,
-        synthetic=settings.sources.synthetic,
-    )
+    tables = {name: getattr(settings, name) for name in Recipe.model_fields.keys() - {"photos", "synthetic"}}
+    return Recipe(**tables, photos=settings.photos if detects else None, synthetic=settings.sources.synthetic)
 
 
 def standing_choice(run: Run, catalogue: Catalogue) -> Choice | None:
     """The model to use without training, or None if one must be trained."""
-    ranker = run.settings.ranker
-    if ranker == "length":
+    ranker, wanted, pin = run.settings.ranker, wanted_ranker(run.settings), run.settings.model
+    if not KINDS[wanted].learns:
         return untrained_choice(run, catalogue)
-    if run.settings.model.pinned:
-        model = run.models.get(run.settings.model.pinned)
+    if pin.pinned:
+        model, pinner = run.models.get(pin.pinned), "--model" if pin.copied_from else "`premise models`"
         if ranker not in ("auto", model.card.ranker):
             raise UserError(
-                f"ranker is {ranker}, but --model pinned a {model.card.ranker} model. "
+                f"ranker is {ranker}, but {pinner} pinned a {model.card.ranker} model. "
                 "Set ranker=auto to use it, or run `premise train` to replace it."
             )
-        return Choice(model, "pinned by --model")
+        return Choice(model, f"pinned by {pinner}")
 
     recipe = recipe_of(run.settings, catalogue)
-    if (last := run.models.last_trained()) and last.stands_for == recipe:
-        model = run.models.get(last.model)
-        if last.named and ranker == "auto":
-            return Choice(model, "named in the last `premise train`")
-        if model.card.ranker != "length":
-            return trained_choice(run, model)
-    trained = run.models.newest(recipe)
-    return trained_choice(run, trained) if trained else None
+    last = _last_trained(run, recipe)
+    if last and last[1] and ranker == "auto":
+        return Choice(last[0], "named in the last `premise train`")
 
+    def standing(name: str) -> Model | None:
+        return last[0] if last and last[0].card.ranker == name else run.models.newest(name, recipe)
 
-def untrained_choice(run: Run, catalogue: Catalogue) -> Choice | None:
-    """Longest first, if it was asked for or if the votes are too few for anything else."""
-    settings = run.settings
-    if settings.ranker == "length":
-        return Choice(length_model(run.models), "named in the setting ranker")
-    least = settings.training.least_positive(settings.labels.relevant)
-    train = len(judged_products(catalogue, "train", least))
-    judged = f"both a review with {2**least} or more votes and a voted one with fewer"
-    if settings.ranker == "auto":
-        dev = len(judged_products(catalogue, "dev", settings.labels.relevant))
-        if train < LEAST_TRAIN_PRODUCTS or dev < LEAST_DEV_PRODUCTS:
-            reason = (
-                f"too few votes to train on: {train} train and {dev} dev products have {judged}, "
-                f"where {LEAST_TRAIN_PRODUCTS} and {LEAST_DEV_PRODUCTS} are needed; --model can borrow a model"
-            )
-            return Choice(length_model(run.models), reason)
-    elif not train:
-        raise UserError(
-            f"Cannot train {settings.ranker}: no train product has {judged}. Name the votes with "
-            "--map votes=COLUMN, lower labels.relevant, borrow a model with --model, or set ranker=auto."
-        )
+    if model_of_ranker := standing(wanted):
+        return trained_choice(run, model_of_ranker)
+    # In model format 1, `auto` trained plain PREMISE. One that it accepted stays until `premise train`.
+    if ranker == "auto" and (plain := standing("premise")) and plain.card.format == 1:
+        choice = trained_choice(run, plain)
+        return choice if choice.model == plain else None
     return None
 
 
+def _last_trained(run: Run, recipe: Recipe) -> tuple[Model, bool] | None:
+    """What `premise train` last made, if it still stands for the settings, and whether the user named its ranker."""
+    if last := run.models.last_trained():
+        model = run.models.get(last.model)
+        if last.stands_for.shaping(model.card.ranker) == recipe.shaping(model.card.ranker):
+            return model, last.named
+    return None
+
+
+def untrained_choice(run: Run, catalogue: Catalogue) -> Choice | None:
+    """A ranker that needs no votes, if it was asked for or if the votes are too few for anything else."""
+    settings, wanted = run.settings, wanted_ranker(run.settings)
+    if not KINDS[wanted].learns:
+        return Choice(fixed_model(run.models, wanted), "named in the setting ranker")
+    if settings.ranker != "auto":
+        require_votes(settings, wanted, Division(catalogue))
+        return None
+    least = settings.labels.relevant
+    train, dev = (len(judged_products(Division(catalogue), split, least)) for split in ("train", "dev"))
+    if train >= LEAST_TRAIN_PRODUCTS and dev >= LEAST_DEV_PRODUCTS:
+        return None
+    reason = (
+        f"too few votes to train on: {train} train and {dev} dev products have {_judged(least)}, "
+        f"where {LEAST_TRAIN_PRODUCTS} and {LEAST_DEV_PRODUCTS} are needed; --model can borrow a model"
+    )
+    return Choice(fixed_model(run.models), reason)
+
+
+def require_votes(settings: Settings, ranker: str, division: Division) -> None:
+    least = settings.training.least_positive(settings.labels.relevant)
+    if not judged_products(division, "train", least):
+        raise UserError(
+            f"Cannot train {ranker}: no train product has {_judged(least)}. Name the votes with "
+            "--map votes=COLUMN, lower labels.relevant, borrow a model with --model, or set ranker=auto."
+        )
+
+
+def _judged(least: int) -> str:
+    return f"both a review with {2**least} or more votes and a voted one with fewer"
+
+
 def trained_choice(run: Run, model: Model) -> Choice:
+    """Under `auto`, the best on dev of the new model, the one before it and the baselines. A tie goes to the new."""
     if run.settings.ranker != "auto":
         return Choice(model, "named in the setting ranker")
     name, dev = model.card.ranker, model.card.dev
     if not dev:
-        return Choice(length_model(run.models), f"no dev product was judged, so {name} could not be checked")
-    ours, longest = merit(dev[name]), merit(dev["length"])
-    figures = f"on dev, the mean of MAP and NDCG@5 was {100 * ours:.1f} for {name} and {100 * longest:.1f} for length"
-    return Choice(model if ours >= longest else length_model(run.models), figures)
+        return Choice(fixed_model(run.models), f"no dev product was judged, so {name} could not be checked")
+    candidates = {name: model}
+    if (rival := run.models.find(model.card.rival)) and rival.id != model.id:
+        candidates[rival.id] = rival
+    merits = {who: merit(dev[who]) for who in (*candidates, "length", "random")}
+    best = max(merits, key=lambda who: merits[who])
+    figures = ", ".join(f"{100 * value:.1f} for {who}" for who, value in merits.items())
+    measures = "MAP, NDCG@5 and neighbour accuracy" if "neighbour_accuracy" in dev[name] else "MAP and NDCG@5"
+    reason = f"on dev, the mean of {measures} was {figures}"
+    if best == name:
+        return Choice(model, reason)
+    return Choice(candidates.get(best) or fixed_model(run.models), f"kept in place of the new {model.id}, as {reason}")
+
+
+def rival_of(run: Run, catalogue: Catalogue) -> Model | None:
+    """The trained model that a new one must match under `auto`."""
+    if run.settings.ranker != "auto":
+        return None
+    model = standing_model(run, catalogue) or run.models.current()
+    return model if model and model.kind.learns and model.suits(run.settings.sources.synthetic) else None
 
 
 def feature_settings(run: Run, model: Model | None) -> tuple[TextSettings, PhotoSettings]:
     """A trained model brings its own, save that photos can always be switched off."""
     settings = run.settings
-    if model is None or model.card.recipe is None:
+    if model is None or model.card.recipe is None or "text" not in model.kind.tables:
         return settings.text, settings.photos
     photos = model.card.recipe.photos or settings.photos
     return model.card.recipe.text, replace(photos, detector="none") if settings.photos.detector == "none" else photos

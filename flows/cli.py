@@ -13,18 +13,12 @@ import typer
 from flows import arguments, printing
 from flows.arguments import (
     AsOfOption,
-    DatesOption,
-    EncodingOption,
     ForceOption,
-    MapOption,
     ModelOption,
-    ProductsOption,
-    ProductsTableOption,
-    ReviewsArgument,
     SetOption,
-    TableOption,
-    WhereOption,
+    Sources,
     WorkspaceOption,
+    with_source_options,
 )
 from model.errors import StageError, UserError
 from model.progress import log
@@ -67,61 +61,70 @@ def demo(workspace: WorkspaceOption = HERE, settings: SetOption = None) -> None:
 
 
 @app.command()
+@with_source_options
 def rank(
-    reviews: ReviewsArgument = None,
-    products: ProductsOption = None,
-    mapping: MapOption = None,
-    where: WhereOption = None,
-    encoding: EncodingOption = None,
-    dates: DatesOption = None,
-    table: TableOption = None,
-    products_table: ProductsTableOption = None,
+    sources: Sources,
     as_of: AsOfOption = None,
     model: ModelOption = None,
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
     """Run the nightly ranking here and now. Trains first if the workspace has no model."""
-    sources = arguments.sources_of(
-        reviews,
-        products,
-        mapping,
-        where=where,
-        encoding=encoding,
-        dates=dates,
-        table=table,
-        products_table=products_table,
-    )
     _run("nightly-rank", workspace, settings, sources, model, as_of=arguments.date_of(as_of))
 
 
 @app.command()
+@with_source_options
 def inspect(
-    reviews: ReviewsArgument = None,
-    products: ProductsOption = None,
-    mapping: MapOption = None,
-    where: WhereOption = None,
-    encoding: EncodingOption = None,
-    dates: DatesOption = None,
-    table: TableOption = None,
-    products_table: ProductsTableOption = None,
+    sources: Sources,
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
     """Show how files would be read: the mapping, some rows, counts and votes. Saves and trains nothing."""
     from flows.inspection import inspect
 
-    sources = arguments.sources_of(
-        reviews,
-        products,
-        mapping,
-        where=where,
-        encoding=encoding,
-        dates=dates,
-        table=table,
-        products_table=products_table,
-    )
     inspect(Workspace(workspace), sources, arguments.overrides_of(settings))
+
+
+@app.command()
+@with_source_options
+def compare(
+    sources: Sources,
+    ranker: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A ranker to train. Repeatable.")] = None,
+    ablate: Annotated[bool, typer.Option("--ablate", help="Also train them without each of their parts.")] = False,
+    sweep: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=V1,V2", help="Also train with each value. Repeatable.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many times to train each.")] = 1,
+    folds: Annotated[int | None, typer.Option(min=2, max=20, help="Cross-validate, for a small catalogue.")] = None,
+    sample: Annotated[float, typer.Option(min=0, max=1, metavar="SHARE", help="Use a share of the products.")] = 1,
+    split: Annotated[Literal["dev", "test"], typer.Option(help="Choose on dev, report on test.")] = "test",
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="In the warehouse's tables.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the table and the plots.")] = None,
+    force: ForceOption = False,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Train and judge several rankers, ablations or settings on one split. It resumes, and changes no model."""
+    from flows.plan import checked_plan
+
+    sweeps = arguments.sweeps_of(sweep)
+    wishes = {"ablate": ablate, "seeds": seeds, "folds": folds, "sample": sample, "split": split, "name": name}
+    plan = checked_plan(Workspace(workspace), arguments.overrides_of(settings), ranker, sweeps=sweeps, **wishes)
+    _run("compare", workspace, settings, sources, plan=plan, out=out and str(out.absolute()), force=force)
+
+
+@app.command()
+def models(
+    rollback: Annotated[bool, typer.Option("--rollback", help="Go back to the model that was current before.")] = False,
+    use: Annotated[str | None, typer.Option(metavar="ID", help="Make this model the current one.")] = None,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """List the workspace's models, or go back to one. It then stays until `premise train`."""
+    from flows.model_list import manage_models
+
+    manage_models(Workspace(workspace), arguments.overrides_of(settings), rollback, use)
 
 
 # A query that opens with a `--` comment is not an option.
@@ -170,36 +173,15 @@ def up(
 
 
 @app.command(rich_help_panel=STAGES)
+@with_source_options
 def ingest(
-    reviews: ReviewsArgument = None,
-    products: ProductsOption = None,
-    mapping: MapOption = None,
-    where: WhereOption = None,
-    encoding: EncodingOption = None,
-    dates: DatesOption = None,
-    table: TableOption = None,
-    products_table: ProductsTableOption = None,
+    sources: Sources,
     force: ForceOption = False,
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
     """Read the review and product files into shards."""
-    _run(
-        "ingest",
-        workspace,
-        settings,
-        arguments.sources_of(
-            reviews,
-            products,
-            mapping,
-            where=where,
-            encoding=encoding,
-            dates=dates,
-            table=table,
-            products_table=products_table,
-        ),
-        force=force,
-    )
+    _run("ingest", workspace, settings, sources, force=force)
 
 
 def _add_stage(name: str, purpose: str, dated: bool = False) -> None:
@@ -220,7 +202,7 @@ def _add_stage(name: str, purpose: str, dated: bool = False) -> None:
 _add_stage("tokenize", "Split new texts into sentences and tokens.")
 _add_stage("embed", "Give new words their vectors.")
 _add_stage("regions", "Detect the regions of new photos.")
-_add_stage("train", "Train on today's votes, and make the result the current model.")
+_add_stage("train", "Train on today's votes. Under ranker=auto, dev decides whether the result becomes current.")
 _add_stage("score", "Score the reviews that the current model has not scored.", dated=True)
 _add_stage("publish", "Write a date's ranking and metrics into the warehouse.", dated=True)
 

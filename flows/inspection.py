@@ -11,6 +11,7 @@ from flows.launch import with_sources
 from flows.printing import print_table, printable
 from model.labels import SPLITS, TOP_LABEL, UNVOTED, grades_of
 from pipelines.catalogue import Catalogue
+from pipelines.division import Division
 from pipelines.stages.ingest import ingest
 from pipelines.windows import judged_products
 from pipelines.workspace import Workspace
@@ -34,7 +35,7 @@ def inspect(workspace: Workspace, sources: Mapping[str, Any], overrides: dict[st
         print()
         print_table(["votes", "label", "reviews"], _spread_of_votes(catalogue))
         relevant = settings.labels.relevant
-        judged = {split: len(judged_products(catalogue, split, relevant)) for split in SPLITS}
+        judged = {split: len(judged_products(Division(catalogue), split, relevant)) for split in SPLITS}
     print(
         f"\n{sum(judged.values()):,} products could be judged "
         f"({', '.join(f'{count:,} {split}' for split, count in judged.items())}): "

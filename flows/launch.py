@@ -52,10 +52,12 @@ def launch(name: str, workspace: Workspace, overrides: dict[str, Any], **paramet
         from prefect.exceptions import FailedRun
         from prefect.logging.handlers import APILogWorker
 
+        from flows.compare_flow import compare
         from flows.deployments import FLOWS
 
         try:
-            return FLOWS[name](workspace=str(workspace.root), settings=overrides or None, **parameters)
+            flow = compare if name == compare.name else FLOWS[name]
+            return flow(workspace=str(workspace.root), settings=overrides or None, **parameters)
         except FailedRun as failure:
             raise UserError(str(failure)) from failure
         finally:

@@ -4,9 +4,10 @@ from datetime import date
 from typing import Any
 
 from flows.ingest_flow import ingest_step
+from flows.preparation import features_for
 from flows.publish_flow import publish_step
 from flows.run import Run, workspace_flow
-from flows.score_flow import features_for, score_step
+from flows.score_flow import score_step
 from flows.summary import Summary
 from flows.train_flow import ranking_choice
 

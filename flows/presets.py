@@ -19,6 +19,23 @@ def _published(learning_rate: float, top_k: int) -> dict[str, Any]:
     }
 
 
+def _published_with_bert(batch_products: int) -> dict[str, Any]:
+    """Table 11. Its columns differ in the batch alone."""
+    return {
+        "ranker": "premise-bert",
+        "encoder": {"name": "google-bert/bert-base-uncased", "learning_rate": 1e-5},
+        "network": {
+            "text_size": 256,
+            "photo_size": 512,
+            "shared_size": 256,
+            "dropout": 0.2,
+            "cluster_size": 4,
+            "top_k": 128,
+        },
+        "training": {"learning_rate": 1e-5, "batch_products": batch_products, "positive_label": 3},
+    }
+
+
 LAZADA_LABELS = {"labels": {"relevant": 1}}
 
 PUBLISHED: dict[str, dict[str, Any]] = {
@@ -31,6 +48,9 @@ PUBLISHED: dict[str, dict[str, Any]] = {
 }
 
 PRESETS = PUBLISHED | {
+    "amazon-clothing-bert": _published_with_bert(16),
+    "amazon-electronics-bert": _published_with_bert(16),
+    "amazon-home-bert": _published_with_bert(8),
     "tiny": {
         "embedding": {"size": 32, "epochs": 10, "subword_buckets": 2000},
         "photos": {"size": 128, "min_regions": 4, "max_regions": 8},
@@ -42,5 +62,5 @@ PRESETS = PUBLISHED | {
             "top_k": 36,
         },
         "training": {"learning_rate": 3e-3, "batch_products": 16, "max_steps": 300, "dev_every": 50},
-    }
+    },
 }

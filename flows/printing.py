@@ -61,8 +61,7 @@ def print_summary(summary: "Summary") -> None:
         print(printable(line))
     if summary.counts:
         print(", ".join(f"{name} {count:,}" for name, count in summary.counts.items()))
-    if figures := summary.figures():
-        title, (header, *rows) = figures
+    for title, (header, *rows) in summary.shown():
         print(f"\n{title}")
         print_table(header, rows)
 

@@ -14,7 +14,7 @@ from pipelines.warehouse import publish as stage
 def publish_step(run: Run, scores: Scores, reason: str) -> None:
     settings, summary = run.settings, run.summary
     facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic)
-    report = stage.publish(run.workspace, scores, facts, settings.labels.relevant, settings.warehouse)
+    report = stage.publish(run.workspace, scores, facts, settings.labels.relevant, settings.warehouse, settings.display)
     summary.counts = report.counts | summary.counts
     summary.metrics = report.metrics.to_pylist()
     summary.comparisons = report.comparisons.to_pylist()
@@ -27,6 +27,12 @@ def publish_step(run: Run, scores: Scores, reason: str) -> None:
         )
     elif report.greatest_date != run.as_of:
         summary.notes.append(f"top_reviews still shows {report.greatest_date}, the greatest date.")
+    if report.critical:
+        overall, on_top = report.critical
+        summary.notes.append(
+            f"Critical reviews (1 or 2 stars) are {on_top:.0%} of the top five shown, and {overall:.0%} of all, "
+            "as a mean over products. The table star_mix has each product's."
+        )
     if not summary.metrics:
         summary.notes.append("There are no metrics: no product has votes that tell its reviews apart.")
 

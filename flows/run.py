@@ -1,12 +1,13 @@
 """What the steps of one flow run share, and how flows and steps are declared."""
 
+import copy
 import functools
 import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, Self, TypeVar, cast
 
 from prefect import Flow, flow, runtime, task
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
@@ -32,6 +33,7 @@ class Run:
         # process on the machine makes torch several times slower.
         os.environ.setdefault("GOMP_SPINCOUNT", "2000")
         self.workspace = Workspace(workspace)
+        self.overrides = overrides or {}
         self.settings = settings_file.load(self.workspace, overrides)
         self.engine = Engine(self.workspace, self.settings.engine)
         self.models = Models(self.workspace)
@@ -40,6 +42,13 @@ class Run:
         # The scheduled time, so that a night that starts late still ranks its own date.
         self.as_of = as_of or runtime.flow_run.scheduled_start_time.astimezone(UTC).date()
         self.summary = Summary(synthetic=self.settings.sources.synthetic)
+
+    def varied(self, changes: dict[str, Any]) -> Self:
+        """The same run and summary, with some other settings."""
+        other = copy.copy(self)
+        other.overrides = self.overrides | changes
+        other.settings = settings_file.load(self.workspace, other.overrides)
+        return other
 
     def warn(self, message: str) -> None:
         if message not in self.summary.warnings:

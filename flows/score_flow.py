@@ -4,26 +4,14 @@ from datetime import date
 from typing import Any
 
 from flows.choice import Choice
-from flows.embed_flow import embed_step
 from flows.ingest_flow import last_catalogue
-from flows.regions_flow import regions_step
+from flows.preparation import features_for
 from flows.run import Run, step, workspace_flow
 from flows.summary import Summary
-from flows.tokenize_flow import tokenize_step
 from flows.train_flow import ranking_choice
-from pipelines.catalogue import Catalogue
 from pipelines.features import Features
 from pipelines.models import Model
 from pipelines.stages import score as stage
-
-
-def features_for(run: Run, catalogue: Catalogue, model: Model) -> Features:
-    """Runs those stages whose output the model reads."""
-    if model.vectors is None:
-        return Features(catalogue)
-    tokens = tokenize_step(run, catalogue, model)
-    words = embed_step(run, tokens, model.vectors)
-    return Features(catalogue, tokens, words, regions_step(run, catalogue, model) if model.card.uses_photos else None)
 
 
 @step("score")

@@ -8,10 +8,15 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from flows.presets import PRESETS, PUBLISHED
+from model.display import DisplaySettings
 from model.errors import UserError
 from model.labels import LabelSettings
+from model.metrics.baselines import YARDSTICKS
+from model.networks.settings import EncoderSettings
 from model.photos.detector import PhotoSettings
+from model.plus.settings import PlusSettings
 from model.premise.settings import NetworkSettings, TrainingSettings
+from model.rankers.kinds import RankerName
 from model.text import TextSettings
 from model.vectors.settings import EmbeddingSettings
 from pipelines.catalogue import ShardSettings
@@ -41,7 +46,7 @@ class PinSettings(Section):
 
 
 class Settings(Section):
-    ranker: Literal["auto", "premise", "length"] = "auto"
+    ranker: Literal["auto", RankerName] = "auto"
     preset: str | None = None
     sources: SourceSettings = SourceSettings()
     model: PinSettings = PinSettings()
@@ -51,10 +56,20 @@ class Settings(Section):
     labels: LabelSettings = LabelSettings()
     network: NetworkSettings = NetworkSettings()
     training: TrainingSettings = TrainingSettings()
+    plus: PlusSettings = PlusSettings()
+    encoder: EncoderSettings = EncoderSettings()
+    display: DisplaySettings = DisplaySettings()
     engine: EngineSettings = EngineSettings()
     shards: ShardSettings = ShardSettings()
     warehouse: WarehouseSettings = WarehouseSettings()
     schedule: ScheduleSettings = ScheduleSettings()
+
+    @field_validator("ranker", mode="before")
+    @classmethod
+    def _no_yardstick(cls, name: object) -> object:
+        if isinstance(name, str) and name in YARDSTICKS:
+            raise ValueError("no published score may use a date, so only `premise compare` takes it")
+        return name
 
     @model_validator(mode="after")
     def _usable_preset(self) -> Self:

@@ -6,6 +6,9 @@ from typing import Any
 
 from model.metrics.evaluation import METRICS
 
+# A title, and rows of cells with the header first.
+Table = tuple[str, list[list[str]]]
+
 
 @dataclass
 class Summary:
@@ -15,6 +18,7 @@ class Summary:
     counts: dict[str, int] = field(default_factory=dict)
     metrics: list[dict[str, Any]] = field(default_factory=list)
     comparisons: list[dict[str, Any]] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
 
     @property
     def caption(self) -> str:
@@ -23,8 +27,11 @@ class Summary:
     def count(self, name: str, more: int) -> None:
         self.counts[name] = self.counts.get(name, 0) + more
 
-    def figures(self) -> tuple[str, list[list[str]]] | None:
-        """A title and a table, header first, for the split furthest from training that has judged products."""
+    def shown(self) -> list[Table]:
+        return [*filter(None, [self.figures()]), *self.tables]
+
+    def figures(self) -> Table | None:
+        """For the split furthest from training that has judged products."""
         splits = {row["split"] for row in self.metrics}
         split = next((name for name in ("test", "dev", "train") if name in splits), None)
         if split is None:
@@ -32,10 +39,10 @@ class Summary:
         cells: dict[str, dict[str, str]] = {}
         for row in self.metrics:
             if row["split"] == split:
-                cells.setdefault(row["ranker"], {})[row["metric"]] = _points(row, "value", "")
+                cells.setdefault(row["ranker"], {})[row["metric"]] = points(row, "value", "")
         for row in self.comparisons:
             if row["split"] == split:
-                cells.setdefault(f"lead over {row['baseline']}", {})[row["metric"]] = _points(row, "difference", "+")
+                cells.setdefault(f"lead over {row['baseline']}", {})[row["metric"]] = points(row, "difference", "+")
         cells["products judged"] = {r["metric"]: f"{r['products']:,}" for r in self.metrics if r["split"] == split}
         names = [name for name in METRICS if name in cells["products judged"]]
         rows = [[who, *(figures[name] for name in names)] for who, figures in cells.items()]
@@ -45,14 +52,16 @@ class Summary:
     def markdown(self) -> str:
         lines = [self.caption, *self.notes, *(f"Warning: {warning}" for warning in self.warnings)]
         blocks = [_as_text(line) for line in lines if line]
-        if figures := self.figures():
-            title, (header, *rows) = figures
-            table = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-            blocks += [title, "\n".join(table)]
-        return "\n\n".join(blocks)
+        return "\n\n".join([*blocks, *map(markdown_of, self.shown())])
 
 
-def _points(row: dict[str, Any], column: str, sign: str) -> str:
+def markdown_of(table: Table) -> str:
+    title, (header, *rows) = table
+    lines = (f"| {' | '.join(map(_as_text, row))} |" for row in (header, ["---"] * len(header), *rows))
+    return f"{title}\n\n" + "\n".join(lines)
+
+
+def points(row: dict[str, Any], column: str, sign: str) -> str:
     value, low, high = (f"{100 * row[name]:{sign}.1f}" for name in (column, "ci_low", "ci_high"))
     return f"{value} ({low}, {high})"
 

@@ -3,14 +3,22 @@
 from typing import Any
 
 from flows import settings_file
-from flows.choice import Choice, recipe_of, standing_choice, trained_choice, untrained_choice
-from flows.embed_flow import embed_step, vectors_step
+from flows.choice import (
+    AUTO_TRAINS,
+    Choice,
+    recipe_of,
+    rival_of,
+    standing_choice,
+    trained_choice,
+    untrained_choice,
+    wanted_ranker,
+)
 from flows.ingest_flow import ingest_step
-from flows.regions_flow import regions_step
+from flows.preparation import features_for, training_features
 from flows.run import Run, step, workspace_flow
 from flows.summary import Summary
-from flows.tokenize_flow import tokenize_step
 from model.errors import UserError
+from model.rankers.kinds import KINDS
 from pipelines.catalogue import Catalogue
 from pipelines.features import Features
 from pipelines.models import Model, Trained
@@ -19,25 +27,23 @@ from pipelines.vectors import VectorTable
 
 
 @step("train")
-def train_step(run: Run, features: Features, vectors: VectorTable, force: bool) -> Model:
+def train_step(
+    run: Run, features: Features, vectors: VectorTable | None, rival: tuple[Model, Features] | None
+) -> Model:
     recipe = recipe_of(run.settings, features.catalogue)
-    model = run.models.newest(recipe)
-    if model and model.card.trained_on == stage.material(features) and not force:
-        run.summary.notes.append(f"{model.id} was trained on these sources and settings; --force trains again.")
-        return model
-    return stage.train(run.models, "premise", features, vectors, recipe)
+    return stage.train(run.models, wanted_ranker(run.settings), features, vectors, recipe, rival)
 
 
 def trained_model(run: Run, catalogue: Catalogue, force: bool = False) -> Model:
+    ranker = wanted_ranker(run.settings)
     with run.workspace.lock("train"):
-        tokens = tokenize_step(run, catalogue, None)
-        photos = regions_step(run, catalogue, None)
-        vectors = vectors_step(run, catalogue, tokens)
-        words = embed_step(run, tokens, vectors)
-        if photos and photos.statuses and not catalogue.contents.local_review_photos:
-            run.summary.notes.append("No review has a local photo to match the product photos with.")
-        features = Features(catalogue, tokens, words, photos if catalogue.contents.local_review_photos else None)
-        return train_step(run, features, vectors, force)
+        features, vectors = training_features(run, catalogue, ranker)
+        model, rival = run.models.newest(ranker, recipe_of(run.settings, catalogue)), rival_of(run, catalogue)
+        is_fresh = model and model.card.trained_on == stage.material(features) and not force
+        if model and is_fresh and (rival is None or rival.id in (model.id, model.card.rival)):
+            run.summary.notes.append(f"{model.id} was trained on these sources and settings; --force trains again.")
+            return model
+        return train_step(run, features, vectors, (rival, features_for(run, catalogue, rival)) if rival else None)
 
 
 def ranking_choice(run: Run, catalogue: Catalogue, may_train: bool) -> Choice:
@@ -47,7 +53,8 @@ def ranking_choice(run: Run, catalogue: Catalogue, may_train: bool) -> Choice:
         if not may_train:
             raise UserError("No model has been trained with these settings. Run `premise train` first.")
         choice = trained_choice(run, trained_model(run, catalogue))
-    for_this_run_only = run.settings.ranker == "length" != settings_file.saved(run.workspace).get("ranker")
+    ranker = wanted_ranker(run.settings)
+    for_this_run_only = not KINDS[ranker].learns and ranker != settings_file.saved(run.workspace).get("ranker")
     if not for_this_run_only or run.models.current() is None:
         run.models.make_current(choice.model)
     _describe(run, catalogue, choice)
@@ -59,14 +66,16 @@ def _describe(run: Run, catalogue: Catalogue, choice: Choice) -> None:
     run.summary.notes.append(f"Ranker {card.ranker}, model {choice.model.id}: {choice.reason}.")
     if card.pairs:
         run.summary.notes.append(f"It matches {', and '.join(card.pairs)}.")
-        photos = catalogue.contents.local_review_photos
-        if photos and not card.uses_photos and run.settings.photos.detector != "none":
-            run.warn(f"Reviews name {photos:,} photos, but the model learned from none. `premise train` tries anew.")
+    elif card.ranker == AUTO_TRAINS:
+        run.summary.notes.append("It was trained to rank without PREMISE's matching scores: see plus.matching.")
+    photos = catalogue.contents.local_review_photos if run.settings.photos.detector != "none" else 0
+    if photos and not card.uses_photos and "photos" in choice.model.kind.tables:
+        run.warn(f"Reviews name {photos:,} photos, but the model learned from none. `premise train` tries anew.")
 
 
 @workspace_flow("train")
 def train(workspace: str, force: bool = False, settings: dict[str, Any] | None = None) -> Summary:
-    """Trains on today's votes and makes the result the current model, in place of a pinned one too."""
+    """Trains on today's votes, and ends a pin. Under ranker=auto, dev decides whether the result becomes current."""
     run = Run(workspace, settings)
     catalogue = ingest_step(run)
     choice = untrained_choice(run, catalogue)

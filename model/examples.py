@@ -1,17 +1,21 @@
-"""What a ranker may see. Dates, votes and ids are absent, so no score can depend on them."""
+"""What a ranker may see. Dates, votes and ids are absent from Examples, so no score can depend on them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 GROUPS = pa.list_(pa.list_(pa.int32()))
+# Bounds the work on a huge review.
+TEXT_CHARACTERS = 10_000
 
 DOCUMENT = pa.schema(
     {
         "length": pa.int64(),  # characters of title and text, before any truncation
-        "sentences": GROUPS,  # rows of `word_vectors`, a list for each sentence
+        "text": pa.string(),  # the title, a line break and the text, cut at TEXT_CHARACTERS
+        "sentences": GROUPS,  # rows of `words` and `word_vectors`, a list for each sentence
         "text_seed": pa.uint64(),
         "photos": GROUPS,  # rows of `region_features`, a list for each photo
         "photo_seed": pa.uint64(),
@@ -28,14 +32,25 @@ class Examples:
     product_of: np.ndarray
     word_vectors: np.ndarray
     region_features: np.ndarray
+    words: pa.Array = field(default_factory=lambda: pa.array([], pa.string()))
+
+
+class Sample(NamedTuple):
+    """Examples with what training alone may see. A product's reviews lie together."""
+
+    examples: Examples
+    grades: np.ndarray
+    votes: np.ndarray
+    exposure: np.ndarray  # [reviews, columns]: see model/signals/exposure.py
+    stars: np.ndarray  # [reviews, 2]: see model/signals/stars.py
 
 
 @dataclass(frozen=True)
 class Window:
-    """The labelled reviews of some whole products, few enough to hold in memory."""
+    """The reviews of some whole products, few enough to hold in memory."""
 
     reviews: int
-    load: Callable[[], tuple[Examples, np.ndarray]]
+    load: Callable[[], Sample]
 
 
 @dataclass(frozen=True)

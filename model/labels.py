@@ -33,7 +33,17 @@ def grades_of(labels: pa.Array | pa.ChunkedArray) -> np.ndarray:
     return labels.fill_null(UNVOTED).to_numpy().astype(np.int64)
 
 
-def split_of(product_id: str) -> str:
-    """64/16/20 by a stable hash, so a product never changes sides."""
+def votes_of(votes: pa.ChunkedArray, labels: pa.ChunkedArray) -> np.ndarray:
+    """The votes, or where a source brought labels of its own, the least votes that earn the label."""
+    grades = grades_of(labels)
+    return np.where(grades_of(labels_of(votes)) == grades, votes.fill_null(0).to_numpy(), np.floor(2.0**grades))
+
+
+def split_of(product_id: str, fold: int = 0, folds: int = 5) -> str:
+    """64/16/20 by a stable hash, so a product never changes sides.
+
+    For cross-validation, each of the folds tests on another share of the products. A fifth of the others is dev.
+    """
     percentile = int.from_bytes(key_of(b"split", product_id.encode())[:8], "little") % 100
-    return "train" if percentile < 64 else "dev" if percentile < 80 else "test"
+    place = (percentile * folds + 100 * fold) % (100 * folds)
+    return "train" if place < 80 * (folds - 1) else "dev" if place < 100 * (folds - 1) else "test"

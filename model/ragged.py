@@ -22,3 +22,12 @@ def padded_index(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.
     places = np.arange(sizes.max(initial=0))
     real = places < sizes[:, None]
     return np.where(real, starts[:, None] + places, 0), real
+
+
+def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each element, the mean of its group."""
+    return (np.bincount(groups, values) / np.bincount(groups).clip(1))[groups]
+
+
+def centred(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    return values - group_means(values, groups)

@@ -44,6 +44,12 @@ class TextSettings:
         at_least(1, self, "max_tokens", "max_sentence_tokens")
 
 
+def documents_of(table: pa.Table) -> pa.Array:
+    """Each row's title and text as one text."""
+    texts = pc.binary_join_element_wise(table["title"].fill_null(""), table["text"].fill_null(""), "\n")
+    return pc.utf8_trim(texts, "\n").combine_chunks()
+
+
 def sentences_of(texts: pa.Array, settings: TextSettings) -> pa.ListArray:
     """Each text as a list of sentences, each a list of lower-case tokens. No sentence is empty."""
     texts = pc.utf8_slice_codeunits(texts, 0, settings.max_tokens * CHARACTERS_PER_TOKEN)

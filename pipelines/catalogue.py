@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
+from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel, Field
 
 from model.keys import KEY, key_of
+from model.signals.stars import stars_of
 from pipelines.section import Section
 from pipelines.shards import Part, ShardFolder
 from pipelines.sources.mapping import Mapping, described
@@ -72,6 +75,15 @@ def posted_by(reviews: pa.Table, as_of: date) -> pa.Array:
     return pc.less_equal(reviews["posted_at"], datetime.combine(as_of, time.max)).fill_null(True).combine_chunks()
 
 
+def product_numbers(reviews: pa.Table) -> np.ndarray:
+    return reviews["product_id"].combine_chunks().dictionary_encode().indices.to_numpy()
+
+
+def stars_among(reviews: pa.Table) -> np.ndarray:
+    """For a table of whole products."""
+    return stars_of(reviews["rating"].to_numpy(), product_numbers(reviews))
+
+
 @dataclass(frozen=True)
 class Catalogue:
     id: str
@@ -82,6 +94,17 @@ class Catalogue:
     def buckets(self) -> list[int]:
         """Those that hold reviews."""
         return sorted({part.bucket for part in self.contents.reviews})
+
+    @cached_property
+    def newest(self) -> np.datetime64:
+        """When the last review was posted, which is about when the votes were counted. NaT without dates."""
+        dates = [pc.max(self.read(part, ["posted_at"])["posted_at"]).as_py() for part in self.contents.reviews]
+        now = datetime.now(UTC).replace(tzinfo=None)
+        return np.datetime64(max((min(day, now) for day in dates if day), default=None), "us")
+
+    def ages(self, reviews: pa.Table) -> np.ndarray:
+        """Days on the page when the votes were counted. NaN without a date."""
+        return ((self.newest - reviews["posted_at"].to_numpy()) / np.timedelta64(1, "D")).clip(0)
 
     def parts(self, bucket: int) -> list[Part]:
         return [part for part in (*self.contents.products, *self.contents.reviews) if part.bucket == bucket]

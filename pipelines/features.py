@@ -8,15 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.examples import DOCUMENT, GROUPS, Examples
+from model.examples import DOCUMENT, GROUPS, TEXT_CHARACTERS, Examples
 from model.keys import KEY, fingerprint, key_of, seeds_of
 from model.ragged import owners_of
+from model.text import documents_of
 from pipelines.catalogue import Catalogue
 from pipelines.shards import ShardFolder
 from pipelines.stages.regions import Photos
 from pipelines.store import Store
 
 COLUMNS = ["product_id", "text_key", "length", "photos"]
+WITH_TEXT = [*COLUMNS, "title", "text"]
 
 
 @dataclass(frozen=True)
@@ -46,60 +48,64 @@ class Features:
 
     def score_keys(self, bucket: int, reviews: pa.Table) -> pa.Array:
         """A score is made from the review's text and photos and its product's, and from nothing else."""
-        products, product_of = self._products_of(bucket, reviews)
+        products, product_of = self._products_of(bucket, reviews, COLUMNS)
         of_products = self._content_keys(products)
         pairs = zip(self._content_keys(reviews), product_of, strict=True)
         return pa.array([key_of(review, of_products[product]) for review, product in pairs], KEY)
 
     def examples(self, reviews_by_bucket: dict[int, pa.Table]) -> Examples:
-        """The reviews keep their order."""
+        """The reviews have the columns WITH_TEXT, and keep their order."""
         products: dict[int, pa.Table] = {}
         product_of = []
         for bucket, reviews in reviews_by_bucket.items():
             earlier = sum(map(len, products.values()))
-            products[bucket], rows = self._products_of(bucket, reviews)
+            products[bucket], rows = self._products_of(bucket, reviews, WITH_TEXT)
             product_of.append(rows + earlier)
         pieces = [*products.items(), *reviews_by_bucket.items()]
-        documents = pa.concat_tables(table.select(COLUMNS) for _, table in pieces)
-        sentences, word_vectors = self._sentences(pieces)
+        documents = pa.concat_tables(table.select(WITH_TEXT) for _, table in pieces)
+        sentences, words = self._sentences(pieces)
         photo_keys = self.photo_keys(documents)
         photos, region_features = self._regions(photo_keys)
         columns = {
             "length": documents["length"],
+            "text": pc.utf8_slice_codeunits(documents_of(documents), 0, TEXT_CHARACTERS),
             "sentences": sentences,
             "text_seed": seeds_of(documents["text_key"].to_pylist()),
             "photos": photos,
             "photo_seed": seeds_of([key_of(*keys) for keys in photo_keys.to_pylist()]),
         }
         table, count = pa.table(columns, DOCUMENT).combine_chunks(), sum(map(len, products.values()))
-        return Examples(table[count:], table[:count], np.concatenate(product_of), word_vectors, region_features)
+        vectors = self._vectors(words)
+        return Examples(table[count:], table[:count], np.concatenate(product_of), vectors, region_features, words)
 
     def _content_keys(self, documents: pa.Table) -> list[bytes]:
         contents = zip(documents["text_key"].to_pylist(), self.photo_keys(documents).to_pylist(), strict=True)
         return [text + b"".join(photos) for text, photos in contents]
 
-    def _products_of(self, bucket: int, reviews: pa.Table) -> tuple[pa.Table, np.ndarray]:
+    def _products_of(self, bucket: int, reviews: pa.Table, columns: list[str]) -> tuple[pa.Table, np.ndarray]:
         ids = reviews["product_id"].combine_chunks().dictionary_encode()
-        products = self.catalogue.products(bucket, COLUMNS)
+        products = self.catalogue.products(bucket, columns)
         return products.take(pc.index_in(ids.dictionary, products["product_id"])), ids.indices.to_numpy()
 
-    def _sentences(self, pieces: list[tuple[int, pa.Table]]) -> tuple[pa.Array, np.ndarray]:
-        if self.tokens is None or self.words is None:
-            return _no_groups(sum(len(table) for _, table in pieces))
+    def _sentences(self, pieces: list[tuple[int, pa.Table]]) -> tuple[pa.Array, pa.Array]:
+        if self.tokens is None:
+            return _no_groups(sum(len(table) for _, table in pieces)), pa.array([], pa.string())
         found = [self.tokens.lookup(bucket, table["text_key"].combine_chunks()) for bucket, table in pieces]
         documents = pa.concat_tables(found)["sentences"].combine_chunks()
         tokens = documents.values.values.dictionary_encode()
-        if len(tokens) == 0:
-            return _no_groups(len(documents))
-        vectors = self.words.lookup(0, tokens.dictionary)["vector"].combine_chunks()
         sentences = pa.ListArray.from_arrays(documents.values.offsets, tokens.indices)
-        matrix = vectors.flatten().to_numpy().reshape(len(vectors), -1)
-        return pa.ListArray.from_arrays(documents.offsets, sentences), matrix
+        return pa.ListArray.from_arrays(documents.offsets, sentences), tokens.dictionary
+
+    def _vectors(self, words: pa.Array) -> np.ndarray:
+        if self.words is None or len(words) == 0:
+            return np.zeros((len(words), 0), np.float16)
+        vectors = self.words.lookup(0, words)["vector"].combine_chunks()
+        return vectors.flatten().to_numpy().reshape(len(vectors), -1)
 
     def _regions(self, photo_keys: pa.ListArray) -> tuple[pa.Array, np.ndarray]:
         keys = photo_keys.flatten().dictionary_encode()
         if self.photos is None or len(keys) == 0:
-            return _no_groups(len(photo_keys))
+            return _no_groups(len(photo_keys)), np.zeros((0, 0), np.float16)
         stored = self.photos.regions.lookup(0, keys.dictionary)
         ends = np.cumsum(pc.list_value_length(stored["classes"]).to_numpy())
         distinct = pa.ListArray.from_arrays(np.append(0, ends), np.arange(ends[-1], dtype=np.int32))
@@ -107,8 +113,8 @@ class Features:
         return pa.ListArray.from_arrays(photo_keys.offsets, distinct.take(keys.indices)), matrix
 
 
-def _no_groups(documents: int) -> tuple[pa.Array, np.ndarray]:
-    return pa.array([[]] * documents, GROUPS), np.zeros((0, 0), np.float16)
+def _no_groups(documents: int) -> pa.Array:
+    return pa.array([[]] * documents, GROUPS)
 
 
 @lru_cache(maxsize=1)

@@ -6,36 +6,49 @@ import shutil
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
 from model.errors import UserError, require_format
 from model.keys import file_key, fingerprint
 from model.labels import LabelSettings
+from model.networks.settings import EncoderSettings
 from model.photos.detector import PhotoSettings
+from model.plus.settings import PlusSettings
 from model.premise.settings import NetworkSettings, TrainingSettings
-from model.rankers.interface import Ranker
+from model.rankers.interface import Design, Ranker
+from model.rankers.kinds import KINDS, Kind
 from model.text import TextSettings
 from model.vectors.settings import EmbeddingSettings
 from pipelines import atomic
 from pipelines.vectors import VectorTable
 from pipelines.workspace import Workspace
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 CARD = "model.json"
 
 
 class Recipe(BaseModel):
     """The settings that shape a trained model. When they change, the model no longer stands for them."""
 
-    text: TextSettings
-    embedding: EmbeddingSettings
-    photos: PhotoSettings | None  # None if no review had a photo to detect
-    network: NetworkSettings
-    training: TrainingSettings
-    labels: LabelSettings
+    text: TextSettings = TextSettings()
+    embedding: EmbeddingSettings = EmbeddingSettings()
+    photos: PhotoSettings | None = None  # None if no review had a photo to detect
+    network: NetworkSettings = NetworkSettings()
+    training: TrainingSettings = TrainingSettings()
+    labels: LabelSettings = LabelSettings()
+    plus: PlusSettings = PlusSettings()
+    encoder: EncoderSettings = EncoderSettings()
     synthetic: bool
+
+    @property
+    def design(self) -> Design:
+        return Design(self.network, self.training, self.plus, self.encoder)
+
+    def shaping(self, ranker: str) -> Self:
+        """With defaults in place of the tables that this ranker never reads."""
+        return type(self)(synthetic=self.synthetic, **{table: getattr(self, table) for table in KINDS[ranker].tables})
 
 
 class Card(BaseModel):
@@ -48,12 +61,17 @@ class Card(BaseModel):
     uses_photos: bool = False
     pairs: list[str] = []
     dev: dict[str, dict[str, float]] = {}  # ranker or baseline, then metric
+    rival: str | None = None  # the model that this one had to match. Its figures are in `dev`, under its id
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
 class Pointer(BaseModel):
     format: int = MODEL_FORMAT
     model: str
+
+
+class Current(Pointer):
+    earlier: list[str] = []  # the models that were current before, the last one last
 
 
 class Trained(Pointer):
@@ -76,6 +94,17 @@ class Model:
         return self.folder.name
 
     @property
+    def kind(self) -> Kind:
+        return KINDS[self.card.ranker]
+
+    def suits(self, synthetic: bool) -> bool:
+        """What was learned from generated reviews says nothing about real ones."""
+        return self.card.recipe is None or self.card.recipe.synthetic == synthetic
+
+    def load(self) -> Ranker:
+        return self.kind.ranker.load(self.folder)
+
+    @property
     def vectors(self) -> VectorTable | None:
         return None if self.card.vectors is None else VectorTable(self.card.vectors, self.folder / "vectors")
 
@@ -90,13 +119,31 @@ class Models:
             raise UserError(f"The model {folder} is missing. Restore it, or run `premise train`.")
         return Model(folder, Card(**_read(folder / CARD)))
 
+    def find(self, model_id: str | None) -> Model | None:
+        return self.get(model_id) if model_id and (self.folder / model_id / CARD).is_file() else None
+
+    def all(self) -> list[Model]:
+        """The oldest first."""
+        models = [self.get(card.parent.name) for card in self.folder.glob(f"[!.]*/{CARD}")]
+        return sorted(models, key=lambda model: model.card.created_at)
+
     def current(self) -> Model | None:
         """The model that last ranked or was trained, which is the one that --model copies."""
-        pointer = self._pointer("current.json", Pointer)
+        pointer = self._pointer("current.json", Current)
         return self.get(pointer.model) if pointer else None
 
-    def make_current(self, model: Model) -> None:
-        atomic.write_text(self.folder / "current.json", Pointer(model=model.id).model_dump_json(indent=2))
+    def earlier(self) -> list[Model]:
+        """The models that were current before, the last one last."""
+        pointer = self._pointer("current.json", Current)
+        return [model for model in map(self.find, pointer.earlier if pointer else []) if model]
+
+    def make_current(self, model: Model, undo: bool = False) -> None:
+        """With `undo`, the models that came after it leave the history, so that going back again goes further."""
+        pointer = self._pointer("current.json", Current)
+        history = [*pointer.earlier, pointer.model] if pointer else []
+        history = history[: history.index(model.id)] if undo else [other for other in history if other != model.id]
+        text = Current(model=model.id, earlier=history).model_dump_json(indent=2)
+        atomic.write_text(self.folder / "current.json", text)
 
     def last_trained(self) -> Trained | None:
         return self._pointer("trained.json", Trained)
@@ -104,10 +151,9 @@ class Models:
     def note_trained(self, trained: Trained) -> None:
         atomic.write_text(self.folder / "trained.json", trained.model_dump_json(indent=2))
 
-    def newest(self, recipe: Recipe) -> Model | None:
-        models = [self.get(card.parent.name) for card in self.folder.glob(f"[!.]*/{CARD}")]
-        matching = [model for model in models if model.card.recipe == recipe]
-        return max(matching, key=lambda model: model.card.created_at, default=None)
+    def newest(self, ranker: str, recipe: Recipe) -> Model | None:
+        wanted = ranker, recipe.shaping(ranker)
+        return next((m for m in reversed(self.all()) if (m.card.ranker, m.card.recipe) == wanted), None)
 
     def add(self, ranker: Ranker, card: Card, vectors: VectorTable | None = None) -> Model:
         """A model is named for all that its scores depend on, so training the same again changes no score's key."""

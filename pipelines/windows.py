@@ -8,17 +8,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.examples import Examples, Inputs, TrainingData, Window
-from model.keys import key_of
-from model.labels import grades_of
+from model.examples import Inputs, Sample, TrainingData, Window
+from model.keys import key_of, seeds_of
+from model.labels import UNVOTED, grades_of, votes_of
 from model.metrics.evaluation import judged
 from model.premise.settings import TrainingSettings
-from pipelines.catalogue import Catalogue
-from pipelines.features import COLUMNS, Features
+from model.ragged import positions_of
+from model.rankers.kinds import Kind
+from model.signals.exposure import exposure_of
+from pipelines.catalogue import product_numbers, stars_among
+from pipelines.division import Division
+from pipelines.features import WITH_TEXT, Features
 
 # Rough peaks while a window is assembled, at the default settings.
 REVIEW_BYTES = 4_000
 PHOTO_BYTES = 150_000
+# For rankers that hold all their reviews. LightGBM refuses a list of 10,000, and one product must not fill the budget.
+MOST_OF_A_PRODUCT = 5_000
 
 
 class Product(NamedTuple):
@@ -28,35 +34,52 @@ class Product(NamedTuple):
     photos: int
 
 
-def judged_products(catalogue: Catalogue, split: str, least: int) -> list[Product]:
-    """The products with labels both below `least` and from it up, in a stable, shuffled order."""
+def judged_products(division: Division, split: str, least: int, unvoted: bool = False) -> list[Product]:
+    """The products with labels both below `least` and from it up, in a stable, shuffled order.
+
+    With `unvoted`, those reviews count too, and any product whose reviews differ in grade has something to teach.
+    """
     found = []
-    for bucket in catalogue.buckets:
-        reviews = _labelled(catalogue, bucket, split)
+    for bucket in division.catalogue.buckets:
+        reviews = division.reviews(bucket, split, ["label", "photos"])
+        reviews = reviews.filter(_usable(reviews, unvoted))
         ids = reviews["product_id"].combine_chunks().dictionary_encode()
-        rows, count = ids.indices.to_numpy(), len(ids.dictionary)
+        rows, count, grades = ids.indices.to_numpy(), len(ids.dictionary), grades_of(reviews["label"])
         sizes = np.bincount(rows, minlength=count)
         photos = np.bincount(rows, pc.list_value_length(reviews["photos"]).to_numpy(), count)
-        for row in np.flatnonzero(judged(rows, grades_of(reviews["label"]), count, least)):
+        thresholds = np.unique(grades) if unvoted else [least]
+        for row in np.flatnonzero(np.any([judged(rows, grades, count, grade) for grade in thresholds], axis=0)):
             found.append(Product(bucket, ids.dictionary[row].as_py(), int(sizes[row]), int(photos[row])))
     return sorted(found, key=lambda product: key_of(product.product_id.encode()))
 
 
-def training_data(features: Features, settings: TrainingSettings, relevant: int) -> TrainingData:
-    train = judged_products(features.catalogue, "train", settings.least_positive(relevant))
-    dev = judged_products(features.catalogue, "dev", relevant)
-    before = np.cumsum([0] + [product.reviews for product in dev])
-    dev = dev[: np.searchsorted(before, settings.dev_reviews)]
-    windows = _windows(features, train, "train", settings.window_megabytes)
-    return TrainingData(windows, _windows(features, dev, "dev", settings.window_megabytes), _inputs(windows), relevant)
+def first_products(products: list[Product], reviews: int) -> list[Product]:
+    """As many as it takes to reach that number of reviews."""
+    return products[: np.searchsorted(np.cumsum([0] + [product.reviews for product in products]), reviews)]
 
 
-def _labelled(catalogue: Catalogue, bucket: int, split: str) -> pa.Table:
-    reviews = catalogue.reviews(bucket, [*COLUMNS, "split", "label"])
-    return reviews.filter((pc.field("split") == split) & pc.field("label").is_valid())
+def training_data(
+    features: Features, division: Division, kind: Kind, settings: TrainingSettings, relevant: int
+) -> TrainingData:
+    def windows(split: str, least: int, most: int | None) -> list[Window]:
+        products = judged_products(division, split, least, kind.learns_from_unvoted)
+        if kind.holds_all_reviews:
+            products = [product._replace(reviews=min(product.reviews, MOST_OF_A_PRODUCT)) for product in products]
+        products = first_products(products, most) if most else products
+        return _windows(features, division, products, split, kind, settings.window_megabytes)
+
+    most = settings.max_reviews if kind.holds_all_reviews else None
+    train = windows("train", settings.least_positive(relevant), most)
+    return TrainingData(train, windows("dev", relevant, settings.dev_reviews), _inputs(train), relevant)
 
 
-def _windows(features: Features, products: list[Product], split: str, megabytes: int) -> list[Window]:
+def _usable(reviews: pa.Table, unvoted: bool) -> np.ndarray:
+    return pc.is_valid(reviews["split"]).to_numpy() & (unvoted | (grades_of(reviews["label"]) != UNVOTED))
+
+
+def _windows(
+    features: Features, division: Division, products: list[Product], split: str, kind: Kind, megabytes: int
+) -> list[Window]:
     groups = defaultdict(list)
     filled = 0
     for product in products:
@@ -66,21 +89,37 @@ def _windows(features: Features, products: list[Product], split: str, megabytes:
 
     # A split that fits in one window is thus read once.
     @lru_cache(maxsize=1)
-    def load(number: int) -> tuple[Examples, np.ndarray]:
-        reviews = {}
+    def load(number: int) -> Sample:
+        chosen, exposure, stars = {}, [], []
         for bucket in sorted({product.bucket for product in listed[number]}):
             ids = [product.product_id for product in listed[number] if product.bucket == bucket]
-            reviews[bucket] = _labelled(features.catalogue, bucket, split).filter(pc.field("product_id").isin(ids))
-        return features.examples(reviews), grades_of(pa.concat_tables(reviews.values())["label"])
+            reviews = division.reviews(bucket, split, [*WITH_TEXT, "label", "votes", "rating", "posted_at"])
+            reviews = reviews.filter(pc.field("product_id").isin(ids))
+            rows = np.flatnonzero(_usable(reviews, kind.learns_from_unvoted))
+            rows = _thinned(reviews, rows) if kind.holds_all_reviews else rows
+            chosen[bucket] = reviews.take(rows)
+            # From all of a product's reviews, as a night sees them.
+            exposure.append(exposure_of(features.catalogue.ages(reviews), product_numbers(reviews))[rows])
+            stars.append(stars_among(reviews)[rows])
+        table = pa.concat_tables(chosen.values())
+        grades, votes = grades_of(table["label"]), votes_of(table["votes"], table["label"])
+        return Sample(features.examples(chosen), grades, votes, np.concatenate(exposure), np.concatenate(stars))
 
     return [Window(sum(p.reviews for p in group), partial(load, n)) for n, group in enumerate(listed)]
+
+
+def _thinned(reviews: pa.Table, rows: np.ndarray) -> np.ndarray:
+    """Of a huge product, a sample drawn by content. Voted reviews are rare there, so they come first."""
+    products, unvoted = product_numbers(reviews)[rows], grades_of(reviews["label"])[rows] == UNVOTED
+    order = np.lexsort((seeds_of(reviews["text_key"].take(rows).to_pylist()), unvoted, products))
+    return np.sort(rows[order][positions_of(np.bincount(products)) < MOST_OF_A_PRODUCT])
 
 
 def _inputs(windows: list[Window]) -> Inputs:
     word_size, region_size = 1, 0
     product_text = product_photos = False
     for window in windows:
-        examples = window.load()[0]
+        examples = window.load().examples
         word_size = max(word_size, examples.word_vectors.shape[1])
         if len(pc.list_flatten(examples.reviews["photos"])):
             region_size = examples.region_features.shape[1]

@@ -12,7 +12,7 @@ def dev_figures(score: Callable[[Examples], np.ndarray], windows: Sequence[Windo
     """Mean MAP and NDCG over windows of judged products. Empty if there are none."""
     found: dict[str, list[np.ndarray]] = {}
     for window in windows:
-        examples, labels = window.load()
+        examples, labels = window.load()[:2]
         figures = list_figures(examples.product_of, labels, score(examples), len(examples.products), relevant)
         for metric, values in figures.items():
             found.setdefault(metric, []).append(values)
@@ -20,5 +20,7 @@ def dev_figures(score: Callable[[Examples], np.ndarray], windows: Sequence[Windo
 
 
 def merit(figures: dict[str, float]) -> float:
-    """MAP looks at the whole list and is steady. NDCG@5 looks at what a shop shows. Both count."""
-    return (figures["map"] + figures["ndcg@5"]) / 2
+    """MAP looks at the whole list and is steady. NDCG@5 looks at what a shop shows. Neighbour accuracy,
+    where it is known, is the one that age cannot flatter. All count.
+    """
+    return float(np.mean([figures[name] for name in ("map", "ndcg@5", "neighbour_accuracy") if name in figures]))

@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 
 from model.labels import SPLITS, UNVOTED, grades_of
 from model.metrics.average_precision import average_precision
+from model.metrics.baselines import BASELINES
 from model.metrics.intervals import estimate
 from model.metrics.lists import RankedLists
 from model.metrics.ndcg import ndcg
 from model.metrics.neighbour_accuracy import neighbour_accuracy
 
 METRICS = ("map", "ndcg@3", "ndcg@5", "neighbour_accuracy")
-BASELINES = ("length", "random")
 
 _SCOPE = {"ranker": pa.string(), "split": pa.string(), "metric": pa.string()}
 _INTERVAL = {"ci_low": pa.float64(), "ci_high": pa.float64(), "products": pa.int64()}
@@ -59,8 +59,7 @@ def product_figures(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
     dated = pc.is_valid(reviews["posted_at"]).to_numpy()
 
     columns = {}
-    # With everything tied, the metrics are the exact expectation of a random order.
-    scorers = {"length": reviews["length"].to_numpy(), "random": np.zeros(len(reviews))}
+    scorers = {name: scorer(reviews) for name, scorer in BASELINES.items()}
     for name, scores in {**scorers, ranker: reviews["score"].to_numpy()}.items():
         figures = list_figures(products[voted], grades[voted], scores[voted], count, relevant)
         figures["neighbour_accuracy"] = neighbour_accuracy(products[dated], grades[dated], scores[dated], count)
@@ -92,6 +91,12 @@ def comparisons(figures: pa.Table, ranker: str) -> pa.Table:
                 names = {"ranker": ranker, "baseline": baseline}
                 rows.append({**names, **scope, **lead._asdict(), "difference": lead.value})
     return pa.Table.from_pylist(rows, COMPARISONS)
+
+
+def mean_figures(figures: pa.Table, ranker: str) -> dict[str, float]:
+    """The ranker's mean of each metric, over all the rows."""
+    found = figures.group_by("metric", use_threads=False).aggregate([(ranker, "mean")])
+    return dict(zip(*found.to_pydict().values(), strict=True))
 
 
 def _groups(figures: pa.Table) -> Iterator[tuple[dict[str, Any], pa.Table]]:

@@ -10,6 +10,7 @@ from torchvision.transforms.functional import normalize, to_tensor
 from model.device import best_device
 from model.errors import UserError
 from model.photos.detector import PhotoSettings, Regions
+from model.pretrained import loading
 
 PUBLISHED_WEIGHTS = "facebook/detr-resnet-50"
 IMAGENET_MEAN = [0.485, 0.456, 0.406]
@@ -55,17 +56,12 @@ class Detr:
 
 
 def _load(weights: str) -> transformers.DetrForObjectDetection:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     remedy = (
         "Set photos.weights to a folder or Hugging Face name of a DETR model, "
         "or rank without photos: --set photos.detector=none"
     )
-    try:
+    with loading(f"the DETR weights {weights!r}", remedy):
         network, report = transformers.DetrForObjectDetection.from_pretrained(weights, output_loading_info=True)
-    except Exception as error:  # The hub, its HTTP client and safetensors each have errors of their own.
-        cause = str(error).strip().partition("\n")[0]
-        raise UserError(f"Cannot load the DETR weights {weights!r} ({cause}). {remedy}") from error
     if report["missing_keys"]:
         raise UserError(f"{weights!r} lacks some of DETR's weights, which would be left random. {remedy}")
     return network

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from model.premise.batches import pick
+from model.networks.batches import pick
 from model.premise.settings import NetworkSettings
 from model.ragged import positions_of, starts_of
 

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from model.premise.batches import pick
+from model.networks.batches import pick
 from model.ragged import positions_of
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.premise.batches import pick
+from model.networks.batches import pick
 from model.ragged import padded_index, starts_of
 
 # Stands in for missing scores. No cosine is lower, so the features stay sorted.

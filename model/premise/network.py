@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from model.examples import Inputs
+from model.networks.batches import Batch, Modality
+from model.networks.network import Network, Standardise
 from model.premise.aggregation import Aggregation
-from model.premise.batches import Batch, Modality
 from model.premise.context import SentenceGRU
 from model.premise.matching import Rows, match, top_k
 from model.premise.refinement import refine
@@ -18,27 +19,6 @@ from model.ragged import owners_of
 BLANK_ROWS = 24
 HEAD_SLOPE = 4.0
 TYPICAL_MATCH = 0.4
-
-
-class Standardise(nn.Module):
-    """A fixed shift and scale, so that one learning rate suits any word vectors or detector."""
-
-    mean: Tensor
-    spread: Tensor
-
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self.register_buffer("mean", torch.zeros(size))
-        self.register_buffer("spread", torch.ones(()))
-
-    def calibrate(self, items: Tensor) -> None:
-        if len(items) > 1:
-            self.mean = items.mean(0)
-            self.spread = (items - self.mean).square().mean().sqrt().clamp(min=1e-3)
-
-    def forward(self, items: Tensor) -> Tensor:
-        # Without any item, a batch cannot know their size.
-        return (items.view(len(items), len(self.mean)) - self.mean) / self.spread
 
 
 class MultiScale(nn.Module):
@@ -58,8 +38,7 @@ class MultiScale(nn.Module):
         owners = owners_of(sizes)
         scales = []
         if self.uses_items:
-            items = np.bincount(owners, modality.group_sizes, len(sizes)).astype(np.int64)
-            scales.append(refine(outputs, items, modality.seeds, self.settings))
+            scales.append(refine(outputs, modality.item_counts, modality.seeds, self.settings))
         if self.uses_groups:
             scales.append((heads, owners))
         if self.second is not None:
@@ -68,11 +47,9 @@ class MultiScale(nn.Module):
         return Rows(nn.functional.normalize(vectors, dim=1), np.concatenate([of for _, of in scales]))
 
 
-class Premise(nn.Module):
+class Premise(Network):
     def __init__(self, settings: NetworkSettings, inputs: Inputs) -> None:
-        super().__init__()
-        self.settings = settings
-        self.inputs = inputs
+        super().__init__(settings, inputs)
         self.uses_photos = inputs.region_size > 0 and any(s in settings.scales for s in PHOTO_SCALES)
         self.words = Standardise(inputs.word_size)
         self.dropout = nn.Dropout(settings.dropout)
@@ -103,21 +80,28 @@ class Premise(nn.Module):
 
     def calibrate(self, batch: Batch) -> None:
         self.words.calibrate(batch.text.items)
+        self.calibrate_regions(batch)
+
+    def calibrate_regions(self, batch: Batch) -> None:
         if self.uses_photos:
-            of_products, of_reviews = _sides(batch)
+            of_products, of_reviews = batch.regions
             self.product_regions.calibrate(of_products)
             self.review_regions.calibrate(of_reviews)
 
+    def tokens(self, batch: Batch) -> Modality:
+        """Section 3.3's context-aware token vectors."""
+        text = batch.text
+        return replace(text, items=self.context(self.dropout(self.words(text.items)), text.group_sizes))
+
     def forward(self, batch: Batch, blank: np.ndarray | None = None) -> Tensor:
         """Equation 6 before its sigmoid. `blank` marks products whose text training hides."""
-        reviews = batch.products + np.arange(len(batch.product_of))
-        tokens = self.context(self.dropout(self.words(batch.text.items)), batch.text.group_sizes)
-        text = self.text(replace(batch.text, items=tokens))
+        reviews = batch.reviews
+        text = self.text(self.tokens(batch))
         review_text = text.of(reviews)
         pairs = [match(self._with_blanks(text, batch, blank).of(batch.product_of), review_text)]
 
         if self.uses_photos and batch.photos.document_sizes[reviews].any():
-            of_products, of_reviews = _sides(batch)
+            of_products, of_reviews = batch.regions
             regions = torch.cat([self.product_regions(of_products), self.review_regions(of_reviews)])
             photos = self.photos(replace(batch.photos, items=self.region_embedding(regions)))
             review_photos = photos.of(reviews)
@@ -135,10 +119,3 @@ class Premise(nn.Module):
         nobody = len(batch.text.document_sizes)
         owners = np.where(np.isin(text.owners, blanks), nobody, text.owners)
         return Rows(torch.cat([text.vectors, stand_ins]), np.append(owners, np.repeat(blanks, BLANK_ROWS)))
-
-
-def _sides(batch: Batch) -> tuple[Tensor, Tensor]:
-    """The products' regions and the reviews'."""
-    photos = batch.photos
-    boundary = photos.group_sizes[: photos.document_sizes[: batch.products].sum()].sum()
-    return photos.items[:boundary], photos.items[boundary:]

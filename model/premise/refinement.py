@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.premise.batches import pick
+from model.networks.batches import pick
 from model.premise.settings import NetworkSettings
 from model.ragged import owners_of, padded_index, positions_of, starts_of
 

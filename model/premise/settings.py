@@ -53,12 +53,13 @@ class TrainingSettings:
     patience: int = 4
     dev_reviews: int = 20_000
     window_megabytes: int = 1000
+    max_reviews: int = 120_000
 
     def __post_init__(self) -> None:
         at_least(0, self, "seed")
         at_least(1e-9, self, "learning_rate")
         at_least(1, self, "batch_products", "negatives", "max_steps", "dev_every", "patience")
-        at_least(1, self, "dev_reviews", "window_megabytes")
+        at_least(1, self, "dev_reviews", "window_megabytes", "max_reviews")
         share(self, "blank_products")
         if self.positive_label is not None and not 1 <= self.positive_label <= TOP_LABEL:
             raise ValueError(f"positive_label must be from 1 to {TOP_LABEL}")

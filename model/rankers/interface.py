@@ -1,19 +1,28 @@
-"""What every ranker offers, and the rankers by name."""
+"""What every ranker offers."""
 
 from pathlib import Path
-from typing import ClassVar, Protocol, Self
+from typing import NamedTuple, Protocol, Self, cast
 
 import numpy as np
 
 from model.examples import Examples, TrainingData
+from model.networks.settings import EncoderSettings
+from model.plus.settings import PlusSettings
 from model.premise.settings import NetworkSettings, TrainingSettings
 
 
-class Ranker(Protocol):
-    name: ClassVar[str]
+class Design(NamedTuple):
+    """The settings that a ranker is fitted with."""
 
+    network: NetworkSettings = NetworkSettings()
+    training: TrainingSettings = TrainingSettings()
+    plus: PlusSettings = PlusSettings()
+    encoder: EncoderSettings = EncoderSettings()
+
+
+class Ranker(Protocol):
     @classmethod
-    def fit(cls, data: TrainingData, network: NetworkSettings, training: TrainingSettings) -> Self: ...
+    def fit(cls, data: TrainingData, design: Design) -> Self: ...
 
     @classmethod
     def load(cls, folder: Path) -> Self: ...
@@ -21,7 +30,10 @@ class Ranker(Protocol):
     def save(self, folder: Path) -> None: ...
 
     def score(self, examples: Examples) -> np.ndarray:
-        """One number for each review, higher for more helpful, from the review and its product alone."""
+        """What can be cached, because it comes from the review and its product alone.
+
+        Either a number for each review, higher for more helpful, or a row of signals for a `LastStep`.
+        """
         ...
 
     @property
@@ -33,14 +45,11 @@ class Ranker(Protocol):
         ...
 
 
-def ranker_named(name: str) -> type[Ranker]:
-    """Imported on demand, so that ranking by length never loads torch."""
-    if name == "length":
-        from model.rankers.length import LengthRanker
+class LastStep(Protocol):
+    def finish(self, signals: np.ndarray, stars: np.ndarray) -> np.ndarray:
+        """The scores. It is cheap, so it is done anew each night, as new reviews move a product's mean stars."""
+        ...
 
-        return LengthRanker
-    if name == "premise":
-        from model.rankers.premise import PremiseRanker
 
-        return PremiseRanker
-    raise LookupError(name)
+def finished(ranker: Ranker, scored: np.ndarray, stars: np.ndarray) -> np.ndarray:
+    return scored if scored.ndim == 1 else cast(LastStep, ranker).finish(scored, stars)

@@ -1,4 +1,4 @@
-"""score: the model's logit for each distinct pair of a review and its product."""
+"""score: the model's score, or its signals for a last step, for each distinct pair of a review and its product."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from model.keys import KEY, fingerprint
-from model.rankers.interface import Ranker, ranker_named
-from pipelines.catalogue import posted_by
+from model.rankers.interface import Ranker, finished
+from model.rankers.kinds import KINDS
+from pipelines.catalogue import posted_by, stars_among
 from pipelines.engine.runner import Engine
 from pipelines.engine.work import Item
-from pipelines.features import COLUMNS, Features
+from pipelines.features import COLUMNS, WITH_TEXT, Features
 from pipelines.models import Model
 from pipelines.shards import Part
 from pipelines.store import Missing, Store
@@ -32,14 +33,21 @@ class Scores:
     scored: int  # reviews that were not in the store
 
     def of(self, bucket: int, reviews: pa.Table) -> pa.ChunkedArray:
-        return self.store.lookup(bucket, self.features.score_keys(bucket, reviews))["score"]
+        """`reviews` holds whole products, and their `rating`."""
+        stored = self.store.lookup(bucket, self.features.score_keys(bucket, reviews))
+        if "score" in stored.column_names:
+            return stored["score"]
+        signals = np.column_stack([column.to_numpy() for column in stored.drop_columns("key").columns])
+        ranker = _loaded(self.model.card.ranker, self.model.folder)
+        return pa.chunked_array([finished(ranker, signals, stars_among(reviews))])
 
 
 def score_table(features: Features, ranker: Ranker, bucket: int, reviews: pa.Table) -> pa.Table:
-    logits = ranker.score(features.examples({bucket: reviews}))
-    if not np.isfinite(logits).all():
+    scored = ranker.score(features.examples({bucket: reviews}))
+    if not np.isfinite(scored).all():
         raise FloatingPointError("the model gave a score that is not a number")
-    return pa.table({"key": features.score_keys(bucket, reviews), "score": logits})
+    columns = {"score": scored} if scored.ndim == 1 else {f"signal {n}": signal for n, signal in enumerate(scored.T)}
+    return pa.table({"key": features.score_keys(bucket, reviews), **columns})
 
 
 def score(engine: Engine, features: Features, model: Model, as_of: date, force: bool = False) -> Scores:
@@ -58,17 +66,17 @@ def score(engine: Engine, features: Features, model: Model, as_of: date, force: 
                     items.append(Item((part, rows), len(rows)))
             scored += missing.rows_seen
         perform = partial(_score_part, features, model.card.ranker, model.folder, Store(store.folder))
-        speed = 1000 if features.words else 100_000
+        speed = 1000 if model.kind.learns else 100_000
         parts = engine.run("score", perform, items, "reviews", per_second=speed)
         return Scores(features, model, as_of, store.commit(parts), scored)
 
 
 @lru_cache(maxsize=1)
 def _loaded(ranker: str, folder: Path) -> Ranker:
-    return ranker_named(ranker).load(folder)
+    return KINDS[ranker].ranker.load(folder)
 
 
 def _score_part(features: Features, ranker: str, folder: Path, store: Store, what: tuple[Part, np.ndarray]) -> Part:
     part, rows = what
-    reviews = features.catalogue.read(part, COLUMNS).take(rows)
+    reviews = features.catalogue.read(part, WITH_TEXT).take(rows)
     return store.write(part.bucket, score_table(features, _loaded(ranker, folder), part.bucket, reviews))

@@ -5,10 +5,9 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from model.keys import KEY, fingerprint
-from model.text import TextSettings, sentences_of
+from model.text import TextSettings, documents_of, sentences_of
 from pipelines.catalogue import Catalogue
 from pipelines.engine.runner import Engine
 from pipelines.engine.work import Item
@@ -23,9 +22,7 @@ def tokens_fingerprint(settings: TextSettings) -> str:
 
 
 def tokenize_table(documents: pa.Table, settings: TextSettings) -> pa.Table:
-    texts = pc.binary_join_element_wise(documents["title"].fill_null(""), documents["text"].fill_null(""), "\n")
-    texts = pc.utf8_trim(texts, "\n").combine_chunks()
-    return pa.table({"key": documents["text_key"], "sentences": sentences_of(texts, settings)})
+    return pa.table({"key": documents["text_key"], "sentences": sentences_of(documents_of(documents), settings)})
 
 
 def tokenize(engine: Engine, catalogue: Catalogue, settings: TextSettings, force: bool = False) -> tuple[Store, int]:

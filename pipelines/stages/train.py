@@ -1,44 +1,64 @@
-"""train: fits a ranker on the shards and saves it with its dev figures beside the baselines'."""
+"""train: fits a ranker on the shards and saves it with its dev figures, beside the baselines' and its rival's."""
 
-from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
-
-from model.examples import Examples
 from model.keys import fingerprint
-from model.metrics.dev import dev_figures
-from model.rankers.interface import ranker_named
-from model.rankers.length import LengthRanker
+from model.metrics.baselines import BASELINES
+from model.metrics.evaluation import mean_figures
+from model.rankers.interface import Ranker
+from model.rankers.kinds import KINDS
+from pipelines.division import Division
 from pipelines.features import Features
+from pipelines.judging import judge, scoring_by
 from pipelines.models import Card, Model, Models, Recipe
 from pipelines.vectors import VectorTable
-from pipelines.windows import training_data
+from pipelines.windows import first_products, judged_products, training_data
 
 
 def material(features: Features) -> str:
     return fingerprint(features.catalogue.id, features.fingerprint, features.photos and features.photos.usable)
 
 
-def train(models: Models, name: str, features: Features, vectors: VectorTable, recipe: Recipe) -> Model:
-    data = training_data(features, recipe.training, recipe.labels.relevant)
-    ranker = ranker_named(name).fit(data, recipe.network, recipe.training)
-    scorers: dict[str, Callable[[Examples], np.ndarray]] = {
-        name: ranker.score,
-        "length": LengthRanker().score,
-        "random": lambda examples: np.zeros(len(examples.reviews)),
-    }
+def fit(name: str, features: Features, division: Division, recipe: Recipe, root: Path) -> Ranker:
+    """A relative folder of an encoder starts at `root`."""
+    kind, design = KINDS[name], recipe.design
+    if (local := root / Path(design.encoder.name).expanduser()).is_dir():
+        design = design._replace(encoder=replace(design.encoder, name=str(local)))
+    return kind.ranker.fit(training_data(features, division, kind, recipe.training, recipe.labels.relevant), design)
+
+
+def train(
+    models: Models,
+    name: str,
+    features: Features,
+    vectors: VectorTable | None,
+    recipe: Recipe,
+    rival: tuple[Model, Features] | None = None,
+) -> Model:
+    division, relevant = Division(features.catalogue), recipe.labels.relevant
+    ranker = fit(name, features, division, recipe, models.folder.parent)
+    products = first_products(judged_products(division, "dev", relevant), recipe.training.dev_reviews)
+    dev = {}
+    if ids := [product.product_id for product in products]:
+        figures = judge(scoring_by(ranker, features), division, "dev", relevant, ids).figures
+        dev = {name: mean_figures(figures, "value"), **{who: mean_figures(figures, who) for who in BASELINES}}
+        if rival:
+            figures = judge(scoring_by(rival[0].load(), rival[1]), division, "dev", relevant, ids).figures
+            dev[rival[0].id] = mean_figures(figures, "value")
     card = Card(
         ranker=name,
-        recipe=recipe,
+        recipe=recipe.shaping(name),
         trained_on=material(features),
-        vectors=vectors.id,
+        vectors=vectors.id if vectors else None,
         features=features.fingerprint,
         uses_photos=ranker.uses_photos,
         pairs=ranker.pairs,
-        dev={who: dev_figures(score, data.dev, data.relevant) for who, score in scorers.items() if data.dev},
+        dev=dev,
+        rival=rival[0].id if rival and dev else None,
     )
     return models.add(ranker, card, vectors)
 
 
-def length_model(models: Models) -> Model:
-    return models.add(LengthRanker(), Card(ranker=LengthRanker.name))
+def fixed_model(models: Models, name: str = "length") -> Model:
+    return models.add(KINDS[name].ranker.load(models.folder), Card(ranker=name))

@@ -5,19 +5,25 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
+from model.display import DisplaySettings, display_ranks
 from model.errors import UserError
 from model.metrics.evaluation import comparisons, means, product_figures
 from model.progress import Progress
-from pipelines.catalogue import REJECTS_FILE, Catalogue, posted_by
-from pipelines.features import COLUMNS
+from model.ragged import positions_of
+from pipelines.catalogue import REJECTS_FILE, Catalogue, posted_by, product_numbers
+from pipelines.features import WITH_TEXT
 from pipelines.queries import sql
 from pipelines.section import Section
 from pipelines.stages.score import Scores
 from pipelines.warehouse.replacing import replacing
 from pipelines.workspace import Workspace
+
+# Equal scores are ordered by content, so neither votes nor row order can decide.
+RANKING = [("product_id", "ascending"), ("score", "descending"), ("text_key", "ascending"), ("review_id", "ascending")]
 
 
 class WarehouseSettings(Section):
@@ -38,16 +44,24 @@ class Report:
     metrics: pa.Table
     comparisons: pa.Table
     greatest_date: date
+    critical: tuple[float, float] | None  # the share of critical reviews among all, and among the top five
 
 
-def publish(workspace: Workspace, scores: Scores, run: RunFacts, relevant: int, settings: WarehouseSettings) -> Report:
+def publish(
+    workspace: Workspace,
+    scores: Scores,
+    run: RunFacts,
+    relevant: int,
+    settings: WarehouseSettings,
+    display: DisplaySettings,
+) -> Report:
     catalogue, ranker = scores.features.catalogue, scores.model.card.ranker
     this_run = {**run._asdict(), "as_of": scores.as_of, "ranker": ranker, "model_id": scores.model.id}
     with replacing(workspace, settings.wait_seconds) as warehouse:
         warehouse.register("this_run", pa.Table.from_pylist([this_run]))
         warehouse.execute(sql("publish/make_room"))
         _add_catalogue(warehouse, catalogue)
-        ranked, figures = _add_ranks(warehouse, scores, relevant)
+        ranked, figures = _add_ranks(warehouse, scores, relevant, display)
 
         rejects = catalogue.folder.read(REJECTS_FILE)
         counts = {
@@ -72,7 +86,8 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, relevant: int, 
         warehouse.execute(sql("publish/add_report"))
         warehouse.execute(sql("publish/expire"))
         greatest_date = warehouse.execute(sql("publish/greatest_date")).fetchall()[0][0]
-    return Report(counts, tables["new_metrics"], tables["new_comparisons"], greatest_date)
+        critical = warehouse.execute(sql("publish/critical_shares")).fetchone()
+    return Report(counts, tables["new_metrics"], tables["new_comparisons"], greatest_date, critical)
 
 
 def _add_catalogue(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue) -> None:
@@ -84,15 +99,23 @@ def _add_catalogue(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue) -
         warehouse.register("incoming", catalogue.read(part)).execute(sql("publish/add_products"))
 
 
-def _add_ranks(warehouse: duckdb.DuckDBPyConnection, scores: Scores, relevant: int) -> tuple[int, pa.Table]:
+def _add_ranks(
+    warehouse: duckdb.DuckDBPyConnection, scores: Scores, relevant: int, display: DisplaySettings
+) -> tuple[int, pa.Table]:
     """How many reviews were ranked, and each product's figures."""
     catalogue = scores.features.catalogue
+    columns = [*WITH_TEXT, "review_id", "rating", "posted_at", "votes", "down_votes", "label", "split"]
     ranked, figures = 0, []
     for bucket in catalogue.buckets:
-        reviews = catalogue.reviews(bucket, [*COLUMNS, "review_id", "posted_at", "label", "split"])
+        reviews = catalogue.reviews(bucket, columns)
         reviews = reviews.filter(posted_by(reviews, scores.as_of))
         if len(reviews):
             reviews = reviews.append_column("score", scores.of(bucket, reviews))
+            reviews = reviews.sort_by(RANKING)
+            products = product_numbers(reviews)
+            reviews = reviews.append_column("rank", pa.array(positions_of(np.bincount(products)) + 1))
+            shown = display_ranks(reviews, products, catalogue.ages(reviews), display)
+            reviews = reviews.append_column("display_rank", pa.array(shown)).drop_columns(["title", "text"])
             warehouse.register("incoming", reviews).execute(sql("publish/add_ranks"))
             figures.append(product_figures(reviews, scores.model.card.ranker, relevant))
             ranked += len(reviews)

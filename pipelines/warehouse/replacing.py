@@ -49,7 +49,8 @@ def replacing(workspace: Workspace, wait_seconds: float) -> Iterator[duckdb.Duck
             cause = str(error).partition("\n")[0]
             raise UserError(
                 f"Cannot publish into {path}, which is unchanged ({cause}). Check that the disk has room for a second "
-                "copy, and that none of premise-rank's tables was dropped or altered. Then run `premise publish`."
+                "copy, and that none of premise-rank's tables was dropped or altered, or shares its name with one of "
+                "yours. Then run `premise publish`, or the comparison again."
             ) from error
         atomic.flush(draft)
         draft.replace(path)

@@ -1,12 +1,21 @@
--- Ranks one bucket. Equal scores are ordered by content, so neither votes nor row order can decide.
+-- One bucket's ranking, and the stars of each product's reviews beside those of the five that are shown first.
 INSERT INTO ranked_reviews BY NAME
+SELECT as_of, run_id, product_id, review_id, rank, score, display_rank
+FROM incoming, this_run
+ORDER BY product_id, rank;
+
+INSERT INTO star_mix BY NAME
 SELECT
     as_of,
     run_id,
     product_id,
-    review_id,
-    row_number() OVER (PARTITION BY product_id ORDER BY score DESC, text_key, review_id) AS rank,
-    score,
-    rank AS display_rank
+    greatest(1, round(rating))::INTEGER AS stars,
+    count(*) AS reviews,
+    count(*) / sum(count(*)) OVER product AS share,
+    count_if(display_rank <= 5) AS top_five,
+    top_five / nullif(sum(count_if(display_rank <= 5)) OVER product, 0) AS top_five_share
 FROM incoming, this_run
-ORDER BY product_id, rank;
+WHERE rating IS NOT NULL
+GROUP BY as_of, run_id, product_id, stars
+WINDOW product AS (PARTITION BY product_id)
+ORDER BY product_id, stars;

@@ -8,6 +8,7 @@ DELETE FROM ranked_reviews WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM metrics WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM comparisons WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM product_metrics WHERE run_id NOT IN (SELECT run_id FROM runs);
+DELETE FROM star_mix WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM rejects WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM reviews;
 DELETE FROM products;

@@ -2,10 +2,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from flows.choice import feature_settings, recipe_of, standing_choice, untrained_choice
+from flows import settings_file
+from flows.choice import feature_settings, recipe_of, rival_of, standing_choice, untrained_choice
+from flows.model_list import manage_models
 from flows.settings import combine
 from model.errors import UserError
-from model.rankers.length import LengthRanker
+from model.rankers.fixed import LengthRanker
 from pipelines.models import Card, Models, Trained
 from pipelines.synthetic import write_catalogue
 from tests.files import ingested, write_csv
@@ -21,22 +23,67 @@ def run(workspace, **overrides):
     return SimpleNamespace(settings=combine({}, overrides), models=Models(workspace))
 
 
-def stored(workspace, catalogue, dev, **overrides):
-    """Choosing reads a model's card alone, so it needs no weights."""
-    figures = {name: {"map": value, "ndcg@5": value} for name, value in {"premise": dev, "length": 0.5}.items()}
-    recipe = recipe_of(combine({}, overrides), catalogue)
-    return Models(workspace).add(
-        LengthRanker(), Card(ranker="premise", recipe=recipe, dev=figures, features=str(recipe))
-    )
+def stored(workspace, catalogue, dev, made="premise-plus", rival=None, format=2, length=0.5, **overrides):
+    """Choosing reads a model's card alone, so it needs no weights. `rival` is a model and its figure."""
+    values = {made: dev, "length": length, "random": 0.3} | ({rival[0].id: rival[1]} if rival else {})
+    figures = {name: {"map": value, "ndcg@5": value} for name, value in values.items()}
+    recipe = recipe_of(combine({}, overrides), catalogue).shaping(made)
+    card = Card(ranker=made, recipe=recipe, dev=figures, features=f"{recipe} {dev}", format=format)
+    return Models(workspace).add(LengthRanker(), card.model_copy(update={"rival": rival and rival[0].id}))
 
 
 @pytest.mark.parametrize(
     ("ranker", "dev", "used"),
-    [("auto", 0.6, "premise"), ("auto", 0.4, "length"), ("premise", 0.4, "premise"), ("length", 0.6, "length")],
+    [
+        ("auto", 0.6, "premise-plus"),
+        ("auto", 0.5, "premise-plus"),
+        ("auto", 0.4, "length"),
+        ("premise-plus", 0.4, "premise-plus"),
+        ("length", 0.6, "length"),
+        ("random", 0.6, "random"),
+    ],
 )
 def test_auto_follows_dev_and_a_named_ranker_is_obeyed(workspace, catalogue, ranker, dev, used):
     Models(workspace).make_current(stored(workspace, catalogue, dev))
     assert standing_choice(run(workspace, ranker=ranker), catalogue).model.card.ranker == used
+
+
+def test_a_model_that_beats_length_but_not_chance_is_refused(workspace, catalogue):
+    stored(workspace, catalogue, 0.2, length=0.1)
+    assert standing_choice(run(workspace), catalogue).model.card.ranker == "length"
+
+
+@pytest.mark.parametrize(
+    ("ranker", "new", "old", "used"),
+    [
+        ("auto", 0.7, 0.6, "new"),
+        ("auto", 0.6, 0.7, "old"),
+        ("auto", 0.4, 0.45, "length"),
+        ("premise-plus", 0.4, 0.7, "new"),
+    ],
+)
+def test_a_new_model_must_match_the_one_before_it(workspace, catalogue, ranker, new, old, used):
+    before = stored(workspace, catalogue, 0.9)
+    assert rival_of(run(workspace, ranker=ranker), catalogue) == (before if ranker == "auto" else None)
+    after = stored(workspace, catalogue, new, rival=(before, old))
+    model, reason = standing_choice(run(workspace, ranker=ranker), catalogue)
+    assert {before.id: "old", after.id: "new"}.get(model.id, model.card.ranker) == used
+    assert (f"kept in place of the new {after.id}" in reason) == (used != "new")
+
+
+def test_each_ranker_has_its_own_model_and_minds_only_its_own_settings(workspace, catalogue):
+    trees, plain = (stored(workspace, catalogue, 0.6, made=name) for name in ("lambdamart", "premise"))
+    assert standing_choice(run(workspace), catalogue) is None
+    assert standing_choice(run(workspace, ranker="lambdamart", network={"top_k": 5}), catalogue).model == trees
+    assert standing_choice(run(workspace, ranker="premise", plus={"exposure": False}), catalogue).model == plain
+    assert standing_choice(run(workspace, ranker="premise", network={"top_k": 5}), catalogue) is None
+
+
+@pytest.mark.parametrize(("dev", "stays"), [(0.6, True), (0.4, False)])
+def test_a_plain_premise_that_auto_accepted_in_format_1_stays(workspace, catalogue, dev, stays):
+    model = stored(workspace, catalogue, dev, made="premise", format=1)
+    choice = standing_choice(run(workspace), catalogue)
+    assert (choice and choice.model) == (model if stays else None)
 
 
 def test_only_settings_that_shape_the_model_call_for_training(workspace, catalogue):
@@ -48,6 +95,7 @@ def test_only_settings_that_shape_the_model_call_for_training(workspace, catalog
 
 def test_a_model_trained_on_the_demo_never_ranks_real_reviews(workspace, catalogue):
     Models(workspace).make_current(stored(workspace, catalogue, 0.9, sources={"synthetic": True}))
+    assert rival_of(run(workspace), catalogue) is None
     assert standing_choice(run(workspace), catalogue) is None
 
 
@@ -68,7 +116,12 @@ def test_without_votes_auto_ranks_by_length_and_premise_says_why_it_cannot(works
 
 @pytest.mark.parametrize(
     ("dev", "named", "ranker", "used"),
-    [(0.6, False, "auto", True), (0.4, False, "auto", False), (0.4, True, "auto", True), (0.4, False, "premise", True)],
+    [
+        (0.6, False, "auto", True),
+        (0.4, False, "auto", False),
+        (0.4, True, "auto", True),
+        (0.4, False, "premise-plus", True),
+    ],
 )
 def test_what_train_made_with_set_outlasts_other_runs(workspace, catalogue, dev, named, ranker, used):
     models, saved = Models(workspace), recipe_of(combine({}, {}), catalogue)
@@ -78,3 +131,30 @@ def test_what_train_made_with_set_outlasts_other_runs(workspace, catalogue, dev,
     models.make_current(stored(workspace, catalogue, 0.9, text={"max_tokens": 64}))
     model = standing_choice(run(workspace, ranker=ranker), catalogue).model
     assert model.id == trained.id if used else model.card.ranker == "length"
+
+
+def test_rolling_back_pins_each_earlier_model_in_turn(workspace, catalogue, capsys):
+    models = Models(workspace)
+    first, second, third = (stored(workspace, catalogue, dev) for dev in (0.6, 0.7, 0.8))
+    for model in (stored(workspace, catalogue, 0.9, sources={"synthetic": True}), first, second, third, third):
+        models.make_current(model)
+    for expected in (second, first):
+        manage_models(workspace, {}, rollback=True, use=None)
+        night = SimpleNamespace(settings=settings_file.load(workspace), models=models)
+        assert standing_choice(night, catalogue) == (expected, "pinned by `premise models`")
+        assert models.current() == expected
+    with pytest.raises(UserError, match="No model was current before"):
+        manage_models(workspace, {}, rollback=True, use=None)
+    (line,) = [line for line in capsys.readouterr().out.splitlines()[-4:] if "pinned" in line]
+    assert first.id in line
+    assert "60.0 (50.0)" in line
+
+
+def test_using_a_model_of_another_ranker_removes_the_named_one(workspace, catalogue):
+    trees = stored(workspace, catalogue, 0.6, made="lambdamart")
+    settings_file.save(workspace, {"ranker": "premise"})
+    with pytest.raises(UserError, match="There is no model"):
+        manage_models(workspace, {}, rollback=False, use="../x")
+    manage_models(workspace, {}, rollback=False, use=trees.id)
+    settings = settings_file.load(workspace)
+    assert (settings.ranker, settings.model.pinned) == ("auto", trees.id)

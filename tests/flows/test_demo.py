@@ -8,8 +8,8 @@ def test_the_demo_needs_no_server_and_leaves_no_trace_in_a_later_real_ranking(tm
     workspace = tmp_path / "workspace"
     done = run("premise", "demo", cwd=tmp_path)
     assert "Points on synthetic test products" in done.stdout
-    assert "product photos with review photos" in done.stdout
-    assert query(workspace, "SELECT ranker, is_synthetic, reviews_ranked FROM runs") == [("premise", True, 1920)]
+    assert "photos_usable" in done.stdout
+    assert query(workspace, "SELECT ranker, is_synthetic, reviews_ranked FROM runs") == [("premise-plus", True, 1920)]
 
     mine = write_csv(tmp_path / "mine.csv", [{"product_id": "007", "text": "Mine."}])
     done = run("premise", "rank", mine, "--as-of", "2024-01-01", cwd=tmp_path, environment=prefect_server)

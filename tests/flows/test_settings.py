@@ -37,6 +37,14 @@ def test_presets_carry_tables_9_and_10(preset, learning_rate, top_k, relevant):
     assert s.training.least_positive(relevant) == 3
 
 
+@pytest.mark.parametrize(("category", "batch"), [("clothing", 16), ("electronics", 16), ("home", 8)])
+def test_presets_carry_table_11(category, batch):
+    s = combine({"preset": f"amazon-{category}-bert"}, {})
+    assert (s.ranker, s.training.batch_products, s.network.top_k) == ("premise-bert", batch, 128)
+    assert (s.network.text_size, s.network.photo_size, s.network.shared_size) == (256, 512, 256)
+    assert s.training.learning_rate == s.encoder.learning_rate == 1e-5
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
@@ -46,7 +54,8 @@ def test_presets_carry_tables_9_and_10(preset, learning_rate, top_k, relevant):
         ("training.max_steps=0", "max_steps must be at least 1"),
         ("training.learning_rate=nan", "learning_rate"),
         ("network.heads=3", "heads must divide"),
-        ("ranker=best", "'auto', 'premise' or 'length'"),
+        ("ranker=best", "'auto', 'premise-plus', 'premise', .* or 'random'"),
+        ("ranker=oldest", "no published score may use a date"),
         ("schedule.hour=24", "schedule.hour"),
         ("schedule.timezone=Mars/Olympus", "no time zone"),
         ("sources.map.stars=x", "no field 'stars'"),

@@ -20,6 +20,7 @@ def _documents(random, shapes):
     rows = [
         {
             "length": sum(sentences),
+            "text": "",
             "sentences": groups(sentences, 300),
             "text_seed": int(random.integers(2**64, dtype=np.uint64)),
             "photos": groups(photos, 200),
@@ -49,6 +50,7 @@ def awkward_examples():
         np.repeat(np.arange(len(products)), len(reviews)),
         random.normal(size=(300, WORD_SIZE)).astype(np.float16),
         random.normal(size=(200, REGION_SIZE)).astype(np.float16),
+        pa.array([f"w{number}" for number in range(300)]),
     )
 
 

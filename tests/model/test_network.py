@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 import torch
 
-from model.premise.batches import batch_of
+from model.networks.batches import batch_of
+from model.networks.scoring import logits_of
 from model.premise.context import SentenceGRU
 from model.premise.loss import listwise_loss
 from model.premise.refinement import priorities, refine
-from model.premise.scoring import logits_of
 from model.premise.settings import NetworkSettings, Scale
-from model.rankers.premise import PremiseRanker
+from model.rankers.networks import PremiseRanker
 from tests.model.documents import EVERYTHING, awkward_examples, random_network
 from tests.model.slow_premise import SlowPremise
 
@@ -111,6 +111,6 @@ def test_a_gpu_gives_the_scores_of_a_cpu():
 
 def test_network_training_and_detr_import_on_a_bare_gpu_machine():
     absent = ["pydantic", "duckdb", "prefect", "apache_beam", "gensim", "scipy", "selectolax", "tomlkit"]
-    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import model.rankers.premise, model.photos.detr"
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import model.rankers.networks, model.photos.detr"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -16,9 +16,11 @@ from flows.choice import recipe_of
 from flows.settings import combine
 from model.errors import UserError
 from model.keys import KEY
-from model.rankers.premise import PremiseRanker
+from model.rankers.kinds import KINDS
+from model.rankers.networks import PremiseRanker
+from pipelines.division import Division
 from pipelines.engine.runner import Engine, EngineSettings
-from pipelines.features import COLUMNS, Features
+from pipelines.features import COLUMNS, WITH_TEXT, Features
 from pipelines.models import Models
 from pipelines.shards import ShardFolder
 from pipelines.stages.embed import embed
@@ -133,7 +135,7 @@ def test_a_part_of_reviews_with_no_token_at_all_is_scored(first, copy):
     tokens, photos = tokenize(engine, catalogue, SETTINGS.text)[0], regions(engine, catalogue, SETTINGS.photos)
     (bucket,) = catalogue.buckets
     features, ranker = Features(catalogue, tokens, first.features.words, photos), PremiseRanker.load(first.model.folder)
-    scored = score_table(features, ranker, bucket, catalogue.reviews(bucket, COLUMNS))
+    scored = score_table(features, ranker, bucket, catalogue.reviews(bucket, WITH_TEXT))
     assert np.isfinite(scored["score"]).tolist() == [True]
 
 
@@ -166,8 +168,9 @@ def test_training_again_gives_the_same_model(first, workspace):
 
 def test_small_windows_hold_the_same_train_reviews_as_one_large(first):
     def reviews(megabytes):
-        data = training_data(first.features, replace(SETTINGS.training, window_megabytes=megabytes), relevant=2)
-        loaded = [window.load() for window in data.train]
+        settings = replace(SETTINGS.training, window_megabytes=megabytes)
+        data = training_data(first.features, Division(first.features.catalogue), KINDS["premise"], settings, 2)
+        loaded = [window.load()[:2] for window in data.train]
         return len(loaded), sorted(
             p for e, labels in loaded for p in zip(e.reviews["text_seed"].to_pylist(), labels, strict=True)
         )
@@ -184,10 +187,10 @@ def test_newer_formats_are_refused(first, copy):
         workspace.models / first.model.id / "model.json",
     )
     for path in (manifest, card):
-        path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
-    with pytest.raises(UserError, match="format version 2"):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
+    with pytest.raises(UserError, match="format version 99"):
         Store.open(ShardFolder.at(manifest.parent))
-    with pytest.raises(UserError, match="format version 2"):
+    with pytest.raises(UserError, match="format version 99"):
         Models(workspace).get(first.model.id)
 
 

@@ -8,6 +8,7 @@ from uuid import uuid4
 import duckdb
 import pytest
 
+from model.display import DisplaySettings
 from model.errors import UserError
 from model.labels import split_of
 from pipelines.engine.runner import Engine, EngineSettings
@@ -15,7 +16,7 @@ from pipelines.features import Features
 from pipelines.models import Models
 from pipelines.queries import sql_folder
 from pipelines.stages.score import score
-from pipelines.stages.train import length_model
+from pipelines.stages.train import fixed_model
 from pipelines.warehouse.publish import RunFacts, WarehouseSettings, publish
 from pipelines.warehouse.query import answer, example
 from pipelines.warehouse.replacing import replacing
@@ -24,14 +25,14 @@ from tests.files import ingested, write_csv
 from tests.processes import query
 
 GOOD, POOR = [product for product in (f"{n:03}" for n in range(99)) if split_of(product) == "test"][:2]
-FIELDS = ("product_id", "review_id", "text", "votes", "posted_at")
+FIELDS = ("product_id", "review_id", "text", "votes", "posted_at", "rating")
 ROWS = [
-    (GOOD, "a", "x" * 30, 16, "2024-01-01"),
-    (GOOD, "b", "x" * 20, 1, "2024-01-02"),
-    (GOOD, "c", "'; DROP TABLE runs; -- " + "x" * 20, 0, "2024-02-01 23:59:59"),
-    (POOR, "a", "x" * 10, 4, "2024-01-01"),
-    (POOR, "b", "x" * 20, 2, "2024-01-01"),
-    (POOR, "empty", "", 0, ""),
+    (GOOD, "a", "a" * 30, 16, "2024-01-01", 5),
+    (GOOD, "b", "b" * 20, 1, "2024-01-02", 1),
+    (GOOD, "c", "'; DROP TABLE runs; -- " + "x" * 20, 0, "2024-02-01 23:59:59", 4.6),
+    (POOR, "a", "a" * 10, 4, "2024-01-01", ""),
+    (POOR, "b", "b" * 20, 2, "2024-01-01", 3),
+    (POOR, "empty", "", 0, "", ""),
 ]
 HOLDER = """
 import duckdb, sys
@@ -41,12 +42,12 @@ for line in sys.stdin:
 """
 
 
-def rank(workspace, as_of, synthetic=False, **settings):
-    source = write_csv(workspace.root / "r.csv", [dict(zip(FIELDS, row, strict=True)) for row in ROWS])
-    features, model = Features(ingested(workspace, source)), length_model(Models(workspace))
+def rank(workspace, as_of, synthetic=False, rows=ROWS, **settings):
+    source = write_csv(workspace.root / "r.csv", [dict(zip(FIELDS, row, strict=True)) for row in rows])
+    features, model = Features(ingested(workspace, source)), fixed_model(Models(workspace))
     scores = score(Engine(workspace, EngineSettings()), features, model, date.fromisoformat(as_of))
     facts = RunFacts(str(uuid4()), datetime(2024, 6, 1), "named", synthetic)
-    return publish(workspace, scores, facts, 2, WarehouseSettings(**settings))
+    return publish(workspace, scores, facts, 2, WarehouseSettings(**settings), DisplaySettings())
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +99,20 @@ def test_the_tables(two_nights):
     assert query(root, figures) == [("length", "test", 0.75, 2), ("random", "test", 0.75, 2)]
 
 
+def test_votes_move_the_page_and_its_star_mix_but_neither_rank_nor_metrics(ranked):
+    rows = [(GOOD, f"r{n}", f"{n}" * (20 - n), 0, "2024-01-01", 5) for n in range(7)]
+    rows += [(GOOD, "critic", "Bad", 900, "2024-01-01", 2), (GOOD, "copy", "0" * 19 + "!!", 1, "2024-01-01", 5)]
+    report = rank(ranked, "2024-03-01", rows=rows)
+    order = query(ranked.root, "SELECT review_id, rank FROM top_reviews")
+    assert (order[:2], order[-1]) == ([("critic", 9), ("copy", 1)], ("r0", 2))
+    mix = "SELECT stars, reviews, share, top_five, top_five_share FROM star_mix WHERE as_of = '2024-03-01'"
+    assert query(ranked.root, mix) == [(2, 1, 1 / 9, 1, 0.2), (5, 8, 8 / 9, 4, 0.8)]
+    assert report.critical == (1 / 9, 0.2)
+    assert query(ranked.root, "SELECT value FROM product_metrics WHERE as_of = '2024-03-01' AND metric = 'map'") == [
+        (0.5,)
+    ]
+
+
 def test_every_table_and_column_has_a_comment(two_nights):
     bare = """
         SELECT table_name, column_name FROM duckdb_columns() AS c JOIN duckdb_tables() AS t USING (table_name)
@@ -110,6 +125,7 @@ def test_the_file_is_in_the_format_of_duckdb_1_0(two_nights):
 
 
 EXAMPLES = {
+    "buried_critics": (slice(None), [(GOOD, None, 1, 0.33, 0.33)]),
     "top_reviews": (slice(2, 4), [(1, "c"), (2, "a"), (3, "b")]),
     "biggest_movers": (slice(1, 5), [("a", 1, 2, -1), ("b", 2, 3, -1)]),
     "worst_products": (slice(None), [(POOR, None, "test", 0.631), (GOOD, None, "test", 1.0)]),
@@ -131,6 +147,7 @@ def test_a_variable_chooses_the_product(two_nights):
 
 def test_ranking_a_date_again_replaces_it(ranked):
     tables = ("runs", "ranked_reviews", "metrics", "comparisons", "product_metrics", "rejects", "reviews", "products")
+    tables += ("star_mix",)
     before = [query(ranked.root, f"SELECT count(*) FROM {table}") for table in tables]
     old_runs = set(query(ranked.root, "SELECT run_id FROM runs"))
     rank(ranked, "2024-02-01")
@@ -142,6 +159,7 @@ def test_old_nights_expire_but_backfills_and_metrics_stay(ranked):
     rank(ranked, "2024-01-01")
     rank(ranked, "2024-02-02", keep_dates=2)
     assert dates(ranked, "ranked_reviews") == ["2024-01-01", "2024-02-01", "2024-02-02"]
+    assert dates(ranked, "star_mix") == dates(ranked, "ranked_reviews")
     assert dates(ranked, "metrics") == ["2024-01-01", "2024-01-31", "2024-02-01", "2024-02-02"]
     assert dates(ranked, "runs WHERE is_backfill") == ["2024-01-01"]
     assert dates(ranked, "top_reviews") == ["2024-02-02"]

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from model.examples import Examples
+from model.ragged import owners_of, padded_index, starts_of
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class Modality:
     document_sizes: np.ndarray  # sentences or photos in each document
     seeds: np.ndarray  # one for each document, for the refinement's random rows
 
+    @property
+    def item_counts(self) -> np.ndarray:
+        """Tokens or regions in each document."""
+        sizes = self.document_sizes
+        return np.bincount(owners_of(sizes), self.group_sizes, len(sizes)).astype(np.int64)
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -29,6 +36,22 @@ class Batch:
     photos: Modality
     products: int
     product_of: np.ndarray
+    words: pa.Array
+    word_of: np.ndarray  # for each token
+
+    @property
+    def reviews(self) -> np.ndarray:
+        return self.products + np.arange(len(self.product_of))
+
+    @property
+    def tokens(self) -> pa.Array:
+        return self.words.take(self.word_of)
+
+    @property
+    def regions(self) -> tuple[Tensor, Tensor]:
+        """The products' and the reviews'."""
+        boundary = self.photos.item_counts[: self.products].sum()
+        return self.photos.items[:boundary], self.photos.items[boundary:]
 
 
 def batch_of(examples: Examples, reviews: np.ndarray, device: torch.device) -> Batch:
@@ -39,6 +62,8 @@ def batch_of(examples: Examples, reviews: np.ndarray, device: torch.device) -> B
         _modality(documents["photos"], documents["photo_seed"], examples.region_features, device),
         len(products),
         product_of,
+        examples.words,
+        pc.list_flatten(documents["sentences"], recursive=True).to_numpy(),
     )
 
 
@@ -46,6 +71,14 @@ def pick(rows: Tensor, index: np.ndarray) -> Tensor:
     """rows[index]. Unlike indexing, index_select adds up its gradient in a repeatable order on CPU."""
     chosen = rows.index_select(0, torch.as_tensor(index.ravel(), device=rows.device))
     return chosen.view(*index.shape, *rows.shape[1:])
+
+
+def padded(items: Tensor, sizes: np.ndarray) -> tuple[Tensor, Tensor]:
+    """Groups that lie end to end as [groups, greatest size or 1, size], and which rows are not padding."""
+    index, real = padded_index(starts_of(sizes), sizes)
+    if not real.any():
+        return items.new_zeros(len(sizes), 1, items.shape[1]), items.new_zeros(len(sizes), 1, dtype=torch.bool)
+    return pick(items, index), torch.as_tensor(real, device=items.device)
 
 
 def _modality(

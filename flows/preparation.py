@@ -1,0 +1,33 @@
+"""Runs those stages whose output a ranker reads."""
+
+from flows.embed_flow import embed_step, vectors_step
+from flows.regions_flow import regions_step
+from flows.run import Run
+from flows.tokenize_flow import tokenize_step
+from model.rankers.kinds import KINDS
+from pipelines.catalogue import Catalogue
+from pipelines.features import Features
+from pipelines.models import Model
+from pipelines.vectors import VectorTable
+
+
+def features_for(run: Run, catalogue: Catalogue, model: Model) -> Features:
+    if "text" not in model.kind.tables:
+        return Features(catalogue)
+    tokens = tokenize_step(run, catalogue, model)
+    words = embed_step(run, tokens, model.vectors) if model.vectors else None
+    return Features(catalogue, tokens, words, regions_step(run, catalogue, model) if model.card.uses_photos else None)
+
+
+def training_features(run: Run, catalogue: Catalogue, ranker: str) -> tuple[Features, VectorTable | None]:
+    """By the run's own settings. Hold the lock `train`."""
+    tables = KINDS[ranker].tables
+    if "text" not in tables:
+        return Features(catalogue), None
+    tokens = tokenize_step(run, catalogue, None)
+    photos = regions_step(run, catalogue, None) if "photos" in tables else None
+    vectors = vectors_step(run, catalogue, tokens) if "embedding" in tables else None
+    words = embed_step(run, tokens, vectors) if vectors else None
+    if photos and photos.statuses and not catalogue.contents.local_review_photos:
+        run.summary.notes.append("No review has a local photo to match the product photos with.")
+    return Features(catalogue, tokens, words, photos if catalogue.contents.local_review_photos else None), vectors

@@ -1,0 +1,22 @@
+"""The orders that need no training, as scores for a table of reviews."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+
+Scorer = Callable[[pa.Table], np.ndarray]
+
+
+def _by_date(sign: int) -> Scorer:
+    """Undated reviews come last, either way."""
+    return lambda reviews: np.nan_to_num(sign * reviews["posted_at"].cast(pa.int64()).to_numpy(), nan=-1e19)
+
+
+BASELINES: dict[str, Scorer] = {
+    "length": lambda reviews: reviews["length"].to_numpy(),
+    # With everything tied, the metrics are the exact expectation of a random order.
+    "random": lambda reviews: np.zeros(len(reviews)),
+}
+# They read the date, which no published score may. They show how much of the votes is age.
+YARDSTICKS: dict[str, Scorer] = {"newest": _by_date(1), "oldest": _by_date(-1)}

@@ -1,0 +1,42 @@
+"""Reviews that repeat a better one of the same product, by a MinHash sketch of their runs of letters and digits."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.signals.grams import hashed_runs
+
+CHARACTERS = 1000
+RUN_BYTES = 6
+BIN_BITS = 6
+EMPTY = np.iinfo(np.uint16).max
+# Every review is compared with its product's best this many distinct ones, so the cost grows with the reviews alone.
+LEADERS = 20
+TEXTS_AT_ONCE = 4096
+
+
+def near_duplicates(texts: pa.Array, products: np.ndarray, least_likeness: float) -> np.ndarray:
+    """Texts come by product, the best first. Likeness is the estimated Jaccard share of common runs."""
+    sketches = np.concatenate([_sketches(texts[at : at + TEXTS_AT_ONCE]) for at in range(0, len(texts), TEXTS_AT_ONCE)])
+    repeats = np.zeros(len(texts), bool)
+    waiting = np.flatnonzero((sketches != EMPTY).any(1))
+    for _ in range(LEADERS):
+        leads = np.diff(products[waiting], prepend=-1) != 0
+        leaders, waiting = waiting[leads][np.cumsum(leads) - 1][~leads], waiting[~leads]
+        own, other = sketches[waiting], sketches[leaders]
+        filled = np.minimum(own, other) != EMPTY
+        alike = ((own == other) & filled).sum(1) >= least_likeness * filled.sum(1)
+        repeats[waiting[alike]] = True
+        waiting = waiting[~alike]
+    return repeats
+
+
+def _sketches(texts: pa.Array) -> np.ndarray:
+    """[texts, bins]: a run falls in the bin of its hash's top bits, and a bin keeps its least. No text fills none."""
+    lowered = pc.utf8_lower(pc.utf8_slice_codeunits(texts, 0, CHARACTERS))
+    letters = pc.replace_substring_regex(lowered, r"[\s\pP]+", "")
+    rows, hashes = hashed_runs(pa.chunked_array([letters]), RUN_BYTES)
+    sketches = np.full((len(texts), 2**BIN_BITS), EMPTY, np.uint16)
+    np.minimum.at(sketches.ravel(), (rows << BIN_BITS) + (hashes >> 32 - BIN_BITS), (hashes >> 8).astype(np.uint16))
+    sketches[pc.binary_length(letters).to_numpy() == 0] = EMPTY
+    return sketches

@@ -1,0 +1,1 @@
+"""What all neural rankers share, and the networks that PREMISE is compared with."""

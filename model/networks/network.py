@@ -1,0 +1,65 @@
+"""What training and scoring need of a network."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from model.examples import Inputs
+from model.networks.batches import Batch
+from model.premise.settings import NetworkSettings
+
+
+class Network(nn.Module):
+    uses_photos = False
+
+    def __init__(self, settings: NetworkSettings, inputs: Inputs) -> None:
+        super().__init__()
+        self.settings = settings
+        self.inputs = inputs
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @property
+    def pairs(self) -> list[str]:
+        """What is matched with what, in words."""
+        return []
+
+    def calibrate(self, batch: Batch) -> None:
+        """Fixes constants from some training data, before the first step."""
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        """For the optimiser. A group may have a learning rate of its own."""
+        return [{"params": list(self.parameters())}]
+
+    def save_extras(self, folder: Path) -> None:
+        """Whatever but settings and weights is needed to build the network again."""
+
+    def forward(self, batch: Batch, blank: np.ndarray | None = None) -> Tensor:
+        """A logit for each review. `blank` marks products whose text training may hide."""
+        raise NotImplementedError
+
+
+class Standardise(nn.Module):
+    """A fixed shift and scale, so that one learning rate suits any word vectors or detector."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("spread", torch.ones(()))
+
+    def calibrate(self, items: Tensor) -> None:
+        if len(items) > 1:
+            self.mean = items.mean(0)
+            self.spread = (items - self.mean).square().mean().sqrt().clamp(min=1e-3)
+
+    def forward(self, items: Tensor) -> Tensor:
+        # Without any item, a batch cannot know their size.
+        return (items.view(len(items), len(self.mean)) - self.mean) / self.spread

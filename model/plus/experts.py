@@ -1,0 +1,174 @@
+"""Two experts, each a ridge regression with trees on top, and their blend.
+
+`whole` learns from every review, unvoted ones too, and orders the bulk of a list. `top` learns from the voted ones with
+a lambda loss, and has its say among the best. In both, columns of exposure explain what they can of the votes during
+training, and are then dropped.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from lightgbm import Booster
+
+from model.labels import UNVOTED
+from model.plus.reading import NAMES, Reading
+from model.progress import log
+from model.ragged import centred
+from model.signals.arrays import load_arrays, save_arrays
+from model.signals.ridge import held_out, ridge
+from model.signals.stacking import Stack
+from model.signals.stars import STAR_NAMES, star_columns
+from model.signals.trees import gains, grow, load_trees, predict, save_trees
+
+# About 90 votes. Beyond it, a count says more about the page's traffic than about the review.
+MOST_LOG_VOTES = 4.5
+# A column's scale is its prior: the larger, the less the ridge penalty holds its weight back.
+# So a small catalogue ends up near longest-first, and a large one wherever its votes lead.
+SCALES = {"length": 1.0, "words": 0.15, "lines": 0.15, "information": 0.15}
+SCALES |= {"stars": 0.15, "distance from the mean stars": 0.15, "photos": 0.15}
+USUAL_SCALE = 0.05
+TOPIC_SCALE = 0.03
+WHOLE_PENALTY, TOP_PENALTY = 80, 35
+TREES = {"learning_rate": 0.04, "feature_fraction": 0.3, "bagging_fraction": 0.7, "bagging_freq": 1, "lambda_l2": 50}
+# Logits of the lambda loss for a unit of log votes.
+LOGIT_SCALE = 1.5
+# Above this many standard deviations `top` takes over, with this weight.
+HINGE, TOP_WEIGHT = 1.0, 3.0
+
+
+def log_votes(votes: np.ndarray) -> np.ndarray:
+    return np.minimum(np.log1p(votes), MOST_LOG_VOTES)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Squashes the long tails of counts, then brings every column to its scale."""
+
+    typical: np.ndarray
+    mean: np.ndarray
+    factor: np.ndarray
+
+    @classmethod
+    def fit(cls, columns: np.ndarray) -> Self:
+        typical = np.abs(columns).mean(0, dtype=float).clip(1e-9)
+        squashed = cls(typical, np.zeros(1), np.ones(1))(columns)
+        named = [SCALES.get(name, USUAL_SCALE) for name in (*STAR_NAMES, *NAMES)]
+        scales = np.array(named + [TOPIC_SCALE] * (columns.shape[1] - len(named)))
+        spread = squashed.std(0)
+        return cls(typical, squashed.mean(0), np.divide(scales, spread, out=np.zeros_like(spread), where=spread > 1e-6))
+
+    def __call__(self, columns: np.ndarray) -> np.ndarray:
+        return (np.sign(columns) * np.log1p(np.abs(columns) / self.typical) - self.mean) * self.factor
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Row 0 is `whole` and row 1 is `top`."""
+
+    words: np.ndarray
+    runs: np.ndarray
+    dense: np.ndarray
+    exposure: np.ndarray  # of `whole`; kept to judge the matching network on dev
+    mean: np.ndarray  # of `whole`, `top` and their blend, on the training reviews
+    spread: np.ndarray
+    strength: float  # log votes for a standard deviation of the blend
+
+
+class _Fitted(NamedTuple):
+    weights: list[np.ndarray]
+    trees: Booster
+    held_out: np.ndarray  # the ridge's prediction, without exposure
+    exposure: np.ndarray  # exposure's share of it
+    scores: np.ndarray
+
+
+@dataclass(frozen=True)
+class Experts:
+    scaling: Scaling
+    weights: Weights
+    trees: list[Booster]
+
+    @classmethod
+    def fit(cls, reading: Reading, stack: Stack, relevant: int, seed: int) -> tuple[Self, np.ndarray]:
+        """Also gives the log votes of the training reviews that neither the experts nor exposure explain."""
+        columns = np.column_stack([star_columns(stack.stars), reading.dense])
+        scaling = Scaling.fit(columns)
+        blocks = [*reading.wording, scaling(columns).astype(np.float32), stack.exposure]
+        votes, products = log_votes(stack.votes), stack.products
+
+        def fitted(rows: np.ndarray, penalty: float, parameters: dict[str, Any], most_rounds: int) -> _Fitted:
+            *shares, exposure = held_out(blocks, votes, products, rows, penalty)
+            linear, ranks = np.sum(shares, axis=0), "label_gain" in parameters
+            rounds = int(np.clip(rows.sum() / 100, 20, most_rounds))
+            if ranks:
+                targets, offsets = stack.grades[rows], LOGIT_SCALE * (linear + exposure)[rows]
+            else:
+                targets, offsets = centred((votes - linear - exposure)[rows], products[rows]), None
+            inputs = np.column_stack([columns, linear])
+            trees = grow(TREES | parameters | {"seed": seed}, rounds, inputs[rows], targets, products[rows], offsets)
+            scores = linear + predict(trees, inputs) / (LOGIT_SCALE if ranks else 1)
+            return _Fitted(ridge(blocks, votes, products, rows, penalty), trees, linear, exposure, scores)
+
+        log.info("train: fitting the order of whole lists, on %s reviews", f"{len(votes):,}")
+        regression = {"objective": "l2", "num_leaves": 15, "min_data_in_leaf": 100}
+        whole = fitted(np.ones(len(votes), bool), WHOLE_PENALTY, regression, 300)
+        voted = stack.grades != UNVOTED
+        log.info("train: fitting the top of the lists, on %s voted reviews", f"{voted.sum():,}")
+        ranking = {"objective": "lambdarank", "label_gain": gains(relevant), "num_leaves": 8, "min_data_in_leaf": 50}
+        top = fitted(voted, TOP_PENALTY, ranking, 150)
+
+        both = np.array([whole.scores, top.scores])
+        mean, spread = both.mean(1), both.std(1).clip(1e-9)
+        blend = _blend((both - mean[:, None]) / spread[:, None])
+        mean, spread = np.append(mean, blend.mean()), np.append(spread, max(blend.std(), 1e-9))
+        unexposed = centred(votes - whole.exposure, products)
+        strength = _strength(centred(whole.held_out, products), unexposed)
+        words, runs, dense, exposure = (np.array(pair) for pair in zip(whole.weights, top.weights, strict=True))
+        weights = Weights(words, runs, dense, exposure[0], mean, spread, strength)
+        return cls(scaling, weights, [whole.trees, top.trees]), unexposed - strength * (blend - mean[2]) / spread[2]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(
+            load_arrays(Scaling, folder / "scaling.safetensors"),
+            load_arrays(Weights, folder / "experts.safetensors"),
+            [load_trees(folder / f"{name}.txt") for name in ("whole", "top")],
+        )
+
+    def save(self, folder: Path) -> None:
+        save_arrays(self.scaling, folder / "scaling.safetensors")
+        save_arrays(self.weights, folder / "experts.safetensors")
+        for name, trees in zip(("whole", "top"), self.trees, strict=True):
+            save_trees(trees, folder / f"{name}.txt")
+
+    def signals(self, reading: Reading) -> np.ndarray:
+        """The dense columns, then what each expert makes of the wording."""
+        words, runs = reading.wording
+        return np.column_stack([reading.dense, words @ self.weights.words.T + runs @ self.weights.runs.T])
+
+    def scores(self, signals: np.ndarray, stars: np.ndarray) -> np.ndarray:
+        """In log votes, from those of an average review."""
+        weights = self.weights
+        columns = np.column_stack([star_columns(stars), signals[:, :-2]])
+        linear = (signals[:, -2:] + self.scaling(columns) @ weights.dense.T).astype(np.float32).T
+        both = [
+            own + predict(trees, np.column_stack([columns, own])) / scale
+            for own, trees, scale in zip(linear, self.trees, (1, LOGIT_SCALE), strict=True)
+        ]
+        blend = _blend((np.array(both) - weights.mean[:2, None]) / weights.spread[:2, None])
+        return weights.strength * (blend - weights.mean[2]) / weights.spread[2]
+
+    def unexplained(self, signals: np.ndarray, stack: Stack) -> np.ndarray:
+        return log_votes(stack.votes) - stack.exposure @ self.weights.exposure - self.scores(signals, stack.stars)
+
+
+def _blend(standardised: np.ndarray) -> np.ndarray:
+    whole, top = standardised
+    return whole + TOP_WEIGHT * np.logaddexp(0, 3 * (top - HINGE)) / 3
+
+
+def _strength(predicted: np.ndarray, votes: np.ndarray) -> float:
+    """Near zero where the texts foretell nothing on unseen products, which leaves the ranking to the matching."""
+    return max(float(np.mean(predicted * votes) / max(predicted.std(), 1e-9)), 1e-3)

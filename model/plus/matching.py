@@ -1,0 +1,104 @@
+"""A small PREMISE network that learns what the experts leave unexplained, and counts as far as dev bears it out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from model.examples import TrainingData, Window
+from model.networks.descent import descend, drawn_batch, prepared, turns
+from model.networks.scoring import logits_of
+from model.premise.network import Premise
+from model.premise.settings import TrainingSettings
+from model.progress import log
+from model.ragged import centred, group_means, starts_of
+from model.rankers.interface import Design
+
+LIST_REVIEWS = 16
+LEARNING_RATE_FACTOR = 2
+CHECKS = 4
+# The gain on dev must be this many of its standard errors: one-sided, 95%.
+LEAST_EVIDENCE = 1.645
+LEAST_WEIGHT = 0.1
+
+
+class Verdict(NamedTuple):
+    weight: float  # of the network's output, from 0 to 1
+    gain: float  # the share of the unexplained variance that it then explains
+    evidence: float  # that gain in standard errors, over products
+
+
+def fit_matching(
+    data: TrainingData, design: Design, train: np.ndarray, dev: np.ndarray
+) -> tuple[Premise, float] | None:
+    """The network and its weight, or None if it does not help. `train` and `dev` are the unexplained log votes."""
+    steps = min(design.plus.matching_steps, design.training.max_steps)
+    always = design.plus.matching == "always"
+    if design.plus.matching == "never":
+        return None
+    if not data.dev and not always:
+        log.info("train: without dev products to judge them on, the matching scores are left out")
+        return None
+    settings = replace(
+        design.training,
+        max_steps=steps,
+        dev_every=-(-steps // CHECKS),
+        learning_rate=LEARNING_RATE_FACTOR * design.training.learning_rate,
+    )
+    network, random = prepared(lambda: Premise(design.plus.sizes(design.network), data.inputs), data, settings)
+    verdicts = []
+
+    def check() -> tuple[float, str]:
+        verdicts.append(_verdict(network, data.dev, dev))
+        return verdicts[-1].gain, f"matching explains {verdicts[-1].gain:.2%} of what is left on dev"
+
+    descend(network, _losses(network, data.train, train, settings, random), check if data.dev else None, settings)
+    best = max(verdicts, key=lambda verdict: verdict.gain, default=Verdict(1, 0, 0))
+    if best.evidence < LEAST_EVIDENCE and not always:
+        log.info("train: the matching scores add nothing certain on dev, and are left out")
+        return None
+    weight = max(best.weight, LEAST_WEIGHT)
+    log.info("train: the matching scores get a weight of %.2f", weight)
+    return network, weight
+
+
+def _losses(
+    network: Premise,
+    windows: Sequence[Window],
+    unexplained: np.ndarray,
+    settings: TrainingSettings,
+    random: np.random.Generator,
+) -> Iterator[Tensor]:
+    """The variance of the error within lists of one product. A step has as many reviews as one of PREMISE."""
+    lists = max(1, settings.batch_products * (1 + settings.negatives) // LIST_REVIEWS)
+    before = starts_of(np.array([window.reviews for window in windows]))
+    for number, sample, steps in turns(windows, settings):
+        firsts = np.flatnonzero(np.diff(sample.examples.product_of, prepend=-1))
+        sizes = np.diff(firsts, append=len(sample.grades))
+        # Between drawing products evenly, which wears out the small ones, and drawing reviews evenly.
+        chances = sizes**0.75 / np.sum(sizes**0.75)
+        for _ in range(steps):
+            products = random.choice(len(sizes), lists, p=chances)
+            drawn = [firsts[p] + random.permutation(sizes[p])[:LIST_REVIEWS] for p in products]
+            reviews = np.concatenate(drawn)
+            logits = network(*drawn_batch(network, sample.examples, reviews, settings, random))
+            errors = logits - logits.new_tensor(unexplained[before[number] + reviews])
+            pieces = errors.split([len(rows) for rows in drawn])
+            yield torch.cat([piece - piece.mean() for piece in pieces]).square().mean()
+
+
+def _verdict(network: Premise, windows: Sequence[Window], unexplained: np.ndarray) -> Verdict:
+    logits, products = np.zeros(0), np.zeros(0, np.int64)
+    for window in windows:
+        examples = window.load().examples
+        logits = np.append(logits, logits_of(network, examples))
+        products = np.append(products, examples.product_of + products.max(initial=-1) + 1)
+    logits, unexplained = centred(logits, products), centred(unexplained, products)
+    weight = float(np.clip(logits @ unexplained / max(logits @ logits, 1e-12), 0, 1))
+    saved = unexplained**2 - (unexplained - weight * logits) ** 2
+    by_product = group_means(saved, products)[np.unique(products, return_index=True)[1]]
+    error = by_product.std(ddof=1) / np.sqrt(len(by_product)) if len(by_product) > 1 else np.inf
+    return Verdict(weight, saved.sum() / max(unexplained @ unexplained, 1e-12), by_product.mean() / max(error, 1e-12))

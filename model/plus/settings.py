@@ -1,0 +1,24 @@
+"""What premise-plus adds to the settings of PREMISE."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from model.bounds import at_least
+from model.premise.settings import NetworkSettings
+
+
+@dataclass(frozen=True)
+class PlusSettings:
+    exposure: bool = True
+    matching: Literal["auto", "always", "never"] = "auto"
+    matching_steps: int = 400
+    matching_size: int = 64
+
+    def __post_init__(self) -> None:
+        at_least(1, self, "matching_steps", "matching_size")
+
+    def sizes(self, network: NetworkSettings) -> NetworkSettings:
+        """The network's settings, with no size above the matching size."""
+        most = max(1, self.matching_size // network.heads) * network.heads
+        widths = {name: min(getattr(network, name), most) for name in ("text_size", "photo_size", "shared_size")}
+        return replace(network, **widths, feedforward_size=min(network.feedforward_size, 2 * most))  # type: ignore[arg-type]

@@ -1,0 +1,72 @@
+"""How rich a review's words are, and how many of them its product's description shares."""
+
+import numpy as np
+import pyarrow.compute as pc
+from scipy import sparse
+
+from model.examples import Examples
+from model.ragged import owners_of
+from model.signals.grams import WORDS, TfIdf
+
+VOCABULARY_NAMES = (
+    "distinct words",
+    "share of distinct words",
+    "information",
+    "mean rarity",
+    "unknown words",
+    "description covered",
+    "words from the description",
+    "likeness to the description",
+)
+
+
+def vocabulary_columns(
+    reviews: sparse.csr_array, products: sparse.csr_array, product_of: np.ndarray, tf_idf: TfIdf, trained_on: bool
+) -> np.ndarray:
+    """From the word grams of reviews and of their products.
+
+    A product's own words (its name, its parts) are rare when the product is new. They must look as rare in training,
+    so with `trained_on` the reviews of a product, all of which are here, do not count towards its words' frequency.
+    """
+    reviews, products = reviews[:, :WORDS], products[:, :WORDS]
+    rows, owners = owners_of(np.diff(reviews.indptr)), owners_of(np.diff(products.indptr))
+    said = product_of[rows].astype(np.int64) * WORDS + reviews.indices
+    described = owners * WORDS + products.indices
+    own = np.sort(said) if trained_on else said[:0]
+
+    def frequencies(words: np.ndarray) -> np.ndarray:
+        return tf_idf.frequencies[words % WORDS] - (np.searchsorted(own, words, "right") - np.searchsorted(own, words))
+
+    def total(values: np.ndarray) -> np.ndarray:
+        return np.bincount(rows, values, len(product_of))
+
+    seen = frequencies(said)
+    rarity = tf_idf.rarity(seen)
+    tokens, distinct, information = total(reviews.data) + 1, np.diff(reviews.indptr), total(rarity)
+    shared = total(rarity * np.isin(said, described))
+    offered = np.bincount(owners, tf_idf.rarity(frequencies(described)), products.shape[0])[product_of]
+    columns = [
+        distinct,
+        distinct / tokens,
+        information,
+        total(rarity * reviews.data) / tokens,
+        total((seen == 0) * reviews.data) / tokens,
+        shared / (offered + 1),
+        shared / (information + 1),
+        shared / np.sqrt((offered + 1) * (information + 1)),
+    ]
+    return np.column_stack(columns).astype(np.float32)
+
+
+def mean_vectors(examples: Examples, size: int) -> np.ndarray:
+    """[reviews, size]: the mean direction of each review's word vectors, shorter for a review of few words."""
+    sentences = pc.list_flatten(examples.reviews["sentences"])
+    rows = owners_of(pc.list_value_length(examples.reviews["sentences"]).to_numpy())
+    rows = np.repeat(rows, pc.list_value_length(sentences).to_numpy())
+    words, columns = np.unique(pc.list_flatten(sentences).to_numpy(), return_inverse=True)
+    if len(words) == 0:
+        return np.zeros((len(examples.reviews), size))
+    vectors = examples.word_vectors[words].astype(float)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+    counts = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(examples.reviews), len(words))).log1p()
+    return counts @ vectors / (counts.sum(axis=1)[:, None] + 2)

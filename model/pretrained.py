@@ -1,0 +1,19 @@
+"""Loading published weights from Hugging Face or a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import transformers
+
+from model.errors import UserError
+
+
+@contextmanager
+def loading(what: str, remedy: str) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except Exception as error:  # The hub, its HTTP client and safetensors each have errors of their own.
+        cause = str(error).strip().partition("\n")[0]
+        raise UserError(f"Cannot load {what} ({cause}). {remedy}") from error

@@ -1,0 +1,100 @@
+"""The baseline that a shop could train in a minute: LambdaMART on counts, stars and a stacked tf-idf score.
+
+The ridge penalty, the leaves and the rounds are tuned by cross-validation over the training products.
+"""
+
+import itertools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from lightgbm import Booster
+from scipy import sparse
+
+from model.examples import Examples, TrainingData
+from model.metrics.dev import merit
+from model.metrics.evaluation import list_figures
+from model.progress import log
+from model.rankers.interface import Design
+from model.signals.arrays import load_arrays, save_arrays
+from model.signals.counts import basic_counts
+from model.signals.grams import TfIdf, word_grams
+from model.signals.ridge import folds_of, held_out, ridge
+from model.signals.stacking import Stack, slices_of
+from model.signals.trees import gains, grow, load_trees, predict, save_trees
+
+PENALTIES = (3, 10, 30)
+LEAVES = (4, 8, 16)
+ROUNDS = (25, 50, 100, 200)
+
+
+@dataclass(frozen=True)
+class Wording:
+    weights: np.ndarray
+
+
+@dataclass(frozen=True)
+class LambdaMartRanker:
+    tf_idf: TfIdf
+    wording: Wording
+    trees: Booster
+    uses_photos = False
+
+    @property
+    def pairs(self) -> list[str]:
+        return []
+
+    @classmethod
+    def fit(cls, data: TrainingData, design: Design) -> Self:
+        stack, counts, grams = Stack(), [], []
+        for examples in slices_of(data.train, stack, "train: reading"):
+            counts.append(basic_counts(examples.reviews))
+            grams.append(word_grams(examples.reviews["text"]))
+        tf_idf = TfIdf.fit(grams, norm_power=1)
+        words = sparse.vstack([tf_idf.weigh(piece) for piece in grams], "csr")
+        labels, products = stack.grades, stack.products
+        problem = [words], labels.astype(float), products, np.ones(len(labels), bool)
+
+        def merit_of(scores: np.ndarray) -> float:
+            figures = list_figures(products, labels, scores, products.max() + 1, data.relevant)
+            return merit({metric: float(np.nan_to_num(values).mean()) for metric, values in figures.items()})
+
+        stacked = {penalty: held_out(*problem, penalty)[0] for penalty in PENALTIES}
+        penalty = max(stacked, key=lambda penalty: merit_of(stacked[penalty]))
+        columns = np.column_stack([np.concatenate(counts), stacked[penalty], stack.stars[:, 0]])
+
+        def grown(leaves: int, rounds: int, rows: Any) -> Booster:
+            parameters = {"objective": "lambdarank", "label_gain": gains(data.relevant), "seed": design.training.seed}
+            shape = {"num_leaves": leaves, "learning_rate": 0.05, "min_data_in_leaf": 30, "feature_fraction": 0.8}
+            return grow(parameters | shape, rounds, columns[rows], labels[rows], products[rows])
+
+        folds = folds_of(products)
+        scores = {shape: np.zeros(len(labels)) for shape in itertools.product(LEAVES, ROUNDS)}
+        for leaves, fold in itertools.product(LEAVES, np.unique(folds) if folds.any() else []):
+            trees = grown(leaves, max(ROUNDS), folds != fold)
+            for rounds in ROUNDS:
+                scores[leaves, rounds][folds == fold] = predict(trees, columns[folds == fold], rounds)
+        leaves, rounds = max(scores, key=lambda shape: merit_of(scores[shape]))
+        log.info("train: tuned to %d trees of %d leaves, and a ridge penalty of %d", rounds, leaves, penalty)
+        return cls(tf_idf, Wording(ridge(*problem, penalty)[0]), grown(leaves, rounds, slice(None)))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(
+            load_arrays(TfIdf, folder / "words.safetensors"),
+            load_arrays(Wording, folder / "wording.safetensors"),
+            load_trees(folder / "trees.txt"),
+        )
+
+    def save(self, folder: Path) -> None:
+        save_arrays(self.tf_idf, folder / "words.safetensors")
+        save_arrays(self.wording, folder / "wording.safetensors")
+        save_trees(self.trees, folder / "trees.txt")
+
+    def score(self, examples: Examples) -> np.ndarray:
+        wording = self.tf_idf.weigh(word_grams(examples.reviews["text"])) @ self.wording.weights
+        return np.column_stack([basic_counts(examples.reviews), wording])
+
+    def finish(self, signals: np.ndarray, stars: np.ndarray) -> np.ndarray:
+        return predict(self.trees, np.column_stack([signals, stars[:, 0]])).astype(np.float32)

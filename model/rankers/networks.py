@@ -1,0 +1,79 @@
+"""The neural rankers: PREMISE, and the networks that it is compared with."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from safetensors.torch import load_file, save
+
+from model.device import best_device
+from model.examples import Examples, Inputs, TrainingData
+from model.networks.controls import GruControl
+from model.networks.fusion import Fusion
+from model.networks.network import Network
+from model.networks.scoring import logits_of
+from model.premise.network import Premise
+from model.premise.settings import NetworkSettings
+from model.premise.training import train
+from model.rankers.interface import Design
+
+
+class NetworkRanker:
+    kind: ClassVar[Any]
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    @property
+    def uses_photos(self) -> bool:
+        return self.network.uses_photos
+
+    @property
+    def pairs(self) -> list[str]:
+        return self.network.pairs
+
+    @classmethod
+    def fit(cls, data: TrainingData, design: Design) -> Self:
+        return cls(train(lambda: cls.kind(design.network, data.inputs, *cls.new_parts(design)), data, design.training))
+
+    @classmethod
+    def new_parts(cls, design: Design) -> list[Any]:
+        """The network's arguments after its settings and inputs."""
+        return []
+
+    @classmethod
+    def stored_parts(cls, folder: Path) -> list[Any]:
+        return []
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        shape = json.loads((folder / "network.json").read_text())
+        settings = NetworkSettings(**shape["settings"] | {"scales": tuple(shape["settings"]["scales"])})
+        network = cls.kind(settings, Inputs(**shape["inputs"]), *cls.stored_parts(folder))
+        network.load_state_dict(load_file(folder / "weights.safetensors"))
+        return cls(network.to(best_device()))
+
+    def save(self, folder: Path) -> None:
+        shape = {"settings": asdict(self.network.settings), "inputs": asdict(self.network.inputs)}
+        (folder / "network.json").write_text(json.dumps(shape, indent=2))
+        # Copied, because an encoder may tie two weights, and the format refuses shared memory.
+        weights = {name: tensor.cpu().contiguous().clone() for name, tensor in self.network.state_dict().items()}
+        (folder / "weights.safetensors").write_bytes(save(weights))
+        self.network.save_extras(folder)
+
+    def score(self, examples: Examples) -> np.ndarray:
+        return logits_of(self.network, examples)
+
+
+class PremiseRanker(NetworkRanker):
+    kind = Premise
+
+
+class GruRanker(NetworkRanker):
+    kind = GruControl
+
+
+class FusionRanker(NetworkRanker):
+    kind = Fusion

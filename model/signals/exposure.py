@@ -1,0 +1,28 @@
+"""How much chance a review had to be voted on. Training lets these columns explain votes; scoring never sees them."""
+
+import numpy as np
+
+from model.ragged import group_means, positions_of
+
+
+def exposure_of(ages: np.ndarray, products: np.ndarray) -> np.ndarray:
+    """[reviews, 7], from the ages in days (NaN without a date) of all the reviews of some products.
+
+    Reviews of one age share a place in the posting order, so that row order and ids say nothing.
+    """
+    columns = np.zeros((len(ages), 7), np.float32)
+    undated = np.isnan(ages)
+    columns[:, -1] = undated
+    dated = np.flatnonzero(~undated)
+    if len(dated):
+        dated = dated[np.lexsort((-ages[dated], products[dated]))]
+        age, product = ages[dated], products[dated]
+        sizes = np.bincount(product)
+        places = positions_of(sizes)
+        since_first = age[np.arange(len(age)) - places] - age
+        ties = np.cumsum((places == 0) | (np.diff(age, prepend=np.inf) != 0))
+        earlier = group_means(places.astype(float), ties)
+        later = sizes[product] - 1 - earlier
+        logarithms = np.log1p([earlier, later, age, since_first])
+        columns[dated, :-1] = np.column_stack([*logarithms, earlier / sizes[product], age / 1000])
+    return columns

@@ -1,0 +1,37 @@
+"""The windows of a split, laid end to end, for learners that hold all their rows at once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from model.examples import Examples, Window
+from model.progress import Progress
+
+SLICE_REVIEWS = 4096
+
+
+class Stack:
+    """What `slices_of` has gone through, without the examples. Products are numbered across windows."""
+
+    def __init__(self) -> None:
+        self.products = self.grades = np.zeros(0, np.int64)
+        self.votes = np.zeros(0)
+        self.exposure = np.zeros((0, 7), np.float32)
+        self.stars = np.zeros((0, 2), np.float32)
+
+
+def slices_of(windows: Sequence[Window], stack: Stack, work: str) -> Iterator[Examples]:
+    """Slices of whole products, small enough to work on, in the order in which `stack` is filled."""
+    progress = Progress(work, "reviews", sum(window.reviews for window in windows))
+    for window in windows:
+        sample, before = window.load(), len(stack.products)
+        examples = sample.examples
+        stack.products = np.append(stack.products, examples.product_of + stack.products.max(initial=-1) + 1)
+        for name in ("grades", "votes", "exposure", "stars"):
+            setattr(stack, name, np.concatenate([getattr(stack, name), getattr(sample, name)]))
+        firsts = np.flatnonzero(np.diff(examples.product_of, prepend=-1))
+        starts = firsts[np.unique(firsts // SLICE_REVIEWS, return_index=True)[1]]
+        for start, end in zip(starts, [*starts[1:], len(examples.reviews)], strict=True):
+            yield replace(examples, reviews=examples.reviews[start:end], product_of=examples.product_of[start:end])
+            progress.reach(before + end)

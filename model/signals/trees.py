@@ -1,0 +1,45 @@
+"""LightGBM's boosted trees, repeatable from a seed and stored as text."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch  # noqa: F401  LightGBM's wheel lacks the OpenMP library, and torch's brings it.
+
+# isort: split
+import lightgbm
+from lightgbm import Booster
+
+REPEATABLE = {"deterministic": True, "force_col_wise": True, "verbosity": -1, "max_bin": 63}
+
+
+def grow(
+    parameters: dict[str, Any],
+    rounds: int,
+    columns: np.ndarray,
+    targets: np.ndarray,
+    products: np.ndarray,
+    offsets: np.ndarray | None = None,
+) -> Booster:
+    """A product's rows must lie together. The trees explain what `offsets` leave."""
+    sizes = np.diff(np.flatnonzero(np.diff(products, prepend=-1, append=-1)))
+    data = lightgbm.Dataset(columns, targets, group=sizes, init_score=offsets)
+    # Without the filter, a catalogue too small for any split gets empty trees and not an error.
+    return lightgbm.train(REPEATABLE | {"feature_pre_filter": False} | parameters, data, rounds)
+
+
+def predict(trees: Booster, columns: np.ndarray, rounds: int | None = None) -> np.ndarray:
+    return np.asarray(trees.predict(columns, num_iteration=rounds, raw_score=True))
+
+
+def save_trees(trees: Booster, path: Path) -> None:
+    path.write_text(trees.model_to_string())
+
+
+def load_trees(path: Path) -> Booster:
+    return Booster(model_str=path.read_text())
+
+
+def gains(relevant: int) -> list[int]:
+    """NDCG's gain for each label."""
+    return [2**label - 1 if label >= relevant else 0 for label in range(5)]

@@ -1,0 +1,1 @@
+"""`premise compare`: trials of rankers on one split, and their results."""

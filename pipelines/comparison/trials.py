@@ -1,0 +1,62 @@
+"""One training and its figures. A finished trial is kept in the shards, so a comparison resumes."""
+
+import time
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from model.keys import fingerprint
+from model.metrics.baselines import BASELINES, YARDSTICKS
+from pipelines.division import Division
+from pipelines.features import Features
+from pipelines.judging import Judged, judge, scoring_by
+from pipelines.models import Recipe
+from pipelines.shards import ShardFolder
+from pipelines.stages.train import fit, material
+from pipelines.workspace import Workspace
+
+VERSION = 1
+UNTRAINED = BASELINES | YARDSTICKS
+
+
+@dataclass(frozen=True)
+class Trial:
+    ranker: str
+    recipe: Recipe
+    features: Features
+    division: Division
+    split: str
+
+    @property
+    def file(self) -> str:
+        division = self.division.fold, self.division.folds, self.division.share
+        facts = self.ranker, self.recipe.model_dump(), material(self.features), division, self.split
+        return f"{fingerprint(VERSION, facts)}.parquet"
+
+
+def outcome(workspace: Workspace, trial: Trial, force: bool) -> tuple[pa.Table, bool]:
+    """A row for each judged product and metric, and whether the trial was run anew."""
+    relevant = trial.recipe.labels.relevant
+    if trial.ranker in UNTRAINED:
+        scorer = UNTRAINED[trial.ranker]
+        judged = judge(lambda _, reviews: scorer(reviews), trial.division, trial.split, relevant)
+        return _rows(trial, judged, None), False
+
+    folder = ShardFolder.at(workspace.shards) / "trials"
+    if folder.has(trial.file) and not force:
+        return folder.read(trial.file), False
+    started = time.perf_counter()
+    ranker = fit(trial.ranker, trial.features, trial.division, trial.recipe, workspace.root)
+    seconds = time.perf_counter() - started
+    rows = _rows(trial, judge(scoring_by(ranker, trial.features), trial.division, trial.split, relevant), seconds)
+    folder.write(trial.file, rows)
+    return rows, True
+
+
+def _rows(trial: Trial, judged: Judged, train_seconds: float | None) -> pa.Table:
+    rows = judged.figures.select(["product_id", "metric", "value"])
+    speed = None if train_seconds is None else judged.reviews / judged.seconds
+    facts = {"seed": trial.recipe.training.seed, "train_seconds": train_seconds, "reviews_per_second": speed}
+    for name, value in facts.items():
+        rows = rows.append_column(name, pa.repeat(pa.scalar(value, pa.float64()), len(rows)))
+    return rows

@@ -1,0 +1,74 @@
+import random
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from model.display import DisplaySettings, display_ranks
+from model.near_duplicates import near_duplicates
+
+
+def prose(seed, words=40):
+    draw = random.Random(seed)
+    return " ".join("".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=5)) for _ in range(words))
+
+
+def page(votes, ages=None, down_votes=None, texts=None, scores=None, products=None, **settings):
+    """The reviews come best first."""
+    count = len(votes)
+    columns = {
+        "score": scores or list(range(count, 0, -1)),
+        "votes": pa.array(votes, pa.int64()),
+        "down_votes": pa.array(down_votes or [None] * count, pa.int64()),
+        "title": pa.nulls(count, pa.string()),
+        "text": pa.array(texts or map(prose, range(count)), pa.string()),
+    }
+    products, ages = np.array(products or [0] * count), np.array(ages or [None] * count, float)
+    return display_ranks(pa.table(columns), products, ages, DisplaySettings(**settings)).tolist()
+
+
+def test_without_votes_the_page_follows_the_score_whatever_the_ages():
+    assert page([None, 0, None, 0], ages=[900, 1, None, 30]) == [1, 2, 3, 4]
+
+
+def test_many_votes_outweigh_the_model_unless_its_opinion_is_set_to_count_for_more():
+    assert page([0, 0, 0, 60]) == [2, 3, 4, 1]
+    assert page([0, 0, 0, 60], prior_votes=1000) == [1, 2, 3, 4]
+
+
+def test_a_good_review_without_votes_leads_while_it_is_new_and_sinks_once_it_has_had_its_chance():
+    votes = [0] + [12] * 19
+    assert page(votes, ages=[1] + [700] * 19)[0] == 1
+    assert page(votes, ages=[700] * 20)[0] > 1
+
+
+def test_equal_votes_count_for_more_when_won_sooner_and_for_less_beside_down_votes():
+    assert page([9, 9], ages=[900, 10], scores=[1, 1]) == [2, 1]
+    assert page([9, 9], down_votes=[20, 0], scores=[1, 1]) == [2, 1]
+
+
+def test_near_duplicates_go_last_within_their_product_only():
+    edited = prose(0).upper().replace(" ", ",  ") + " Thanks!"
+    texts = [prose(0), edited, prose(1), None, None, prose(0)]
+    assert page([0] * 6, texts=texts, products=[0] * 5 + [1]) == [1, 5, 2, 3, 4, 1]
+    assert page([0] * 6, texts=texts, products=[0] * 5 + [1], duplicate_likeness=2) == [1, 2, 3, 4, 5, 1]
+
+
+def test_a_flood_of_copies_leaves_one_on_top():
+    texts = pa.array([f"{prose(0)} {number}" for number in range(100)] + [prose(1)])
+    assert np.flatnonzero(~near_duplicates(texts, np.zeros(101, int), 0.7)).tolist() == [0, 100]
+
+
+@pytest.mark.parametrize(
+    "texts", [(prose(0, 20) + prose(1, 20), prose(0, 20) + prose(2, 20)), ("Good", "Not good"), ("👍", "👎")]
+)
+def test_texts_that_merely_overlap_are_no_duplicates(texts):
+    assert not near_duplicates(pa.array(texts), np.zeros(2, int), 0.7).any()
+
+
+@given(st.lists(st.tuples(st.integers(0, 2**40), st.none() | st.integers(0, 9999), st.text(max_size=3)), min_size=1))
+def test_display_ranks_have_no_gaps(rows):
+    votes, ages, texts = map(list, zip(*rows, strict=True))
+    assert sorted(page(votes, ages, texts=texts)) == list(range(1, len(rows) + 1))

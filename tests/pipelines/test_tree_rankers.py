@@ -1,0 +1,175 @@
+"""premise-plus and lambdamart, on synthetic catalogues with a planted cause of votes."""
+
+import random
+from datetime import date, timedelta
+from types import SimpleNamespace
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from flows.choice import recipe_of
+from flows.settings import combine
+from model.metrics.evaluation import mean_figures
+from model.rankers.kinds import KINDS
+from pipelines.division import Division
+from pipelines.engine.runner import Engine, EngineSettings
+from pipelines.features import WITH_TEXT, Features
+from pipelines.judging import judge, scoring_by
+from pipelines.models import Models
+from pipelines.stages.embed import embed
+from pipelines.stages.score import score
+from pipelines.stages.tokens import tokenize
+from pipelines.stages.train import fit, train
+from pipelines.vectors import prepare_vectors
+from pipelines.windows import training_data
+from pipelines.workspace import Workspace
+from tests.files import ingested, write_csv
+
+SETTINGS = {"preset": "tiny", "plus.matching": "never", "embedding.epochs": 1, "training.max_steps": 8}
+FILLER = ("the", "box", "came", "on", "time", "and", "it", "is", "fine", "so", "far", "we", "like", "this", "one")
+
+
+def review(draw, product, number):
+    """Votes come from the word `sturdy`, from dissent and from age. Old reviews happen to say `launch`."""
+    age = draw.randrange(1000)
+    useful, launch, rating = draw.random() < 0.3, draw.random() < age / 1000, draw.choice([1, 5, 5, 5])
+    words = [*draw.choices(FILLER, k=draw.randint(3, 12)), "sturdy" if useful else "simple"]
+    return {
+        "product_id": f"p{product}",
+        "review_id": f"r{number}",
+        "text": " ".join([*words, "launch" if launch else "lately"]),
+        "rating": rating,
+        "posted_at": date(2025, 1, 1) - timedelta(days=age),
+        "votes": int(2 ** (2 * useful + (rating == 1) + age / 300 + draw.gauss(-1, 0.5))),
+    }
+
+
+def rows_of(products=70, reviews=30):
+    draw = random.Random(0)
+    return [review(draw, product, number) for product in range(products) for number in range(reviews)]
+
+
+def prepared(workspace, rows, vectors=None):
+    workspace.root.mkdir(exist_ok=True)
+    settings, engine = combine({}, SETTINGS), Engine(workspace, EngineSettings())
+    catalogue = ingested(workspace, write_csv(workspace.root / "reviews.csv", rows))
+    tokens = tokenize(engine, catalogue, settings.text)[0]
+    vectors = vectors or prepare_vectors(workspace, catalogue, tokens, settings.embedding)
+    features = Features(catalogue, tokens, embed(engine, tokens, vectors)[0])
+    return SimpleNamespace(workspace=workspace, engine=engine, features=features, vectors=vectors)
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    return prepared(Workspace(tmp_path_factory.mktemp("shop")), rows_of())
+
+
+def recipe(shop, **changes):
+    return recipe_of(combine({}, SETTINGS | changes), shop.features.catalogue)
+
+
+def fitted(shop, name="premise-plus", **changes):
+    return fit(name, shop.features, Division(shop.features.catalogue), recipe(shop, **changes), shop.workspace.root)
+
+
+def scores_of(shop, model):
+    scores, catalogue, found = score(shop.engine, shop.features, model, date(2030, 1, 1)), shop.features.catalogue, {}
+    for bucket in catalogue.buckets:
+        reviews = catalogue.reviews(bucket, [*WITH_TEXT, "rating"])
+        keys = zip(*(reviews[name].to_pylist() for name in ("product_id", "text", "rating")), strict=True)
+        found.update(zip(keys, scores.of(bucket, reviews).to_pylist(), strict=True))
+    return found, scores.scored
+
+
+def worth(shop, ranker):
+    """What each planted mark adds to a test review's score."""
+    reviews = Division(shop.features.catalogue).reviews(0, "test", [*WITH_TEXT, "rating"])
+    marks = [("sturdy" in r["text"], "launch" in r["text"], r["rating"] == 1, 1) for r in reviews.to_pylist()]
+    weights = np.linalg.lstsq(np.array(marks, float), scoring_by(ranker, shop.features)(0, reviews))[0]
+    return dict(zip(("sturdy", "launch", "dissent"), weights, strict=False))
+
+
+@pytest.mark.parametrize("name", ["premise-plus", "lambdamart"])
+def test_wording_and_stars_are_learned(shop, name):
+    ranker = fitted(shop, name)
+    figures = judge(scoring_by(ranker, shop.features), Division(shop.features.catalogue), "test", 2).figures
+    assert mean_figures(figures, "value")["ndcg@5"] > mean_figures(figures, "length")["ndcg@5"] + 0.2
+    found = worth(shop, ranker)
+    assert found["sturdy"] > found["dissent"] > 0.2 * found["sturdy"]
+
+
+def test_the_exposure_term_keeps_a_sign_of_age_out_of_the_score(shop):
+    corrected, naive = worth(shop, fitted(shop)), worth(shop, fitted(shop, **{"plus.exposure": False}))
+    assert abs(corrected["launch"]) < 0.1 * corrected["sturdy"]
+    assert naive["launch"] > 0.3 * naive["sturdy"]
+
+
+@pytest.mark.parametrize(("name", "changes"), [("lambdamart", {}), ("premise-plus", {"plus.matching": "always"})])
+def test_a_stored_model_repeats_and_its_scores_ignore_dates_votes_ids_and_row_order(shop, workspace, name, changes):
+    model = train(Models(shop.workspace), name, shop.features, shop.vectors, recipe(shop, **changes))
+    assert train(Models(workspace), name, shop.features, shop.vectors, recipe(shop, **changes)).id == model.id
+    assert {file.suffix for file in model.folder.glob("*.*")} == {".json", ".safetensors", ".txt"}
+    assert bool(model.card.pairs) == bool(changes)
+    expected = scores_of(shop, model)[0]
+
+    others = [row | {"review_id": n, "votes": n, "posted_at": "2020-01-01"} for n, row in enumerate(rows_of(9)[::-1])]
+    found = scores_of(prepared(workspace, others, shop.vectors), model)[0]
+    assert found == pytest.approx({key: expected[key] for key in found}, abs=1e-4)
+
+    # New stars reach the score through the last step alone.
+    again, scored = scores_of(prepared(workspace, [row | {"rating": 1} for row in others], shop.vectors), model)
+    assert scored == 0
+    assert np.mean(list(again.values())) != pytest.approx(np.mean(list(found.values())), abs=0.01)
+
+
+def test_a_rival_is_judged_on_the_same_dev_products(shop):
+    models = Models(shop.workspace)
+    old = train(models, "lambdamart", shop.features, None, recipe(shop))
+    new = train(models, "premise-plus", shop.features, shop.vectors, recipe(shop), (old, shop.features))
+    assert (new.card.rival, new.card.dev[old.id]) == (old.id, old.card.dev["lambdamart"])
+    assert new.card.dev.keys() == {"premise-plus", old.id, "length", "random"}
+
+
+def test_a_small_noisy_catalogue_ends_up_near_longest_first(workspace):
+    draw, rows = random.Random(1), rows_of(30, 10)
+    for row in rows:
+        row["text"] = " ".join(draw.choices(FILLER, k=int(2 ** draw.uniform(1, 7))))
+        row["votes"] = int(len(row["text"]) ** 0.4 * 2 ** draw.gauss(-1, 1))
+    shop = prepared(workspace, rows)
+    ranker = fitted(shop, **{"plus.matching": "auto"})
+    reviews = shop.features.catalogue.reviews(0, [*WITH_TEXT, "rating"])
+    scores = scoring_by(ranker, shop.features)(0, reviews)
+    assert np.corrcoef(scores.argsort().argsort(), reviews["length"].to_numpy().argsort().argsort())[0, 1] > 0.9
+    assert ranker.matching is None
+
+
+def test_two_reviews_of_one_product_are_enough_to_train_and_any_text_can_be_scored(workspace, shop):
+    texts = ["Sturdy.", "!", "\u200b", "字" * 1_000_000]
+    rows = [{"product_id": "p1", "text": text, "votes": votes} for text, votes in zip(texts, (9, 1, 0, 0), strict=True)]
+    small = prepared(workspace, [row | {"split": "train"} for row in rows], shop.vectors)
+    (bucket,) = small.features.catalogue.buckets
+    reviews = small.features.catalogue.reviews(bucket, [*WITH_TEXT, "rating"])
+    for name in ("premise-plus", "lambdamart"):
+        assert np.isfinite(scoring_by(fitted(small, name), small.features)(bucket, reviews)).all()
+
+
+def test_training_holds_a_bounded_number_of_reviews_and_keeps_the_voted_ones(shop, monkeypatch):
+    monkeypatch.setattr("pipelines.windows.MOST_OF_A_PRODUCT", 10)
+    settings = recipe(shop, **{"training.max_reviews": 95}).training
+    (window,) = training_data(
+        shop.features, Division(shop.features.catalogue), KINDS["premise-plus"], settings, 2
+    ).train
+    sample = window.load()
+    assert window.reviews == len(sample.grades) == len(sample.exposure) == 100
+    assert (sample.votes > 0).all()
+
+
+def test_a_text_that_a_folds_training_saw_stays_out_of_its_figures(workspace, tmp_path):
+    texts = {"everywhere": "x" * 64, "short": "Fine"}
+    rows = [{"product_id": p, "review_id": name, "text": text} for p in range(40) for name, text in texts.items()]
+    catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", rows))
+    tables = [Division(catalogue, fold, 4).reviews(b, "test", ["review_id"]) for fold in range(4) for b in (0, 1)]
+    found = pa.concat_tables(tables).to_pylist()
+    assert len(found) == 80
+    assert {(row["review_id"], row["split"]) for row in found} == {("everywhere", None), ("short", "test")}
