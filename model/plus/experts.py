@@ -1,7 +1,7 @@
 """Two experts, each a ridge regression with trees on top, and their blend.
 
 `whole` learns from every review, unvoted ones too, and orders the bulk of a list. `top` learns from the voted ones with
-a lambda loss, and has its say among the best. In both, columns of exposure explain what they can of the votes during
+a lambda loss, which minds the first places. In both, columns of exposure explain what they can of the votes during
 training, and are then dropped.
 """
 
@@ -34,8 +34,6 @@ WHOLE_PENALTY, TOP_PENALTY = 80, 35
 TREES = {"learning_rate": 0.04, "feature_fraction": 0.3, "bagging_fraction": 0.7, "bagging_freq": 1, "lambda_l2": 50}
 # Logits of the lambda loss for a unit of log votes.
 LOGIT_SCALE = 1.5
-# Above this many standard deviations `top` takes over, with this weight.
-HINGE, TOP_WEIGHT = 1.0, 3.0
 
 
 def log_votes(votes: np.ndarray) -> np.ndarray:
@@ -71,9 +69,8 @@ class Weights:
     runs: np.ndarray
     dense: np.ndarray
     exposure: np.ndarray  # of `whole`; kept to judge the matching network on dev
-    mean: np.ndarray  # of `whole`, `top` and their blend, on the training reviews
-    spread: np.ndarray
-    strength: float  # log votes for a standard deviation of the blend
+    shares: np.ndarray  # of each expert in the score
+    average: float  # the blend's mean on the training reviews
 
 
 class _Fitted(NamedTuple):
@@ -120,14 +117,12 @@ class Experts:
         top = fitted(voted, TOP_PENALTY, ranking, 150)
 
         both = np.array([whole.scores, top.scores])
-        mean, spread = both.mean(1), both.std(1).clip(1e-9)
-        blend = _blend((both - mean[:, None]) / spread[:, None])
-        mean, spread = np.append(mean, blend.mean()), np.append(spread, max(blend.std(), 1e-9))
         unexposed = centred(votes - whole.exposure, products)
-        strength = _strength(centred(whole.held_out, products), unexposed)
+        shares = 1 / both.std(1).clip(1e-6)
+        shares *= _strength(centred(whole.held_out, products), unexposed) / max((shares @ both).std(), 1e-6)
         words, runs, dense, exposure = (np.array(pair) for pair in zip(whole.weights, top.weights, strict=True))
-        weights = Weights(words, runs, dense, exposure[0], mean, spread, strength)
-        return cls(scaling, weights, [whole.trees, top.trees]), unexposed - strength * (blend - mean[2]) / spread[2]
+        weights = Weights(words, runs, dense, exposure[0], shares, float((shares @ both).mean()))
+        return cls(scaling, weights, [whole.trees, top.trees]), unexposed - shares @ both
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -157,18 +152,12 @@ class Experts:
             own + predict(trees, np.column_stack([columns, own])) / scale
             for own, trees, scale in zip(linear, self.trees, (1, LOGIT_SCALE), strict=True)
         ]
-        blend = _blend((np.array(both) - weights.mean[:2, None]) / weights.spread[:2, None])
-        return weights.strength * (blend - weights.mean[2]) / weights.spread[2]
+        return weights.shares @ np.array(both) - weights.average
 
     def unexplained(self, signals: np.ndarray, stack: Stack) -> np.ndarray:
         return log_votes(stack.votes) - stack.exposure @ self.weights.exposure - self.scores(signals, stack.stars)
 
 
-def _blend(standardised: np.ndarray) -> np.ndarray:
-    whole, top = standardised
-    return whole + TOP_WEIGHT * np.logaddexp(0, 3 * (top - HINGE)) / 3
-
-
 def _strength(predicted: np.ndarray, votes: np.ndarray) -> float:
-    """Near zero where the texts foretell nothing on unseen products, which leaves the ranking to the matching."""
+    """The spread of log votes that holds on unseen products. Near zero, it leaves the ranking to the matching."""
     return max(float(np.mean(predicted * votes) / max(predicted.std(), 1e-9)), 1e-3)
