@@ -37,7 +37,7 @@ def recipe_of(settings: Settings, catalogue: Catalogue) -> Recipe:
     return Recipe(**tables, photos=settings.photos if detects else None, synthetic=settings.sources.synthetic)
 
 
-def standing_choice(run: Run, catalogue: Catalogue) -> Choice | None:
+def standing_choice(run: Run, catalogue: Catalogue, may_train: bool = False) -> Choice | None:
     """The model to use without training, or None if one must be trained."""
     ranker, wanted, pin = run.settings.ranker, wanted_ranker(run.settings), run.settings.model
     if not KINDS[wanted].learns:
@@ -61,10 +61,11 @@ def standing_choice(run: Run, catalogue: Catalogue) -> Choice | None:
 
     if model_of_ranker := standing(wanted):
         return trained_choice(run, model_of_ranker)
-    # In model format 1, `auto` trained plain PREMISE. One that it accepted stays until `premise train`.
+    # In model format 1, `auto` trained plain PREMISE. One that it accepted stays until `premise train`, and where it
+    # fell back on length, that lasts until a run that may train.
     if ranker == "auto" and (plain := standing("premise")) and plain.card.format == 1:
         choice = trained_choice(run, plain)
-        return choice if choice.model == plain else None
+        return None if may_train and choice.model != plain else choice
     return None
 
 
@@ -130,10 +131,10 @@ def trained_choice(run: Run, model: Model) -> Choice:
 
 
 def rival_of(run: Run, catalogue: Catalogue) -> Model | None:
-    """The trained model that a new one must match under `auto`."""
-    if run.settings.ranker != "auto":
+    """The trained model that a new one must match before `auto` uses it, in this run or a later one."""
+    if wanted_ranker(run.settings) != AUTO_TRAINS:
         return None
-    model = standing_model(run, catalogue) or run.models.current()
+    model = (standing_model(run, catalogue) if run.settings.ranker == "auto" else None) or run.models.current()
     return model if model and model.kind.learns and model.suits(run.settings.sources.synthetic) else None
 
 

@@ -52,7 +52,7 @@ def _contender(run: Run, variant: Variant, plan: Plan, divisions: list[Division]
         seeded = recipe.model_copy(update={"training": replace(recipe.training, seed=seed)})
         for division in divisions:
             log.info("compare: %s, trial %d of %d", variant.name, len(trials) + 1, seeds * len(divisions))
-            trials.append(trial_step(run, Trial(ranker, seeded, features, division, plan.split), force))
+            trials.append(trial_step(run, Trial(ranker, seeded, features, division), force))
     return Contender(variant.name, ranker, recipe.model_dump_json(), pa.concat_tables(trials))
 
 
@@ -66,8 +66,10 @@ def compare(
     has_photos = catalogue.contents.local_review_photos > 0 and run.settings.photos.detector != "none"
     if not has_photos:  # Product photos alone change no score, so they are not worth detecting.
         run = run.varied({"photos.detector": "none"})
-    divisions = [Division(catalogue, fold, plan.folds, plan.sample) for fold in range(plan.folds or 1)]
-    if not any(judged_products(division, plan.split, run.settings.labels.relevant) for division in divisions):
+    divisions = [
+        Division(catalogue, fold, plan.folds, plan.sample, plan.split == "dev") for fold in range(plan.folds or 1)
+    ]
+    if not any(judged_products(one, one.judged_split, run.settings.labels.relevant) for one in divisions):
         raise UserError(
             f"No {plan.split} product has votes that tell its reviews apart, so there is nothing to compare on. "
             "Use --folds 5 or a larger --sample, lower labels.relevant, or name the votes with --map votes=COLUMN."

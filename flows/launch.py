@@ -36,7 +36,7 @@ def remember(workspace: Workspace, sources: Mapping[str, Any], model: Path | Non
     settings_file.create(workspace)
     if model is not None:
         adopted = Models(workspace).adopt(model)
-        changes |= {"ranker": None, "model.pinned": adopted.id, "model.copied_from": str(model.resolve())}
+        changes |= {"ranker": "auto", "model.pinned": adopted.id, "model.copied_from": str(model.resolve())}
     for note in ingest(workspace, settings.sources, settings.shards).contents.notes:
         log.info("%s", note)
     settings_file.save(workspace, changes)

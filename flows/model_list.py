@@ -36,9 +36,9 @@ def manage_models(workspace: Workspace, overrides: dict[str, Any], rollback: boo
 
 def _pin(workspace: Workspace, model: Model, undo: bool) -> None:
     changes: dict[str, Any] = {"model.pinned": model.id, "model.copied_from": None}
-    if (named := settings_file.saved(workspace).get("ranker", "auto")) not in ("auto", model.card.ranker):
-        changes["ranker"] = None
-        print(f"The setting ranker = {named} was removed, since this is a {model.card.ranker} model.")
+    if (named := settings_file.load(workspace).ranker) not in ("auto", model.card.ranker):
+        changes["ranker"] = "auto"
+        print(f"The setting ranker is now auto and not {named}, since this is a {model.card.ranker} model.")
     settings_file.save(workspace, changes)
     Models(workspace).make_current(model, undo)
     print(f"{model.id} ranks from the next run on, until `premise train`. To publish with it now: premise publish\n")

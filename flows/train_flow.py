@@ -18,18 +18,16 @@ from flows.preparation import features_for, training_features
 from flows.run import Run, step, workspace_flow
 from flows.summary import Summary
 from model.errors import UserError
-from model.rankers.kinds import KINDS
 from pipelines.catalogue import Catalogue
 from pipelines.features import Features
+from pipelines.judging import scoring_by
 from pipelines.models import Model, Trained
 from pipelines.stages import train as stage
 from pipelines.vectors import VectorTable
 
 
 @step("train")
-def train_step(
-    run: Run, features: Features, vectors: VectorTable | None, rival: tuple[Model, Features] | None
-) -> Model:
+def train_step(run: Run, features: Features, vectors: VectorTable | None, rival: stage.Rival | None) -> Model:
     recipe = recipe_of(run.settings, features.catalogue)
     return stage.train(run.models, wanted_ranker(run.settings), features, vectors, recipe, rival)
 
@@ -38,25 +36,36 @@ def trained_model(run: Run, catalogue: Catalogue, force: bool = False) -> Model:
     ranker = wanted_ranker(run.settings)
     with run.workspace.lock("train"):
         features, vectors = training_features(run, catalogue, ranker)
-        model, rival = run.models.newest(ranker, recipe_of(run.settings, catalogue)), rival_of(run, catalogue)
-        is_fresh = model and model.card.trained_on == stage.material(features) and not force
-        if model and is_fresh and (rival is None or rival.id in (model.id, model.card.rival)):
-            run.summary.notes.append(f"{model.id} was trained on these sources and settings; --force trains again.")
-            return model
-        return train_step(run, features, vectors, (rival, features_for(run, catalogue, rival)) if rival else None)
+        model, rival = run.models.newest(ranker, recipe_of(run.settings, catalogue)), _rival(run, catalogue)
+        if model and model.card.trained_on == stage.material(features) and not force:
+            has_met_rival = rival is None or rival.id in (model.id, model.card.rival)
+            if has_met_rival or run.settings.ranker != "auto":
+                run.summary.notes.append(f"{model.id} was trained on these sources and settings; --force trains again.")
+                return model
+        return train_step(run, features, vectors, rival)
+
+
+def _rival(run: Run, catalogue: Catalogue) -> stage.Rival | None:
+    """Training is the remedy for a lost or damaged model, so that must not stop it."""
+    try:
+        model = rival_of(run, catalogue)
+        return stage.Rival(model.id, scoring_by(model.load(), features_for(run, catalogue, model))) if model else None
+    except UserError as error:
+        run.warn(f"The new model is judged against the baselines alone, since the one before it is unusable. {error}")
+        return None
 
 
 def ranking_choice(run: Run, catalogue: Catalogue, may_train: bool) -> Choice:
     """The model to rank with, which becomes the current one."""
-    choice = standing_choice(run, catalogue) or untrained_choice(run, catalogue)
+    choice = standing_choice(run, catalogue, may_train) or untrained_choice(run, catalogue)
     if choice is None:
         if not may_train:
             raise UserError("No model has been trained with these settings. Run `premise train` first.")
         choice = trained_choice(run, trained_model(run, catalogue))
-    ranker = wanted_ranker(run.settings)
-    for_this_run_only = not KINDS[ranker].learns and ranker != settings_file.saved(run.workspace).get("ranker")
-    if not for_this_run_only or run.models.current() is None:
-        run.models.make_current(choice.model)
+    ranker, saved = run.settings.ranker, settings_file.saved(run.workspace).get("ranker")
+    for_this_run_only = "ranker" in run.overrides and ranker not in ("auto", saved)
+    if not for_this_run_only or choice.model.kind.learns or run.models.current() is None:
+        run.models.make_current(choice.model, passing=for_this_run_only)
     _describe(run, catalogue, choice)
     return choice
 

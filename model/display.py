@@ -1,6 +1,6 @@
 """The order for the shop's page: the model's opinion, updated by a review's own votes. It is never used in metrics.
 
-A review's votes are taken as Poisson, at a rate of its quality times what an average review of its age would have
+A review's votes are taken as Poisson, at a rate of its quality times what a typical review of its age would have
 got. The model's rank sets a gamma prior on the quality, and the page is ordered by the posterior mean.
 """
 
@@ -42,16 +42,20 @@ def display_ranks(reviews: pa.Table, products: np.ndarray, ages: np.ndarray, set
     quality = (strength * prior + up) / (strength + expected) * (strength + up) / (strength + up + down)
 
     order = np.lexsort((places, -quality, products))
-    repeats = near_duplicates(documents_of(reviews).take(order), products, settings.duplicate_likeness)
+    texts, ratings = documents_of(reviews).take(order), reviews["rating"].to_numpy()[order]
+    repeats = near_duplicates(texts, ratings, products, settings.duplicate_likeness)
     ranks = np.empty(len(order), np.int64)
     ranks[order[np.lexsort((repeats, products))]] = places + 1
     return ranks
 
 
 def _expected_votes(votes: np.ndarray, ages: np.ndarray, products: np.ndarray) -> np.ndarray:
-    """The product's votes, shared out by the square root of the time on the page: votes come early, then thin out."""
+    """The product's typical votes, in step with the square root of the age: they come early, then thin out.
+
+    A geometric mean, or one review that went viral would make every other old one look like a failure.
+    """
     dated = ~np.isnan(ages)
     exposure = np.where(dated, np.sqrt(ages + 1), 0)
     share = group_means(dated.astype(float), products)
     usual = np.divide(group_means(exposure, products), share, out=np.ones(len(ages)), where=share > 0)
-    return group_means(votes, products) * np.where(dated, exposure / usual, 1)
+    return np.expm1(group_means(np.log1p(votes), products)) * np.where(dated, exposure / usual, 1)

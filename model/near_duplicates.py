@@ -12,10 +12,11 @@ BIN_BITS = 6
 EMPTY = np.iinfo(np.uint16).max
 # Every review is compared with its product's best this many distinct ones, so the cost grows with the reviews alone.
 LEADERS = 20
+DISAGREEING_STARS = 2
 TEXTS_AT_ONCE = 4096
 
 
-def near_duplicates(texts: pa.Array, products: np.ndarray, least_likeness: float) -> np.ndarray:
+def near_duplicates(texts: pa.Array, ratings: np.ndarray, products: np.ndarray, least_likeness: float) -> np.ndarray:
     """Texts come by product, the best first. Likeness is the estimated Jaccard share of common runs."""
     sketches = np.concatenate([_sketches(texts[at : at + TEXTS_AT_ONCE]) for at in range(0, len(texts), TEXTS_AT_ONCE)])
     repeats = np.zeros(len(texts), bool)
@@ -25,7 +26,10 @@ def near_duplicates(texts: pa.Array, products: np.ndarray, least_likeness: float
         leaders, waiting = waiting[leads][np.cumsum(leads) - 1][~leads], waiting[~leads]
         own, other = sketches[waiting], sketches[leaders]
         filled = np.minimum(own, other) != EMPTY
-        alike = ((own == other) & filled).sum(1) >= least_likeness * filled.sum(1)
+        # One word can turn a verdict round, so a review that disagrees in stars must be the same throughout.
+        disagrees = np.abs(ratings[waiting] - ratings[leaders]) >= DISAGREEING_STARS
+        least = np.where(disagrees, max(1, least_likeness), least_likeness)
+        alike = ((own == other) & filled).sum(1) >= least * filled.sum(1)
         repeats[waiting[alike]] = True
         waiting = waiting[~alike]
     return repeats

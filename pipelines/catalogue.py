@@ -98,9 +98,9 @@ class Catalogue:
     @cached_property
     def newest(self) -> np.datetime64:
         """When the last review was posted, which is about when the votes were counted. NaT without dates."""
-        dates = [pc.max(self.read(part, ["posted_at"])["posted_at"]).as_py() for part in self.contents.reviews]
-        now = datetime.now(UTC).replace(tzinfo=None)
-        return np.datetime64(max((min(day, now) for day in dates if day), default=None), "us")
+        dates = pa.concat_tables(self.read(part, ["posted_at"]) for part in self.contents.reviews)
+        past = dates.filter(posted_by(dates, datetime.now(UTC).date()))
+        return np.datetime64(pc.max(past["posted_at"]).as_py(), "us")
 
     def ages(self, reviews: pa.Table) -> np.ndarray:
         """Days on the page when the votes were counted. NaN without a date."""

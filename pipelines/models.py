@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -72,6 +72,7 @@ class Pointer(BaseModel):
 
 class Current(Pointer):
     earlier: list[str] = []  # the models that were current before, the last one last
+    passing: bool = False  # only one run's --set chose it, so it is nothing to go back to
 
 
 class Trained(Pointer):
@@ -87,7 +88,7 @@ P = TypeVar("P", bound=Pointer)
 @dataclass(frozen=True)
 class Model:
     folder: Path
-    card: Card
+    card: Card = field(compare=False)
 
     @property
     def id(self) -> str:
@@ -102,7 +103,14 @@ class Model:
         return self.card.recipe is None or self.card.recipe.synthetic == synthetic
 
     def load(self) -> Ranker:
-        return self.kind.ranker.load(self.folder)
+        ranker = self.kind.ranker
+        try:
+            return ranker.load(self.folder)
+        except Exception as error:  # safetensors, LightGBM, torch and json each have errors of their own.
+            cause = str(error).strip().partition("\n")[0]
+            raise UserError(
+                f"The model {self.folder} is damaged ({cause}). Restore it, or delete it and run `premise train`."
+            ) from error
 
     @property
     def vectors(self) -> VectorTable | None:
@@ -137,12 +145,14 @@ class Models:
         pointer = self._pointer("current.json", Current)
         return [model for model in map(self.find, pointer.earlier if pointer else []) if model]
 
-    def make_current(self, model: Model, undo: bool = False) -> None:
+    def make_current(self, model: Model, undo: bool = False, passing: bool = False) -> None:
         """With `undo`, the models that came after it leave the history, so that going back again goes further."""
         pointer = self._pointer("current.json", Current)
-        history = [*pointer.earlier, pointer.model] if pointer else []
-        history = history[: history.index(model.id)] if undo else [other for other in history if other != model.id]
-        text = Current(model=model.id, earlier=history).model_dump_json(indent=2)
+        history = [*pointer.earlier, *[pointer.model] * (not pointer.passing)] if pointer else []
+        passing = passing and history[-1:] != [model.id]
+        if not passing:
+            history = history[: history.index(model.id)] if undo else [other for other in history if other != model.id]
+        text = Current(model=model.id, earlier=history, passing=passing).model_dump_json(indent=2)
         atomic.write_text(self.folder / "current.json", text)
 
     def last_trained(self) -> Trained | None:

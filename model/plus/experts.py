@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from lightgbm import Booster
 
 from model.labels import UNVOTED
 from model.plus.reading import NAMES, Reading
@@ -20,7 +19,7 @@ from model.signals.arrays import load_arrays, save_arrays
 from model.signals.ridge import held_out, ridge
 from model.signals.stacking import Stack
 from model.signals.stars import STAR_NAMES, star_columns
-from model.signals.trees import gains, grow, load_trees, predict, save_trees
+from model.signals.trees import Booster, gains, grow, load_trees, predict, save_trees
 
 # About 90 votes. Beyond it, a count says more about the page's traffic than about the review.
 MOST_LOG_VOTES = 4.5

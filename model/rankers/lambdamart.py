@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from lightgbm import Booster
 from scipy import sparse
 
 from model.examples import Examples, TrainingData
@@ -22,7 +21,7 @@ from model.signals.counts import basic_counts
 from model.signals.grams import TfIdf, word_grams
 from model.signals.ridge import folds_of, held_out, ridge
 from model.signals.stacking import Stack, slices_of
-from model.signals.trees import gains, grow, load_trees, predict, save_trees
+from model.signals.trees import Booster, gains, grow, load_trees, predict, save_trees
 
 PENALTIES = (3, 10, 30)
 LEAVES = (4, 8, 16)

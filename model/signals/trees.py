@@ -1,4 +1,4 @@
-"""LightGBM's boosted trees, repeatable from a seed and stored as text."""
+"""LightGBM's boosted trees, repeatable from a seed and stored as text. Import LightGBM only through here."""
 
 from pathlib import Path
 from typing import Any

@@ -15,7 +15,7 @@ from pipelines.shards import ShardFolder
 from pipelines.stages.train import fit, material
 from pipelines.workspace import Workspace
 
-VERSION = 1
+VERSION = 1  # Raise it when a ranker learns otherwise, or old trials stand in for it.
 UNTRAINED = BASELINES | YARDSTICKS
 
 
@@ -25,21 +25,21 @@ class Trial:
     recipe: Recipe
     features: Features
     division: Division
-    split: str
 
     @property
     def file(self) -> str:
         division = self.division.fold, self.division.folds, self.division.share
-        facts = self.ranker, self.recipe.model_dump(), material(self.features), division, self.split
+        split = "dev" if self.division.for_choosing else "test"
+        facts = self.ranker, self.recipe.model_dump(), material(self.features), division, split
         return f"{fingerprint(VERSION, facts)}.parquet"
 
 
 def outcome(workspace: Workspace, trial: Trial, force: bool) -> tuple[pa.Table, bool]:
     """A row for each judged product and metric, and whether the trial was run anew."""
-    relevant = trial.recipe.labels.relevant
+    on = trial.division, trial.division.judged_split, trial.recipe.labels.relevant
     if trial.ranker in UNTRAINED:
         scorer = UNTRAINED[trial.ranker]
-        judged = judge(lambda _, reviews: scorer(reviews), trial.division, trial.split, relevant)
+        judged = judge(lambda _, reviews: scorer(reviews), *on)
         return _rows(trial, judged, None), False
 
     folder = ShardFolder.at(workspace.shards) / "trials"
@@ -48,7 +48,7 @@ def outcome(workspace: Workspace, trial: Trial, force: bool) -> tuple[pa.Table, 
     started = time.perf_counter()
     ranker = fit(trial.ranker, trial.features, trial.division, trial.recipe, workspace.root)
     seconds = time.perf_counter() - started
-    rows = _rows(trial, judge(scoring_by(ranker, trial.features), trial.division, trial.split, relevant), seconds)
+    rows = _rows(trial, judge(scoring_by(ranker, trial.features), *on), seconds)
     folder.write(trial.file, rows)
     return rows, True
 

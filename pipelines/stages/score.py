@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache, partial
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from model.keys import KEY, fingerprint
 from model.rankers.interface import Ranker, finished
-from model.rankers.kinds import KINDS
 from pipelines.catalogue import posted_by, stars_among
 from pipelines.engine.runner import Engine
 from pipelines.engine.work import Item
@@ -38,7 +36,7 @@ class Scores:
         if "score" in stored.column_names:
             return stored["score"]
         signals = np.column_stack([column.to_numpy() for column in stored.drop_columns("key").columns])
-        ranker = _loaded(self.model.card.ranker, self.model.folder)
+        ranker = _loaded(self.model)
         return pa.chunked_array([finished(ranker, signals, stars_among(reviews))])
 
 
@@ -65,18 +63,16 @@ def score(engine: Engine, features: Features, model: Model, as_of: date, force: 
                 if len(rows):
                     items.append(Item((part, rows), len(rows)))
             scored += missing.rows_seen
-        perform = partial(_score_part, features, model.card.ranker, model.folder, Store(store.folder))
+        perform = partial(_score_part, features, model, Store(store.folder))
         speed = 1000 if model.kind.learns else 100_000
         parts = engine.run("score", perform, items, "reviews", per_second=speed)
         return Scores(features, model, as_of, store.commit(parts), scored)
 
 
-@lru_cache(maxsize=1)
-def _loaded(ranker: str, folder: Path) -> Ranker:
-    return KINDS[ranker].ranker.load(folder)
+_loaded = lru_cache(maxsize=1)(Model.load)
 
 
-def _score_part(features: Features, ranker: str, folder: Path, store: Store, what: tuple[Part, np.ndarray]) -> Part:
+def _score_part(features: Features, model: Model, store: Store, what: tuple[Part, np.ndarray]) -> Part:
     part, rows = what
     reviews = features.catalogue.read(part, WITH_TEXT).take(rows)
-    return store.write(part.bucket, score_table(features, _loaded(ranker, folder), part.bucket, reviews))
+    return store.write(part.bucket, score_table(features, _loaded(model), part.bucket, reviews))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from model.keys import fingerprint
 from model.metrics.baselines import BASELINES
@@ -10,10 +11,15 @@ from model.rankers.interface import Ranker
 from model.rankers.kinds import KINDS
 from pipelines.division import Division
 from pipelines.features import Features
-from pipelines.judging import judge, scoring_by
+from pipelines.judging import Scoring, judge, scoring_by
 from pipelines.models import Card, Model, Models, Recipe
 from pipelines.vectors import VectorTable
 from pipelines.windows import first_products, judged_products, training_data
+
+
+class Rival(NamedTuple):
+    id: str
+    scoring: Scoring
 
 
 def material(features: Features) -> str:
@@ -34,7 +40,7 @@ def train(
     features: Features,
     vectors: VectorTable | None,
     recipe: Recipe,
-    rival: tuple[Model, Features] | None = None,
+    rival: Rival | None = None,
 ) -> Model:
     division, relevant = Division(features.catalogue), recipe.labels.relevant
     ranker = fit(name, features, division, recipe, models.folder.parent)
@@ -44,8 +50,8 @@ def train(
         figures = judge(scoring_by(ranker, features), division, "dev", relevant, ids).figures
         dev = {name: mean_figures(figures, "value"), **{who: mean_figures(figures, who) for who in BASELINES}}
         if rival:
-            figures = judge(scoring_by(rival[0].load(), rival[1]), division, "dev", relevant, ids).figures
-            dev[rival[0].id] = mean_figures(figures, "value")
+            figures = judge(rival.scoring, division, "dev", relevant, ids).figures
+            dev[rival.id] = mean_figures(figures, "value")
     card = Card(
         ranker=name,
         recipe=recipe.shaping(name),
@@ -55,7 +61,7 @@ def train(
         uses_photos=ranker.uses_photos,
         pairs=ranker.pairs,
         dev=dev,
-        rival=rival[0].id if rival and dev else None,
+        rival=rival.id if rival and dev else None,
     )
     return models.add(ranker, card, vectors)
 

@@ -64,7 +64,8 @@ def test_a_model_that_beats_length_but_not_chance_is_refused(workspace, catalogu
 )
 def test_a_new_model_must_match_the_one_before_it(workspace, catalogue, ranker, new, old, used):
     before = stored(workspace, catalogue, 0.9)
-    assert rival_of(run(workspace, ranker=ranker), catalogue) == (before if ranker == "auto" else None)
+    Models(workspace).make_current(before)
+    assert rival_of(run(workspace, ranker=ranker), catalogue) == before
     after = stored(workspace, catalogue, new, rival=(before, old))
     model, reason = standing_choice(run(workspace, ranker=ranker), catalogue)
     assert {before.id: "old", after.id: "new"}.get(model.id, model.card.ranker) == used
@@ -82,8 +83,9 @@ def test_each_ranker_has_its_own_model_and_minds_only_its_own_settings(workspace
 @pytest.mark.parametrize(("dev", "stays"), [(0.6, True), (0.4, False)])
 def test_a_plain_premise_that_auto_accepted_in_format_1_stays(workspace, catalogue, dev, stays):
     model = stored(workspace, catalogue, dev, made="premise", format=1)
-    choice = standing_choice(run(workspace), catalogue)
+    choice = standing_choice(run(workspace), catalogue, may_train=True)
     assert (choice and choice.model) == (model if stays else None)
+    assert standing_choice(run(workspace), catalogue).model.card.ranker == ("premise" if stays else "length")
 
 
 def test_only_settings_that_shape_the_model_call_for_training(workspace, catalogue):
@@ -137,6 +139,7 @@ def test_rolling_back_pins_each_earlier_model_in_turn(workspace, catalogue, caps
     models = Models(workspace)
     first, second, third = (stored(workspace, catalogue, dev) for dev in (0.6, 0.7, 0.8))
     for model in (stored(workspace, catalogue, 0.9, sources={"synthetic": True}), first, second, third, third):
+        models.make_current(stored(workspace, catalogue, 0.6, made="lambdamart"), passing=True)
         models.make_current(model)
     for expected in (second, first):
         manage_models(workspace, {}, rollback=True, use=None)
@@ -145,14 +148,16 @@ def test_rolling_back_pins_each_earlier_model_in_turn(workspace, catalogue, caps
         assert models.current() == expected
     with pytest.raises(UserError, match="No model was current before"):
         manage_models(workspace, {}, rollback=True, use=None)
-    (line,) = [line for line in capsys.readouterr().out.splitlines()[-4:] if "pinned" in line]
+    (line,) = [
+        line for line in capsys.readouterr().out.rpartition("premise publish")[2].splitlines() if "pinned" in line
+    ]
     assert first.id in line
     assert "60.0 (50.0)" in line
 
 
 def test_using_a_model_of_another_ranker_removes_the_named_one(workspace, catalogue):
     trees = stored(workspace, catalogue, 0.6, made="lambdamart")
-    settings_file.save(workspace, {"ranker": "premise"})
+    settings_file.save(workspace, {"preset": "amazon-home-bert"})
     with pytest.raises(UserError, match="There is no model"):
         manage_models(workspace, {}, rollback=False, use="../x")
     manage_models(workspace, {}, rollback=False, use=trees.id)

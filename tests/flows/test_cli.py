@@ -136,6 +136,25 @@ def test_model_is_copied_and_pinned_until_train(premise, first_night, ranked, tm
     assert last_run(other, "model_id") != model
 
 
+def test_auto_keeps_the_better_model_and_a_lost_one_does_not_stop_training(premise, ranked, first_night, tmp_path):
+    auto = ["--set", "ranker=auto", "--set", "plus.matching=never"]
+    premise("rank", *auto, workspace=ranked)
+    ranker, good, reason = last_run(ranked, "ranker, model_id, ranker_reason")
+    assert ranker == "premise-plus"
+    assert last_run(first_night[0] / "w", "model_id")[0] in reason
+
+    done = premise("train", *auto, "--set", "training.max_reviews=1", workspace=ranked)
+    assert f"model {good}: kept in place of the new premise-plus-" in done.stdout
+    (line,) = [line for line in premise("models", workspace=ranked).stdout.splitlines() if "current" in line]
+    assert good in line
+
+    (ranked / "models" / good / "whole.txt").unlink()
+    assert (
+        "judged against the baselines alone"
+        in premise("train", *auto, "--set", "training.seed=1", workspace=ranked).stderr
+    )
+
+
 def test_an_export_ranks_with_no_map_and_its_mapping_is_printed_and_kept(premise, tmp_path):
     person = {"reviewer_name": "Customer Zero", "reviewer_email": "zero@example.com", "ip_address": "192.0.2.7"}
     rows = [{"Product Name": "Pot", "Comment": "Holds tea " * size, "Likes": size, **person} for size in (1, 5)]

@@ -15,13 +15,14 @@ def prose(seed, words=40):
     return " ".join("".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=5)) for _ in range(words))
 
 
-def page(votes, ages=None, down_votes=None, texts=None, scores=None, products=None, **settings):
+def page(votes, ages=None, down_votes=None, texts=None, scores=None, products=None, ratings=None, **settings):
     """The reviews come best first."""
     count = len(votes)
     columns = {
         "score": scores or list(range(count, 0, -1)),
         "votes": pa.array(votes, pa.int64()),
         "down_votes": pa.array(down_votes or [None] * count, pa.int64()),
+        "rating": pa.array(ratings or [None] * count, pa.float64()),
         "title": pa.nulls(count, pa.string()),
         "text": pa.array(texts or map(prose, range(count)), pa.string()),
     }
@@ -56,16 +57,27 @@ def test_near_duplicates_go_last_within_their_product_only():
     assert page([0] * 6, texts=texts, products=[0] * 5 + [1], duplicate_likeness=2) == [1, 2, 3, 4, 5, 1]
 
 
+def test_a_review_that_turns_the_verdict_round_is_no_duplicate_but_a_copy_with_other_stars_is():
+    texts = [f"{prose(0, 20)} I would{word} buy it again" for word in ("", " not ever", "", "")]
+    assert page([0] * 4, texts=[*texts[:3], prose(1)], ratings=[5, 1, 1, 5]) == [1, 2, 4, 3]
+
+
+def test_one_viral_review_does_not_lift_middling_new_ones_over_the_old():
+    ages = [700] * 100 + [1] + [700] * 99
+    usual, viral = (page([most] + [3] * 99 + [0] + [3] * 99, ages)[100] for most in (20, 5000))
+    assert usual - 5 < viral <= usual
+
+
 def test_a_flood_of_copies_leaves_one_on_top():
     texts = pa.array([f"{prose(0)} {number}" for number in range(100)] + [prose(1)])
-    assert np.flatnonzero(~near_duplicates(texts, np.zeros(101, int), 0.7)).tolist() == [0, 100]
+    assert np.flatnonzero(~near_duplicates(texts, np.ones(101), np.zeros(101, int), 0.7)).tolist() == [0, 100]
 
 
 @pytest.mark.parametrize(
     "texts", [(prose(0, 20) + prose(1, 20), prose(0, 20) + prose(2, 20)), ("Good", "Not good"), ("👍", "👎")]
 )
 def test_texts_that_merely_overlap_are_no_duplicates(texts):
-    assert not near_duplicates(pa.array(texts), np.zeros(2, int), 0.7).any()
+    assert not near_duplicates(pa.array(texts), np.ones(2), np.zeros(2, int), 0.7).any()
 
 
 @given(st.lists(st.tuples(st.integers(0, 2**40), st.none() | st.integers(0, 9999), st.text(max_size=3)), min_size=1))

@@ -1,6 +1,8 @@
 """premise-plus and lambdamart, on synthetic catalogues with a planted cause of votes."""
 
 import random
+import subprocess
+import sys
 from datetime import date, timedelta
 from types import SimpleNamespace
 
@@ -10,6 +12,7 @@ import pytest
 
 from flows.choice import recipe_of
 from flows.settings import combine
+from model.labels import split_of
 from model.metrics.evaluation import mean_figures
 from model.rankers.kinds import KINDS
 from pipelines.division import Division
@@ -20,7 +23,7 @@ from pipelines.models import Models
 from pipelines.stages.embed import embed
 from pipelines.stages.score import score
 from pipelines.stages.tokens import tokenize
-from pipelines.stages.train import fit, train
+from pipelines.stages.train import Rival, fit, train
 from pipelines.vectors import prepare_vectors
 from pipelines.windows import training_data
 from pipelines.workspace import Workspace
@@ -126,7 +129,8 @@ def test_a_stored_model_repeats_and_its_scores_ignore_dates_votes_ids_and_row_or
 def test_a_rival_is_judged_on_the_same_dev_products(shop):
     models = Models(shop.workspace)
     old = train(models, "lambdamart", shop.features, None, recipe(shop))
-    new = train(models, "premise-plus", shop.features, shop.vectors, recipe(shop), (old, shop.features))
+    rival = Rival(old.id, scoring_by(old.load(), shop.features))
+    new = train(models, "premise-plus", shop.features, shop.vectors, recipe(shop), rival)
     assert (new.card.rival, new.card.dev[old.id]) == (old.id, old.card.dev["lambdamart"])
     assert new.card.dev.keys() == {"premise-plus", old.id, "length", "random"}
 
@@ -167,9 +171,29 @@ def test_training_holds_a_bounded_number_of_reviews_and_keeps_the_voted_ones(sho
 
 def test_a_text_that_a_folds_training_saw_stays_out_of_its_figures(workspace, tmp_path):
     texts = {"everywhere": "x" * 64, "short": "Fine"}
-    rows = [{"product_id": p, "review_id": name, "text": text} for p in range(40) for name, text in texts.items()]
+    rows = [
+        {"product_id": p, "review_id": name, "title": f"{name} {p}", "text": text}
+        for p in range(40)
+        for name, text in texts.items()
+    ]
     catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", rows))
     tables = [Division(catalogue, fold, 4).reviews(b, "test", ["review_id"]) for fold in range(4) for b in (0, 1)]
     found = pa.concat_tables(tables).to_pylist()
     assert len(found) == 80
     assert {(row["review_id"], row["split"]) for row in found} == {("everywhere", None), ("short", "test")}
+
+    choosing = [Division(catalogue, fold, 4, for_choosing=True) for fold in range(4)]
+    used = [one.reviews(b, split, []) for one in choosing for b in (0, 1) for split in ("train", "dev", "test")]
+    assert {
+        split_of(product) for product in pa.concat_tables(used, promote_options="default")["product_id"].to_pylist()
+    } == {"train", "dev"}
+
+
+@pytest.mark.parametrize("name", ["premise-plus", "lambdamart"])
+def test_lightgbm_runs_on_torchs_openmp_so_the_system_needs_none(name):
+    code = f"from model.rankers.kinds import KINDS; KINDS[{name!r}].ranker; print(open('/proc/self/maps').read())"
+    libraries = {
+        line for line in subprocess.check_output([sys.executable, "-c", code], text=True).split() if "libgomp" in line
+    }
+    assert libraries
+    assert all("site-packages" in library for library in libraries)

@@ -85,8 +85,8 @@ def test_the_tables(two_nights):
     counts = "rows_read, rows_rejected, rows_after_as_of, reviews_ranked, reviews_scored"
     assert query(root, f"SELECT {counts} FROM runs ORDER BY as_of") == [(6, 1, 1, 4, 4), (6, 1, 0, 5, 1)]
     assert query(root, "SELECT product_id, review_id, rank, display_rank FROM top_reviews") == [
-        (GOOD, "c", 1, 1),
-        (GOOD, "a", 2, 2),
+        (GOOD, "a", 2, 1),
+        (GOOD, "c", 1, 2),
         (GOOD, "b", 3, 3),
         (POOR, "b", 1, 1),
         (POOR, "a", 2, 2),
@@ -126,7 +126,7 @@ def test_the_file_is_in_the_format_of_duckdb_1_0(two_nights):
 
 EXAMPLES = {
     "buried_critics": (slice(None), [(GOOD, None, 1, 0.33, 0.33)]),
-    "top_reviews": (slice(2, 4), [(1, "c"), (2, "a"), (3, "b")]),
+    "top_reviews": (slice(2, 4), [(1, "a"), (2, "c"), (3, "b")]),
     "biggest_movers": (slice(1, 5), [("a", 1, 2, -1), ("b", 2, 3, -1)]),
     "worst_products": (slice(None), [(POOR, None, "test", 0.631), (GOOD, None, "test", 1.0)]),
     "metrics_over_time": (slice(2, 4), [("map", 0.75), ("ndcg@3", 0.815), ("ndcg@5", 0.815)] * 2),

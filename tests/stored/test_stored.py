@@ -1,6 +1,7 @@
 """Workspaces that releases wrote must open whole. Never make an archive here again: add one for a new format.
 
-Each holds a small synthetic catalogue with photos under shop/, ranked once with ranker=premise as of 2025-01-01.
+Each holds a small synthetic catalogue with photos under shop/, ranked as of 2025-01-01 by the ranker in its settings:
+premise in format 1, premise-plus in format 2. Earlier dates were ranked by other rankers.
 """
 
 import shutil
@@ -12,17 +13,19 @@ import pytest
 from tests.processes import query, run
 
 SCORES = "SELECT score FROM ranked_reviews WHERE as_of = '{}' ORDER BY product_id, review_id"
+MODELS = "SELECT DISTINCT model_id FROM runs ORDER BY ALL"
 
 
 @pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
 def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path, prefect_server):
     with tarfile.open(archive) as stored:
         stored.extractall(tmp_path, filter="data")
-    then, model = query(tmp_path, SCORES.format("2025-01-01")), query(tmp_path, "SELECT model_id FROM runs")
+    then, model = query(tmp_path, SCORES.format("2025-01-01")), query(tmp_path, MODELS)
     assert len(set(then)) > 50
+    others = query(tmp_path, "SELECT as_of, ranker FROM runs WHERE as_of < '2025-01-01'")
 
-    def rank(as_of):
-        run("premise", "rank", "--as-of", as_of, "--workspace", tmp_path, environment=prefect_server)
+    def rank(as_of, *options):
+        run("premise", "rank", "--as-of", as_of, *options, "--workspace", tmp_path, environment=prefect_server)
         return [score for (score,) in query(tmp_path, SCORES.format(as_of))]
 
     cached = rank("2025-01-02")
@@ -31,4 +34,8 @@ def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path
         shutil.rmtree(tmp_path / "shards" / stage)
     assert rank("2025-01-03") == pytest.approx(cached, abs=1e-4)
     assert query(tmp_path, SCORES.format("2025-01-01")) == then == [(score,) for score in cached]
-    assert query(tmp_path, "SELECT DISTINCT model_id FROM runs") == model
+    for as_of, ranker in others:
+        expected = [score for (score,) in query(tmp_path, SCORES.format(as_of))]
+        assert rank(as_of, "--set", f"ranker={ranker}") == pytest.approx(expected, abs=1e-4)
+    assert query(tmp_path, MODELS) == model
+    assert query(tmp_path, "SELECT count(*) > 0 FROM star_mix") == [(True,)]
