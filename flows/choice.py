@@ -31,10 +31,18 @@ def wanted_ranker(settings: Settings) -> str:
     return AUTO_TRAINS if settings.ranker == "auto" else settings.ranker
 
 
+def review_photos(settings: Settings, catalogue: Catalogue) -> int:
+    """How many photos of reviews these settings would read."""
+    contents, photos = catalogue.contents, settings.photos
+    return (
+        0 if photos.detector == "none" else contents.local_review_photos + photos.download * contents.review_photo_urls
+    )
+
+
 def recipe_of(settings: Settings, catalogue: Catalogue) -> Recipe:
-    detects = settings.photos.detector != "none" and catalogue.contents.local_review_photos > 0
+    photos = settings.photos.detection if review_photos(settings, catalogue) else None
     tables = {name: getattr(settings, name) for name in Recipe.model_fields.keys() - {"photos", "synthetic"}}
-    return Recipe(**tables, photos=settings.photos if detects else None, synthetic=settings.sources.synthetic)
+    return Recipe(**tables, photos=photos, synthetic=settings.sources.synthetic)
 
 
 def standing_choice(run: Run, catalogue: Catalogue, may_train: bool = False) -> Choice | None:
@@ -138,12 +146,11 @@ def rival_of(run: Run, catalogue: Catalogue) -> Model | None:
     return model if model and model.kind.learns and model.suits(run.settings.sources.synthetic) else None
 
 
-def feature_settings(run: Run, model: Model | None) -> tuple[TextSettings, PhotoSettings]:
+def feature_settings(settings: Settings, model: Model | None) -> tuple[TextSettings, PhotoSettings]:
     """A trained model brings its own, save that photos can always be switched off."""
-    settings = run.settings
     if model is None or model.card.recipe is None or "text" not in model.kind.tables:
-        return settings.text, settings.photos
-    photos = model.card.recipe.photos or settings.photos
+        return settings.text, settings.photos.detection
+    photos = model.card.recipe.photos or settings.photos.detection
     return model.card.recipe.text, replace(photos, detector="none") if settings.photos.detector == "none" else photos
 
 

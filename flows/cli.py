@@ -127,6 +127,18 @@ def models(
     manage_models(Workspace(workspace), arguments.overrides_of(settings), rollback, use)
 
 
+@app.command()
+def doctor(
+    photo: Annotated[Path | None, typer.Argument(help="A photo to run the detector on.", show_default=False)] = None,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Check this machine: its device, the shards, the model, and the detector with its weights."""
+    from flows.doctor import doctor
+
+    doctor(Workspace(workspace), arguments.overrides_of(settings), photo)
+
+
 # A query that opens with a `--` comment is not an option.
 @app.command(context_settings={"ignore_unknown_options": True})
 def sql(
@@ -164,12 +176,31 @@ def up(
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
-    """Start a Prefect server (or use PREFECT_API_URL), the work pool, the deployments and a worker."""
+    """Start a Prefect server (or use PREFECT_API_URL), the work pools, the deployments and a worker."""
     from flows.up import up
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
+    with _until_stopped():
         up(Workspace(workspace), port, arguments.overrides_of(settings))
+
+
+@app.command()
+def worker(
+    pool: Annotated[str, typer.Option(metavar="NAME", help="The work pool, such as gpu.")] = "premise",
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Run a work pool's flows on this machine, for the server at PREFECT_API_URL."""
+    from flows.up import work
+
+    if settings:
+        raise UserError("A worker's runs bring their own settings. Give --set to `premise up`, or edit premise.toml.")
+    with _until_stopped():
+        work(Workspace(workspace), pool)
+
+
+def _until_stopped() -> suppress:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    return suppress(KeyboardInterrupt)
 
 
 @app.command(rich_help_panel=STAGES)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from flows.choice import recipe_of, require_votes
+from flows.choice import recipe_of, require_votes, review_photos
 from flows.compare_report import tables_of, write_report
 from flows.ingest_flow import ingest_step
 from flows.plan import Plan, Variant, variants_of
@@ -63,7 +63,7 @@ def compare(
     """Trains and judges rankers, ablations and sweeps on one split. It changes no model and no ranking."""
     run = Run(workspace, settings)
     catalogue = ingest_step(run)
-    has_photos = catalogue.contents.local_review_photos > 0 and run.settings.photos.detector != "none"
+    has_photos = review_photos(run.settings, catalogue) > 0
     if not has_photos:  # Product photos alone change no score, so they are not worth detecting.
         run = run.varied({"photos.detector": "none"})
     divisions = [

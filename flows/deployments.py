@@ -16,21 +16,22 @@ from flows.nightly_rank_flow import nightly_rank
 from flows.publish_flow import publish
 from flows.regions_flow import regions
 from flows.score_flow import score
-from flows.settings import ScheduleSettings
+from flows.settings import GPU_POOL, POOL, Settings
 from flows.tokenize_flow import tokenize
 from flows.train_flow import train
 from pipelines.workspace import Workspace
 
-POOL = "premise"
 FLOWS: dict[str, Any] = {
     flow.name: flow for flow in (nightly_rank, ingest, tokenize, embed, regions, train, score, publish)
 }
 
 
-def deploy(workspace: Workspace, schedule: ScheduleSettings, overrides: dict[str, Any]) -> None:
+def deploy(workspace: Workspace, settings: Settings, overrides: dict[str, Any]) -> None:
     template = ProcessWorker.get_default_base_job_template()
-    with get_client(sync_client=True) as client, suppress(ObjectAlreadyExists):
-        client.create_work_pool(WorkPoolCreate(name=POOL, type=ProcessWorker.type, base_job_template=template))
+    pools, schedule = settings.pools.model_dump(), settings.schedule
+    for pool in {POOL, GPU_POOL, *pools.values()}:
+        with get_client(sync_client=True) as client, suppress(ObjectAlreadyExists):
+            client.create_work_pool(WorkPoolCreate(name=pool, type=ProcessWorker.type, base_job_template=template))
     # Runs start in a temporary folder, so the workspace is passed as an absolute path.
     parameters = {"workspace": str(workspace.root)} | ({"settings": overrides} if overrides else {})
     for name, flow in FLOWS.items():
@@ -38,7 +39,7 @@ def deploy(workspace: Workspace, schedule: ScheduleSettings, overrides: dict[str
         RunnerDeployment.from_flow(
             flow,
             name=name,
-            work_pool_name=POOL,
+            work_pool_name=pools.get(name, POOL),
             parameters=parameters,
             entrypoint_type=EntrypointType.MODULE_PATH,
             schedule=Cron(f"0 {schedule.hour} * * *", timezone=schedule.timezone, slug="nightly") if nightly else None,

@@ -19,6 +19,11 @@ def ingest_step(run: Run, force: bool = False) -> Catalogue:
     run.summary.notes += contents.notes
     for warning in contents.warnings:
         run.warn(warning)
+    if contents.photo_urls and not run.settings.photos.download and run.settings.photos.detector != "none":
+        run.warn(
+            f"{contents.photo_urls:,} photos are URLs, and are not requested. "
+            "To use them, set photos.download = true in premise.toml."
+        )
     _save_mapping(run, catalogue)
     return catalogue
 

@@ -1,5 +1,6 @@
 """Runs those stages whose output a ranker reads."""
 
+from flows.choice import review_photos
 from flows.embed_flow import embed_step, vectors_step
 from flows.regions_flow import regions_step
 from flows.run import Run
@@ -16,7 +17,9 @@ def features_for(run: Run, catalogue: Catalogue, model: Model) -> Features:
         return Features(catalogue)
     tokens = tokenize_step(run, catalogue, model)
     words = embed_step(run, tokens, model.vectors) if model.vectors else None
-    return Features(catalogue, tokens, words, regions_step(run, catalogue, model) if model.card.uses_photos else None)
+    # Also where every photo failed in training, so that they are tried again and the failure stays in sight.
+    photos = regions_step(run, catalogue, model) if model.card.recipe and model.card.recipe.photos else None
+    return Features(catalogue, tokens, words, photos if model.card.uses_photos else None)
 
 
 def training_features(run: Run, catalogue: Catalogue, ranker: str) -> tuple[Features, VectorTable | None]:
@@ -28,6 +31,6 @@ def training_features(run: Run, catalogue: Catalogue, ranker: str) -> tuple[Feat
     photos = regions_step(run, catalogue, None) if "photos" in tables else None
     vectors = vectors_step(run, catalogue, tokens) if "embedding" in tables else None
     words = embed_step(run, tokens, vectors) if vectors else None
-    if photos and photos.statuses and not catalogue.contents.local_review_photos:
-        run.summary.notes.append("No review has a local photo to match the product photos with.")
-    return Features(catalogue, tokens, words, photos if catalogue.contents.local_review_photos else None), vectors
+    if photos and photos.statuses and not review_photos(run.settings, catalogue):
+        run.summary.notes.append("No review has a photo at hand to match the product photos with.")
+    return Features(catalogue, tokens, words, photos if review_photos(run.settings, catalogue) else None), vectors

@@ -1,24 +1,37 @@
 """The regions flow."""
 
+from dataclasses import asdict
 from typing import Any
 
 from flows.choice import feature_settings, standing_model
 from flows.ingest_flow import last_catalogue
+from flows.pools import elsewhere
 from flows.run import Run, step, workspace_flow
 from flows.summary import Summary
 from pipelines.catalogue import Catalogue
 from pipelines.models import Model
-from pipelines.photo_files import NOT_FETCHED
+from pipelines.photos.addresses import PRIVATE
+from pipelines.photos.files import NOT_FETCHED
 from pipelines.stages import regions as stage
+
+HINTS = {
+    "missing": "A relative path starts at the folder of the file that names it.",
+    PRIVATE: "If that host is yours, add its address to photos.allowed_networks.",
+}
 
 
 @step("regions")
 def regions_step(run: Run, catalogue: Catalogue, model: Model | None, force: bool = False) -> stage.Photos | None:
-    settings = feature_settings(run, model)[1]
+    settings = feature_settings(run.settings, model)[1]
     if settings.detector == "none":
         run.summary.count("photos_detected", 0)
         return None
-    photos = stage.regions(run.engine, catalogue, settings, force)
+    # With a ranker that has no settings of its own, the other run detects by exactly these.
+    same = {"ranker": "length", **{f"photos.{key}": value for key, value in asdict(settings).items()}}
+    in_pool = elsewhere(run, "regions", same, force)
+    photos = stage.regions(run.engine, catalogue, settings, run.settings.photos, force, in_pool)
+    if run.settings.photos.download:
+        run.summary.count("photos_downloaded", photos.downloaded)
     run.summary.count("photos_detected", photos.detected)
     failed = dict(photos.statuses)
     usable = run.summary.counts["photos_usable"] = failed.pop(stage.OK, 0)
@@ -27,7 +40,7 @@ def regions_step(run: Run, catalogue: Catalogue, model: Model | None, force: boo
         kinds = "; ".join(f"{status}: {count:,}" for status, count in sorted(failed.items()))
         run.warn(
             f"{'Some photos' if usable else 'EVERY photo'} failed ({kinds}), and reviews are ranked without them. "
-            "A relative path starts at the folder of the file that names it."
+            + " ".join(["The table photos lists them.", *(HINTS[status] for status in failed if status in HINTS)])
         )
     return photos
 

@@ -13,17 +13,26 @@ from model.errors import UserError
 from model.labels import LabelSettings
 from model.metrics.baselines import YARDSTICKS
 from model.networks.settings import EncoderSettings
-from model.photos.detector import PhotoSettings
 from model.plus.settings import PlusSettings
 from model.premise.settings import NetworkSettings, TrainingSettings
 from model.rankers.kinds import RankerName
 from model.text import TextSettings
 from model.vectors.settings import EmbeddingSettings
 from pipelines.catalogue import ShardSettings
-from pipelines.engine.runner import EngineSettings
+from pipelines.engine.settings import EngineSettings
+from pipelines.photos.settings import PhotoSection
 from pipelines.section import Section
 from pipelines.sources.settings import SourceSettings
 from pipelines.warehouse.publish import WarehouseSettings
+
+POOL = "premise"
+GPU_POOL = "gpu"
+POOL_NAME = r"^\w[\w.-]*$"
+
+
+class PoolSettings(Section):
+    regions: str = Field(default=POOL, pattern=POOL_NAME)
+    train: str = Field(default=POOL, pattern=POOL_NAME)
 
 
 class ScheduleSettings(Section):
@@ -52,7 +61,7 @@ class Settings(Section):
     model: PinSettings = PinSettings()
     text: TextSettings = TextSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
-    photos: PhotoSettings = PhotoSettings()
+    photos: PhotoSection = PhotoSection()
     labels: LabelSettings = LabelSettings()
     network: NetworkSettings = NetworkSettings()
     training: TrainingSettings = TrainingSettings()
@@ -60,6 +69,7 @@ class Settings(Section):
     encoder: EncoderSettings = EncoderSettings()
     display: DisplaySettings = DisplaySettings()
     engine: EngineSettings = EngineSettings()
+    pools: PoolSettings = PoolSettings()
     shards: ShardSettings = ShardSettings()
     warehouse: WarehouseSettings = WarehouseSettings()
     schedule: ScheduleSettings = ScheduleSettings()

@@ -10,6 +10,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from flows.settings import Settings, assign, combine
 from model.errors import UserError
+from model.photos.detector import has_detectron2
 from model.progress import log
 from pipelines import atomic
 from pipelines.workspace import Workspace
@@ -56,7 +57,7 @@ def _edited(document: tomlkit.TOMLDocument, changes: Mapping[str, Any], expected
 def create(workspace: Workspace) -> None:
     """The detector is written down, so that a later install cannot change it."""
     if not workspace.settings.exists():
-        detector = Settings().photos.detector
+        detector = "faster-rcnn" if has_detectron2() else "detr"
         save(workspace, {"photos.detector": detector})
         log.info("Made the workspace %s, with photos.detector = %s", workspace.root, detector)
 

@@ -14,7 +14,7 @@ from pipelines.store import Store
 
 @step("tokenize")
 def tokenize_step(run: Run, catalogue: Catalogue, model: Model | None, force: bool = False) -> Store:
-    tokens, new = stage.tokenize(run.engine, catalogue, feature_settings(run, model)[0], force)
+    tokens, new = stage.tokenize(run.engine, catalogue, feature_settings(run.settings, model)[0], force)
     run.summary.count("texts_tokenized", new)
     return tokens
 

@@ -7,6 +7,7 @@ from flows.choice import (
     AUTO_TRAINS,
     Choice,
     recipe_of,
+    review_photos,
     rival_of,
     standing_choice,
     trained_choice,
@@ -14,6 +15,7 @@ from flows.choice import (
     wanted_ranker,
 )
 from flows.ingest_flow import ingest_step
+from flows.pools import elsewhere, is_handed_over
 from flows.preparation import features_for, training_features
 from flows.run import Run, step, workspace_flow
 from flows.summary import Summary
@@ -34,6 +36,12 @@ def train_step(run: Run, features: Features, vectors: VectorTable | None, rival:
 
 def trained_model(run: Run, catalogue: Catalogue, force: bool = False) -> Model:
     ranker = wanted_ranker(run.settings)
+    if in_pool := elsewhere(run, "train", {}, force):
+        in_pool()
+        model = run.models.newest(ranker, recipe_of(run.settings, catalogue))
+        if model is None:
+            raise UserError("The other work pool made no model here. Mount this workspace on its workers at this path.")
+        return model
     with run.workspace.lock("train"):
         features, vectors = training_features(run, catalogue, ranker)
         model, rival = run.models.newest(ranker, recipe_of(run.settings, catalogue)), _rival(run, catalogue)
@@ -77,7 +85,7 @@ def _describe(run: Run, catalogue: Catalogue, choice: Choice) -> None:
         run.summary.notes.append(f"It matches {', and '.join(card.pairs)}.")
     elif card.ranker == AUTO_TRAINS:
         run.summary.notes.append("It was trained to rank without PREMISE's matching scores: see plus.matching.")
-    photos = catalogue.contents.local_review_photos if run.settings.photos.detector != "none" else 0
+    photos = review_photos(run.settings, catalogue)
     if photos and not card.uses_photos and "photos" in choice.model.kind.tables:
         run.warn(f"Reviews name {photos:,} photos, but the model learned from none. `premise train` tries anew.")
 
@@ -93,6 +101,8 @@ def train(workspace: str, force: bool = False, settings: dict[str, Any] | None =
         return run.finish()
 
     model = choice.model if choice else trained_model(run, catalogue, force)
+    if is_handed_over():  # The run that asked for the model chooses what to do with it.
+        return run.finish()
     for ranker, figures in model.card.dev.items():
         points = ", ".join(f"{metric} {100 * value:.1f}" for metric, value in figures.items())
         run.summary.notes.append(f"On dev, {ranker}: {points}.")

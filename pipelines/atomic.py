@@ -20,10 +20,14 @@ def flush(path: Path) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, content: bytes) -> None:
     path = path.resolve()
     draft = _beside(path)
     try:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content)
         flush(draft)
         draft.replace(path)
     finally:

@@ -50,6 +50,8 @@ class Contents(BaseModel):
     rows_read: int
     rejects: dict[str, int]  # by the reason's first words
     local_review_photos: int
+    review_photo_urls: int = 0
+    photo_urls: int = 0
     review_files: list[Mapping]
     product_files: list[Mapping]
     warnings: list[str]

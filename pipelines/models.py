@@ -98,6 +98,10 @@ class Model:
     def kind(self) -> Kind:
         return KINDS[self.card.ranker]
 
+    @property
+    def has_network(self) -> bool:
+        return (self.folder / "network.json").exists()
+
     def suits(self, synthetic: bool) -> bool:
         """What was learned from generated reviews says nothing about real ones."""
         return self.card.recipe is None or self.card.recipe.synthetic == synthetic

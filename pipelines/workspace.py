@@ -18,6 +18,7 @@ class Workspace:
         self.settings = self.root / SETTINGS_FILE
         self.shards = self.root / "shards"
         self.vectors = self.root / "vectors"
+        self.downloads = self.root / "downloads"
         self.models = self.root / "models"
         self.warehouse = self.root / "warehouse.duckdb"
         self.prefect = self.root / "prefect"

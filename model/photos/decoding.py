@@ -1,6 +1,7 @@
 """Any ordinary photo as an upright RGB image."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -14,9 +15,9 @@ class BadPhotoError(Exception):
     """The message is the photo's status."""
 
 
-def decode(path: Path) -> Image.Image:
+def decode(source: Path | BinaryIO) -> Image.Image:
     try:
-        with Image.open(path, formats=FORMATS) as stored:
+        with Image.open(source, formats=FORMATS) as stored:
             if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             photo = ImageOps.exif_transpose(stored)
@@ -29,5 +30,7 @@ def decode(path: Path) -> Image.Image:
         raise BadPhotoError("too large") from error
     except Image.UnidentifiedImageError as error:
         raise BadPhotoError("not an image") from error
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise BadPhotoError("missing" if isinstance(error, FileNotFoundError) else "unreadable") from error
     except Exception as error:  # Pillow's decoders raise many kinds, and a bad photo must cost only itself.
         raise BadPhotoError("damaged") from error

@@ -1,17 +1,28 @@
 """What every detector offers, and its settings."""
 
+import importlib.util
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 import numpy as np
-from PIL.Image import Image
+from PIL import Image
 
 from model.bounds import at_least, share
+from model.errors import UserError
+
+if TYPE_CHECKING:
+    import torch
+
+DetectorName = Literal["faster-rcnn", "detr", "none"]
+# Both were trained with a short side of 800 pixels and a long side of at most 1333.
+LONG_SIDE_RATIO = 1333 / 800
+LEAST_SIDE = 32
 
 
 @dataclass(frozen=True)
 class PhotoSettings:
-    detector: Literal["detr", "none"] = "detr"
+    detector: DetectorName = "detr"
     weights: str | None = None  # None: the detector's published weights
     size: int = 320
     min_regions: int = 10
@@ -20,10 +31,21 @@ class PhotoSettings:
     max_photos: int = 4
 
     def __post_init__(self) -> None:
-        at_least(32, self, "size")
+        at_least(LEAST_SIDE, self, "size")
         at_least(1, self, "min_regions", "max_photos")
         at_least(self.min_regions, self, "max_regions")
         share(self, "min_confidence")
+
+    def resized(self, photo: Image.Image) -> np.ndarray:
+        """[height, width, RGB], as a detector takes it."""
+        scale = min(self.size / min(photo.size), self.size * LONG_SIDE_RATIO / max(photo.size))
+        width, height = (max(LEAST_SIDE, round(side * scale)) for side in photo.size)
+        return np.asarray(photo.resize((width, height), Image.Resampling.BILINEAR))
+
+    def kept(self, confidences: np.ndarray) -> np.ndarray:
+        """Which regions to keep, the best first. Product shots often show no COCO object, hence the least number."""
+        count = np.clip(np.sum(confidences >= self.min_confidence), self.min_regions, self.max_regions)
+        return np.argsort(-confidences, kind="stable")[:count]
 
 
 class Regions(NamedTuple):
@@ -36,10 +58,28 @@ class Regions(NamedTuple):
 
 
 class Detector(Protocol):
-    def detect(self, photo: Image) -> Regions: ...
+    settings: PhotoSettings
+    device: "torch.device"
+
+    def detect(self, photos: Sequence[np.ndarray]) -> list[Regions]:
+        """For resized photos of one shape. Nothing is padded, so a photo's regions do not depend on its batch."""
+        ...
 
 
-def load_detector(settings: PhotoSettings) -> Detector:
-    from model.photos.detr import Detr
+def has_detectron2() -> bool:
+    return importlib.util.find_spec("detectron2") is not None
 
-    return Detr(settings)
+
+def load_detector(settings: PhotoSettings, device: "torch.device") -> Detector:
+    if settings.detector == "detr":
+        from model.photos.detr import Detr
+
+        return Detr(settings, device)
+    if not has_detectron2():
+        raise UserError(
+            "photos.detector is faster-rcnn, but detectron2 is not installed here. Make an environment from "
+            "premise-rank's environment.yml or environment-cuda.yml, or set photos.detector=detr."
+        )
+    from model.photos.faster_rcnn import FasterRcnn
+
+    return FasterRcnn(settings, device)

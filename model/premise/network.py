@@ -93,6 +93,11 @@ class Premise(Network):
         text = batch.text
         return replace(text, items=self.context(self.dropout(self.words(text.items)), text.group_sizes))
 
+    def photo_rows(self, batch: Batch) -> Rows:
+        of_products, of_reviews = batch.regions
+        regions = torch.cat([self.product_regions(of_products), self.review_regions(of_reviews)])
+        return self.photos(replace(batch.photos, items=self.region_embedding(regions)))
+
     def forward(self, batch: Batch, blank: np.ndarray | None = None) -> Tensor:
         """Equation 6 before its sigmoid. `blank` marks products whose text training hides."""
         reviews = batch.reviews
@@ -101,9 +106,7 @@ class Premise(Network):
         pairs = [match(self._with_blanks(text, batch, blank).of(batch.product_of), review_text)]
 
         if self.uses_photos and batch.photos.document_sizes[reviews].any():
-            of_products, of_reviews = batch.regions
-            regions = torch.cat([self.product_regions(of_products), self.review_regions(of_reviews)])
-            photos = self.photos(replace(batch.photos, items=self.region_embedding(regions)))
+            photos = self.photo_rows(batch)
             review_photos = photos.of(reviews)
             pairs.append(match(review_text, review_photos))
             if self.inputs.product_photos:

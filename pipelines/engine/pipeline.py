@@ -5,6 +5,8 @@ import pickle
 import shlex
 import sys
 import threading
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import apache_beam as beam
@@ -13,27 +15,52 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
+from model.errors import UserError
+from pipelines.engine.dask_cluster import on_cluster
 from pipelines.engine.tether import python_module
-from pipelines.engine.work import Job, attempt, file_receipt
+from pipelines.engine.work import Job, Receipt, attempt, file_receipt
+
+DASK = "apache_beam.runners.dask.dask_runner.DaskRunner"
 
 
 def run(job: Job) -> None:
-    environment = None
-    if job.workers > 1:
-        _listen_on_loopback_only()
-        threading.excepthook = _exit_when_a_worker_dies
-        # Beam's multi_processing mode, but for the quoting: its own command breaks on a space in Python's path.
-        command = shlex.join(python_module("apache_beam.runners.worker.sdk_worker_main"))
-        environment = SubprocessSDKEnvironment.from_command_string(command)
-    # Named, because DirectRunner would first try to download Prism.
-    runner = FnApiRunner(default_environment=environment)
-    with beam.Pipeline(runner, PipelineOptions([], direct_num_workers=job.workers)) as pipeline:
-        (
-            pipeline
-            | "Work items" >> beam.Create(job.items)
-            | "Read, transform, write" >> beam.Map(attempt, job.perform)
-            | "File receipts" >> beam.Map(file_receipt, job.receipts)
-        )
+    name = job.settings.runner
+    with ExitStack() as stack:
+        options = stack.enter_context(on_cluster(job)) if name == "dask" else []
+        runner = _local_runner(job) if name == "local" else _named_runner(DASK if name == "dask" else name)
+        workers = {"direct_num_workers": job.workers} if name == "local" else {}
+        with beam.Pipeline(runner, PipelineOptions([*options, *job.settings.options], **workers)) as pipeline:
+            add_steps(pipeline, job)
+
+
+def add_steps(pipeline: beam.Pipeline, job: Job) -> None:
+    work = beam.Map(attempt, replace(job, items=[]))
+    if job.settings.accelerator and job.device != "cpu":
+        work = work.with_resource_hints(accelerator=job.settings.accelerator)
+    (
+        pipeline
+        | "Work items" >> beam.Create(job.items)
+        | "Read, transform, write" >> work
+        | "File receipts" >> beam.Map(file_receipt, job.receipts)
+    )
+
+
+def _local_runner(job: Job) -> FnApiRunner:
+    """Named, because DirectRunner would first try to download Prism."""
+    if job.workers == 1:
+        return FnApiRunner()
+    _listen_on_loopback_only()
+    threading.excepthook = _exit_when_a_worker_dies
+    # Beam's multi_processing mode, but for the quoting: its own command breaks on a space in Python's path.
+    command = shlex.join(python_module("apache_beam.runners.worker.sdk_worker_main"))
+    return FnApiRunner(default_environment=SubprocessSDKEnvironment.from_command_string(command))
+
+
+def _named_runner(name: str) -> beam.runners.PipelineRunner:
+    try:
+        return beam.runners.create_runner(name)
+    except (ValueError, ImportError) as error:
+        raise UserError(f"engine.runner is {name}, which Beam cannot start ({error}). Use local or dask.") from error
 
 
 def _listen_on_loopback_only() -> None:
@@ -54,5 +81,13 @@ def _exit_when_a_worker_dies(failure: threading.ExceptHookArgs) -> None:
         os._exit(1)
 
 
+def main(path: Path) -> None:
+    job = pickle.loads(path.read_bytes())
+    try:
+        run(job)
+    except UserError as error:
+        file_receipt(Receipt(item=0, user_error=str(error)), job.receipts)
+
+
 if __name__ == "__main__":
-    run(pickle.loads(Path(sys.argv[1]).read_bytes()))
+    main(Path(sys.argv[1]))

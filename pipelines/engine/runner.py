@@ -6,25 +6,19 @@ import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
-
-from pydantic import Field
+from typing import Any
 
 from model.errors import StageError, UserError
 from model.progress import Progress, log
+from pipelines.engine.gpus import local_gpus
+from pipelines.engine.settings import EngineSettings
 from pipelines.engine.tether import python_module, tethered
 from pipelines.engine.work import Item, Job, Receipt
-from pipelines.section import Section
 from pipelines.shards import Part, ShardFolder
 from pipelines.workspace import Workspace
 
 # Worker processes take some seconds to start, so less work than this stays in one process.
 SMALL_JOB_SECONDS = 10
-
-
-class EngineSettings(Section):
-    runner: Literal["local"] = "local"
-    workers: int | None = Field(default=None, ge=1)  # None: one for each core
 
 
 def cores() -> int:
@@ -38,20 +32,32 @@ class Engine:
         self.settings = settings
 
     def run(
-        self, stage: str, perform: Callable[[Any], Part], items: list[Item], unit: str, per_second: float
+        self,
+        stage: str,
+        perform: Callable[[Any], Part],
+        items: list[Item],
+        unit: str,
+        per_second: float,
+        device: str = "cpu",
     ) -> list[Part]:
-        """Each item's part, in the items' order. `per_second` is a rough speed, used to tell small jobs."""
+        """Each item's part, in the items' order. `per_second` is a rough speed, used to tell small jobs.
+
+        With `device` auto the work goes to GPUs if there are any, and with cuda it must.
+        """
         if not items:
             log.info("%s: no new %s", stage, unit)
             return []
         rows = sum(item.rows for item in items)
         workers = self.settings.workers or (cores() if rows / per_second > SMALL_JOB_SECONDS else 1)
-        workers = min(workers, len(items))
-        log.info("%s: %s %s, on %d Beam worker%s", stage, f"{rows:,}", unit, workers, "s" * (workers > 1))
+        is_local = self.settings.runner == "local"
+        gpus = tuple(local_gpus(device)) if is_local else ()
+        workers = min(workers, len(items), len(gpus) or workers)
+        where = f"{workers} Beam worker{'s' * (workers > 1)}{' with a GPU each' * bool(gpus)}"
+        log.info("%s: %s %s, on %s", stage, f"{rows:,}", unit, where if is_local else self.settings.runner)
         progress = Progress(stage, unit, rows)
 
         with self.workspace.scratch() as scratch:
-            job = Job(perform, _dealt(items, workers), workers, scratch / "receipts")
+            job = Job(perform, _dealt(items, workers), workers, scratch / "receipts", self.settings, device, gpus)
             job.receipts.mkdir()
             (scratch / "job").write_bytes(pickle.dumps(job))
             command = python_module("pipelines.engine.pipeline", str(scratch / "job"))

@@ -10,6 +10,8 @@ from pydantic import BaseModel
 
 from model.errors import UserError
 from pipelines import atomic
+from pipelines.engine.gpus import claim_gpu
+from pipelines.engine.settings import EngineSettings
 from pipelines.shards import Part
 
 
@@ -33,12 +35,16 @@ class Job:
     items: list[tuple[int, Any]]
     workers: int
     receipts: Path
+    settings: EngineSettings
+    device: str  # auto, cpu or cuda
+    gpus: tuple[str, ...]  # of this machine, for the local runner
 
 
-def attempt(item: tuple[int, Any], perform: Callable[[Any], Part]) -> Receipt:
+def attempt(item: tuple[int, Any], job: Job) -> Receipt:
     number, what = item
+    claim_gpu(job.gpus, job.receipts)
     try:
-        return Receipt(item=number, part=perform(what))
+        return Receipt(item=number, part=job.perform(what))
     except (UserError, OSError) as error:
         return Receipt(item=number, user_error=str(error))
     except Exception:

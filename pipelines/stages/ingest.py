@@ -31,7 +31,7 @@ from pipelines.sources.photo_lists import URL
 from pipelines.sources.settings import SourceSettings
 from pipelines.workspace import Workspace
 
-VERSION = 1
+VERSION = 2
 
 
 def ingest(
@@ -99,11 +99,7 @@ def _read(
     folder.write(REJECTS_FILE, staging.sql(sql("ingest/rejects"), params=names).to_arrow_table())
     product_names = {"product_names": [str(source.path) for source in products.sources]}
     warnings = [text for (text,) in staging.execute(sql("ingest/warnings"), names | product_names).fetchall()]
-    local_photos, urls = staging.execute(sql("ingest/photo_counts"), {"url": URL}).fetchall()[0]
-    if urls:
-        warnings.append(
-            f"{urls:,} photos are URLs, and are not requested. Download them and put their paths in photos."
-        )
+    local_photos, review_urls, urls = staging.execute(sql("ingest/photo_counts"), {"url": URL}).fetchall()[0]
     return Contents(
         buckets=layout.buckets,
         reviews=_write_parts(staging, "reviews", REVIEWS, layout, folder),
@@ -111,6 +107,8 @@ def _read(
         rows_read=sum(counts.values()),
         rejects={reason: rows for reason, rows in counts.items() if reason is not None},
         local_review_photos=local_photos,
+        review_photo_urls=review_urls,
+        photo_urls=urls,
         review_files=reviews.mappings,
         product_files=products.mappings,
         warnings=reviews.warnings + products.warnings + warnings,

@@ -65,7 +65,7 @@ def score(engine: Engine, features: Features, model: Model, as_of: date, force: 
             scored += missing.rows_seen
         perform = partial(_score_part, features, model, Store(store.folder))
         speed = 1000 if model.kind.learns else 100_000
-        parts = engine.run("score", perform, items, "reviews", per_second=speed)
+        parts = engine.run("score", perform, items, "reviews", speed, device="auto" if model.has_network else "cpu")
         return Scores(features, model, as_of, store.commit(parts), scored)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import Field
 
 from model.display import DisplaySettings, display_ranks
@@ -16,8 +17,10 @@ from model.progress import Progress
 from model.ragged import positions_of
 from pipelines.catalogue import REJECTS_FILE, Catalogue, posted_by, product_numbers
 from pipelines.features import WITH_TEXT
+from pipelines.photos.statuses import read_statuses
 from pipelines.queries import sql
 from pipelines.section import Section
+from pipelines.shards import ShardFolder
 from pipelines.stages.score import Scores
 from pipelines.warehouse.replacing import replacing
 from pipelines.workspace import Workspace
@@ -60,7 +63,7 @@ def publish(
     with replacing(workspace, settings.wait_seconds) as warehouse:
         warehouse.register("this_run", pa.Table.from_pylist([this_run]))
         warehouse.execute(sql("publish/make_room"))
-        _add_catalogue(warehouse, catalogue)
+        _add_catalogue(warehouse, catalogue, read_statuses(ShardFolder.at(workspace.shards)))
         ranked, figures = _add_ranks(warehouse, scores, relevant, display)
 
         rejects = catalogue.folder.read(REJECTS_FILE)
@@ -90,13 +93,18 @@ def publish(
     return Report(counts, tables["new_metrics"], tables["new_comparisons"], greatest_date, critical)
 
 
-def _add_catalogue(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue) -> None:
-    progress = Progress("publish", "parts", len(catalogue.contents.reviews))
-    for done, part in enumerate(catalogue.contents.reviews):
-        warehouse.register("incoming", catalogue.read(part)).execute(sql("publish/add_reviews"))
-        progress.reach(done)
-    for part in catalogue.contents.products:
-        warehouse.register("incoming", catalogue.read(part)).execute(sql("publish/add_products"))
+def _add_catalogue(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, photo_statuses: pa.Table) -> None:
+    contents, pictured = catalogue.contents, []
+    progress = Progress("publish", "parts", len(contents.reviews) + len(contents.products))
+    for kind, parts in (("reviews", contents.reviews), ("products", contents.products)):
+        for part in parts:
+            rows = catalogue.read(part)
+            warehouse.register("incoming", rows).execute(sql(f"publish/add_{kind}"))
+            rows = rows.select([name for name in ("product_id", "review_id", "photos") if name in rows.column_names])
+            pictured.append(rows.filter(pc.list_value_length(pc.field("photos")) > 0))
+            progress.reach(len(pictured))
+    warehouse.register("pictured", pa.concat_tables(pictured, promote_options="default"))
+    warehouse.register("photo_statuses", photo_statuses).execute(sql("publish/add_photos"))
 
 
 def _add_ranks(

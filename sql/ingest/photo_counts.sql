@@ -1,7 +1,7 @@
--- How many photos of reviews are local files, and how many photos of any kind are URLs.
-SELECT count(*) FILTER (of_review AND NOT regexp_matches(photo, $url)), count(*) FILTER (regexp_matches(photo, $url))
+-- How many photos are local files of reviews, URLs of reviews, and URLs of any kind.
+SELECT count(*) FILTER (of_review AND NOT is_url), count(*) FILTER (of_review AND is_url), count(*) FILTER (is_url)
 FROM (
-    SELECT unnest(photos) AS photo, true AS of_review FROM reviews
+    SELECT regexp_matches(unnest(photos), $url) AS is_url, true AS of_review FROM reviews
     UNION ALL
-    SELECT unnest(photos), false FROM products
+    SELECT regexp_matches(unnest(photos), $url), false FROM products
 );

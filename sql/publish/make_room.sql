@@ -12,3 +12,4 @@ DELETE FROM star_mix WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM rejects WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM reviews;
 DELETE FROM products;
+DELETE FROM photos;

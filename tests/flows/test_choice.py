@@ -105,7 +105,7 @@ def test_a_pinned_model_brings_its_feature_settings(workspace, catalogue):
     model = stored(workspace, catalogue, 0.1, text={"max_tokens": 64})
     pinned = run(workspace, model={"pinned": model.id})
     assert standing_choice(pinned, catalogue).model.id == model.id
-    assert feature_settings(pinned, model)[0].max_tokens == 64
+    assert feature_settings(pinned.settings, model)[0].max_tokens == 64
 
 
 def test_without_votes_auto_ranks_by_length_and_premise_says_why_it_cannot(workspace, tmp_path):

@@ -1,14 +1,16 @@
 """`premise up`, with its own real server and worker, driven by Prefect's command line."""
 
+import os
 import shutil
 import socket
+import subprocess
 from datetime import date
 from pathlib import Path
 
 import httpx
 
 from pipelines.synthetic import write_catalogue
-from tests.processes import alive, descendants, eventually, listening_addresses, premise_up, query, run
+from tests.processes import BIN, alive, descendants, eventually, listening_addresses, premise_up, query, run
 
 SETTINGS = """
 ranker = "premise"
@@ -69,3 +71,26 @@ def test_a_port_in_use_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = run("premise", "up", "--port", taken.getsockname()[1], cwd=tmp_path, status=1)
     assert "--port" in done.stderr
+
+
+def test_regions_and_training_go_to_the_gpu_pool_and_a_missing_worker_is_an_error(tmp_path):
+    write_catalogue(tmp_path / "shop", products=6, reviews=8)
+    (workspace := tmp_path / "workspace").mkdir()
+    (workspace / "premise.toml").write_text(SETTINGS + 'photos.size = 64\npools = { regions = "gpu", train = "gpu" }')
+    assert "PREFECT_API_URL" in run("premise", "worker", "--pool", "gpu", cwd=tmp_path, status=1).stderr
+
+    with premise_up(workspace) as (_, environment):
+        api, here = environment["PREFECT_API_URL"], {"environment": environment, "cwd": tmp_path}
+        assert "premise worker --pool gpu" in run("premise", "regions", status=1, **here).stderr
+        with subprocess.Popen([BIN / "premise", "worker", "--pool", "gpu"], env=os.environ | environment) as worker:
+            try:
+                eventually(lambda: httpx.post(f"{api}/work_pools/gpu/workers/filter").json())
+                done = run("premise", "rank", **here)
+            finally:
+                worker.terminate()
+        handed = httpx.post(f"{api}/flow_runs/filter", json={"work_pools": {"name": {"any_": ["gpu"]}}}).json()
+    assert [found["state_name"] for found in handed] == ["Completed"] * 2
+    assert "train: step" not in done.stderr
+    assert "product photos with review photos" in done.stdout
+    assert query(workspace, "SELECT DISTINCT status FROM photos") == [("ok",)]
+    assert worker.returncode == 0

@@ -1,6 +1,5 @@
 """The project installed outside its checkout, from a wheel and from a git URL."""
 
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -14,21 +13,6 @@ from tests.processes import premise_up, query, run
 ROOT = Path(__file__).parents[2]
 
 pytestmark = pytest.mark.integration
-
-
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """The working tree, committed afresh, so that uncommitted changes are tested too."""
-    folder = tmp_path_factory.mktemp("repository")
-    listed = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True)
-    for name in listed.splitlines():
-        if (ROOT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
-    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
-        subprocess.run([*git, *command], cwd=folder, check=True)
-    return folder
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -1,19 +1,26 @@
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
+import apache_beam as beam
 import pytest
+import torch
 
 from model.errors import StageError, UserError
-from pipelines.engine.runner import Engine, EngineSettings, cores
-from pipelines.engine.work import Item
+from pipelines.engine.pipeline import add_steps
+from pipelines.engine.runner import Engine, cores
+from pipelines.engine.settings import EngineSettings
+from pipelines.engine.tether import python_module, tethered
+from pipelines.engine.work import Item, Job
 from tests.pipelines.work_items import perform
-from tests.processes import alive, descendants, eventually, listening_addresses
+from tests.processes import alive, descendants, eventually, free_port, listening_addresses
 
 HANGING_RUN = """
 import sys
-from pipelines.engine.runner import Engine, EngineSettings
+from pipelines.engine.runner import Engine
+from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Item
 from pipelines.workspace import Workspace
 from tests.pipelines.work_items import perform
@@ -27,9 +34,9 @@ def workers_can_import_the_tests(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
 
 
-def run(workspace, actions, workers, rows=1):
+def run(workspace, actions, workers, rows=1, device="cpu", **settings):
     items = [Item((action, None), rows) for action in actions]
-    return Engine(workspace, EngineSettings(workers=workers)).run("test", perform, items, "rows", per_second=1)
+    return Engine(workspace, EngineSettings(workers=workers, **settings)).run("test", perform, items, "rows", 1, device)
 
 
 def test_a_large_job_uses_every_core_and_gives_parts_in_order(workspace):
@@ -64,3 +71,54 @@ def test_workers_listen_on_loopback_only_and_die_with_their_run(workspace, tmp_p
         parent.kill()
         parent.wait()
     assert eventually(lambda: not alive(family), seconds=60)
+
+
+def test_each_gpu_gets_one_worker_however_many_are_asked_for(workspace, monkeypatch):
+    monkeypatch.setattr("pipelines.engine.runner.local_gpus", lambda wish: ["3", "5"])
+    places = {(part.bucket, part.name) for part in run(workspace, ["where"] * 8, workers=4, device="auto")}
+    assert sorted(gpu for _, gpu in places) == ["3", "5"]
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_asking_for_a_gpu_without_one_is_an_error(workspace):
+    with pytest.raises(UserError, match=r"photos\.device is cuda"):
+        run(workspace, ["fine"], workers=1, device="cuda")
+
+
+@pytest.mark.parametrize(("device", "hinted"), [("auto", True), ("cpu", False)])
+def test_the_accelerator_hint_is_on_work_that_wants_a_gpu(tmp_path, device, hinted):
+    pipeline = beam.Pipeline()
+    add_steps(pipeline, Job(perform, [], 1, tmp_path, EngineSettings(accelerator="type:nvidia-l4;count:1"), device, ()))
+    environments = pipeline.to_runner_api().components.environments.values()
+    hints = {hint for environment in environments for hint in environment.resource_hints.values()}
+    assert hints == ({b"type:nvidia-l4;count:1"} if hinted else set())
+
+
+def test_a_runner_is_found_by_its_name_and_an_unknown_one_is_an_error(workspace):
+    assert run(workspace, ["fine"], workers=1, runner="BundleBasedDirectRunner")[0].name == "fine"
+    with pytest.raises(UserError, match=r"engine\.runner is locl"):
+        run(workspace, ["fine"], workers=1, runner="locl")
+
+
+def test_on_dask_gpu_work_goes_to_workers_with_that_resource_and_never_waits_for_one(workspace, tmp_path):
+    port = free_port()
+    cluster = {"workers": None, "runner": "dask", "address": f"tcp://127.0.0.1:{port}"}
+    with ExitStack() as running:
+
+        def start(name, ready, *arguments, **environment):
+            log = tmp_path / name
+            quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            command = python_module("dask", *arguments, *quiet)
+            running.enter_context(tethered(command, environment, running.enter_context(log.open("wb"))))
+            eventually(lambda: ready in log.read_text())
+
+        worker = ["Registered to", "worker", cluster["address"], "--no-nanny", "--local-directory", str(tmp_path)]
+        start("scheduler", "Scheduler at", "scheduler", "--port", str(port))
+        with pytest.raises(UserError, match="has no workers"):
+            run(workspace, ["fine"], **cluster)
+        start("plain", *worker)
+        with pytest.raises(UserError, match="--resources GPU=1"):
+            run(workspace, ["fine"], device="cuda", **cluster)
+        start("marked", *worker, "--resources", "GPU=1", CUDA_VISIBLE_DEVICES="7")
+        assert {part.name for part in run(workspace, ["where"] * 12, device="cuda", **cluster)} == {"7"}
+        assert len({part.bucket for part in run(workspace, ["where"] * 12, **cluster)}) == 2

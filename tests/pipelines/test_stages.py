@@ -19,7 +19,8 @@ from model.keys import KEY
 from model.rankers.kinds import KINDS
 from model.rankers.networks import PremiseRanker
 from pipelines.division import Division
-from pipelines.engine.runner import Engine, EngineSettings
+from pipelines.engine.runner import Engine
+from pipelines.engine.settings import EngineSettings
 from pipelines.features import COLUMNS, WITH_TEXT, Features
 from pipelines.models import Models
 from pipelines.shards import ShardFolder
@@ -44,7 +45,7 @@ def night(workspace, shop, model=None, workers=1, **layout):
     engine = Engine(workspace, EngineSettings(workers=workers))
     catalogue = ingested(workspace, shop, **layout)
     tokens, texts = tokenize(engine, catalogue, SETTINGS.text)
-    photos = regions(engine, catalogue, SETTINGS.photos)
+    photos = regions(engine, catalogue, SETTINGS.photos.detection, SETTINGS.photos)
     vectors = model.vectors if model else prepare_vectors(workspace, catalogue, tokens, SETTINGS.embedding)
     words, new_words = embed(engine, tokens, vectors)
     features = Features(catalogue, tokens, words, photos)
@@ -132,7 +133,10 @@ def test_a_part_of_reviews_with_no_token_at_all_is_scored(first, copy):
     photo = next(row["photos"] for row in read_csv(shop / "reviews.csv") if row["photos"])
     write_csv(shop / "reviews.csv", [{"product_id": "p", "text": "", "photos": photo}])
     engine, catalogue = Engine(workspace, EngineSettings()), ingested(workspace, shop)
-    tokens, photos = tokenize(engine, catalogue, SETTINGS.text)[0], regions(engine, catalogue, SETTINGS.photos)
+    tokens, photos = (
+        tokenize(engine, catalogue, SETTINGS.text)[0],
+        regions(engine, catalogue, SETTINGS.photos.detection, SETTINGS.photos),
+    )
     (bucket,) = catalogue.buckets
     features, ranker = Features(catalogue, tokens, first.features.words, photos), PremiseRanker.load(first.model.folder)
     scored = score_table(features, ranker, bucket, catalogue.reviews(bucket, WITH_TEXT))

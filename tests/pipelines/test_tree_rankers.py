@@ -16,7 +16,8 @@ from model.labels import split_of
 from model.metrics.evaluation import mean_figures
 from model.rankers.kinds import KINDS
 from pipelines.division import Division
-from pipelines.engine.runner import Engine, EngineSettings
+from pipelines.engine.runner import Engine
+from pipelines.engine.settings import EngineSettings
 from pipelines.features import WITH_TEXT, Features
 from pipelines.judging import judge, scoring_by
 from pipelines.models import Models

@@ -11,7 +11,8 @@ import pytest
 from model.display import DisplaySettings
 from model.errors import UserError
 from model.labels import split_of
-from pipelines.engine.runner import Engine, EngineSettings
+from pipelines.engine.runner import Engine
+from pipelines.engine.settings import EngineSettings
 from pipelines.features import Features
 from pipelines.models import Models
 from pipelines.queries import sql_folder

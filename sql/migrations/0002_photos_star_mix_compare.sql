@@ -1,4 +1,20 @@
--- The star mix of each night, and the results of `premise compare`.
+-- The status of each photo, the star mix of each night, and the results of `premise compare`.
+
+CREATE TABLE photos (
+    product_id VARCHAR NOT NULL,
+    review_id VARCHAR,
+    position INTEGER NOT NULL,
+    address VARCHAR NOT NULL,
+    status VARCHAR NOT NULL,
+    regions INTEGER
+);
+COMMENT ON TABLE photos IS 'A photo that a current review or product names.';
+COMMENT ON COLUMN photos.product_id IS 'The product.';
+COMMENT ON COLUMN photos.review_id IS 'The review. NULL for a photo of the product itself.';
+COMMENT ON COLUMN photos.position IS 'Its place among the photos of the review or product, from 1.';
+COMMENT ON COLUMN photos.address IS 'Its URL or absolute path.';
+COMMENT ON COLUMN photos.status IS 'ok, or why it is not used, as the regions stage last found. not read if that stage did not look at it.';
+COMMENT ON COLUMN photos.regions IS 'How many regions the detector kept. NULL unless the status is ok.';
 
 CREATE TABLE star_mix (
     as_of DATE NOT NULL,

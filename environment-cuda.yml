@@ -1,0 +1,13 @@
+# premise-rank with detectron2's Faster R-CNN, on an NVIDIA GPU. From this folder:
+#   micromamba create -f environment-cuda.yml    (or: conda env create -f environment-cuda.yml)
+name: premise-rank
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - detectron2=0.6=cuda*
+  - torchvision
+  - pip
+  - pip:
+      - .

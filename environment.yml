@@ -1,0 +1,13 @@
+# premise-rank with detectron2's Faster R-CNN, on a CPU. From this folder:
+#   micromamba create -f environment.yml    (or: conda env create -f environment.yml)
+name: premise-rank
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12  # conda-forge has no CPU build of detectron2 for 3.11
+  - detectron2=0.6=cpu*
+  - torchvision
+  - pip
+  - pip:
+      - .

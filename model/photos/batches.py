@@ -1,0 +1,64 @@
+"""Keeps a detector busy: threads decode ahead of it, and photos of one shape go through it together."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from model.errors import UserError
+from model.photos.decoding import BadPhotoError, decode
+from model.photos.detector import Detector, Regions
+from model.progress import log
+
+# On a CPU, a batch is no faster than its photos one by one.
+BATCH_PHOTOS = {"cpu": 1, "cuda": 32}
+
+
+class Batcher:
+    def __init__(self, detector: Detector, batch_photos: int | None = None) -> None:
+        self.detector = detector
+        self.batch_photos = batch_photos or BATCH_PHOTOS[detector.device.type]
+
+    def detect(self, paths: Sequence[Path]) -> list[Regions | str]:
+        """Each photo's regions or its status. All the photos are held in memory, resized."""
+        found: dict[int, Regions | str] = {}
+        waiting: dict[tuple[int, ...], dict[int, np.ndarray]] = defaultdict(dict)
+        with ThreadPoolExecutor(torch.get_num_threads()) as threads:
+            for number, photo in enumerate(threads.map(self._decoded, paths)):
+                if isinstance(photo, str):
+                    found[number] = photo
+                    continue
+                waiting[photo.shape][number] = photo
+                if len(waiting[photo.shape]) >= self.batch_photos:
+                    found |= self._detected(waiting.pop(photo.shape))
+        for photos in waiting.values():
+            found |= self._detected(photos)
+        return [found[number] for number in range(len(paths))]
+
+    def _decoded(self, path: Path) -> np.ndarray | str:
+        try:
+            return self.detector.settings.resized(decode(path))
+        except BadPhotoError as error:
+            return str(error)
+
+    def _detected(self, photos: dict[int, np.ndarray]) -> dict[int, Regions | str]:
+        left, found = list(photos.values()), list[Regions]()
+        while left:
+            batch = left[: self.batch_photos]
+            try:
+                found += self.detector.detect(batch)
+                left = left[len(batch) :]
+            except torch.OutOfMemoryError as error:
+                if len(batch) == 1:
+                    raise UserError("The GPU has no room for one photo. Free it, or lower photos.size.") from error
+                self.batch_photos = len(batch) // 2
+                log.warning("regions: out of GPU memory, going on with batches of %d", self.batch_photos)
+        return {number: _checked(regions) for number, regions in zip(photos, found, strict=True)}
+
+
+def _checked(regions: Regions) -> Regions | str:
+    """Half precision can overflow, and one such photo must not turn a model's scores into NaN."""
+    return regions if len(regions.classes) and np.isfinite(regions.features).all() else "no usable region"

@@ -1,0 +1,35 @@
+"""One local worker, and so one model, for each GPU."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+VISIBLE = "CUDA_VISIBLE_DEVICES"
+
+
+def local_gpus(wish: str) -> list[str]:
+    """Their names in CUDA_VISIBLE_DEVICES. An error if `wish` is cuda and there is none."""
+    if wish == "cpu":
+        return []
+    import torch
+
+    from model.device import best_device
+
+    count = torch.cuda.device_count() if best_device(wish).type == "cuda" else 0
+    return os.environ[VISIBLE].split(",")[:count] if VISIBLE in os.environ else [str(n) for n in range(count)]
+
+
+@cache
+def claim_gpu(gpus: tuple[str, ...], folder: Path) -> FileLock | None:
+    """Leaves this process one GPU that no other worker of the job has. Call it before CUDA is first used."""
+    for number, gpu in enumerate(gpus):
+        lock = FileLock(folder / f"gpu-{number}.lock", thread_local=False)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            continue
+        os.environ[VISIBLE] = gpu
+        return lock  # The cache holds it until the process ends.
+    return None

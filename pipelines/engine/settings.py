@@ -1,0 +1,21 @@
+"""Where Beam runs."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from pipelines.section import Section
+
+
+class EngineSettings(Section):
+    runner: str = "local"  # local, dask, or the name of any Beam runner
+    address: str | None = None
+    workers: int | None = Field(default=None, ge=1)  # None: one for each core
+    options: tuple[str, ...] = ()
+    accelerator: str | None = None
+
+    @model_validator(mode="after")
+    def _has_address(self) -> Self:
+        if self.runner == "dask" and not self.address:
+            raise ValueError("the runner dask needs engine.address, such as tcp://scheduler:8786")
+        return self

@@ -1,0 +1,179 @@
+"""Downloads photo URLs into the workspace. Only photos are kept, so every failure is tried again by the next run."""
+
+import io
+import random
+import socket
+import threading
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from model.keys import key_of
+from model.photos.decoding import BadPhotoError, decode
+from model.progress import Progress, log
+from pipelines import atomic
+from pipelines.photos.addresses import permitted_addresses, web_url
+from pipelines.photos.client import Client
+from pipelines.photos.hosts import Host
+from pipelines.photos.settings import PhotoSection
+
+MOST_REDIRECTS = 5
+PASSING_STATUSES = (408, 425, 429, 500, 502, 503, 504)
+BACK_OFF_SECONDS = 0.5
+
+
+class PassingError(BadPhotoError):
+    """A failure that another try may not meet."""
+
+
+def cached_path(cache: Path, url: str) -> Path:
+    name = key_of(url.encode()).hex()
+    return cache / name[:2] / name
+
+
+def download(urls: Iterable[str], cache: Path, settings: PhotoSection) -> tuple[int, dict[str, str]]:
+    """How many photos are new to the cache, and the status of each URL that failed."""
+    wanted = [url for url in urls if not cached_path(cache, url).exists()]
+    downloader, queues = _Downloader(cache, settings), defaultdict[str, deque[str]](deque)
+    for url in wanted:
+        try:
+            queues[web_url(url).host].append(url)
+        except BadPhotoError as error:
+            downloader.failures[url] = str(error)
+    if queues:
+        log.info("regions: downloading %s photos from %s hosts", f"{sum(map(len, queues.values())):,}", len(queues))
+    progress = Progress("regions: downloading", "photos", len(wanted))
+    with ThreadPoolExecutor(settings.connections) as threads:
+        # A few lanes drain each host's queue, so that a slow host cannot take every thread.
+        turns = range(settings.connections_per_host)
+        lanes = {threads.submit(downloader.drain, queue) for n in turns for queue in queues.values() if n < len(queue)}
+        try:
+            while lanes:
+                ended, lanes = wait(lanes, timeout=1, return_when=FIRST_EXCEPTION)
+                for lane in ended:
+                    lane.result()
+                progress.reach(len(wanted) - sum(map(len, queues.values())))
+        finally:
+            downloader.stop.set()
+    return len(wanted) - len(downloader.failures), downloader.failures
+
+
+class _Downloader:
+    def __init__(self, cache: Path, settings: PhotoSection) -> None:
+        self.cache = cache
+        self.settings = settings
+        self.failures: dict[str, str] = {}
+        self.hosts: dict[str, Host] = {}
+        self.stop = threading.Event()
+        self.certificates = httpx.create_ssl_context()
+
+    def drain(self, queue: deque[str]) -> None:
+        # Connections are pooled by address, so each name has its own pool, checked against its own certificate.
+        clients: dict[str, Client] = {}
+        try:
+            while not self.stop.is_set():
+                try:
+                    url = queue.popleft()
+                except IndexError:
+                    return
+                try:
+                    atomic.write_bytes(cached_path(self.cache, url), self._photo(web_url(url), clients))
+                except BadPhotoError as error:
+                    self.failures[url] = str(error)
+                while len(clients) > MOST_REDIRECTS:
+                    clients.popitem()[1].close()
+        finally:
+            for client in clients.values():
+                client.close()
+
+    def _photo(self, url: httpx.URL, clients: dict[str, Client]) -> bytes:
+        for _ in range(MOST_REDIRECTS + 1):
+            if url.host not in clients:
+                clients[url.host] = Client(self.certificates)
+            answer = self._insist(url, clients[url.host])
+            if isinstance(answer, bytes):
+                decode(io.BytesIO(answer))
+                return answer
+            url = answer
+        raise BadPhotoError("too many redirects")
+
+    def _insist(self, url: httpx.URL, client: Client) -> bytes | httpx.URL:
+        host = self.hosts.setdefault(url.host, Host(self.settings.connections_per_host, self.stop))
+        tries = 0
+        while True:
+            try:
+                with host.turn():
+                    answer = self._ask(url, client, host)
+                host.failures = 0
+                return answer
+            except PassingError:
+                if tries == self.settings.retries:
+                    host.failures += 1
+                    raise
+                self.stop.wait(BACK_OFF_SECONDS * 2 ** min(tries, 6) * random.uniform(1, 1.5))
+                tries += 1
+
+    def _ask(self, url: httpx.URL, client: Client, host: Host) -> bytes | httpx.URL:
+        """The content, or where to look instead."""
+        try:
+            with client.deadline(self.settings.timeout_seconds), self._response(url, client) as response:
+                status = f"HTTP {response.status_code}"
+                if response.has_redirect_location:
+                    return web_url(response.headers["Location"], url)
+                if response.status_code in PASSING_STATUSES:
+                    host.pause(_seconds_until(response.headers.get("Retry-After", "")))
+                    raise PassingError(status)
+                if response.status_code != httpx.codes.OK:
+                    host.failures = 0
+                    raise BadPhotoError(status)
+                content = bytearray()
+                for piece in response.iter_raw():
+                    content += piece
+                    if len(content) > self.settings.max_bytes:
+                        raise BadPhotoError("too large")
+                return bytes(content)
+        except httpx.TimeoutException as error:
+            raise PassingError("timed out") from error
+        except socket.gaierror as error:
+            raise PassingError("unknown host") from error
+        except httpx.HTTPError as error:
+            raise PassingError("bad certificate" if "CERTIFICATE" in str(error) else "connection failed") from error
+        except (httpx.InvalidURL, ValueError) as error:
+            raise BadPhotoError("not a valid URL") from error
+
+    @contextmanager
+    def _response(self, url: httpx.URL, client: Client) -> Iterator[httpx.Response]:
+        options: dict[str, Any] = {
+            "headers": {"Host": url.netloc.decode()},
+            "extensions": {"sni_hostname": url.raw_host.decode(), "trace": client.trace},
+            "timeout": self.settings.timeout_seconds,
+        }
+        *first, last = permitted_addresses(url, self.settings.allowed_networks)
+        for address in (*first[:2], last):
+            request = client.build_request("GET", url.copy_with(host=address), **options)
+            try:
+                response = client.send(request, stream=True)
+                break
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                if address == last:
+                    raise
+        try:
+            yield response
+        finally:
+            response.close()
+
+
+def _seconds_until(retry_after: str) -> float:
+    """The header holds seconds or a date."""
+    if retry_after.isdecimal():
+        return float(retry_after)
+    with suppress(ValueError, TypeError, OverflowError):
+        return (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds()
+    return 0

@@ -1,0 +1,82 @@
+"""Which content each photo address of a catalogue has today."""
+
+import re
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.keys import KEY, file_key
+from model.progress import Progress
+from pipelines.catalogue import Catalogue
+from pipelines.photos.download import cached_path, download
+from pipelines.photos.settings import PhotoSection
+from pipelines.shards import ShardFolder
+from pipelines.sources.photo_lists import URL
+from pipelines.workspace import Workspace
+
+FILES = pa.schema(
+    {
+        "address": pa.string(),
+        "path": pa.string(),
+        "bytes": pa.int64(),
+        "changed": pa.int64(),
+        "key": KEY,
+        "problem": pa.string(),
+    }
+)
+LAST_SEEN = "files.parquet"
+NOT_FETCHED = "URL, not fetched"
+
+
+def photo_files(
+    workspace: Workspace, catalogue: Catalogue, max_photos: int, settings: PhotoSection, force: bool
+) -> tuple[pa.Table, int]:
+    """A row for each address, with its key or its problem, and the number downloaded. Only changed files are read."""
+    addresses: set[str] = set()
+    for bucket in catalogue.buckets:
+        for part in catalogue.parts(bucket):
+            photos = pc.list_slice(catalogue.read(part, ["photos"])["photos"], 0, max_photos)
+            addresses.update(pc.list_flatten(photos).to_pylist())
+    urls = {address for address in addresses if re.match(URL, address)}
+    downloaded, problems = 0, dict.fromkeys(urls, NOT_FETCHED)
+    if settings.download:
+        with workspace.lock("download"):
+            downloaded, problems = download(sorted(urls), workspace.downloads, settings)
+
+    folder = ShardFolder.at(workspace.shards) / "photos"
+    last = folder.read(LAST_SEEN).to_pylist() if folder.has(LAST_SEEN) and not force else []
+    known = {row["address"]: row for row in last}
+
+    def look_at(address: str) -> dict[str, Any]:
+        if address in problems:
+            return {"address": address, "problem": problems[address]}
+        path = cached_path(workspace.downloads, address) if address in urls else Path(address)
+        return {"address": address, **_look_at(path, known.get(address), settings.max_bytes), "path": str(path)}
+
+    rows, progress = [], Progress("regions: finding photos", "files", len(addresses))
+    with ThreadPoolExecutor() as threads:
+        for row in threads.map(look_at, sorted(addresses)):
+            rows.append(row)
+            progress.reach(len(rows))
+    files = pa.Table.from_pylist(rows, FILES)
+    folder.write(LAST_SEEN, files)
+    return files, downloaded
+
+
+def _look_at(path: Path, known: dict[str, Any] | None, max_bytes: float) -> dict[str, Any]:
+    try:
+        status = path.stat()
+        # A pipe or a device would be read for ever.
+        if not stat.S_ISREG(status.st_mode) or status.st_size == 0:
+            return {"problem": "not an image"}
+        if status.st_size > max_bytes:
+            return {"problem": "too large"}
+        # ctime, since copying tools restore mtime.
+        row = {"bytes": status.st_size, "changed": status.st_ctime_ns}
+        return known if known and row.items() <= known.items() else row | {"key": file_key(path)}
+    except (OSError, ValueError) as error:
+        return {"problem": "missing" if isinstance(error, FileNotFoundError) else "unreadable"}

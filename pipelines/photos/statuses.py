@@ -1,0 +1,17 @@
+"""What the regions stage last made of each photo address, kept for the warehouse's table `photos`."""
+
+import pyarrow as pa
+
+from pipelines.shards import ShardFolder
+
+STATUSES = pa.schema({"address": pa.string(), "status": pa.string(), "regions": pa.int32()})
+FILE = "statuses.parquet"
+
+
+def write_statuses(shards: ShardFolder, statuses: pa.Table) -> None:
+    (shards / "photos").write(FILE, statuses)
+
+
+def read_statuses(shards: ShardFolder) -> pa.Table:
+    folder = shards / "photos"
+    return folder.read(FILE) if folder.has(FILE) else STATUSES.empty_table()

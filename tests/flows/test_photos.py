@@ -1,0 +1,64 @@
+"""Photos from URLs through a whole night, and `premise doctor`."""
+
+from pipelines.synthetic import write_catalogue
+from tests.files import read_csv, write_csv
+from tests.processes import query, run
+from tests.web import answer, png, web_server
+
+SETTINGS = """ranker = "premise"
+preset = "tiny"
+training = { max_steps = 2 }
+embedding = { epochs = 1 }
+shards = { buckets = 1 }
+photos = { size = 64, max_photos = 2 }
+"""
+STATUSES = (
+    "SELECT position, status, any_value(regions) > 0 FROM photos WHERE review_id NOT NULL GROUP BY ALL ORDER BY ALL"
+)
+
+
+def test_urls_are_fetched_once_allowed_and_the_table_says_what_became_of_each(tmp_path, prefect_server):
+    write_catalogue(tmp_path / "shop", products=6, reviews=8, photos=False)
+    (tmp_path / "premise.toml").write_text(SETTINGS)
+
+    def premise(*arguments, **photos):
+        options = [word for key, value in photos.items() for word in ("--set", f"photos.{key}={value}")]
+        return run("premise", *arguments, *options, "--workspace", tmp_path, environment=prefect_server)
+
+    with web_server() as server:
+        server.answers = {"/good": [answer(content=png())], "/late": [answer(404), answer(content=png("blue"))]}
+        photos = "|".join(f"{server.url}/{name}" for name in ("good", "late", "third"))
+        reviews = tmp_path / "shop" / "reviews.csv"
+        write_csv(reviews, [row | {"photos": photos} for row in read_csv(reviews)])
+        assert "photos.download = true" in premise("ingest", tmp_path / "shop").stderr
+        refused = premise("rank", download=True).stderr
+        assert "EVERY photo failed (refused: private address: 2)" in refused
+        assert "photos.allowed_networks" in refused
+        assert server.asked == []
+
+        allowed = {"download": True, "allowed_networks": '["127.0.0.1"]'}
+        done = premise("rank", **allowed)
+        assert "Some photos failed (HTTP 404: 1)" in done.stderr
+        assert "`premise train` tries anew" in done.stderr
+        assert query(tmp_path, STATUSES) == [(1, "ok", True), (2, "HTTP 404", None), (3, "not read", None)]
+        trained = premise("train", **allowed).stdout
+        assert "photos_downloaded 1, photos_detected 1" in trained
+        assert "review text with review photos" in trained
+        assert sorted(server.asked) == ["/good", "/late", "/late"]
+
+
+def test_doctor_shows_what_the_detector_finds(tmp_path):
+    (tmp_path / "premise.toml").write_text(SETTINGS)
+    (tmp_path / "photo.png").write_bytes(png())
+    lines = run("premise", "doctor", tmp_path / "photo.png", "--workspace", tmp_path).stdout.splitlines()
+    assert [line for line in lines if line[0] != " "] == ["device: ok", "shards: ok", "model: ok", "detector: ok"]
+    assert sum(", from (" in line for line in lines) >= 4
+    assert list((tmp_path / "shards").iterdir()) == []
+
+
+def test_doctor_names_every_failure_and_makes_no_workspace(tmp_path):
+    (tmp_path / "empty").mkdir()
+    done = run("premise", "doctor", "--set", "photos.weights=empty", cwd=tmp_path, status=1)
+    assert "failed: shards, detector" in done.stderr
+    assert "photos.weights" in done.stdout
+    assert not (tmp_path / "workspace").exists()
