@@ -111,6 +111,7 @@ def test_a_gpu_gives_the_scores_of_a_cpu():
 
 def test_network_training_and_detr_import_on_a_bare_gpu_machine():
     absent = ["pydantic", "duckdb", "prefect", "apache_beam", "gensim", "scipy", "selectolax", "tomlkit"]
-    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import model.rankers.networks, model.photos.detr"
+    modules = "model.rankers.networks, model.photos.detr, model.photos.batches"
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import {modules}"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
