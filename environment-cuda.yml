@@ -7,6 +7,7 @@ channels:
 dependencies:
   - python=3.12
   - detectron2=0.6=cuda*
+  - pyarrow>=21,<26  # PyPI's build crashes beside conda-forge's grpcio: each brings its own RE2
   - torchvision
   - pip
   - pip:

@@ -13,6 +13,7 @@ with warnings.catch_warnings(action="ignore"):  # Of pkg_resources, which detect
     from detectron2.checkpoint import DetectionCheckpointer
     from detectron2.data import MetadataCatalog
     from detectron2.modeling import build_model
+    from detectron2.utils.file_io import PathManager
 
 from model.device import half_precision
 from model.errors import UserError
@@ -87,6 +88,7 @@ def _load_weights(network: Any, weights: str | None) -> None:
     remedy = f"Download {published} elsewhere and set photos.weights to that file, or set photos.detector=detr."
     if weights is not None and not Path(weights).is_file():
         raise UserError(f"photos.weights names {weights}, which is not a file. {remedy}")
+    PathManager.set_logging(False)  # Its telemetry hook is broken, and logs a traceback.
     try:
         _WholeCheckpointer(network).load(weights or published)
     except Exception as error:  # urllib, pickle and torch each have errors of their own.
