@@ -1,7 +1,7 @@
 """A constructed task from the Grocery Store Dataset: texts say nothing, and only a photo of the product is helpful.
 
 python benchmarks/grocery.py FOLDER WORKSPACE
-premise compare --ranker premise --folds 5 --workspace WORKSPACE
+premise compare --ranker premise --folds 4 --workspace WORKSPACE
 
 FOLDER holds products.csv, with each product's catalogue photo, and phone/PRODUCT-N.jpg.
 """
@@ -12,15 +12,19 @@ import sys
 from pathlib import Path
 
 from flows import settings_file
+from model.labels import split_of
 from pipelines.workspace import Workspace
 
 HELPFUL, REVIEWS = 5, 20
+FOLDS = 4
 
 
 def construct(folder: Path, workspace: Workspace) -> None:
     with (folder / "products.csv").open(newline="", encoding="utf-8") as file:
         products = [row["product_id"] for row in csv.DictReader(file)]
     photos = {product: sorted((folder / "phone").glob(f"{product}-[0-9].jpg")) for product in products}
+    # A product's wrong photos come from its own fold, so that training has seen no photo of a test product's list.
+    fold_of = {product: [split_of(product, fold, FOLDS) for fold in range(FOLDS)].index("test") for product in products}
     draw = random.Random(0)
     workspace.root.mkdir(parents=True, exist_ok=True)
     with (workspace.root / "constructed.csv").open("w", newline="", encoding="utf-8") as file:
@@ -28,7 +32,8 @@ def construct(folder: Path, workspace: Workspace) -> None:
         writer.writerow(["product_id", "text", "votes", "photos", "category"])
         for product, own in photos.items():
             if len(own) == HELPFUL:
-                others = [photo for other in products if other != product for photo in photos[other]]
+                peers = [other for other in products if other != product and fold_of[other] == fold_of[product]]
+                others = [photo for other in peers for photo in photos[other]]
                 for photo in own + draw.sample(others, REVIEWS - HELPFUL):
                     writer.writerow([product, "See my photo.", 16 if photo in own else 1, photo, "constructed"])
     sources = {"reviews": ["constructed.csv"], "products": str(folder / "products.csv"), "synthetic": True}
