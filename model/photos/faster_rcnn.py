@@ -1,5 +1,6 @@
 """detectron2's Faster R-CNN R101-C4. A region's feature is the mean of its res5 map, from which its box is made."""
 
+import logging
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +14,6 @@ with warnings.catch_warnings(action="ignore"):  # Of pkg_resources, which detect
     from detectron2.checkpoint import DetectionCheckpointer
     from detectron2.data import MetadataCatalog
     from detectron2.modeling import build_model
-    from detectron2.utils.file_io import PathManager
 
 from model.device import half_precision
 from model.errors import UserError
@@ -23,6 +23,9 @@ CONFIGURATION = "COCO-Detection/faster_rcnn_R_101_C4_3x.yaml"
 # Every proposal goes through res5. detectron2's usual 1,000 would cost ten times as much, for a few dozen regions.
 PROPOSALS_FOR_EACH_REGION = 2
 LEAST_PROPOSALS = 50
+
+# detectron2 opens files through iopath, whose idle telemetry hook is broken and logs a traceback.
+logging.getLogger("iopath").setLevel(logging.CRITICAL)
 
 
 def configuration(settings: PhotoSettings, device: torch.device) -> Any:
@@ -88,7 +91,6 @@ def _load_weights(network: Any, weights: str | None) -> None:
     remedy = f"Download {published} elsewhere and set photos.weights to that file, or set photos.detector=detr."
     if weights is not None and not Path(weights).is_file():
         raise UserError(f"photos.weights names {weights}, which is not a file. {remedy}")
-    PathManager.set_logging(False)  # Its telemetry hook is broken, and logs a traceback.
     try:
         _WholeCheckpointer(network).load(weights or published)
     except Exception as error:  # urllib, pickle and torch each have errors of their own.

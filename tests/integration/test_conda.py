@@ -18,7 +18,7 @@ def test_faster_rcnn_in_the_environment_file(repository, tmp_path):
         python = prefix / "bin" / "python"
         subprocess.run([python, "-m", "pip", "install", "-q", "pytest", "hypothesis", "psutil"], check=True)
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-        tests = [python, "-m", "pytest", "tests/detectron2_only/faster_rcnn.py"]
+        tests = [python, "-m", "pytest", "--basetemp", tmp_path / "inner", "tests/detectron2_only/faster_rcnn.py"]
         assert subprocess.run(tests, cwd=repository, env=environment).returncode == 0
     finally:
         shutil.rmtree(prefix, ignore_errors=True)  # Gigabytes.
