@@ -5,8 +5,6 @@ import socket
 import ssl
 import threading
 import time
-from datetime import UTC, datetime, timedelta
-from email.utils import format_datetime
 
 import pytest
 import trustme
@@ -70,7 +68,7 @@ def test_retry_after_holds_back_every_request_to_the_host(server, fetch):
     assert times[1] - times[0] >= 1
 
 
-@pytest.mark.parametrize("when", ["3600", format_datetime(datetime.now(UTC) + timedelta(days=1), usegmt=True)])
+@pytest.mark.parametrize("when", ["3600", "Fri, 01 Jan 2100 00:00:00 GMT"])
 def test_a_host_that_asks_for_a_long_pause_is_left_until_the_next_run(server, fetch, when):
     server.answers = {"/a": [answer(503, Retry_After=when)]}
     assert fetch("/a", "/b", connections_per_host=1) == ["host unavailable"] * 2
