@@ -18,6 +18,7 @@ class Design(NamedTuple):
     training: TrainingSettings = TrainingSettings()
     plus: PlusSettings = PlusSettings()
     encoder: EncoderSettings = EncoderSettings()
+    checkpoint: Path | None = None  # a folder for this data and these settings alone, from which a network resumes
 
 
 class Ranker(Protocol):
