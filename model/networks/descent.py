@@ -16,6 +16,7 @@ from model.device import best_device
 from model.errors import UserError
 from model.examples import Examples, Sample, TrainingData, Window
 from model.networks.batches import Batch, batch_of
+from model.networks.checkpoint import Checkpoint
 from model.networks.network import Network
 from model.premise.settings import TrainingSettings
 from model.progress import Progress, log
@@ -23,8 +24,8 @@ from model.progress import Progress, log
 CALIBRATION_REVIEWS = 2000
 
 N = TypeVar("N", bound=Network)
-# A merit, the higher the better, and the same in words.
-Check = Callable[[], tuple[float, str]]
+# Figures on dev, and the same in words. The first is the merit: the higher, the better.
+Check = Callable[[], tuple[list[float], str]]
 
 
 def prepared(build: Callable[[], N], data: TrainingData, settings: TrainingSettings) -> tuple[N, np.random.Generator]:
@@ -41,43 +42,69 @@ def prepared(build: Callable[[], N], data: TrainingData, settings: TrainingSetti
     return network, random
 
 
-def descend(network: Network, losses: Iterator[Tensor], check: Check | None, settings: TrainingSettings) -> None:
-    optimiser = torch.optim.Adam(network.parameter_groups(), settings.learning_rate)
+def descend(
+    network: Network,
+    losses: Iterator[Tensor],
+    check: Check | None,
+    settings: TrainingSettings,
+    checkpoint: Checkpoint | None = None,
+) -> list[float]:
+    """The figures of the best dev check, if there was one. `losses` starts after the checkpoint's step."""
+    checkpoint = checkpoint or Checkpoint(None, network, np.random.default_rng(settings.seed))
+    standing = checkpoint.standing
+    optimiser = optimiser_of(network, settings)
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": checkpoint.moments})
     log.info("train: on %s, for at most %d steps", network.device.type, settings.max_steps)
     progress = Progress("train", "steps", settings.max_steps)
-    best, best_step, best_weights = -math.inf, 0, None
-    recent = []
-    for step in range(1, settings.max_steps + 1):
+    while not standing.finished:
         network.train()
-        loss = next(losses)
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        recent.append(loss.detach())
-        progress.reach(step)
-        if step % settings.dev_every and step < settings.max_steps:
-            continue
+        recent = []
+        for _ in range(min(settings.dev_every, settings.max_steps - standing.step)):
+            recent.append(take_step(optimiser, losses))
+            standing.step += 1
+            progress.reach(standing.step)
 
-        mean_loss, recent = torch.stack(recent).mean().item(), []
+        mean_loss = torch.stack(recent).mean().item()
         if not math.isfinite(mean_loss):
-            raise UserError(f"Training diverged by step {step}. Lower training.learning_rate.")
-        merit, shown = check() if check else (None, "no dev products")
-        log.info("train: step %d, loss %.4f, %s", step, mean_loss, shown)
-        if merit is not None and merit > best:
-            best, best_step, best_weights = merit, step, copy.deepcopy(network.state_dict())
-        elif merit is not None and step - best_step >= settings.patience * settings.dev_every:
-            break
+            raise UserError(f"Training diverged by step {standing.step}. Lower training.learning_rate.")
+        figures, shown = check() if check else ([], "no dev products")
+        log.info("train: step %d, loss %.4f, %s", standing.step, mean_loss, shown)
+        if figures and figures[0] > (standing.best_figures or [-math.inf])[0]:
+            standing.best_step, standing.best_figures = standing.step, [float(figure) for figure in figures]
+            checkpoint.best_weights = copy.deepcopy(network.state_dict())
+        stale = bool(figures) and standing.step - standing.best_step >= settings.patience * settings.dev_every
+        standing.finished = stale or standing.step >= settings.max_steps
+        checkpoint.save(optimiser)
 
-    if best_weights is not None:
-        log.info("train: keeping the weights of step %d, the best on dev", best_step)
-        network.load_state_dict(best_weights)
+    if checkpoint.best_weights:
+        log.info("train: keeping the weights of step %d, the best on dev", standing.best_step)
+        network.load_state_dict(checkpoint.best_weights)
+    return standing.best_figures
 
 
-def turns(windows: Sequence[Window], settings: TrainingSettings) -> Iterator[tuple[int, Sample, int]]:
-    """Each window's number, sample and steps, for ever. Windows share each stretch between dev checks by their size."""
+def optimiser_of(network: Network, settings: TrainingSettings) -> torch.optim.Optimizer:
+    return torch.optim.Adam(network.parameter_groups(), settings.learning_rate, fused=True)
+
+
+def take_step(optimiser: torch.optim.Optimizer, losses: Iterator[Tensor]) -> Tensor:
+    loss = next(losses)
+    optimiser.zero_grad()
+    loss.backward()
+    optimiser.step()
+    return loss.detach()
+
+
+def turns(windows: Sequence[Window], settings: TrainingSettings, done: int) -> Iterator[tuple[int, Sample, int]]:
+    """Each window's number, sample and steps, for ever, from `done` steps on.
+
+    Windows share each stretch between dev checks by their size.
+    """
     total = sum(window.reviews for window in windows)
     for number, window in itertools.cycle(enumerate(windows)):
-        yield number, window.load(), math.ceil(settings.dev_every * window.reviews / total)
+        steps = math.ceil(settings.dev_every * window.reviews / total)
+        if steps > done:
+            yield number, window.load(), steps - done
+        done = max(0, done - steps)
 
 
 def drawn_batch(

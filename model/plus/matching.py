@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from model.examples import TrainingData, Window
+from model.networks.checkpoint import Checkpoint
 from model.networks.descent import descend, drawn_batch, prepared, turns
 from model.networks.scoring import logits_of
 from model.premise.network import Premise
@@ -26,8 +27,8 @@ LEAST_WEIGHT = 0.1
 
 
 class Verdict(NamedTuple):
-    weight: float  # of the network's output, from 0 to 1
-    gain: float  # the share of the unexplained variance that it then explains
+    gain: float  # the share of the unexplained variance that the network's output explains
+    weight: float  # that it then has, from 0 to 1
     evidence: float  # that gain in standard errors, over products
 
 
@@ -49,14 +50,15 @@ def fit_matching(
         learning_rate=LEARNING_RATE_FACTOR * design.training.learning_rate,
     )
     network, random = prepared(lambda: Premise(design.plus.sizes(design.network), data.inputs), data, settings)
-    verdicts = []
+    checkpoint = Checkpoint(design.checkpoint, network, random)
 
-    def check() -> tuple[float, str]:
-        verdicts.append(_verdict(network, data.dev, dev))
-        return verdicts[-1].gain, f"matching explains {verdicts[-1].gain:.2%} of what is left on dev"
+    def check() -> tuple[list[float], str]:
+        verdict = _verdict(network, data.dev, dev)
+        return list(verdict), f"matching explains {verdict.gain:.2%} of what is left on dev"
 
-    descend(network, _losses(network, data.train, train, settings, random), check if data.dev else None, settings)
-    best = max(verdicts, key=lambda verdict: verdict.gain, default=Verdict(1, 0, 0))
+    losses = _losses(network, data.train, train, settings, random, checkpoint.standing.step)
+    figures = descend(network, losses, check if data.dev else None, settings, checkpoint)
+    best = Verdict(*figures) if figures else Verdict(gain=0, weight=1, evidence=0)
     if best.evidence < LEAST_EVIDENCE and not always:
         log.info("train: the matching scores add nothing certain on dev, and are left out")
         return None
@@ -71,11 +73,12 @@ def _losses(
     unexplained: np.ndarray,
     settings: TrainingSettings,
     random: np.random.Generator,
+    done: int,
 ) -> Iterator[Tensor]:
     """The variance of the error within lists of one product. A step has as many reviews as one of PREMISE."""
     lists = max(1, settings.batch_products * (1 + settings.negatives) // LIST_REVIEWS)
     before = starts_of(np.array([window.reviews for window in windows]))
-    for number, sample, steps in turns(windows, settings):
+    for number, sample, steps in turns(windows, settings, done):
         firsts = np.flatnonzero(np.diff(sample.examples.product_of, prepend=-1))
         sizes = np.diff(firsts, append=len(sample.grades))
         # Between drawing products evenly, which wears out the small ones, and drawing reviews evenly.
@@ -101,4 +104,4 @@ def _verdict(network: Premise, windows: Sequence[Window], unexplained: np.ndarra
     saved = unexplained**2 - (unexplained - weight * logits) ** 2
     by_product = group_means(saved, products)[np.unique(products, return_index=True)[1]]
     error = by_product.std(ddof=1) / np.sqrt(len(by_product)) if len(by_product) > 1 else np.inf
-    return Verdict(weight, saved.sum() / max(unexplained @ unexplained, 1e-12), by_product.mean() / max(error, 1e-12))
+    return Verdict(saved.sum() / max(unexplained @ unexplained, 1e-12), weight, by_product.mean() / max(error, 1e-12))

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from torch import Tensor
 
 from model.examples import TrainingData
 from model.metrics.dev import dev_figures, merit
+from model.networks.checkpoint import Checkpoint
 from model.networks.descent import descend, drawn_batch, prepared, turns
 from model.networks.network import Network
 from model.networks.scoring import logits_of
@@ -16,21 +18,26 @@ from model.premise.sampler import Sampler
 from model.premise.settings import TrainingSettings
 
 
-def train(build: Callable[[], Network], data: TrainingData, settings: TrainingSettings) -> Network:
+def train(
+    build: Callable[[], Network], data: TrainingData, settings: TrainingSettings, folder: Path | None = None
+) -> Network:
+    """`folder` is for the checkpoint."""
     network, random = prepared(build, data, settings)
+    checkpoint = Checkpoint(folder, network, random)
 
-    def check() -> tuple[float, str]:
+    def check() -> tuple[list[float], str]:
         figures = dev_figures(partial(logits_of, network), data.dev, data.relevant)
-        return merit(figures), ", ".join(f"dev {metric} {value:.3f}" for metric, value in figures.items())
+        return [merit(figures)], ", ".join(f"dev {metric} {value:.3f}" for metric, value in figures.items())
 
-    descend(network, _losses(network, data, settings, random), check if data.dev else None, settings)
+    losses = list_losses(network, data, settings, random, checkpoint.standing.step)
+    descend(network, losses, check if data.dev else None, settings, checkpoint)
     return network
 
 
-def _losses(
-    network: Network, data: TrainingData, settings: TrainingSettings, random: np.random.Generator
+def list_losses(
+    network: Network, data: TrainingData, settings: TrainingSettings, random: np.random.Generator, done: int = 0
 ) -> Iterator[Tensor]:
-    for _, sample, steps in turns(data.train, settings):
+    for _, sample, steps in turns(data.train, settings, done):
         sampler = Sampler(sample.examples.product_of, sample.grades, settings.least_positive(data.relevant))
         for _ in range(steps):
             reviews = sampler.draw(settings.batch_products, settings.negatives, random)

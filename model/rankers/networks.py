@@ -36,7 +36,10 @@ class NetworkRanker:
 
     @classmethod
     def fit(cls, data: TrainingData, design: Design) -> Self:
-        return cls(train(lambda: cls.kind(design.network, data.inputs, *cls.new_parts(design)), data, design.training))
+        def build() -> Network:
+            return cls.kind(design.network, data.inputs, *cls.new_parts(design))
+
+        return cls(train(build, data, design.training, design.checkpoint))
 
     @classmethod
     def new_parts(cls, design: Design) -> list[Any]:
