@@ -1,8 +1,9 @@
 """Where tensors are computed."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+import numpy as np
 import torch
 
 from model.errors import UserError
@@ -26,3 +27,20 @@ def why_no_gpu() -> str:
 def half_precision(device: torch.device) -> AbstractContextManager[Any]:
     """On a GPU only."""
     return torch.autocast("cuda", torch.float16, enabled=device.type == "cuda")
+
+
+def training_precision(device: torch.device) -> AbstractContextManager[Any]:
+    """On a GPU that has it, bfloat16: it has float32's range, so the loss needs no scaling."""
+    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast("cuda", torch.bfloat16) if enabled else nullcontext()
+
+
+def full_precision(device: torch.device) -> AbstractContextManager[Any]:
+    """Suspends either of the above."""
+    return torch.autocast(device.type, enabled=False) if torch.amp.is_autocast_available(device.type) else nullcontext()
+
+
+def sent(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    """From pinned memory a copy is only queued, so the host prepares the next batch while the GPU computes."""
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)

@@ -8,18 +8,25 @@ import pyarrow.compute as pc
 import torch
 from torch import Tensor
 
+from model.device import sent
 from model.examples import Examples
-from model.ragged import owners_of, padded_index, starts_of
+from model.networks.gathering import pick
+from model.ragged import owners_of
 
 
 @dataclass(frozen=True)
 class Modality:
     """Tokens in sentences, or regions in photos, for every document of a batch."""
 
-    items: Tensor  # [items, size]
+    vectors: Tensor  # [rows, size], in any order. The tokens of one word share a row
+    rows: np.ndarray  # each item's
     group_sizes: np.ndarray  # items in each sentence or photo
     document_sizes: np.ndarray  # sentences or photos in each document
     seeds: np.ndarray  # one for each document, for the refinement's random rows
+
+    @property
+    def items(self) -> Tensor:
+        return pick(self.vectors, self.rows)
 
     @property
     def item_counts(self) -> np.ndarray:
@@ -50,8 +57,8 @@ class Batch:
     @property
     def regions(self) -> tuple[Tensor, Tensor]:
         """The products' and the reviews'."""
-        boundary = self.photos.item_counts[: self.products].sum()
-        return self.photos.items[:boundary], self.photos.items[boundary:]
+        items, boundary = self.photos.items, self.photos.item_counts[: self.products].sum()
+        return items[:boundary], items[boundary:]
 
 
 def batch_of(examples: Examples, reviews: np.ndarray, device: torch.device) -> Batch:
@@ -67,26 +74,14 @@ def batch_of(examples: Examples, reviews: np.ndarray, device: torch.device) -> B
     )
 
 
-def pick(rows: Tensor, index: np.ndarray) -> Tensor:
-    """rows[index]. Unlike indexing, index_select adds up its gradient in a repeatable order on CPU."""
-    chosen = rows.index_select(0, torch.as_tensor(index.ravel(), device=rows.device))
-    return chosen.view(*index.shape, *rows.shape[1:])
-
-
-def padded(items: Tensor, sizes: np.ndarray) -> tuple[Tensor, Tensor]:
-    """Groups that lie end to end as [groups, greatest size or 1, size], and which rows are not padding."""
-    index, real = padded_index(starts_of(sizes), sizes)
-    if not real.any():
-        return items.new_zeros(len(sizes), 1, items.shape[1]), items.new_zeros(len(sizes), 1, dtype=torch.bool)
-    return pick(items, index), torch.as_tensor(real, device=items.device)
-
-
 def _modality(
     documents: pa.ChunkedArray, seeds: pa.ChunkedArray, vectors: np.ndarray, device: torch.device
 ) -> Modality:
     groups = pc.list_flatten(documents)
+    items = pc.list_flatten(groups).combine_chunks().dictionary_encode()
     return Modality(
-        torch.from_numpy(vectors[pc.list_flatten(groups).to_numpy()]).to(device).float(),
+        sent(vectors[items.dictionary.to_numpy()], device).float(),
+        items.indices.to_numpy().astype(np.int64),
         pc.list_value_length(groups).to_numpy().astype(np.int64),
         pc.list_value_length(documents).to_numpy().astype(np.int64),
         seeds.to_numpy(),

@@ -5,7 +5,8 @@ import torch
 from torch import Tensor, nn
 
 from model.examples import Inputs
-from model.networks.batches import Batch, padded, pick
+from model.networks.batches import Batch
+from model.networks.gathering import padded, pick
 from model.networks.network import Network, Standardise
 from model.premise.context import SentenceGRU
 from model.premise.settings import NetworkSettings
@@ -34,16 +35,15 @@ class DocumentGRU(Network):
     def __init__(self, settings: NetworkSettings, inputs: Inputs) -> None:
         super().__init__(settings, inputs)
         self.words = Standardise(inputs.word_size)
-        self.dropout = nn.Dropout(settings.dropout)
-        self.context = SentenceGRU(inputs.word_size, settings.text_size)
+        self.context = SentenceGRU(inputs.word_size, settings.text_size, settings.dropout)
 
     def calibrate(self, batch: Batch) -> None:
         self.words.calibrate(batch.text.items)
 
     def states(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """[documents, most tokens, size], and which are not padding."""
-        sizes = batch.text.item_counts
-        return padded(self.context(self.dropout(self.words(batch.text.items)), sizes[sizes > 0]), sizes)
+        text, sizes = batch.text, batch.text.item_counts
+        return padded(pick(*self.context(self.words(text.vectors), text.rows, sizes[sizes > 0])), sizes)
 
 
 class GruControl(DocumentGRU):

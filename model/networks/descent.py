@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.device import best_device
+from model.device import best_device, training_precision
 from model.errors import UserError
 from model.examples import Examples, Sample, TrainingData, Window
 from model.networks.batches import Batch, batch_of
@@ -60,7 +60,7 @@ def descend(
         network.train()
         recent = []
         for _ in range(min(settings.dev_every, settings.max_steps - standing.step)):
-            recent.append(take_step(optimiser, losses))
+            recent.append(take_step(network, optimiser, losses))
             standing.step += 1
             progress.reach(standing.step)
 
@@ -86,8 +86,9 @@ def optimiser_of(network: Network, settings: TrainingSettings) -> torch.optim.Op
     return torch.optim.Adam(network.parameter_groups(), settings.learning_rate, fused=True)
 
 
-def take_step(optimiser: torch.optim.Optimizer, losses: Iterator[Tensor]) -> Tensor:
-    loss = next(losses)
+def take_step(network: Network, optimiser: torch.optim.Optimizer, losses: Iterator[Tensor]) -> Tensor:
+    with training_precision(network.device):
+        loss = next(losses)
     optimiser.zero_grad()
     loss.backward()
     optimiser.step()

@@ -12,7 +12,8 @@ import transformers
 from torch import Tensor, nn
 
 from model.errors import UserError
-from model.networks.batches import Batch, Modality, pick
+from model.networks.batches import Batch, Modality
+from model.networks.gathering import pick
 from model.networks.settings import EncoderSettings
 from model.pretrained import loading
 from model.ragged import owners_of
@@ -80,8 +81,10 @@ class Encoder(nn.Module):
             sentence_of.append(np.searchsorted(sentence_ends, sentence_ends[firsts[document]] + ends[ends > 0]) - 1)
         kept, sizes = np.unique(np.concatenate(sentence_of), return_counts=True)
         document_sizes = np.bincount(owners_of(text.document_sizes)[kept], minlength=len(texts))
-        items = pick(states, np.concatenate(rows))
-        return pick(states, starts), replace(text, items=items, group_sizes=sizes, document_sizes=document_sizes)
+        text = replace(
+            text, vectors=states, rows=np.concatenate(rows), group_sizes=sizes, document_sizes=document_sizes
+        )
+        return pick(states, starts), text
 
     def _states(self, pieces: list[list[int]]) -> tuple[Tensor, np.ndarray]:
         """All the states, with padding among them, and the row at which each text starts."""

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from model.examples import Inputs
-from model.networks.batches import Batch, padded, pick
+from model.networks.batches import Batch
 from model.networks.controls import DocumentGRU, pooled
+from model.networks.gathering import padded, pick
 from model.networks.network import Standardise
 from model.premise.settings import NetworkSettings
 
@@ -48,23 +49,23 @@ class Fusion(DocumentGRU):
                 side.calibrate(regions)  # type: ignore[operator]
 
     def forward(self, batch: Batch, blank: np.ndarray | None = None) -> Tensor:
-        product_text, review_text = _by_review(self.states(batch), batch)
+        product_text, review_text = _by_review(self.states(batch), batch.text.item_counts, batch)
         pairs = [(review_text, product_text)]
         if self.uses_photos:
             regions = torch.cat([side(rows) for side, rows in zip(self.sides, batch.regions, strict=True)])
             photos = padded(self.region_embedding(regions), batch.photos.item_counts)
-            product_photos, review_photos = _by_review(photos, batch)
+            product_photos, review_photos = _by_review(photos, batch.photos.item_counts, batch)
             pairs += [(review_photos, review_text), (review_photos, product_photos)]
         fused = [fusion(*pair) for fusion, pair in zip(self.fusions, pairs, strict=True)]
         return self.head(torch.cat([pooled(*review_text), *fused], dim=1))[:, 0]
 
 
-def _by_review(documents: Padded, batch: Batch) -> tuple[Padded, Padded]:
+def _by_review(documents: Padded, sizes: np.ndarray, batch: Batch) -> tuple[Padded, Padded]:
     """Each review's product, and the review itself, with no more padding than that side needs."""
 
     def side(which: np.ndarray) -> Padded:
         rows, real = (pick(part, which) for part in documents)
-        most = max(1, int(real.sum(1).max()))
+        most = max(1, int(sizes[which].max()))
         return rows[:, :most], real[:, :most]
 
     return side(batch.product_of), side(batch.reviews)

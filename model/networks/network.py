@@ -14,6 +14,7 @@ from model.premise.settings import NetworkSettings
 
 class Network(nn.Module):
     uses_photos = False
+    batch_reviews = 128  # the most that are scored at once on a CPU
 
     def __init__(self, settings: NetworkSettings, inputs: Inputs) -> None:
         super().__init__()

@@ -1,22 +1,54 @@
 """Logits for any number of reviews, in batches."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import torch
 
+from model.device import half_precision
 from model.examples import Examples
 from model.networks.batches import batch_of
+from model.networks.gathering import within
 from model.networks.network import Network
 
-BATCH_REVIEWS = 128
+# Bounds a batch's memory, whatever the length of its texts.
+BATCH_TOKENS = 32_768
+# A region of 2,048 numbers takes the memory of about this many tokens.
+REGION_TOKENS = 8
+GPU_FACTOR = 8
 
 
-def logits_of(network: Network, examples: Examples, batch_reviews: int = BATCH_REVIEWS) -> np.ndarray:
+def logits_of(network: Network, examples: Examples, batch_reviews: int | None = None) -> np.ndarray:
     network.eval()
-    # By product, so that each is encoded about once; then by length, so that little is padded.
-    order = np.lexsort((examples.reviews["length"].to_numpy(), examples.product_of))
-    logits = np.empty(len(order), np.float32)
-    with torch.inference_mode():
-        for start in range(0, len(order), batch_reviews):
-            reviews = order[start : start + batch_reviews]
-            logits[reviews] = network(batch_of(examples, reviews, network.device)).cpu().numpy()
+    logits = np.empty(len(examples.reviews), np.float32)
+    if len(logits) == 0:
+        return logits
+    factor = 1 if network.device.type == "cpu" else GPU_FACTOR
+    batches = _batches(examples, batch_reviews or factor * network.batch_reviews, factor * BATCH_TOKENS)
+    with torch.inference_mode(), half_precision(network.device):
+        found = [network(batch_of(examples, reviews, network.device)) for reviews in batches]
+    # Only here does the host wait for a GPU.
+    logits[np.concatenate(batches)] = torch.cat(found).float().cpu().numpy()
     return logits
+
+
+def _batches(examples: Examples, most_reviews: int, tokens: int) -> list[np.ndarray]:
+    # By product, so that each is encoded about once; then by length, so that little is padded.
+    costs = _costs(examples.reviews)
+    order = np.lexsort((costs, examples.product_of))
+    products, firsts = np.unique(examples.product_of[order], return_index=True)
+    costs[order[firsts]] += _costs(examples.products)[products]
+    return [
+        reviews
+        for stretch in within(order, costs, tokens)
+        for reviews in np.array_split(stretch, -(-len(stretch) // most_reviews))
+    ]
+
+
+def _costs(documents: pa.Table) -> np.ndarray:
+    return _items(documents["sentences"]) + REGION_TOKENS * _items(documents["photos"])
+
+
+def _items(documents: pa.ChunkedArray) -> np.ndarray:
+    sizes = pc.list_value_length(pc.list_flatten(documents)).to_numpy()
+    return np.bincount(pc.list_parent_indices(documents).to_numpy(), sizes, len(documents)).astype(np.int64)

@@ -18,6 +18,7 @@ from model.premise.settings import NetworkSettings
 
 class _Encoded(Network):
     encoder: Encoder
+    batch_reviews = 128
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         return self.encoder.groups_within(self)
@@ -33,6 +34,7 @@ class PremiseBert(_Encoded, Premise):
         super().__init__(settings, inputs)
         del self.words, self.context
         self.encoder = encoder
+        self.dropout = nn.Dropout(settings.dropout)
         self.projection = nn.Linear(encoder.size, settings.text_size)
 
     def calibrate(self, batch: Batch) -> None:
@@ -40,7 +42,7 @@ class PremiseBert(_Encoded, Premise):
 
     def tokens(self, batch: Batch) -> Modality:
         pieces = self.encoder(batch)[1]
-        return replace(pieces, items=self.projection(self.dropout(pieces.items)))
+        return replace(pieces, vectors=self.projection(self.dropout(pieces.items)), rows=np.arange(len(pieces.rows)))
 
 
 class BertCls(_Encoded):

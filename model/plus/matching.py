@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from model.device import sent
 from model.examples import TrainingData, Window
 from model.networks.checkpoint import Checkpoint
 from model.networks.descent import descend, drawn_batch, prepared, turns
@@ -88,7 +89,7 @@ def _losses(
             drawn = [firsts[p] + random.permutation(sizes[p])[:LIST_REVIEWS] for p in products]
             reviews = np.concatenate(drawn)
             logits = network(*drawn_batch(network, sample.examples, reviews, settings, random))
-            errors = logits - logits.new_tensor(unexplained[before[number] + reviews])
+            errors = logits - sent(unexplained[before[number] + reviews].astype(np.float32), logits.device)
             pieces = errors.split([len(rows) for rows in drawn])
             yield torch.cat([piece - piece.mean() for piece in pieces]).square().mean()
 

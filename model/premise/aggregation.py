@@ -1,19 +1,21 @@
 """Equations 1 to 3: a Transformer reads each group behind a [CLS] head.
 
 The head's output stands for the group at the next scale. The other outputs are the group's n-grams.
-Groups are sorted by size and attend in runs of equal size, so nothing is padded or masked.
+Groups attend in runs of equal size, so nothing is padded or masked. A run is [length, groups]: with the place
+outermost, its groups and attention heads form one batch of matrices without being copied.
 """
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from model.networks.batches import pick
+from model.networks.gathering import blocks, pick, picks
 from model.premise.settings import NetworkSettings
-from model.ragged import positions_of, starts_of
+from model.ragged import starts_of
 
 # Later places share the last position's embedding.
 POSITIONS = 128
+BLOCK_ROWS = 1024
 
 
 class TransformerLayer(nn.Module):
@@ -28,16 +30,27 @@ class TransformerLayer(nn.Module):
         )
         self.feedforward_norm = nn.LayerNorm(size)
 
-    def forward(self, rows: Tensor, lengths: np.ndarray, counts: np.ndarray) -> Tensor:
-        """`rows` holds counts[0] sequences of lengths[0], then counts[1] of lengths[1], and so on."""
-        runs = self.query_key_value(rows).split((lengths * counts).tolist())
+    def by_head(self) -> list[Tensor]:
+        """The weight and bias that give each head's scaled query, key and value side by side."""
+        arranged = []
+        for parameter in self.query_key_value.parameters():
+            query, key, value = parameter.unflatten(0, (3, self.heads, -1))
+            arranged.append(torch.cat([query / query.shape[1] ** 0.5, key, value], dim=1).flatten(0, 1))
+        return arranged
+
+    def forward(self, rows: Tensor, runs: list[tuple[int, ...]], by_head: list[Tensor]) -> Tensor:
+        """`rows` holds runs of these shapes, one after another."""
+        projected = nn.functional.linear(rows, *by_head).split([length * groups for length, groups in runs])
         attended = []
-        for run, length, count in zip(runs, lengths.tolist(), counts.tolist(), strict=True):
-            query, key, value = (part.transpose(1, 2) for part in run.view(count, length, 3, self.heads, -1).unbind(2))
-            mixed = nn.functional.scaled_dot_product_attention(query, key, value)
-            attended.append(mixed.transpose(1, 2).reshape(count * length, -1))
-        rows = self.attention_norm(rows + self.attention_out(torch.cat(attended)))
-        return self.feedforward_norm(rows + self.feedforward(rows))
+        for run, (length, groups) in zip(projected, runs, strict=True):
+            query, key, value = (
+                part.transpose(0, 1) for part in run.view(length, groups * self.heads, 3, -1).unbind(2)
+            )
+            # On sentences, twice as fast as scaled_dot_product_attention. So is a softmax down the columns.
+            mixed = torch.bmm(torch.bmm(key, query.mT).softmax(1).mT, value)
+            attended.append(mixed.transpose(0, 1).reshape(length * groups, -1))
+        rows = self.attention_norm(self.attention_out(torch.cat(attended)).add_(rows))
+        return self.feedforward_norm(self.feedforward(rows).add_(rows))
 
 
 class Aggregation(nn.Module):
@@ -49,21 +62,34 @@ class Aggregation(nn.Module):
             TransformerLayer(size, settings.heads, settings.feedforward_size) for _ in range(settings.layers)
         )
 
-    def forward(self, items: Tensor, sizes: np.ndarray) -> tuple[Tensor, Tensor]:
-        """The heads [groups, size] and the outputs [items, size] of groups that lie end to end."""
+    def forward(self, vectors: Tensor, items: np.ndarray, sizes: np.ndarray) -> tuple[Tensor, np.ndarray, np.ndarray]:
+        """The outputs, with each group's head's row and each item's row among them.
+
+        `items` are rows of `vectors`, in groups that lie end to end.
+        """
         if len(sizes) == 0:
-            return items, items
-        groups = np.argsort(sizes, kind="stable")
-        lengths = sizes[groups] + 1
-        places = positions_of(lengths)
-        is_item = places > 0
-        # Row 0 of the source is the [CLS] vector, and item i is its row i + 1.
-        source = np.where(is_item, np.repeat(starts_of(sizes)[groups], lengths) + places, 0)
-        rows = pick(torch.cat([self.head, items]), source)
-        if self.positions is not None:
-            rows = rows + pick(self.positions, np.minimum(places, POSITIONS - 1))
-        for layer in self.layers:
-            rows = layer(rows, *np.unique(lengths, return_counts=True))
-        heads = starts_of(lengths)[np.argsort(groups)]
-        outputs = np.flatnonzero(is_item)[np.argsort(source[is_item])]
-        return pick(rows, heads), pick(rows, outputs)
+            return vectors[:0], items, items
+        # Each group's [CLS] and then its items get a slot.
+        heads = starts_of(sizes + 1)
+        sources = np.insert(items + 1, starts_of(sizes), 0)
+        runs = [_runs(heads[groups], sizes[groups] + 1) for groups in blocks(sizes + 1, BLOCK_ROWS, vectors.device)]
+        slots = [np.concatenate(block, axis=None) for block in runs]
+        inputs = picks(torch.cat([self.head, vectors]), [sources[block] for block in slots])
+        places = np.minimum(np.arange(len(sources)) - np.repeat(heads, sizes + 1), POSITIONS - 1)
+        by_head = [layer.by_head() for layer in self.layers]  # type: ignore[operator]
+
+        outputs = []
+        for rows, block, its_runs in zip(inputs, slots, runs, strict=True):
+            if self.positions is not None:
+                rows = rows + pick(self.positions, places[block])
+            for layer, projection in zip(self.layers, by_head, strict=True):
+                rows = layer(rows, [run.shape for run in its_runs], projection)
+            outputs.append(rows)
+        row_of = np.empty(len(sources), np.int64)
+        row_of[np.concatenate(slots)] = np.arange(len(sources))
+        return torch.cat(outputs), row_of[heads], np.delete(row_of, heads)
+
+
+def _runs(heads: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
+    """The slots of each run, as [length, groups]."""
+    return [np.arange(length)[:, None] + heads[lengths == length] for length in np.unique(lengths)]

@@ -1,44 +1,72 @@
 """Section 3.3: a GRU over each sentence turns word vectors into context-aware token vectors."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 from torch.nn.utils.rnn import PackedSequence
 
-from model.networks.batches import pick
-from model.ragged import positions_of
+from model.device import full_precision
+from model.networks.gathering import pick, picks
+from model.ragged import positions_of, starts_of
 
 
 class SentenceGRU(nn.Module):
-    def __init__(self, word_size: int, size: int) -> None:
+    def __init__(self, word_size: int, size: int, dropout: float) -> None:
         super().__init__()
+        self.dropout = nn.Dropout(dropout)
         self.gru = nn.GRU(word_size, size)
 
-    def forward(self, words: Tensor, sizes: np.ndarray) -> Tensor:
-        """[tokens, word size] to [tokens, size], for sentences of these sizes lying end to end."""
-        if len(words) == 0:
-            return words.new_zeros(0, self.gru.hidden_size)
+    def forward(self, words: Tensor, word_of: np.ndarray, sizes: np.ndarray) -> tuple[Tensor, np.ndarray]:
+        """The states, and each token's row among them, for sentences of these sizes lying end to end."""
+        if len(word_of) == 0:
+            return words.new_zeros(0, self.gru.hidden_size), word_of
+        # Packed: every first token, then every second one and so on, with the longest sentences first.
         steps = positions_of(sizes)
-        # Every first token, then every second one and so on, with the longest sentences first.
-        order = np.lexsort((-np.repeat(sizes, sizes), steps))
-        packed, alive = pick(words, order), np.bincount(steps)
-        if words.is_cuda:
-            states = self.gru(PackedSequence(packed, torch.as_tensor(alive)))[0].data
-        else:
-            states = self._steps(packed, alive.tolist())
-        return pick(states, np.argsort(order))
+        alive = np.bincount(steps)
+        rows = starts_of(alive)[steps] + np.repeat(np.argsort(np.argsort(-sizes, kind="stable")), sizes)
+        packed = np.empty_like(word_of)
+        packed[rows] = word_of
 
-    def _steps(self, packed: Tensor, alive: list[int]) -> Tensor:
+        if words.device.type != "cpu":
+            # Autocast may give cuDNN float16, in which unscaled gradients vanish.
+            with full_precision(words.device):
+                return self.gru(PackedSequence(self.dropout(pick(words, packed)), torch.tensor(alive)))[0].data, rows
+        if self.training:
+            inputs = [part.split(alive.tolist()) for part in self._from_words(self.dropout(pick(words, packed)))]
+            return self._steps(*inputs), rows
+        # Without dropout, all tokens of a word have the same input.
+        by_step = np.split(packed, np.cumsum(alive)[:-1])
+        return self._steps(*(picks(part, by_step) for part in self._from_words(words))), rows
+
+    def _from_words(self, words: Tensor) -> tuple[Tensor, Tensor]:
+        """All that does not wait for the state: of the two gates, and of the new state."""
+        from_word, _, word_bias, state_bias = self.gru.parameters()
+        gates = 2 * self.gru.hidden_size
+        return (
+            linear(words, from_word[:gates], word_bias[:gates] + state_bias[:gates]),
+            linear(words, from_word[gates:], word_bias[gates:]),
+        )
+
+    def _steps(self, word_gates: Iterable[Tensor], word_news: Iterable[Tensor]) -> Tensor:
         """nn.GRU's equations. On CPU its own packed path allocates a gradient of full size at every step."""
-        from_word, from_state, word_bias, state_bias = self.gru.parameters()
+        _, from_state, _, state_bias = self.gru.parameters()
         size = self.gru.hidden_size
-        state = packed.new_zeros(alive[0], size)
+        (to_gates, to_new), new_bias = from_state.split(2 * size), state_bias[2 * size :]
+        # One row serves every sentence's first step.
+        state = from_state.new_zeros(1, size)
         states = []
-        for step in nn.functional.linear(packed, from_word, word_bias).split(alive):
-            state = state[: len(step)]
-            word_gates, word_new = step.split([2 * size, size], dim=1)
-            state_gates, state_new = nn.functional.linear(state, from_state, state_bias).split([2 * size, size], 1)
-            reset, update = torch.sigmoid(word_gates + state_gates).chunk(2, dim=1)
-            state = torch.lerp(torch.tanh(torch.addcmul(word_new, reset, state_new)), state, update)
+        for word_gate, word_new in zip(word_gates, word_news, strict=True):
+            state = state[: len(word_new)]
+            reset, update = (word_gate + linear(state, to_gates)).sigmoid_().chunk(2, dim=1)
+            new = _tanh(torch.addcmul(word_new, reset, linear(state, to_new, new_bias)))
+            state = torch.lerp(new, state, update)
             states.append(state)
         return torch.cat(states)
+
+
+def _tanh(values: Tensor) -> Tensor:
+    """Overwrites `values`. On CPU, torch's own tanh takes over three times as long as its sigmoid."""
+    return values.mul_(2).sigmoid_().mul(2).sub_(1)

@@ -1,12 +1,14 @@
 """Equations 4 and 5: cosine matching scores, and the K highest in falling order."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from model.networks.batches import pick
+from model.device import sent
+from model.networks.gathering import pick
 from model.ragged import padded_index, starts_of
 
 # Stands in for missing scores. No cosine is lower, so the features stay sorted.
@@ -19,13 +21,20 @@ class Rows:
 
     vectors: Tensor
     owners: np.ndarray
+    documents: int
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.owners, minlength=self.documents)
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        return np.argsort(self.owners, kind="stable")
 
     def of(self, documents: np.ndarray) -> tuple[Tensor, Tensor]:
         """[documents, most rows, size], and which rows are not padding."""
-        sizes = np.bincount(self.owners, minlength=documents.max() + 1)
-        index, real = padded_index(starts_of(sizes)[documents], sizes[documents])
-        rows = pick(self.vectors, np.argsort(self.owners, kind="stable")[index])
-        return rows, torch.as_tensor(real, device=rows.device)
+        index, real = padded_index(starts_of(self.sizes)[documents], self.sizes[documents])
+        return pick(self.vectors, self._order[index]), sent(real, self.vectors.device)
 
 
 def match(left: tuple[Tensor, Tensor], right: tuple[Tensor, Tensor]) -> Tensor:

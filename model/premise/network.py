@@ -6,8 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from model.device import full_precision
 from model.examples import Inputs
 from model.networks.batches import Batch, Modality
+from model.networks.gathering import blocks, pick
 from model.networks.network import Network, Standardise
 from model.premise.aggregation import Aggregation
 from model.premise.context import SentenceGRU
@@ -19,6 +21,7 @@ from model.ragged import owners_of
 BLANK_ROWS = 24
 HEAD_SLOPE = 4.0
 TYPICAL_MATCH = 0.4
+BLOCK_ROWS = 1024
 
 
 class MultiScale(nn.Module):
@@ -33,27 +36,31 @@ class MultiScale(nn.Module):
         self.shared_space = nn.Linear(size, settings.shared_size)
 
     def forward(self, modality: Modality) -> Rows:
-        heads, outputs = self.first(modality.items, modality.group_sizes)
+        outputs, heads, items = self.first(modality.vectors, modality.rows, modality.group_sizes)
         sizes = modality.document_sizes
         owners = owners_of(sizes)
         scales = []
         if self.uses_items:
-            scales.append(refine(outputs, modality.item_counts, modality.seeds, self.settings))
+            scales.append(refine(outputs, items, modality.item_counts, modality.seeds, self.settings))
+        groups = pick(outputs, heads)
         if self.uses_groups:
-            scales.append((heads, owners))
+            scales.append((groups, owners))
         if self.second is not None:
-            scales.append((self.second(heads, sizes[sizes > 0])[1], owners))
-        vectors = self.shared_space(torch.cat([rows for rows, _ in scales]))
-        return Rows(nn.functional.normalize(vectors, dim=1), np.concatenate([of for _, of in scales]))
+            outputs, _, ngrams = self.second(groups, np.arange(len(groups)), sizes[sizes > 0])
+            scales.append((pick(outputs, ngrams), owners))
+        vectors = self.shared_space(torch.cat([rows for rows, _ in scales])).float()
+        return Rows(nn.functional.normalize(vectors, dim=1), np.concatenate([of for _, of in scales]), len(sizes))
 
 
 class Premise(Network):
+    # Its steps cut a batch into blocks of like size, so a large batch adds no padding.
+    batch_reviews = 1024
+
     def __init__(self, settings: NetworkSettings, inputs: Inputs) -> None:
         super().__init__(settings, inputs)
         self.uses_photos = inputs.region_size > 0 and any(s in settings.scales for s in PHOTO_SCALES)
         self.words = Standardise(inputs.word_size)
-        self.dropout = nn.Dropout(settings.dropout)
-        self.context = SentenceGRU(inputs.word_size, settings.text_size)
+        self.context = SentenceGRU(inputs.word_size, settings.text_size, settings.dropout)
         self.text = MultiScale(settings.text_size, TEXT_SCALES, settings, ordered=True)
         # Learned rows that stand in for a missing description. Without them its reviews would all tie.
         self.blank_product = nn.Parameter(torch.randn(BLANK_ROWS, settings.shared_size) / settings.shared_size**0.5)
@@ -91,34 +98,45 @@ class Premise(Network):
     def tokens(self, batch: Batch) -> Modality:
         """Section 3.3's context-aware token vectors."""
         text = batch.text
-        return replace(text, items=self.context(self.dropout(self.words(text.items)), text.group_sizes))
+        states, rows = self.context(self.words(text.vectors), text.rows, text.group_sizes)
+        return replace(text, vectors=states, rows=rows)
 
     def photo_rows(self, batch: Batch) -> Rows:
         of_products, of_reviews = batch.regions
         regions = torch.cat([self.product_regions(of_products), self.review_regions(of_reviews)])
-        return self.photos(replace(batch.photos, items=self.region_embedding(regions)))
+        return self.photos(replace(batch.photos, vectors=self.region_embedding(regions), rows=np.arange(len(regions))))
 
     def forward(self, batch: Batch, blank: np.ndarray | None = None) -> Tensor:
         """Equation 6 before its sigmoid. `blank` marks products whose text training hides."""
-        reviews = batch.reviews
         text = self.text(self.tokens(batch))
-        review_text = text.of(reviews)
-        pairs = [match(self._with_blanks(text, batch, blank).of(batch.product_of), review_text)]
+        product_text = self._with_blanks(text, batch, blank)
+        has_photos = self.uses_photos and batch.photos.document_sizes[batch.reviews].any()
+        photos = self.photo_rows(batch) if has_photos else None
 
-        if self.uses_photos and batch.photos.document_sizes[reviews].any():
-            photos = self.photo_rows(batch)
-            review_photos = photos.of(reviews)
-            pairs.append(match(review_text, review_photos))
-            if self.inputs.product_photos:
-                pairs.append(match(photos.of(batch.product_of), review_photos))
-        # In single precision, the rounding of a long sum would depend on the batch's size.
-        features = top_k(pairs, self.settings.top_k).double()
-        return (features @ self.head.weight[0].double() + self.head.bias).float()
+        def features_of(block: np.ndarray) -> Tensor:
+            reviews, products = batch.reviews[block], batch.product_of[block]
+            review_text = text.of(reviews)
+            pairs = [match(product_text.of(products), review_text)]
+            if photos is not None:
+                review_photos = photos.of(reviews)
+                pairs.append(match(review_text, review_photos))
+                if self.inputs.product_photos:
+                    pairs.append(match(photos.of(products), review_photos))
+            return top_k(pairs, self.settings.top_k)
+
+        sizes = 1 + text.sizes + (0 if photos is None else photos.sizes)
+        alike = blocks(sizes[batch.reviews], BLOCK_ROWS, self.device)
+        with full_precision(self.device):
+            features = pick(torch.cat([features_of(block) for block in alike]), np.argsort(np.concatenate(alike)))
+            # In single precision, the rounding of a long sum would depend on the batch's size.
+            return (features.double() @ self.head.weight[0].double() + self.head.bias).float()
 
     def _with_blanks(self, text: Rows, batch: Batch, hidden: np.ndarray | None) -> Rows:
         is_blank = (batch.text.document_sizes[: batch.products] == 0) | (not self.inputs.product_text)
         blanks = np.flatnonzero(is_blank if hidden is None else is_blank | hidden)
+        if len(blanks) == 0 and not self.training:
+            return text
         stand_ins = nn.functional.normalize(self.blank_product, dim=1).repeat(len(blanks), 1)
-        nobody = len(batch.text.document_sizes)
+        nobody = text.documents
         owners = np.where(np.isin(text.owners, blanks), nobody, text.owners)
-        return Rows(torch.cat([text.vectors, stand_ins]), np.append(owners, np.repeat(blanks, BLANK_ROWS)))
+        return Rows(torch.cat([text.vectors, stand_ins]), np.append(owners, np.repeat(blanks, BLANK_ROWS)), nobody)

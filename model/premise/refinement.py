@@ -7,9 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.networks.batches import pick
+from model.device import full_precision, sent
+from model.networks.gathering import blocks, picks
 from model.premise.settings import NetworkSettings
-from model.ragged import owners_of, padded_index, positions_of, starts_of
+from model.ragged import padded_index, starts_of
+
+BLOCK_ROWS = 4096
+# Leaving out the settled documents costs a copy of the others, so it waits until only this share still moves.
+LEAST_MOVING = 0.7
 
 
 def priorities(seeds: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -20,39 +25,58 @@ def priorities(seeds: np.ndarray, places: np.ndarray) -> np.ndarray:
     return mixed ^ (mixed >> np.uint64(31))
 
 
-def refine(rows: Tensor, sizes: np.ndarray, seeds: np.ndarray, settings: NetworkSettings) -> tuple[Tensor, np.ndarray]:
-    """The refined rows of documents that lie end to end, and the document of each."""
-    owners, places = owners_of(sizes), positions_of(sizes)
-    drawn = np.lexsort((priorities(seeds[owners], places), owners))[places < settings.centres]
+def refine(
+    vectors: Tensor, items: np.ndarray, sizes: np.ndarray, seeds: np.ndarray, settings: NetworkSettings
+) -> tuple[Tensor, np.ndarray]:
+    """The refined rows, and the document of each. `items` are rows of `vectors`, in documents that lie end to end."""
     is_long = sizes > settings.centres * settings.cluster_size
-    sampled, initial = drawn[~is_long[owners[drawn]]], drawn[is_long[owners[drawn]]]
-    if len(initial) == 0:
-        return pick(rows, sampled), owners[sampled]
+    short, long = np.flatnonzero(~is_long), np.flatnonzero(is_long)
+    starts = starts_of(sizes)
+    drawn = _drawn(sizes[short], seeds[short], settings.centres)
+    is_real = drawn < sizes[short, None]
+    sampled = items[(starts[short, None] + drawn)[is_real]]
 
-    index, real = padded_index(starts_of(sizes)[is_long], sizes[is_long])
-    points = pick(rows, index)
-    weights = _k_means(
-        points.detach(),
-        torch.as_tensor(real, device=rows.device),
-        torch.as_tensor(places[initial], device=rows.device).view(-1, settings.centres),
-        settings.lloyd_steps,
-    )
-    # The assignment is a constant, and gradients flow through the means.
-    centres = (weights @ points).flatten(0, 1)
-    return torch.cat([pick(rows, sampled), centres]), owners[np.concatenate([sampled, initial])]
+    groups = [long[block] for block in blocks(sizes[long], BLOCK_ROWS, vectors.device) if len(block)]
+    paddings = [padded_index(starts[documents], sizes[documents]) for documents in groups]
+    gathered = iter(picks(vectors, [sampled, *(items[index] for index, _ in paddings)]))
+    refined, owners = [next(gathered)], [np.repeat(short, is_real.sum(1))]
+    with full_precision(vectors.device):
+        for points, documents, (_, real) in zip(gathered, groups, paddings, strict=True):
+            initial = sent(_drawn(sizes[documents], seeds[documents], settings.centres), points.device)
+            weights = _k_means(points.detach(), sent(real, points.device), initial, settings.lloyd_steps)
+            # The assignment is a constant, and gradients flow through the means.
+            refined.append(torch.bmm(weights, points).flatten(0, 1))
+            owners.append(np.repeat(documents, settings.centres))
+    return torch.cat(refined), np.concatenate(owners)
+
+
+def _drawn(sizes: np.ndarray, seeds: np.ndarray, count: int) -> np.ndarray:
+    """[D, up to C] places in the order of their draws. Those beyond a document's end come last."""
+    places = np.arange(sizes.max(initial=0))
+    draws = np.where(places < sizes[:, None], priorities(seeds[:, None], places), np.iinfo(np.uint64).max)
+    return np.argsort(draws, axis=1)[:, :count]
 
 
 def _k_means(points: Tensor, real: Tensor, initial: Tensor, steps: int) -> Tensor:
     """[D, C, N] weights that make each centre the mean of its members. An empty cluster stays where it was."""
-    clusters = torch.arange(initial.shape[1], device=points.device)[:, None]
-    weights = torch.nn.functional.one_hot(initial, points.shape[1]).to(points.dtype)
+    weights = (initial[:, :, None] == torch.arange(points.shape[1], device=points.device)).to(points.dtype)
+    present = real[:, None].to(points.dtype)
+    found, moving = torch.empty_like(weights), torch.arange(len(points), device=points.device)
     for _ in range(steps):
-        centres = weights @ points
-        # Half the squared distance, less the point's own norm, which is the same for every centre.
-        distances = centres.square().sum(2)[:, None] / 2 - points @ centres.mT
-        members = ((distances.argmin(2)[:, None] == clusters) & real[:, None]).to(points.dtype)
+        centres = torch.bmm(weights, points)
+        # Minus half the squared distance, but for the point's own norm, which is the same for every centre.
+        nearness = torch.bmm(centres, points.mT).sub_(centres.square().sum(2, keepdim=True), alpha=0.5)
+        members = torch.zeros_like(weights).scatter_(1, nearness.max(1, keepdim=True).indices, present)
         counts = members.sum(2, keepdim=True)
-        weights, before = torch.where(counts > 0, members / counts.clamp(min=1), weights), weights
-        if torch.equal(weights, before):
-            break
-    return weights
+        weights, before = torch.addcdiv(weights * (counts == 0), members, counts.clamp(min=1)), weights
+        # Further steps change nothing in a document that has settled, but to ask a GPU which have would stall it.
+        if points.device.type == "cpu":
+            moved = (weights - before).abs_().sum((1, 2)).nonzero()[:, 0]
+            if len(moved) <= len(moving) * LEAST_MOVING:
+                found[moving] = weights
+                if len(moved) == 0:
+                    return found
+                points, present, weights, moving = (
+                    part.index_select(0, moved) for part in (points, present, weights, moving)
+                )
+    return found.index_copy_(0, moving, weights)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
+from model.device import sent
 from model.examples import TrainingData
 from model.metrics.dev import dev_figures, merit
 from model.networks.checkpoint import Checkpoint
@@ -42,4 +43,5 @@ def list_losses(
         for _ in range(steps):
             reviews = sampler.draw(settings.batch_products, settings.negatives, random)
             logits = network(*drawn_batch(network, sample.examples, reviews.ravel(), settings, random))
-            yield listwise_loss(logits.view(reviews.shape), logits.new_tensor(sample.grades[reviews]))
+            labels = sent(sample.grades[reviews].astype(np.float32), logits.device)
+            yield listwise_loss(logits.float().view(reviews.shape), labels)

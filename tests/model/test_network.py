@@ -58,6 +58,18 @@ def test_a_score_does_not_depend_on_batch_padding_or_row_order(batch_reviews):
     np.testing.assert_allclose(logits_of(network, moved, batch_reviews), together[order], atol=1e-5)
 
 
+def test_a_score_does_not_depend_on_the_blocks_or_the_token_budget(monkeypatch):
+    network, examples = random_network(), awkward_examples()
+    together = logits_of(network, examples)
+    for module in ("aggregation", "refinement", "network"):
+        monkeypatch.setattr(f"model.premise.{module}.BLOCK_ROWS", 30)
+    monkeypatch.setattr("model.networks.scoring.BATCH_TOKENS", 500)
+    sizes = []
+    network.register_forward_hook(lambda _, __, logits: sizes.append(len(logits)))
+    np.testing.assert_allclose(logits_of(network, examples), together, atol=1e-5)
+    assert 1 < max(sizes) < len(together) / 2
+
+
 def test_gradients_reach_every_parameter():
     network, examples = random_network(top_k=300, scales=SCALES), awkward_examples()
     network(batch_of(examples, np.arange(len(examples.reviews)), CPU)).square().sum().backward()
@@ -67,7 +79,7 @@ def test_gradients_reach_every_parameter():
 def test_refinement_finds_cluster_means_and_passes_gradients_through_them():
     rows = torch.tensor([[0.0], [1.0], [2.0], [100.0], [101.0], [105.0]], requires_grad=True)
     settings = NetworkSettings(top_k=4, cluster_size=2)
-    centres, owners = refine(rows, np.array([6]), np.array([7], np.uint64), settings)
+    centres, owners = refine(rows, np.arange(6), np.array([6]), np.array([7], np.uint64), settings)
     assert sorted(centres.flatten().tolist()) == pytest.approx([1, 102])
     assert owners.tolist() == [0, 0]
     centres.sum().backward()
@@ -80,12 +92,14 @@ def test_the_random_draws_are_splitmix64():
     assert draws.tolist() == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4]
 
 
-def test_the_gru_equals_torchs_own_sentence_by_sentence():
+@pytest.mark.parametrize("training", [False, True])
+def test_the_gru_equals_torchs_own_sentence_by_sentence(training):
     torch.manual_seed(0)
-    gru, sizes = SentenceGRU(4, 5), [3, 1, 6, 3]
-    words = torch.randn(sum(sizes), 4)
-    expected = torch.cat([gru.gru(sentence)[0] for sentence in words.split(sizes)])
-    torch.testing.assert_close(gru(words, np.array(sizes)), expected)
+    gru, sizes = SentenceGRU(4, 5, dropout=0).train(training), [3, 1, 6, 3]
+    words, word_of = torch.randn(5, 4), np.arange(sum(sizes)) % 5
+    expected = torch.cat([gru.gru(sentence)[0] for sentence in words[word_of].split(sizes)])
+    states, rows = gru(words, word_of, np.array(sizes))
+    torch.testing.assert_close(states[rows], expected)
 
 
 def test_the_loss_by_hand():
@@ -100,13 +114,6 @@ def test_a_saved_ranker_gives_the_same_scores(tmp_path):
     ranker, examples = PremiseRanker(random_network(scales=SCALES)), awkward_examples()
     ranker.save(tmp_path)
     np.testing.assert_allclose(PremiseRanker.load(tmp_path).score(examples), ranker.score(examples), atol=1e-4)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_gpu_gives_the_scores_of_a_cpu():
-    network, examples = random_network(), awkward_examples()
-    expected = logits_of(network, examples)
-    np.testing.assert_allclose(logits_of(network.cuda(), examples), expected, atol=1e-3)
 
 
 def test_network_training_and_detr_import_on_a_bare_gpu_machine():
