@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+DATA ?= ../shared/data/steam
 
-.PHONY: demo test lint test-integration
+.PHONY: demo test lint test-integration bench
 
 demo: $(VENV)/.installed
 	$(BIN)/premise demo
@@ -18,6 +19,9 @@ lint: $(VENV)/.installed-dev
 
 test-integration: $(VENV)/.installed-dev
 	$(BIN)/pytest -m integration
+
+bench: $(VENV)/.installed
+	$(BIN)/python benchmarks/speed.py "$(DATA)" $(if $(SAMPLE),--sample)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

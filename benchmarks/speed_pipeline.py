@@ -1,0 +1,75 @@
+"""The tokenize, embed and score stages under Beam, against the same work items in a bare process pool."""
+
+import multiprocessing
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor, ProcessPoolExecutor
+from datetime import date
+from typing import Any
+from unittest.mock import patch
+
+from model.text import TextSettings
+from pipelines.catalogue import Catalogue
+from pipelines.engine.runner import Engine, cores
+from pipelines.engine.settings import EngineSettings
+from pipelines.engine.work import Item
+from pipelines.features import Features
+from pipelines.models import Model
+from pipelines.shards import Part
+from pipelines.stages.embed import embed
+from pipelines.stages.score import score
+from pipelines.stages.tokens import tokenize
+from pipelines.vectors import VectorTable
+from pipelines.workspace import Workspace
+
+
+class PoolEngine(Engine):
+    """One pool serves all the stages, and an idle worker takes the largest item left."""
+
+    def __init__(self, workspace: Workspace, pool: Executor) -> None:
+        super().__init__(workspace, EngineSettings())
+        self.pool = pool
+
+    def run(
+        self,
+        stage: str,
+        perform: Callable[[Any], Part],
+        items: list[Item],
+        unit: str,
+        per_second: float,
+        device: str = "cpu",
+    ) -> list[Part]:
+        by_size = sorted(range(len(items)), key=lambda number: -items[number].rows)
+        futures = {number: self.pool.submit(perform, items[number].what) for number in by_size}
+        return [futures[number].result() for number in range(len(items))]
+
+
+def pipeline_figures(workspace: Workspace, catalogue: Catalogue, vectors: VectorTable, model: Model) -> dict[str, Any]:
+    """Both sides compute everything anew, and pay for starting their processes."""
+
+    def stages(engine: Engine) -> tuple[int, dict[str, float]]:
+        times = [time.perf_counter()]
+        tokens = tokenize(engine, catalogue, TextSettings(), force=True)[0]
+        times.append(time.perf_counter())
+        words = embed(engine, tokens, vectors, force=True)[0]
+        times.append(time.perf_counter())
+        reviews = score(engine, Features(catalogue, tokens, words), model, date.today(), force=True).scored
+        times.append(time.perf_counter())
+        return reviews, {stage: times[n + 1] - times[n] for n, stage in enumerate(("tokenize", "embed", "score"))}
+
+    reviews, beam = stages(Engine(workspace, EngineSettings()))
+    with (
+        patch.dict(os.environ, OMP_NUM_THREADS="1"),
+        ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn")) as pool,
+    ):
+        pool_reviews, bare = stages(PoolEngine(workspace, pool))
+    beam_rate, pool_rate = reviews / sum(beam.values()), pool_reviews / sum(bare.values())
+    return {
+        "pipeline_efficiency": beam_rate / pool_rate,
+        "pipeline_reviews": reviews,
+        "beam_reviews_per_second": beam_rate,
+        "pool_reviews_per_second": pool_rate,
+        "beam_seconds": beam,
+        "pool_seconds": bare,
+    }
