@@ -100,6 +100,7 @@ def main() -> None:
             "or name the folder that holds them: make bench DATA=FOLDER"
         )
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")  # As `premise` runs.
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     log.setLevel(logging.INFO)
     warnings.filterwarnings("ignore", "The PyTorch API of nested tensors")

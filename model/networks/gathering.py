@@ -12,7 +12,8 @@ from model.ragged import padded_index, starts_of
 
 def pick(rows: Tensor, index: np.ndarray) -> Tensor:
     """rows[index]. Unlike indexing, index_select adds up its gradient in a repeatable order on CPU."""
-    return rows.index_select(0, sent(index.ravel(), rows.device)).view(*index.shape, *rows.shape[1:])
+    chosen = rows.index_select(0, sent(index.ravel(), rows.device))
+    return chosen if index.ndim == 1 else chosen.view(*index.shape, *rows.shape[1:])
 
 
 def picks(rows: Tensor, indices: Sequence[np.ndarray]) -> Iterable[Tensor]:
@@ -38,6 +39,7 @@ def within(order: np.ndarray, sizes: np.ndarray, budget: int) -> list[np.ndarray
 
 
 def blocks(sizes: np.ndarray, cached: int, device: torch.device) -> list[np.ndarray]:
-    """Groups of like size, to be worked on together: about `cached` rows on a CPU, and all on a GPU."""
+    """Groups of like size, to be worked on together: about `cached` rows on one thread, and all on a GPU."""
     order = np.argsort(sizes, kind="stable")
-    return within(order, sizes, cached) if device.type == "cpu" else [order]
+    # Threads share a block, and wait for each other after every operation, so they need few and large ones.
+    return within(order, sizes, cached * torch.get_num_threads() ** 2) if device.type == "cpu" else [order]

@@ -12,7 +12,7 @@ from model.networks.gathering import within
 from model.networks.network import Network
 
 # Bounds a batch's memory, whatever the length of its texts.
-BATCH_TOKENS = 32_768
+BATCH_TOKENS = 49_152
 # A region of 2,048 numbers takes the memory of about this many tokens.
 REGION_TOKENS = 8
 GPU_FACTOR = 8

@@ -81,7 +81,7 @@ class Aggregation(nn.Module):
         outputs = []
         for rows, block, its_runs in zip(inputs, slots, runs, strict=True):
             if self.positions is not None:
-                rows = rows + pick(self.positions, places[block])
+                rows = pick(self.positions, places[block]).add_(rows)
             for layer, projection in zip(self.layers, by_head, strict=True):
                 rows = layer(rows, [run.shape for run in its_runs], projection)
             outputs.append(rows)
