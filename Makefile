@@ -21,7 +21,7 @@ test-integration: $(VENV)/.installed-dev
 	$(BIN)/pytest -m integration
 
 bench: $(VENV)/.installed
-	$(BIN)/python benchmarks/speed.py "$(DATA)" $(if $(SAMPLE),--sample)
+	$(BIN)/python -m benchmarks.speed "$(DATA)" $(if $(SAMPLE),--sample)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

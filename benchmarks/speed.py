@@ -1,6 +1,6 @@
 """`make bench`: the figures of docs/performance.md, side by side in one run on CPU.
 
-python benchmarks/speed.py FOLDER [--sample] [--output build/bench.json]
+python -m benchmarks.speed FOLDER [--sample] [--output build/bench.json]
 """
 
 import argparse
@@ -28,9 +28,9 @@ WARM_UP_REVIEWS = 1024
 def measure(workspace_folder: str, data: Path, sample: bool) -> dict[str, Any]:
     # Imported here, because each of the bare pool's workers imports this file, and must not be slowed by it.
     import torch
-    from speed_network import scoring_figures, training_figures
-    from speed_pipeline import pipeline_figures
 
+    from benchmarks.speed_network import scoring_figures, training_figures
+    from benchmarks.speed_pipeline import pipeline_figures
     from model.rankers.kinds import KINDS
     from pipelines.catalogue import ShardSettings
     from pipelines.division import Division
@@ -58,7 +58,7 @@ def measure(workspace_folder: str, data: Path, sample: bool) -> dict[str, Any]:
     features = Features(catalogue, tokens, embed(engine, tokens, vectors)[0])
     model = train(Models(workspace), "premise", features, vectors, recipe)
     network = cast(Any, model.load()).network
-    shards, steps = (3, 2) if sample else (6, 12)
+    shards, steps = (3, 2) if sample else (4, 8)
 
     log.info("bench: scoring, on one thread")
     threads = torch.get_num_threads()

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from plain_premise import PlainPremise, plain_logits, plain_losses
 from torch import Tensor
 from torch.utils.flop_counter import FlopCounterMode
 
+from benchmarks.plain_premise import PlainPremise, plain_logits, plain_losses
 from model.examples import Examples, TrainingData
 from model.networks.descent import optimiser_of, prepared, take_step
 from model.networks.fusion import Fusion
