@@ -63,6 +63,7 @@ def test_a_score_does_not_depend_on_the_blocks_or_the_token_budget(monkeypatch):
     together = logits_of(network, examples)
     for module in ("aggregation", "refinement", "network"):
         monkeypatch.setattr(f"model.premise.{module}.BLOCK_ROWS", 30)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 1)
     monkeypatch.setattr("model.networks.scoring.BATCH_TOKENS", 500)
     sizes = []
     network.register_forward_hook(lambda _, __, logits: sizes.append(len(logits)))

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensor
 @pytest.fixture(autouse=True, params=[False, True], ids=["one block", "many blocks"])
 def small_blocks(request, monkeypatch):
     if request.param:
+        monkeypatch.setattr(torch, "get_num_threads", lambda: 1)
         for module in (aggregation, network, refinement):
             monkeypatch.setattr(module, "BLOCK_ROWS", 60)
 
