@@ -52,3 +52,7 @@ deployments:
   - <<: *stage
     name: publish
     entrypoint: flows.publish_flow.publish
+
+  - <<: *stage
+    name: backfill
+    entrypoint: flows.backfill_flow.backfill

@@ -20,6 +20,10 @@ SetOption = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Override a setting for this run. Repeatable."),
 ]
 ForceOption = Annotated[bool, typer.Option("--force", help="Redo finished work.")]
+HERE = Path("workspace")
+SkipGuardsOption = Annotated[
+    bool, typer.Option("--skip-guards", help="Publish even if the sources shrank, went stale or hold many rejects.")
+]
 AsOfOption = Annotated[
     str | None, typer.Option("--as-of", metavar="DATE", help="The ranking's date. Default: today, UTC.")
 ]
@@ -133,11 +137,18 @@ def sources_of(
     return changes
 
 
-def date_of(text: str | None) -> date | None:
+def date_of(text: str | None, option: str = "--as-of") -> date | None:
     try:
         return None if text is None else date.fromisoformat(text)
     except ValueError as error:
-        raise UserError(f"--as-of takes a date as YYYY-MM-DD, and {text!r} is not one.") from error
+        raise UserError(f"{option} takes a date as YYYY-MM-DD, and {text!r} is not one.") from error
+
+
+def require_range(first: date, last: date, today: date) -> None:
+    if first > last:
+        raise UserError(f"The range starts on {first}, after its end on {last}. Swap the dates.")
+    if last > today:
+        raise UserError(f"{last} lies in the future, and would take over top_reviews. End the range by {today}.")
 
 
 def _absolute(path: str) -> str:

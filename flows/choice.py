@@ -86,6 +86,13 @@ def _last_trained(run: Run, recipe: Recipe) -> tuple[Model, bool] | None:
     return None
 
 
+def newest_trained(run: Run, catalogue: Catalogue) -> Model | None:
+    """The last training that stands for the settings, whether or not dev let its model rank."""
+    recipe = recipe_of(run.settings, catalogue)
+    last, newest = _last_trained(run, recipe), run.models.newest(wanted_ranker(run.settings), recipe)
+    return max(filter(None, [last and last[0], newest]), key=lambda model: model.card.created_at, default=None)
+
+
 def untrained_choice(run: Run, catalogue: Catalogue) -> Choice | None:
     """A ranker that needs no votes, if it was asked for or if the votes are too few for anything else."""
     settings, wanted = run.settings, wanted_ranker(run.settings)

@@ -10,6 +10,7 @@ from prefect.exceptions import ObjectAlreadyExists
 from prefect.schedules import Cron
 from prefect.workers.process import ProcessWorker
 
+from flows.backfill_flow import backfill
 from flows.embed_flow import embed
 from flows.ingest_flow import ingest
 from flows.nightly_rank_flow import nightly_rank
@@ -22,7 +23,7 @@ from flows.train_flow import train
 from pipelines.workspace import Workspace
 
 FLOWS: dict[str, Any] = {
-    flow.name: flow for flow in (nightly_rank, ingest, tokenize, embed, regions, train, score, publish)
+    flow.name: flow for flow in (nightly_rank, ingest, tokenize, embed, regions, train, score, publish, backfill)
 }
 
 

@@ -5,13 +5,11 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import torch
 from PIL import Image
 
-from flows import settings_file
 from flows.choice import feature_settings
 from flows.printing import printable
 from flows.settings import Settings
@@ -22,14 +20,12 @@ from model.photos.detector import load_detector
 from pipelines.catalogue import Catalogues
 from pipelines.engine.runner import cores
 from pipelines.models import Models
-from pipelines.shards import ShardFolder
 from pipelines.stages.regions import with_local_weights
 from pipelines.workspace import Workspace
 
 
-def doctor(workspace: Workspace, overrides: dict[str, Any], photo: Path | None) -> None:
+def doctor(workspace: Workspace, settings: Settings, photo: Path | None) -> None:
     """Every check runs, whatever the others find."""
-    settings = settings_file.load(workspace, overrides)
     checks: dict[str, Callable[[], Iterator[str]]] = {
         "device": _device,
         "shards": lambda: _shards(workspace),
@@ -60,14 +56,15 @@ def _device() -> Iterator[str]:
 def _shards(workspace: Workspace) -> Iterator[str]:
     if not workspace.settings.exists():
         raise UserError(f"{workspace.root} is no workspace. Check --workspace, or make it with `premise rank`.")
-    shards, probe = ShardFolder.at(workspace.shards), f".doctor-{uuid.uuid4().hex}.parquet"
+    shards, probe = workspace.shard_folder, f".doctor-{uuid.uuid4().hex}.parquet"
     try:
         shards.write(probe, pa.table({"probe": [1]}))
         shards.read(probe)
         shards.remove(probe)
     except OSError as error:
-        raise UserError(f"Cannot write in {shards.path} ({error}). Check its mount and permissions.") from error
-    yield f"{shards.path} can be written and read, with {shutil.disk_usage(shards.path).free / 2**30:,.0f} GiB free"
+        raise UserError(f"Cannot write in {shards.path} ({error}). Check its mount or URL, and permissions.") from error
+    free = "" if shards.url else f", with {shutil.disk_usage(shards.path).free / 2**30:,.0f} GiB free"
+    yield f"{shards.url or shards.path} can be written and read{free}"
     if catalogue := Catalogues(shards).current():
         parts = catalogue.contents.reviews
         catalogue.read(parts[0])

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from flows import settings_file
+from flows.recovery import with_retries
 from flows.server import prefect_api
 from flows.summary import Summary
 from model.errors import UserError
 from model.progress import log
 from pipelines.models import Models
+from pipelines.presence import present
 from pipelines.sources.discovery import find_sources
 from pipelines.stages.ingest import ingest
 from pipelines.workspace import Workspace
@@ -37,8 +40,10 @@ def remember(workspace: Workspace, sources: Mapping[str, Any], model: Path | Non
     if model is not None:
         adopted = Models(workspace).adopt(model)
         changes |= {"ranker": "auto", "model.pinned": adopted.id, "model.copied_from": str(model.resolve())}
-    for note in ingest(workspace, settings.sources, settings.shards).contents.notes:
-        log.info("%s", note)
+    with present(workspace):
+        read = partial(ingest, Workspace(workspace.root, settings.shards.url), settings.sources, settings.shards)
+        for note in with_retries(read, settings.retry).contents.notes:
+            log.info("%s", note)
     settings_file.save(workspace, changes)
 
 

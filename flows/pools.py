@@ -18,22 +18,29 @@ from model.progress import log
 
 POLL_SECONDS = 2
 TAG = "handed-over"
+POLICY_TAG = "retraining"
 
 
 def is_handed_over() -> bool:
     return TAG in runtime.flow_run.tags
 
 
-def elsewhere(run: Run, stage: str, changes: dict[str, Any], force: bool = False) -> Callable[[], None] | None:
+def is_for_policy() -> bool:
+    return POLICY_TAG in runtime.flow_run.tags
+
+
+def elsewhere(
+    run: Run, stage: str, changes: dict[str, Any], force: bool = False, by_policy: bool = False
+) -> Callable[[], None] | None:
     """What runs the stage in its own pool. None if it has none, or if this run is that of its deployment."""
     pool = getattr(run.settings.pools, stage)
     if pool == POOL or runtime.deployment.name == stage:
         return None
     parameters = {"workspace": str(run.workspace.root), "settings": run.overrides | changes, "force": force}
-    return partial(_run_in_pool, stage, pool, parameters)
+    return partial(_run_in_pool, stage, pool, parameters, [TAG, POLICY_TAG] if by_policy else [TAG])
 
 
-def _run_in_pool(stage: str, pool: str, parameters: dict[str, Any]) -> None:
+def _run_in_pool(stage: str, pool: str, parameters: dict[str, Any], tags: list[str]) -> None:
     name = f"{stage}/{stage}"
     client: Any
     with get_client(sync_client=True) as client:
@@ -48,7 +55,7 @@ def _run_in_pool(stage: str, pool: str, parameters: dict[str, Any]) -> None:
             )
         _require_worker(client, stage, pool)
         log.info("%s: handed to the work pool %s", stage, pool)
-        handed: Any = run_deployment(name, parameters=parameters, tags=[TAG], timeout=0)
+        handed: Any = run_deployment(name, parameters=parameters, tags=tags, timeout=0)
         try:
             while not (handed := client.read_flow_run(handed.id)).state.is_final():
                 _require_worker(client, stage, pool)

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from flows.summary import Summary
@@ -38,8 +38,8 @@ def print_table(header: Sequence[str], rows: Rows) -> None:
     Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)
 
 
-def print_csv(header: Sequence[str], rows: Rows) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+def print_csv(header: Sequence[str], rows: Rows, file: IO[str] | None = None) -> None:
+    writer = csv.writer(file or sys.stdout, lineterminator="\n")
     writer.writerow(header)
     writer.writerows([_cell(name, value) for name, value in zip(header, row, strict=True)] for row in rows)
 
@@ -56,8 +56,12 @@ def print_json(header: Sequence[str], rows: Rows) -> None:
     sys.stdout.write("\n]\n")
 
 
+def print_json_lines(header: Sequence[str], rows: Rows, file: IO[str]) -> None:
+    file.writelines(f"{json.dumps(_plain(dict(zip(header, row, strict=True))))}\n" for row in rows)
+
+
 def print_summary(summary: "Summary") -> None:
-    for line in filter(None, [summary.caption, *summary.notes]):
+    for line in filter(None, [summary.caption, *summary.notes, *(f"Flagged: {flag}." for flag in summary.flags)]):
         print(printable(line))
     if summary.counts:
         print(", ".join(f"{name} {count:,}" for name, count in summary.counts.items()))

@@ -5,16 +5,33 @@ from typing import Any
 
 from flows.run import Run, step, workspace_flow
 from flows.score_flow import scores_without_training
+from flows.settings import Settings
 from flows.summary import Summary
+from pipelines.catalogue import Catalogue
 from pipelines.stages.score import Scores
 from pipelines.warehouse import publish as stage
+from pipelines.warehouse.guards import guard
+from pipelines.warehouse.history import glance, last_night
+
+
+def rules_of(settings: Settings) -> stage.Rules:
+    return stage.Rules(settings.labels.relevant, settings.warehouse, settings.display, settings.guards)
+
+
+@step("guards")
+def guard_step(run: Run, catalogue: Catalogue) -> None:
+    """Publishing asks again. Asking now keeps broken sources from being trained on."""
+    last = last_night(glance(run.workspace.warehouse), run.settings.sources.synthetic)
+    guard(catalogue, last, run.settings.guards, run.started_at)
 
 
 @step("publish")
 def publish_step(run: Run, scores: Scores, reason: str) -> None:
     settings, summary = run.settings, run.summary
-    facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic)
-    report = stage.publish(run.workspace, scores, facts, settings.labels.relevant, settings.warehouse, settings.display)
+    facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic, flags=tuple(summary.flags))
+    report = stage.publish(run.workspace, scores, facts, rules_of(settings))
+    for flag in report.flags:
+        run.flag(flag)
     summary.counts = report.counts | summary.counts
     summary.metrics = report.metrics.to_pylist()
     summary.comparisons = report.comparisons.to_pylist()
@@ -37,12 +54,16 @@ def publish_step(run: Run, scores: Scores, reason: str) -> None:
         summary.notes.append("There are no metrics: no product has votes that tell its reviews apart.")
 
 
-@workspace_flow("publish")
+@workspace_flow("publish", alerts=True)
 def publish(
-    workspace: str, as_of: date | None = None, force: bool = False, settings: dict[str, Any] | None = None
+    workspace: str,
+    as_of: date | None = None,
+    force: bool = False,
+    settings: dict[str, Any] | None = None,
+    skip_guards: bool = False,
 ) -> Summary:
     """Writes a date's ranking and metrics into the warehouse. It always does so, with or without force."""
-    run = Run(workspace, settings, as_of)
+    run = Run(workspace, settings, as_of, skip_guards)
     scores, choice = scores_without_training(run)
     publish_step(run, scores, choice.reason)
     return run.finish()

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import inspect
 import logging
 import os
 from collections.abc import Callable, Iterator
@@ -13,14 +14,19 @@ from prefect import Flow, flow, runtime, task
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.logging.handlers import APILogHandler
-from prefect.states import Failed
+from prefect.states import Completed, Failed
 
+from flows import alerts as alerting
 from flows import settings_file
+from flows.recovery import with_retries
+from flows.settings import Settings
 from flows.summary import Summary
-from model.errors import UserError
+from model.errors import StageError, UserError
 from model.progress import log
 from pipelines.engine.runner import Engine
+from pipelines.faults import explained
 from pipelines.models import Models
+from pipelines.presence import present
 from pipelines.workspace import Workspace
 
 P = ParamSpec("P")
@@ -28,13 +34,14 @@ R = TypeVar("R")
 
 
 class Run:
-    def __init__(self, workspace: str, overrides: dict[str, Any] | None, as_of: date | None = None) -> None:
+    def __init__(
+        self, workspace: str, overrides: dict[str, Any] | None, as_of: date | None = None, skip_guards: bool = False
+    ) -> None:
         # Read when torch loads, here and in Beam's workers. With OpenMP's long default wait, one other busy
         # process on the machine makes torch several times slower.
         os.environ.setdefault("GOMP_SPINCOUNT", "2000")
-        self.workspace = Workspace(workspace)
-        self.overrides = overrides or {}
-        self.settings = settings_file.load(self.workspace, overrides)
+        self.overrides = (overrides or {}) | ({"guards.enabled": False} if skip_guards else {})
+        self.workspace, self.settings = settings_file.opened(workspace, self.overrides)
         self.engine = Engine(self.workspace, self.settings.engine)
         self.models = Models(self.workspace)
         self.id = str(runtime.flow_run.id)
@@ -42,6 +49,14 @@ class Run:
         # The scheduled time, so that a night that starts late still ranks its own date.
         self.as_of = as_of or runtime.flow_run.scheduled_start_time.astimezone(UTC).date()
         self.summary = Summary(synthetic=self.settings.sources.synthetic)
+
+    @property
+    def saved_settings(self) -> Settings:
+        """This run's, if the saved ones are whole only with them, as a preset is with its vectors."""
+        try:
+            return settings_file.load(self.workspace)
+        except UserError:
+            return self.settings
 
     def varied(self, changes: dict[str, Any]) -> Self:
         """The same run and summary, with some other settings."""
@@ -54,6 +69,12 @@ class Run:
         if message not in self.summary.warnings:
             log.warning("%s", message)
             self.summary.warnings.append(message)
+
+    def flag(self, message: str) -> None:
+        """The run ends as Flagged, and notifies."""
+        if message not in self.summary.flags:
+            log.warning("Flagged: %s", message)
+            self.summary.flags.append(message)
 
     def finish(self) -> Summary:
         """Puts the summary on the run's page in Prefect."""
@@ -70,21 +91,39 @@ def step(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     return cast(Any, task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False))
 
 
-def workspace_flow(name: str) -> Callable[[Callable[P, Summary]], Flow[P, Any]]:
-    """A Prefect flow whose page shows our log, and a user's mistake as one message."""
+def workspace_flow(name: str, alerts: bool = False) -> Callable[[Callable[P, Summary]], Flow[P, Any]]:
+    """A Prefect flow that retries passing faults, and whose page shows our log, and a user's mistake as one message."""
 
     def declare(body: Callable[P, Summary]) -> Flow[P, Any]:
         @functools.wraps(body)
         def guarded(*args: P.args, **kwargs: P.kwargs) -> Any:
+            given = inspect.signature(body).bind(*args, **kwargs).arguments
             with _logging_to_prefect():
-                try:
-                    return body(*args, **kwargs)
-                except UserError as error:
-                    return Failed(message=str(error))
+                attempt = functools.partial(body, *args, **kwargs)
+                return _outcome(attempt, Workspace(given["workspace"]), given.get("settings") or {}, alerts)
 
         return flow(name=name, persist_result=False)(guarded)
 
     return declare
+
+
+def _outcome(body: Callable[[], Summary], workspace: Workspace, overrides: dict[str, Any], alerts: bool) -> Any:
+    def attempt() -> Summary:
+        with present(workspace):
+            return body()
+
+    try:
+        summary = with_retries(attempt, settings_file.load(workspace, overrides).retry)
+    except Exception as error:
+        is_known = isinstance(error, UserError | StageError)
+        if alerts:
+            alerting.failed(workspace, overrides, str(error) if is_known else repr(error))
+        if is_known:
+            return Failed(message=str(error))
+        raise
+    if alerts:
+        alerting.ended(workspace, overrides, summary.flags)
+    return Completed(name="Flagged", message="; ".join(summary.flags), data=summary) if summary.flags else summary
 
 
 @contextmanager
@@ -108,6 +147,6 @@ def _logging_to_prefect() -> Iterator[None]:
 
 
 def _drop_needless_traceback(record: logging.LogRecord) -> bool:
-    if record.exc_info and isinstance(record.exc_info[1], UserError):
+    if record.exc_info and isinstance(error := record.exc_info[1], Exception) and explained(error):
         record.exc_info = None
     return True

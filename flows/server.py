@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import shutil
 import socket
 import subprocess
 import time
@@ -14,10 +15,12 @@ import httpx
 from model.errors import UserError
 from model.progress import log
 from pipelines.engine.tether import python_module, tethered
+from pipelines.faults import no_room
 from pipelines.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 180
+SERVER_ROOM = 16 * 2**20
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -39,6 +42,11 @@ def prefect_api(workspace: Workspace, port: int | None = None) -> Iterator[subpr
         yield None
         return
 
+    workspace.sweep_scratch()
+    if shutil.disk_usage(workspace.root).free < SERVER_ROOM:
+        raise no_room(f"Prefect's server needs {SERVER_ROOM // 2**20} MB in {workspace.prefect}")
+    # Otherwise Prefect keeps every run and its log for ever. With this, it keeps 90 days.
+    os.environ.setdefault("PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED", "events,flow_runs")
     options = ["--no-ui", "--no-scheduler", "--no-late-runs"] if port is None else []
     workspace.prefect.mkdir(parents=True, exist_ok=True)
     output = workspace.prefect / ("last-run-server.log" if port is None else "server.log")

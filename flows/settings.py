@@ -2,12 +2,13 @@
 
 import difflib
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from flows.presets import PRESETS, PUBLISHED
+from flows.recovery import RetrySettings
 from model.display import DisplaySettings
 from model.errors import UserError
 from model.labels import LabelSettings
@@ -21,8 +22,10 @@ from model.vectors.settings import EmbeddingSettings
 from pipelines.catalogue import ShardSettings
 from pipelines.engine.settings import EngineSettings
 from pipelines.photos.settings import PhotoSection
+from pipelines.retraining import RetrainSettings
 from pipelines.section import Section
 from pipelines.sources.settings import SourceSettings
+from pipelines.warehouse.guards import GuardSettings
 from pipelines.warehouse.publish import WarehouseSettings
 
 POOL = "premise"
@@ -38,6 +41,7 @@ class PoolSettings(Section):
 class ScheduleSettings(Section):
     hour: int = Field(default=2, ge=0, le=23)
     timezone: str = "UTC"
+    overdue_hours: float = Field(default=30, gt=0)
 
     @field_validator("timezone")
     @classmethod
@@ -52,6 +56,15 @@ class ScheduleSettings(Section):
 class PinSettings(Section):
     pinned: str | None = None
     copied_from: str | None = None
+
+
+class NotifySettings(Section):
+    blocks: tuple[Annotated[str, Field(pattern=r"^[\w-]+/[\w-]+$")], ...] = ()
+
+
+class CleanSettings(Section):
+    every_nights: int = Field(default=7, ge=0)  # 0: never
+    keep_models: int = Field(default=3, ge=0)
 
 
 class Settings(Section):
@@ -73,6 +86,11 @@ class Settings(Section):
     shards: ShardSettings = ShardSettings()
     warehouse: WarehouseSettings = WarehouseSettings()
     schedule: ScheduleSettings = ScheduleSettings()
+    retrain: RetrainSettings = RetrainSettings()
+    guards: GuardSettings = GuardSettings()
+    notify: NotifySettings = NotifySettings()
+    retry: RetrySettings = RetrySettings()
+    clean: CleanSettings = CleanSettings()
 
     @field_validator("ranker", mode="before")
     @classmethod

@@ -3,6 +3,7 @@
 import shutil
 import tomllib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import tomlkit
@@ -15,9 +16,17 @@ from model.progress import log
 from pipelines import atomic
 from pipelines.workspace import Workspace
 
+RETRAIN_DAYS = 30
+
 
 def load(workspace: Workspace, overrides: Mapping[str, Any] | None = None) -> Settings:
     return combine(saved(workspace), overrides or {})
+
+
+def opened(folder: str | Path, overrides: Mapping[str, Any] | None) -> tuple[Workspace, Settings]:
+    """A workspace that knows where its shards lie."""
+    settings = load(Workspace(folder), overrides)
+    return Workspace(folder, settings.shards.url), settings
 
 
 def saved(workspace: Workspace) -> dict[str, Any]:
@@ -55,11 +64,16 @@ def _edited(document: tomlkit.TOMLDocument, changes: Mapping[str, Any], expected
 
 
 def create(workspace: Workspace) -> None:
-    """The detector is written down, so that a later install cannot change it."""
+    """The detector and the retraining policy are written down, so that a later install cannot change them."""
     if not workspace.settings.exists():
         detector = "faster-rcnn" if has_detectron2() else "detr"
-        save(workspace, {"photos.detector": detector})
-        log.info("Made the workspace %s, with photos.detector = %s", workspace.root, detector)
+        save(workspace, {"photos.detector": detector, "retrain.every_days": RETRAIN_DAYS})
+        log.info(
+            "Made the workspace %s, with photos.detector = %s and retrain.every_days = %d",
+            workspace.root,
+            detector,
+            RETRAIN_DAYS,
+        )
 
 
 def _read(workspace: Workspace) -> tomlkit.TOMLDocument:

@@ -15,6 +15,7 @@ class Summary:
     synthetic: bool
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     metrics: list[dict[str, Any]] = field(default_factory=list)
     comparisons: list[dict[str, Any]] = field(default_factory=list)
@@ -50,7 +51,12 @@ class Summary:
         return f"Points on {kind} products (95% intervals)", [["", *names], *rows]
 
     def markdown(self) -> str:
-        lines = [self.caption, *self.notes, *(f"Warning: {warning}" for warning in self.warnings)]
+        lines = [
+            self.caption,
+            *(f"Flagged: {flag}." for flag in self.flags),
+            *self.notes,
+            *(f"Warning: {warning}" for warning in self.warnings),
+        ]
         blocks = [_as_text(line) for line in lines if line]
         return "\n\n".join([*blocks, *map(markdown_of, self.shown())])
 

@@ -15,7 +15,7 @@ from flows.choice import (
     wanted_ranker,
 )
 from flows.ingest_flow import ingest_step
-from flows.pools import elsewhere, is_handed_over
+from flows.pools import elsewhere, is_for_policy, is_handed_over
 from flows.preparation import features_for, training_features
 from flows.run import Run, step, workspace_flow
 from flows.summary import Summary
@@ -29,14 +29,16 @@ from pipelines.vectors import VectorTable
 
 
 @step("train")
-def train_step(run: Run, features: Features, vectors: VectorTable | None, rival: stage.Rival | None) -> Model:
+def train_step(
+    run: Run, features: Features, vectors: VectorTable | None, rival: stage.Rival | None, by_policy: bool
+) -> Model:
     recipe = recipe_of(run.settings, features.catalogue)
-    return stage.train(run.models, wanted_ranker(run.settings), features, vectors, recipe, rival)
+    return stage.train(run.models, wanted_ranker(run.settings), features, vectors, recipe, rival, by_policy)
 
 
-def trained_model(run: Run, catalogue: Catalogue, force: bool = False) -> Model:
+def trained_model(run: Run, catalogue: Catalogue, force: bool = False, by_policy: bool = False) -> Model:
     ranker = wanted_ranker(run.settings)
-    if in_pool := elsewhere(run, "train", {}, force):
+    if in_pool := elsewhere(run, "train", {}, force, by_policy):
         in_pool()
         model = run.models.newest(ranker, recipe_of(run.settings, catalogue))
         if model is None:
@@ -50,7 +52,7 @@ def trained_model(run: Run, catalogue: Catalogue, force: bool = False) -> Model:
             if has_met_rival or run.settings.ranker != "auto":
                 run.summary.notes.append(f"{model.id} was trained on these sources and settings; --force trains again.")
                 return model
-        return train_step(run, features, vectors, rival)
+        return train_step(run, features, vectors, rival, by_policy or is_for_policy())
 
 
 def _rival(run: Run, catalogue: Catalogue) -> stage.Rival | None:
@@ -106,10 +108,7 @@ def train(workspace: str, force: bool = False, settings: dict[str, Any] | None =
     for ranker, figures in model.card.dev.items():
         points = ", ".join(f"{metric} {100 * value:.1f}" for metric, value in figures.items())
         run.summary.notes.append(f"On dev, {ranker}: {points}.")
-    try:
-        saved = settings_file.load(run.workspace)
-    except UserError:  # The saved settings are whole only with this run's, as a preset is with its vectors.
-        saved = run.settings
+    saved = run.saved_settings
     named = saved.ranker != run.settings.ranker != "auto"
     run.models.note_trained(Trained(model=model.id, stands_for=recipe_of(saved, catalogue), named=named))
     choice = choice or trained_choice(run, model)

@@ -13,7 +13,6 @@ from scipy.special import ndtri
 from model.bounds import at_least
 from model.near_duplicates import near_duplicates
 from model.ragged import group_means, positions_of
-from model.text import documents_of
 
 # The prior quality is e to the power of this times the rank's normal score: the best of 100 gets 8 times the median's.
 PRIOR_SPREAD = 0.8
@@ -28,7 +27,9 @@ class DisplaySettings:
         at_least(0.01, self, "prior_votes", "duplicate_likeness")
 
 
-def display_ranks(reviews: pa.Table, products: np.ndarray, ages: np.ndarray, settings: DisplaySettings) -> np.ndarray:
+def display_ranks(
+    reviews: pa.Table, products: np.ndarray, ages: np.ndarray, sketches: np.ndarray, settings: DisplaySettings
+) -> np.ndarray:
     """`reviews` holds whole products, numbered in order, each from its best score down. Ages are days, or NaN."""
     sizes = np.bincount(products)
     places = positions_of(sizes)
@@ -42,8 +43,8 @@ def display_ranks(reviews: pa.Table, products: np.ndarray, ages: np.ndarray, set
     quality = (strength * prior + up) / (strength + expected) * (strength + up) / (strength + up + down)
 
     order = np.lexsort((places, -quality, products))
-    texts, ratings = documents_of(reviews).take(order), reviews["rating"].to_numpy()[order]
-    repeats = near_duplicates(texts, ratings, products, settings.duplicate_likeness)
+    ratings = reviews["rating"].to_numpy()[order]
+    repeats = near_duplicates(sketches[order], ratings, products, settings.duplicate_likeness)
     ranks = np.empty(len(order), np.int64)
     ranks[order[np.lexsort((repeats, products))]] = places + 1
     return ranks

@@ -9,6 +9,11 @@ class StageError(Exception):
     """A stage failed through no fault of the user's, so trying again may help."""
 
 
+def first_line(error: BaseException) -> str:
+    """Of a library's error, whose other lines are for its own developers."""
+    return str(error).strip().partition("\n")[0]
+
+
 def require_format(what: str, found: int, supported: int) -> None:
     if found > supported:
         raise UserError(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 KEY = pa.binary(16)
 
@@ -16,6 +17,18 @@ def key_of(*pieces: bytes) -> bytes:
         digest.update(len(piece).to_bytes(8, "little"))
         digest.update(piece)
     return digest.digest()
+
+
+def keys_of(*columns: pa.Array) -> pa.Array:
+    """`key_of` each row of these binary columns, several times as fast."""
+    pieces = []
+    for column in columns:
+        lengths = pa.py_buffer(pc.binary_length(column).to_numpy().astype("<u8"))
+        pieces += [pa.Array.from_buffers(pa.binary(8), len(column), [None, lengths]).cast(pa.binary()), column]
+    rows = pc.binary_join_element_wise(*pieces, b"").to_pylist()
+    blake, size = hashlib.blake2b, KEY.byte_width
+    digests = b"".join([blake(row, digest_size=size).digest() for row in rows])
+    return pa.Array.from_buffers(KEY, len(rows), [None, pa.py_buffer(digests)])
 
 
 def file_key(path: Path) -> bytes:

@@ -13,13 +13,13 @@ EMPTY = np.iinfo(np.uint16).max
 # Every review is compared with its product's best this many distinct ones, so the cost grows with the reviews alone.
 LEADERS = 20
 DISAGREEING_STARS = 2
-TEXTS_AT_ONCE = 4096
 
 
-def near_duplicates(texts: pa.Array, ratings: np.ndarray, products: np.ndarray, least_likeness: float) -> np.ndarray:
-    """Texts come by product, the best first. Likeness is the estimated Jaccard share of common runs."""
-    sketches = np.concatenate([_sketches(texts[at : at + TEXTS_AT_ONCE]) for at in range(0, len(texts), TEXTS_AT_ONCE)])
-    repeats = np.zeros(len(texts), bool)
+def near_duplicates(
+    sketches: np.ndarray, ratings: np.ndarray, products: np.ndarray, least_likeness: float
+) -> np.ndarray:
+    """Reviews come by product, the best first. Likeness is the estimated Jaccard share of common runs."""
+    repeats = np.zeros(len(sketches), bool)
     waiting = np.flatnonzero((sketches != EMPTY).any(1))
     for _ in range(LEADERS):
         leads = np.diff(products[waiting], prepend=-1) != 0
@@ -35,7 +35,7 @@ def near_duplicates(texts: pa.Array, ratings: np.ndarray, products: np.ndarray, 
     return repeats
 
 
-def _sketches(texts: pa.Array) -> np.ndarray:
+def sketches_of(texts: pa.Array) -> np.ndarray:
     """[texts, bins]: a run falls in the bin of its hash's top bits, and a bin keeps its least. No text fills none."""
     lowered = pc.utf8_lower(pc.utf8_slice_codeunits(texts, 0, CHARACTERS))
     letters = pc.replace_substring_regex(lowered, r"[\s\pP]+", "")

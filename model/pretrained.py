@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import transformers
 
-from model.errors import UserError
+from model.errors import UserError, first_line
 
 
 @contextmanager
@@ -15,5 +15,4 @@ def loading(what: str, remedy: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The hub, its HTTP client and safetensors each have errors of their own.
-        cause = str(error).strip().partition("\n")[0]
-        raise UserError(f"Cannot load {what} ({cause}). {remedy}") from error
+        raise UserError(f"Cannot load {what} ({first_line(error)}). {remedy}") from error

@@ -24,10 +24,17 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_bytes(path: Path, content: bytes) -> None:
+    with draft_file(path) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def draft_file(path: Path) -> Iterator[Path]:
+    """A hidden name to write to. It replaces `path` unless there is an exception."""
     path = path.resolve()
     draft = _beside(path)
     try:
-        draft.write_bytes(content)
+        yield draft
         flush(draft)
         draft.replace(path)
     finally:

@@ -1,6 +1,6 @@
 """One reading of the sources: reviews and products in buckets, which later stages read and never change."""
 
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cached_property
@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from model.keys import KEY, key_of
+from model.progress import log
 from model.signals.stars import stars_of
 from pipelines.section import Section
 from pipelines.shards import Part, ShardFolder
@@ -41,6 +42,14 @@ SNAPSHOTS_KEPT = 3
 class ShardSettings(Section):
     buckets: int = Field(default=16, ge=1, le=4096)
     part_rows: int = Field(default=4096, ge=1, le=100_000)
+    url: str | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _object_store(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"s3://[^/@?]+/[^/@?][^@]*", url):
+            raise ValueError("use s3://BUCKET/FOLDER, with the credentials in the AWS_* variables")
+        return url
 
 
 class Contents(BaseModel):
@@ -55,6 +64,7 @@ class Contents(BaseModel):
     review_files: list[Mapping]
     product_files: list[Mapping]
     warnings: list[str]
+    bytes: dict[str, int] = {}  # of each file
 
     @property
     def counts(self) -> dict[str, int]:
@@ -97,12 +107,25 @@ class Catalogue:
         """Those that hold reviews."""
         return sorted({part.bucket for part in self.contents.reviews})
 
+    @property
+    def is_whole(self) -> bool:
+        contents, sizes = self.contents, self.folder.sizes()
+        names = [REJECTS_FILE, *(part.name for part in (*contents.reviews, *contents.products))]
+        doubtful = [name for name in names if name not in sizes or sizes[name] != contents.bytes.get(name)]
+        return all(self.folder.rows_in(name) is not None for name in doubtful)
+
     @cached_property
     def newest(self) -> np.datetime64:
         """When the last review was posted, which is about when the votes were counted. NaT without dates."""
         dates = pa.concat_tables(self.read(part, ["posted_at"]) for part in self.contents.reviews)
         past = dates.filter(posted_by(dates, datetime.now(UTC).date()))
         return np.datetime64(pc.max(past["posted_at"]).as_py(), "us")
+
+    @property
+    def first_day(self) -> date | None:
+        """The first on which a review stood. None if one has no date, and so always did."""
+        dates = pa.concat_tables(self.read(part, ["posted_at"]) for part in self.contents.reviews)["posted_at"]
+        return None if dates.null_count else pc.min(dates).as_py().date()
 
     def ages(self, reviews: pa.Table) -> np.ndarray:
         """Days on the page when the votes were counted. NaN without a date."""
@@ -111,14 +134,18 @@ class Catalogue:
     def parts(self, bucket: int) -> list[Part]:
         return [part for part in (*self.contents.products, *self.contents.reviews) if part.bucket == bucket]
 
-    def review_parts(self, bucket: int) -> Iterator[Part]:
-        return (part for part in self.contents.reviews if part.bucket == bucket)
+    def review_parts(self, bucket: int) -> list[Part]:
+        return [part for part in self.contents.reviews if part.bucket == bucket]
 
     def read(self, part: Part, columns: list[str] | None = None) -> pa.Table:
         return self.folder.read(part.name, columns)
 
     def reviews(self, bucket: int, columns: list[str]) -> pa.Table:
         return pa.concat_tables(self.read(part, columns) for part in self.review_parts(bucket))
+
+    def documents(self, bucket: int, columns: list[str]) -> pa.Table:
+        """The products, then the reviews."""
+        return pa.concat_tables(self.read(part, columns) for part in self.parts(bucket))
 
     def products(self, bucket: int, columns: list[str]) -> pa.Table:
         return pa.concat_tables(self.read(p, columns) for p in self.contents.products if p.bucket == bucket)
@@ -129,14 +156,25 @@ class Catalogues:
         self.folder = shards / "catalogue"
 
     def find(self, snapshot: str) -> Catalogue | None:
+        """None also if a file of it was lost or damaged."""
         manifest = (self.folder / snapshot).manifest()
-        return None if manifest is None else Catalogue(snapshot, self.folder / snapshot, Contents(**manifest))
+        if manifest is None:
+            return None
+        catalogue = Catalogue(snapshot, self.folder / snapshot, Contents(**manifest))
+        if catalogue.is_whole:
+            return catalogue
+        log.warning("A shard in %s was lost or damaged, so the sources must be read again", catalogue.folder.path)
+        return None
+
+    @property
+    def current_id(self) -> str | None:
+        return next(iter(self._snapshots()), None)
 
     def current(self) -> Catalogue | None:
-        return next((self.find(snapshot) for snapshot in self._snapshots()), None)
+        return self.find(snapshot) if (snapshot := self.current_id) else None
 
-    def make_current(self, snapshot: str) -> None:
-        kept = list(dict.fromkeys([snapshot, *self._snapshots()]))[:SNAPSHOTS_KEPT]
+    def make_current(self, snapshot: str, keep: int = SNAPSHOTS_KEPT) -> None:
+        kept = list(dict.fromkeys([snapshot, *self._snapshots()]))[:keep]
         self.folder.write_manifest({"snapshots": kept})
         for old in set(self.folder.folders()) - set(kept):
             self.folder.remove_folder(old)

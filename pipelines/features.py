@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.examples import DOCUMENT, GROUPS, TEXT_CHARACTERS, Examples
-from model.keys import KEY, fingerprint, key_of, seeds_of
+from model.keys import KEY, fingerprint, key_of, keys_of, seeds_of
 from model.ragged import owners_of
 from model.text import documents_of
 from pipelines.catalogue import Catalogue
@@ -33,12 +32,12 @@ class Features:
     @property
     def fingerprint(self) -> str:
         stores = [self.tokens, self.words, self.photos and self.photos.regions]
-        return fingerprint([store and Path(store.folder.path).name for store in stores])
+        return fingerprint([store and store.folder.name for store in stores])
 
     def photo_keys(self, documents: pa.Table) -> pa.ListArray:
         """Each document's usable photos."""
         if self.photos is None:
-            return pa.array([[]] * len(documents), pa.list_(KEY))
+            return _empty_lists(len(documents), pa.list_(KEY))
         usable = _usable(self.catalogue.folder, self.photos.usable)
         addresses = pc.list_slice(documents["photos"].combine_chunks(), 0, self.photos.max_photos)
         rows = pc.index_in(addresses.flatten(), usable["address"])
@@ -49,9 +48,7 @@ class Features:
     def score_keys(self, bucket: int, reviews: pa.Table) -> pa.Array:
         """A score is made from the review's text and photos and its product's, and from nothing else."""
         products, product_of = self._products_of(bucket, reviews, COLUMNS)
-        of_products = self._content_keys(products)
-        pairs = zip(self._content_keys(reviews), product_of, strict=True)
-        return pa.array([key_of(review, of_products[product]) for review, product in pairs], KEY)
+        return keys_of(self._content_keys(reviews), self._content_keys(products).take(product_of))
 
     def examples(self, reviews_by_bucket: dict[int, pa.Table]) -> Examples:
         """The reviews have the columns WITH_TEXT, and keep their order."""
@@ -78,9 +75,9 @@ class Features:
         vectors = self._vectors(words)
         return Examples(table[count:], table[:count], np.concatenate(product_of), vectors, region_features, words)
 
-    def _content_keys(self, documents: pa.Table) -> list[bytes]:
-        contents = zip(documents["text_key"].to_pylist(), self.photo_keys(documents).to_pylist(), strict=True)
-        return [text + b"".join(photos) for text, photos in contents]
+    def _content_keys(self, documents: pa.Table) -> pa.Array:
+        photos = pc.binary_join(self.photo_keys(documents).cast(pa.list_(pa.binary())), b"")
+        return pc.binary_join_element_wise(documents["text_key"].combine_chunks().cast(pa.binary()), photos, b"")
 
     def _products_of(self, bucket: int, reviews: pa.Table, columns: list[str]) -> tuple[pa.Table, np.ndarray]:
         ids = reviews["product_id"].combine_chunks().dictionary_encode()
@@ -89,7 +86,7 @@ class Features:
 
     def _sentences(self, pieces: list[tuple[int, pa.Table]]) -> tuple[pa.Array, pa.Array]:
         if self.tokens is None:
-            return _no_groups(sum(len(table) for _, table in pieces)), pa.array([], pa.string())
+            return _empty_lists(sum(len(table) for _, table in pieces), GROUPS), pa.array([], pa.string())
         found = [self.tokens.lookup(bucket, table["text_key"].combine_chunks()) for bucket, table in pieces]
         documents = pa.concat_tables(found)["sentences"].combine_chunks()
         tokens = documents.values.values.dictionary_encode()
@@ -99,13 +96,13 @@ class Features:
     def _vectors(self, words: pa.Array) -> np.ndarray:
         if self.words is None or len(words) == 0:
             return np.zeros((len(words), 0), np.float16)
-        vectors = self.words.lookup(0, words)["vector"].combine_chunks()
+        vectors = self.words.lookup(0, words, _word_part)["vector"].combine_chunks()
         return vectors.flatten().to_numpy().reshape(len(vectors), -1)
 
     def _regions(self, photo_keys: pa.ListArray) -> tuple[pa.Array, np.ndarray]:
         keys = photo_keys.flatten().dictionary_encode()
         if self.photos is None or len(keys) == 0:
-            return _no_groups(len(photo_keys)), np.zeros((0, 0), np.float16)
+            return _empty_lists(len(photo_keys), GROUPS), np.zeros((0, 0), np.float16)
         stored = self.photos.regions.lookup(0, keys.dictionary)
         ends = np.cumsum(pc.list_value_length(stored["classes"]).to_numpy())
         distinct = pa.ListArray.from_arrays(np.append(0, ends), np.arange(ends[-1], dtype=np.int32))
@@ -113,8 +110,12 @@ class Features:
         return pa.ListArray.from_arrays(photo_keys.offsets, distinct.take(keys.indices)), matrix
 
 
-def _no_groups(documents: int) -> pa.Array:
-    return pa.array([[]] * documents, GROUPS)
+def _empty_lists(count: int, kind: pa.ListType) -> pa.Array:
+    return pa.ListArray.from_arrays(np.zeros(count + 1, np.int32), pa.array([], kind.value_type))
+
+
+# Every work item needs some words of almost every part.
+_word_part = lru_cache(maxsize=24)(ShardFolder.read)
 
 
 @lru_cache(maxsize=1)

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
-from model.errors import UserError, require_format
+from model.errors import UserError, first_line, require_format
 from model.keys import file_key, fingerprint
 from model.labels import LabelSettings
 from model.networks.settings import EncoderSettings
@@ -27,6 +27,7 @@ from pipelines.workspace import Workspace
 
 MODEL_FORMAT = 2
 CARD = "model.json"
+LABELS = "labels.npy"
 
 
 class Recipe(BaseModel):
@@ -56,12 +57,14 @@ class Card(BaseModel):
     ranker: str
     recipe: Recipe | None = None  # None for a ranker that learns nothing
     trained_on: str | None = None  # a hash of the catalogue, its photos and the word vectors
+    catalogue: str | None = None
     vectors: str | None = None
     features: str | None = None
     uses_photos: bool = False
     pairs: list[str] = []
     dev: dict[str, dict[str, float]] = {}  # ranker or baseline, then metric
     rival: str | None = None  # the model that this one had to match. Its figures are in `dev`, under its id
+    by_policy: bool = False  # a night retrained it of its own accord, so a night may also remove it
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
@@ -102,6 +105,11 @@ class Model:
     def has_network(self) -> bool:
         return (self.folder / "network.json").exists()
 
+    @property
+    def scoring_files(self) -> list[Path]:
+        vectors = self.folder / "vectors"
+        return [file for file in self.folder.rglob("*") if file.is_file() and vectors not in file.parents]
+
     def suits(self, synthetic: bool) -> bool:
         """What was learned from generated reviews says nothing about real ones."""
         return self.card.recipe is None or self.card.recipe.synthetic == synthetic
@@ -111,9 +119,9 @@ class Model:
         try:
             return ranker.load(self.folder)
         except Exception as error:  # safetensors, LightGBM, torch and json each have errors of their own.
-            cause = str(error).strip().partition("\n")[0]
             raise UserError(
-                f"The model {self.folder} is damaged ({cause}). Restore it, or delete it and run `premise train`."
+                f"The model {self.folder} is damaged ({first_line(error)}). "
+                "Restore it, or delete it and run `premise train`."
             ) from error
 
     @property
@@ -123,6 +131,7 @@ class Model:
 
 class Models:
     def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         self.folder = workspace.models
 
     def get(self, model_id: str) -> Model:
@@ -197,6 +206,9 @@ class Models:
     def _install(self, draft: Path, folder: Path, card: Card) -> Model:
         text = card.model_dump_json(indent=2)
         atomic.write_text(draft / CARD, text)
+        for file in draft.rglob("*"):
+            if file.is_file():
+                atomic.flush(file)
         try:
             draft.rename(folder)
         except OSError:

@@ -1,9 +1,13 @@
-"""A folder of Parquet parts and the manifest that says which are complete."""
+"""A folder of Parquet parts and its manifest, on a disk or in an object store."""
 
 import json
+import shutil
 import uuid
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +15,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
 
-from model.errors import UserError, require_format
+from model.errors import StageError, UserError, first_line, require_format
+from model.progress import log
 
 SHARD_FORMAT = 1
 MANIFEST = "manifest.json"
@@ -23,72 +28,144 @@ class Part(NamedTuple):
     rows: int
 
 
+class DamagedShardError(StageError):
+    """The file is gone now, so the next attempt computes it again."""
+
+
 @dataclass(frozen=True)
 class ShardFolder:
     path: str
+    url: str | None = None  # of the object store that `path` lies in
 
     @classmethod
     def at(cls, root: Path) -> Self:
         return cls(str(root))
 
+    @classmethod
+    def at_url(cls, url: str) -> Self:
+        return cls(_opened(url)[1].rstrip("/"), url)
+
     @property
     def filesystem(self) -> fs.FileSystem:
-        return fs.LocalFileSystem()
+        return _opened(self.url)[0] if self.url else fs.LocalFileSystem()
 
     def __truediv__(self, name: str) -> Self:
-        return type(self)(f"{self.path}/{name}")
+        return replace(self, path=f"{self.path}/{name}")
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
 
     def write(self, name: str, table: pa.Table) -> None:
         table = table.replace_schema_metadata({"premise.format": str(SHARD_FORMAT)})
-        self._write(name, lambda file: pq.write_table(table, file, compression="zstd"))
+        content = pa.BufferOutputStream()
+        pq.write_table(table, content, compression="zstd", write_page_checksum=True, write_statistics=False)
+        self.write_bytes(name, content.getvalue())
 
     def read(self, name: str, columns: list[str] | None = None) -> pa.Table:
-        try:
-            with pq.ParquetFile(f"{self.path}/{name}", filesystem=self.filesystem) as file:
-                return file.read(columns, use_threads=False).replace_schema_metadata()
-        except (OSError, pa.ArrowInvalid) as error:
-            raise self._damaged(name, error) from error
+        with self._parquet(name) as file:
+            return file.read(columns, use_threads=False).replace_schema_metadata()
+
+    def rows_in(self, name: str) -> int | None:
+        """None if the file is missing or damaged."""
+        with suppress(DamagedShardError), self._parquet(name) as file:
+            return file.metadata.num_rows
+        return None
+
+    def write_bytes(self, name: str, content: bytes | pa.Buffer) -> None:
+        with self._output(name) as file:
+            file.write(content)
+
+    def read_bytes(self, name: str) -> bytes:
+        with self.filesystem.open_input_stream(f"{self.path}/{name}") as file:
+            return file.read()
+
+    def upload(self, name: str, source: Path) -> None:
+        with source.open("rb") as local, self._output(name) as file:
+            shutil.copyfileobj(local, file)
+
+    def download(self, name: str, target: Path) -> None:
+        with self.filesystem.open_input_stream(f"{self.path}/{name}") as file, target.open("wb") as local:
+            shutil.copyfileobj(file, local, 2**24)
 
     def write_manifest(self, content: dict[str, Any]) -> None:
-        text = json.dumps({"format": SHARD_FORMAT, **content}, indent=1)
-        self._write(MANIFEST, lambda file: file.write(text.encode()))
+        self.write_bytes(MANIFEST, json.dumps({"format": SHARD_FORMAT, **content}, indent=1).encode())
 
     def manifest(self) -> dict[str, Any] | None:
+        """None if it is missing or damaged."""
         try:
-            with self.filesystem.open_input_stream(f"{self.path}/{MANIFEST}") as file:
-                content = json.loads(file.read())
+            content = json.loads(self.read_bytes(MANIFEST))
         except FileNotFoundError:
             return None
-        except ValueError as error:
-            raise self._damaged(MANIFEST, error) from error
+        except ValueError:
+            log.warning("%s/%s is damaged, and will be written again", self.path, MANIFEST)
+            return None
         require_format(f"The shard folder {self.path}", content["format"], SHARD_FORMAT)
         return content
+
+    def written_at(self) -> datetime | None:
+        """When the manifest was, in UTC."""
+        moment = self.filesystem.get_file_info(f"{self.path}/{MANIFEST}").mtime
+        return moment and moment.astimezone(UTC).replace(tzinfo=None)
 
     def has(self, name: str) -> bool:
         return self.filesystem.get_file_info(f"{self.path}/{name}").is_file
 
+    def sizes(self) -> dict[str, int]:
+        """The bytes of every file in it, at any depth."""
+        found = self.filesystem.get_file_info(fs.FileSelector(self.path, allow_not_found=True, recursive=True))
+        return {entry.path[len(self.path) + 1 :]: entry.size for entry in found if entry.is_file}
+
     def folders(self) -> list[str]:
         found = self.filesystem.get_file_info(fs.FileSelector(self.path, allow_not_found=True))
-        return [entry.base_name for entry in found if not entry.is_file]
+        return sorted(entry.base_name for entry in found if entry.type == fs.FileType.Directory)
 
     def remove(self, name: str) -> None:
-        if self.has(name):
+        with suppress(FileNotFoundError):
             self.filesystem.delete_file(f"{self.path}/{name}")
 
     def remove_folder(self, name: str) -> None:
-        self.filesystem.delete_dir(f"{self.path}/{name}")
+        with suppress(FileNotFoundError):
+            self.filesystem.delete_dir(f"{self.path}/{name}")
 
-    def _write(self, name: str, fill: Callable[[pa.NativeFile], object]) -> None:
+    @contextmanager
+    def _output(self, name: str) -> Iterator[pa.NativeFile]:
         path = f"{self.path}/{name}"
-        folder = path.rpartition("/")[0]
-        draft = f"{folder}/.{uuid.uuid4().hex}"
-        self.filesystem.create_dir(folder)
-        with self.filesystem.open_output_stream(draft) as file:
-            fill(file)
-        self.filesystem.move(draft, path)
+        if self.url:  # An object appears whole or not at all.
+            with self.filesystem.open_output_stream(path) as file:
+                yield file
+            return
+        draft = Path(path).with_name(f".{uuid.uuid4().hex}")
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with self.filesystem.open_output_stream(str(draft)) as file:
+                yield file
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
-    def _damaged(self, name: str, error: Exception) -> UserError:
-        return UserError(
-            f"Cannot read the shard file {self.path}/{name} ({error}). "
-            f"Delete the folder {self.path} and run again: shards are rebuilt from the sources."
-        )
+    @contextmanager
+    def _parquet(self, name: str) -> Iterator[pq.ParquetFile]:
+        path = f"{self.path}/{name}"
+        try:
+            options = {"pre_buffer": bool(self.url), "page_checksum_verification": True}
+            with pq.ParquetFile(path, filesystem=self.filesystem, **options) as file:
+                yield file
+        except FileNotFoundError as error:
+            raise DamagedShardError(f"The shard {path} is missing. The next run computes it again.") from error
+        except (OSError, pa.ArrowInvalid) as error:
+            # Arrow reports bad content as an OSError too, but with no number.
+            if getattr(error, "errno", None) or "AWS Error" in str(error):
+                raise
+            self.remove(name)
+            raise DamagedShardError(
+                f"The shard {path} was damaged ({first_line(error)}). The next run computes it again."
+            ) from error
+
+
+@cache
+def _opened(url: str) -> tuple[fs.FileSystem, str]:
+    try:
+        return fs.FileSystem.from_uri(url)
+    except (OSError, pa.ArrowException) as error:
+        raise UserError(f"Cannot open shards.url, {url} ({error}). Check it, and the AWS_* variables.") from error

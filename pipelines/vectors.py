@@ -36,11 +36,11 @@ def prepare_vectors(
     force: bool = False,
 ) -> VectorTable:
     """Reads or trains the table, unless the last one was made from the same things. Hold the lock `train`."""
-    path = None if settings.path is None else workspace.root / Path(settings.path).expanduser()
+    path = None if settings.path is None else workspace.local(settings.path)
     if path is None:
         sample = _sample(catalogue, settings.max_texts)
         texts = key_of(*(key for keys in sample.values() for key in keys.to_pylist())).hex()
-        origin = fingerprint(VERSION, asdict(settings), Path(tokens.folder.path).name, texts)
+        origin = fingerprint(VERSION, asdict(settings), tokens.folder.name, texts)
     elif path.is_file():
         origin = fingerprint(VERSION, file_key(path).hex())
     else:
@@ -63,13 +63,16 @@ def prepare_vectors(
     return VectorTable((folder / "id").read_text(), folder)
 
 
+def next_vectors(workspace: Workspace) -> VectorTable | None:
+    return next((VectorTable(file.read_text(), file.parent) for file in workspace.vectors.glob("[!.]*/id")), None)
+
+
 def _sample(catalogue: Catalogue, most: int) -> dict[int, pa.Array]:
     """About `most` distinct texts at the most, chosen and ordered by their keys."""
     total = sum(part.rows for part in (*catalogue.contents.reviews, *catalogue.contents.products))
     sample = {}
     for bucket in catalogue.buckets:
-        parts = [catalogue.read(part, ["text_key"]) for part in catalogue.parts(bucket)]
-        keys = pc.unique(pa.concat_tables(parts)["text_key"]).sort().cast(KEY)
+        keys = pc.unique(catalogue.documents(bucket, ["text_key"])["text_key"]).sort().cast(KEY)
         chosen = keys.filter(seeds_of(keys.to_pylist()) / 2.0**64 <= most / total)
         if len(chosen):
             sample[bucket] = chosen

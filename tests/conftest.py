@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from flows.server import NO_TELEMETRY
+from pipelines.engine.runner import Engine
 from pipelines.engine.tether import python_module, tethered
 from pipelines.workspace import Workspace
 from tests.processes import free_port
@@ -23,6 +24,12 @@ os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path / "work space")
+
+
+@pytest.fixture
+def inline(monkeypatch):
+    """Work items run in this process. Starting Beam takes seconds, and has tests of its own."""
+    monkeypatch.setattr(Engine, "run", lambda _, stage, perform, items, *a, **k: [perform(item.what) for item in items])
 
 
 @pytest.fixture(scope="session")

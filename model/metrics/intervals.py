@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 RESAMPLES = 1000
+DRAWS_AT_ONCE = 50_000
 
 
 class Estimate(NamedTuple):
@@ -19,6 +20,7 @@ def estimate(figures: np.ndarray) -> Estimate:
     # Sorted, so that the order in which products were read cannot move the interval.
     figures = np.sort(figures)
     random = np.random.default_rng(0)
-    means = [random.choice(figures, len(figures)).mean() for _ in range(RESAMPLES)]
+    blocks = np.array_split(np.arange(RESAMPLES), min(RESAMPLES, 1 + RESAMPLES * len(figures) // DRAWS_AT_ONCE))
+    means = np.concatenate([random.choice(figures, (len(block), len(figures))).mean(1) for block in blocks])
     low, high = np.quantile(means, [0.025, 0.975])
     return Estimate(float(figures.mean()), float(low), float(high), len(figures))

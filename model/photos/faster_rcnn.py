@@ -16,7 +16,7 @@ with warnings.catch_warnings(action="ignore"):  # Of pkg_resources, which detect
     from detectron2.modeling import build_model
 
 from model.device import half_precision
-from model.errors import UserError
+from model.errors import UserError, first_line
 from model.photos.detector import PhotoSettings, Regions
 
 CONFIGURATION = "COCO-Detection/faster_rcnn_R_101_C4_3x.yaml"
@@ -94,6 +94,5 @@ def _load_weights(network: Any, weights: str | None) -> None:
     try:
         _WholeCheckpointer(network).load(weights or published)
     except Exception as error:  # urllib, pickle and torch each have errors of their own.
-        cause = str(error).strip().partition("\n")[0]
         source = weights or "detectron2's model zoo"
-        raise UserError(f"Cannot load Faster R-CNN's weights from {source} ({cause}). {remedy}") from error
+        raise UserError(f"Cannot load Faster R-CNN's weights from {source} ({first_line(error)}). {remedy}") from error

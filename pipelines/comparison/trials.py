@@ -11,7 +11,6 @@ from pipelines.division import Division
 from pipelines.features import Features
 from pipelines.judging import Judged, judge, scoring_by
 from pipelines.models import Recipe
-from pipelines.shards import ShardFolder
 from pipelines.stages.train import fit, material
 from pipelines.workspace import Workspace
 
@@ -42,11 +41,11 @@ def outcome(workspace: Workspace, trial: Trial, force: bool) -> tuple[pa.Table, 
         judged = judge(lambda _, reviews: scorer(reviews), *on)
         return _rows(trial, judged, None), False
 
-    folder = ShardFolder.at(workspace.shards) / "trials"
-    if folder.has(trial.file) and not force:
+    folder = workspace.shard_folder / "trials"
+    if folder.rows_in(trial.file) is not None and not force:
         return folder.read(trial.file), False
     started = time.perf_counter()
-    ranker = fit(trial.ranker, trial.features, trial.division, trial.recipe, workspace.root)
+    ranker = fit(trial.ranker, trial.features, trial.division, trial.recipe, workspace)
     seconds = time.perf_counter() - started
     rows = _rows(trial, judge(scoring_by(ranker, trial.features), *on), seconds)
     folder.write(trial.file, rows)

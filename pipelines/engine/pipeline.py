@@ -15,10 +15,10 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
-from model.errors import UserError
+from model.errors import StageError, UserError
 from pipelines.engine.dask_cluster import on_cluster
 from pipelines.engine.tether import python_module
-from pipelines.engine.work import Job, Receipt, attempt, file_receipt
+from pipelines.engine.work import Job, attempt, failed, file_receipt
 
 DASK = "apache_beam.runners.dask.dask_runner.DaskRunner"
 
@@ -85,8 +85,8 @@ def main(path: Path) -> None:
     job = pickle.loads(path.read_bytes())
     try:
         run(job)
-    except UserError as error:
-        file_receipt(Receipt(item=0, user_error=str(error)), job.receipts)
+    except (UserError, StageError) as error:
+        file_receipt(failed(-1, error), job.receipts)
 
 
 if __name__ == "__main__":

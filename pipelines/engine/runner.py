@@ -2,34 +2,51 @@
 
 import os
 import pickle
+import shutil
 import subprocess
-from collections.abc import Callable
-from contextlib import suppress
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from model.errors import StageError, UserError
 from model.progress import Progress, log
 from pipelines.engine.gpus import local_gpus
+from pipelines.engine.parcels import PARCELS, Parcel
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.tether import python_module, tethered
 from pipelines.engine.work import Item, Job, Receipt
-from pipelines.shards import Part, ShardFolder
+from pipelines.faults import LEAST_ROOM, no_room
+from pipelines.shards import MANIFEST, Part, ShardFolder
 from pipelines.workspace import Workspace
 
 # Worker processes take some seconds to start, so less work than this stays in one process.
 SMALL_JOB_SECONDS = 10
+JOBS = "jobs"
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def threads() -> int:
+    """For work in the run's own process. Each holds a bucket in memory."""
+    return min(cores(), 4)
+
+
 class Engine:
     def __init__(self, workspace: Workspace, settings: EngineSettings) -> None:
         self.workspace = workspace
-        self.shards = ShardFolder.at(workspace.shards)
+        self.shards = workspace.shard_folder
         self.settings = settings
+
+    def parcel(self, name: str, root: Path, files: Iterable[Path]) -> Parcel:
+        """Files under `root`, for workers that may have no disk in common with this process."""
+        files = list(files)
+        if self.settings.runner == "local" or not self.shards.url or not files:
+            return Parcel(root)
+        return Parcel.send(self.shards / PARCELS / name, root, files)
 
     def run(
         self,
@@ -56,9 +73,8 @@ class Engine:
         log.info("%s: %s %s, on %s", stage, f"{rows:,}", unit, where if is_local else self.settings.runner)
         progress = Progress(stage, unit, rows)
 
-        with self.workspace.scratch() as scratch:
-            job = Job(perform, _dealt(items, workers), workers, scratch / "receipts", self.settings, device, gpus)
-            job.receipts.mkdir()
+        with self.workspace.scratch() as scratch, self._receipts() as receipts:
+            job = Job(perform, _dealt(items, workers), workers, receipts, self.settings, device, gpus, scratch)
             (scratch / "job").write_bytes(pickle.dumps(job))
             command = python_module("pipelines.engine.pipeline", str(scratch / "job"))
             environment = {"OMP_NUM_THREADS": str(max(1, cores() // workers)), "no_grpc_proxy": "localhost"}
@@ -66,10 +82,12 @@ class Engine:
             with (scratch / "log").open("wb") as output, tethered(command, environment, output) as process:
                 while process.returncode is None:
                     with suppress(subprocess.TimeoutExpired):
-                        process.wait(timeout=0.5)
-                    parts |= _collect(stage, job.receipts)
+                        process.wait(timeout=1)
+                    _collect(stage, receipts, parts)
                     progress.reach(sum(items[number].rows for number in parts))
             if len(parts) < len(items):
+                if shutil.disk_usage(scratch).free < LEAST_ROOM:
+                    raise no_room(f"{stage} could not write")
                 tail = "\n".join((scratch / "log").read_text(errors="replace").splitlines()[-5:])
                 raise StageError(
                     f"{stage} stopped after {len(parts)} of {len(items)} work items: a Beam process died "
@@ -77,6 +95,16 @@ class Engine:
                     f"Running again is safe. Its last words:\n{tail}"
                 )
         return [parts[number] for number in range(len(items))]
+
+    @contextmanager
+    def _receipts(self) -> Iterator[ShardFolder]:
+        folder = self.shards / JOBS / uuid.uuid4().hex
+        folder.write_manifest({})
+        try:
+            yield folder
+        finally:
+            with suppress(OSError):  # A cluster's worker may still be writing. Cleaning removes what is left.
+                (self.shards / JOBS).remove_folder(folder.name)
 
 
 def _dealt(items: list[Item], workers: int) -> list[tuple[int, Any]]:
@@ -86,14 +114,12 @@ def _dealt(items: list[Item], workers: int) -> list[tuple[int, Any]]:
     return [(n, items[n].what) for turn, hand in enumerate(rounds) for n in (hand[::-1] if turn % 2 else hand)]
 
 
-def _collect(stage: str, receipts: Path) -> dict[int, Part]:
-    parts = {}
-    for path in receipts.glob("[0-9]*.json"):
-        receipt = Receipt.model_validate_json(path.read_bytes())
-        path.unlink()
-        if receipt.user_error:
-            raise UserError(receipt.user_error)
-        if receipt.part is None:
-            raise StageError(f"{stage} failed in a Beam worker:\n{receipt.crash}")
-        parts[receipt.item] = receipt.part
-    return parts
+def _collect(stage: str, receipts: ShardFolder, parts: dict[int, Part]) -> None:
+    for name in receipts.sizes().keys() - {MANIFEST, *(f"{number}.json" for number in parts)}:
+        if name.endswith(".json"):
+            receipt = Receipt.model_validate_json(receipts.read_bytes(name))
+            if receipt.user_error:
+                raise UserError(receipt.user_error)
+            if receipt.part is None:
+                raise StageError(f"{stage} failed in Beam: {receipt.fault}")
+            parts[receipt.item] = receipt.part

@@ -13,6 +13,7 @@ class EngineSettings(Section):
     workers: int | None = Field(default=None, ge=1)  # None: one for each core
     options: tuple[str, ...] = ()
     accelerator: str | None = None
+    wait_seconds: float = Field(default=120, gt=0)  # for a cluster that has lost all its workers
 
     @model_validator(mode="after")
     def _has_address(self) -> Self:

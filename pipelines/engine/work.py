@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from model.errors import UserError
-from pipelines import atomic
 from pipelines.engine.gpus import claim_gpu
 from pipelines.engine.settings import EngineSettings
-from pipelines.shards import Part
+from pipelines.faults import explained
+from pipelines.shards import Part, ShardFolder
 
 
 class Item(NamedTuple):
@@ -26,7 +26,7 @@ class Receipt(BaseModel):
     item: int
     part: Part | None = None
     user_error: str | None = None
-    crash: str | None = None
+    fault: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,22 +34,28 @@ class Job:
     perform: Callable[[Any], Part]
     items: list[tuple[int, Any]]
     workers: int
-    receipts: Path
+    receipts: ShardFolder
     settings: EngineSettings
     device: str  # auto, cpu or cuda
-    gpus: tuple[str, ...]  # of this machine, for the local runner
+    gpus: tuple[str, ...] = ()  # of this machine, for the local runner
+    scratch: Path = Path()  # likewise
 
 
 def attempt(item: tuple[int, Any], job: Job) -> Receipt:
     number, what = item
-    claim_gpu(job.gpus, job.receipts)
+    claim_gpu(job.gpus, job.scratch)
     try:
         return Receipt(item=number, part=job.perform(what))
-    except (UserError, OSError) as error:
-        return Receipt(item=number, user_error=str(error))
-    except Exception:
-        return Receipt(item=number, crash=traceback.format_exc())
+    except Exception as error:
+        return failed(number, error)
 
 
-def file_receipt(receipt: Receipt, folder: Path) -> None:
-    atomic.write_text(folder / f"{receipt.item}.json", receipt.model_dump_json())
+def failed(item: int, error: Exception) -> Receipt:
+    known = explained(error)
+    if isinstance(known, UserError):
+        return Receipt(item=item, user_error=str(known))
+    return Receipt(item=item, fault=str(known or "".join(traceback.format_exception(error))))
+
+
+def file_receipt(receipt: Receipt, folder: ShardFolder) -> None:
+    folder.write_bytes(f"{receipt.item}.json", receipt.model_dump_json().encode())

@@ -14,7 +14,6 @@ from model.progress import Progress
 from pipelines.catalogue import Catalogue
 from pipelines.photos.download import cached_path, download
 from pipelines.photos.settings import PhotoSection
-from pipelines.shards import ShardFolder
 from pipelines.sources.photo_lists import URL
 from pipelines.workspace import Workspace
 
@@ -32,23 +31,27 @@ LAST_SEEN = "files.parquet"
 NOT_FETCHED = "URL, not fetched"
 
 
+def addresses_in(catalogue: Catalogue, max_photos: int | None = None) -> set[str]:
+    addresses: set[str] = set()
+    for bucket in catalogue.buckets:
+        photos = catalogue.documents(bucket, ["photos"])["photos"]
+        addresses.update(pc.list_flatten(pc.list_slice(photos, 0, max_photos)).to_pylist())
+    return addresses
+
+
 def photo_files(
     workspace: Workspace, catalogue: Catalogue, max_photos: int, settings: PhotoSection, force: bool
 ) -> tuple[pa.Table, int]:
     """A row for each address, with its key or its problem, and the number downloaded. Only changed files are read."""
-    addresses: set[str] = set()
-    for bucket in catalogue.buckets:
-        for part in catalogue.parts(bucket):
-            photos = pc.list_slice(catalogue.read(part, ["photos"])["photos"], 0, max_photos)
-            addresses.update(pc.list_flatten(photos).to_pylist())
+    addresses = addresses_in(catalogue, max_photos)
     urls = {address for address in addresses if re.match(URL, address)}
     downloaded, problems = 0, dict.fromkeys(urls, NOT_FETCHED)
     if settings.download:
         with workspace.lock("download"):
             downloaded, problems = download(sorted(urls), workspace.downloads, settings)
 
-    folder = ShardFolder.at(workspace.shards) / "photos"
-    last = folder.read(LAST_SEEN).to_pylist() if folder.has(LAST_SEEN) and not force else []
+    folder = workspace.shard_folder / "photos"
+    last = folder.read(LAST_SEEN).to_pylist() if folder.rows_in(LAST_SEEN) and not force else []
     known = {row["address"]: row for row in last}
 
     def look_at(address: str) -> dict[str, Any]:

@@ -14,4 +14,4 @@ def write_statuses(shards: ShardFolder, statuses: pa.Table) -> None:
 
 def read_statuses(shards: ShardFolder) -> pa.Table:
     folder = shards / "photos"
-    return folder.read(FILE) if folder.has(FILE) else STATUSES.empty_table()
+    return folder.read(FILE) if folder.rows_in(FILE) else STATUSES.empty_table()

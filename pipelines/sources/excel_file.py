@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import fastexcel
 import pyarrow as pa
 
+from model.errors import first_line
 from pipelines.sources.grid import HEADER_ROWS, Record, find_header, rows_below
 from pipelines.sources.limits import check_document, unpacked_size
 from pipelines.sources.rows import Rows, Source
@@ -24,7 +25,7 @@ def read_excel(source: Source) -> Iterator[Rows]:
             for name in names or book.sheet_names
         }
     except fastexcel.FastExcelError as error:
-        raise ValueError(str(error).partition("\n")[0]) from error
+        raise ValueError(first_line(error)) from error
     tops = {name: list(itertools.islice(_records(sheet), HEADER_ROWS)) for name, sheet in sheets.items()}
     headers = {name: find_header(top, source.known_names) for name, top in tops.items() if top}
     if not headers:

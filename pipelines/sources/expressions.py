@@ -4,6 +4,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.errors import first_line
 from pipelines.database import connect
 
 NUMBER = r"^\s*-?\d+(\.\d+)?\s*$"
@@ -24,7 +25,7 @@ def evaluate(expression: str, columns: pa.Table) -> pa.Array:
             except (duckdb.BinderException, duckdb.ConversionException):
                 result = engine.from_arrow(_with_numbers(columns)).select(parsed).to_arrow_table()
         except duckdb.Error as error:
-            raise ExpressionError(str(error).partition("\n")[0]) from error
+            raise ExpressionError(first_line(error)) from error
     if result.shape != (len(columns), 1):
         raise ExpressionError("it must give one value for each row")
     return result[0].combine_chunks()

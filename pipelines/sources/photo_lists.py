@@ -38,5 +38,7 @@ def photo_list(cell: str, folder: Path) -> list[str]:
 
 
 def photo_lists(cells: pa.Array, folder: Path) -> pa.Array:
+    if cells.null_count == len(cells):
+        return pa.ListArray.from_arrays(pa.repeat(pa.scalar(0, pa.int32()), len(cells) + 1), pa.array([], pa.string()))
     lists = [photo_list(cell, folder) if cell else [] for cell in cells.to_pylist()]
     return pa.array(lists, pa.list_(pa.string()))

@@ -25,8 +25,9 @@ def rows_of(names: list[str], batches: Iterable[pa.RecordBatch]) -> Iterator[Row
 def text_of(column: pa.Array) -> pa.Array:
     if pa.types.is_floating(column.type):
         # pandas stores whole numbers as floats when one is missing, and Arrow would print 1.2e+11.
-        values = pc.if_else(pc.is_nan(column), None, column).to_pylist()
-        return pa.array([None if v is None else repr(v).removesuffix(".0") for v in values], pa.string())
+        values = pc.if_else(pc.is_nan(column), None, column).cast(pa.float64()).dictionary_encode()
+        written = [repr(value).removesuffix(".0") for value in values.dictionary.to_pylist()]
+        return pa.array(written, pa.string()).take(values.indices)
     if pa.types.is_decimal(column.type):
         values = [None if v is None else f"{v:f}" for v in column.to_pylist()]
         return pc.replace_substring_regex(pa.array(values, pa.string()), r"\.0+$", "")

@@ -1,17 +1,18 @@
 """embed: one fp16 vector for each distinct word, from a frozen table."""
 
+from collections.abc import Iterable
 from functools import lru_cache, partial
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.keys import fingerprint
 from model.vectors.table import WordVectors
+from pipelines.engine.parcels import Parcel
 from pipelines.engine.runner import Engine
 from pipelines.engine.work import Item
-from pipelines.shards import Part
-from pipelines.store import Store
+from pipelines.shards import Part, ShardFolder
+from pipelines.store import Store, unstored
 from pipelines.vectors import VectorTable
 
 VERSION = 1
@@ -23,29 +24,37 @@ def embed_table(words: pa.Array, table: WordVectors) -> pa.Table:
     return pa.table({"key": words, "vector": pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])})
 
 
+def words_folder(shards: ShardFolder, tokens: ShardFolder, table: VectorTable) -> ShardFolder:
+    return shards / "words" / fingerprint(VERSION, table.id, tokens.name)
+
+
+def words_in(tokens: ShardFolder, parts: Iterable[str]) -> pa.Array:
+    found: set[str] = set()
+    for part in parts:
+        sentences = tokens.read(part, ["sentences"])["sentences"]
+        found.update(pc.unique(pc.list_flatten(sentences, recursive=True)).to_pylist())
+    return pa.array(sorted(found), pa.string())
+
+
 def embed(engine: Engine, tokens: Store, table: VectorTable, force: bool = False) -> tuple[Store, int]:
     """The store, and how many words were new to it."""
-    name = fingerprint(VERSION, table.id, Path(tokens.folder.path).name)
-    with engine.workspace.lock(f"words-{name}"):
-        store = Store.open(engine.shards / "words" / name, force)
+    folder = words_folder(engine.shards, tokens.folder, table)
+    with engine.workspace.lock(f"words-{folder.name}"):
+        store = Store.open(folder, force)
         unread = sorted({part.name for part in tokens.parts} - set(store.inputs))
-        found: set[str] = set()
-        for part in unread:
-            sentences = tokens.folder.read(part, ["sentences"])["sentences"]
-            found.update(pc.unique(pc.list_flatten(sentences, recursive=True)).to_pylist())
-        words = pa.array(sorted(found), pa.string())
-        words = words.filter(pc.invert(pc.is_in(words, store.keys(0, pa.string())))).to_pylist()
+        found = words_in(tokens.folder, unread)
+        words = found.take(unstored(found, store.keys(0, pa.string()))[0]).to_pylist()
         chunks = [words[start : start + WORDS_IN_A_PART] for start in range(0, len(words), WORDS_IN_A_PART)]
         items = [Item(chunk, len(chunk)) for chunk in chunks]
-        perform = partial(_embed_words, Store(store.folder), table)
-        parts = engine.run("embed", perform, items, "words", per_second=20_000)
-        return store.commit(parts, inputs=unread), len(words)
+        parcel = engine.parcel(f"vectors-{table.id}", table.folder, table.folder.iterdir() if items else ())
+        parts = engine.run("embed", partial(_embed_words, Store(folder), parcel), items, "words", per_second=20_000)
+        return store.commit(parts, tokens.covers, inputs=unread), len(words)
 
 
 @lru_cache(maxsize=1)
-def _loaded(table: VectorTable) -> WordVectors:
-    return WordVectors.load(table.folder)
+def _loaded(table: Parcel) -> WordVectors:
+    return WordVectors.load(table.opened())
 
 
-def _embed_words(store: Store, table: VectorTable, words: list[str]) -> Part:
+def _embed_words(store: Store, table: Parcel, words: list[str]) -> Part:
     return store.write(0, embed_table(pa.array(words, pa.string()), _loaded(table)))

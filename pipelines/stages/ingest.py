@@ -1,6 +1,9 @@
-"""ingest: the sources, as they stand, become a catalogue. DuckDB does the work that spans rows, on disk."""
+"""ingest: the sources, as they stand, become a catalogue. DuckDB does the work that spans rows, and spills."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -21,6 +24,7 @@ from pipelines.catalogue import (
     bucket_of,
 )
 from pipelines.database import MEMORY_LIMIT, connect
+from pipelines.engine.runner import threads
 from pipelines.queries import sql
 from pipelines.shards import Part, ShardFolder
 from pipelines.sources import mapping
@@ -32,6 +36,8 @@ from pipelines.sources.settings import SourceSettings
 from pipelines.workspace import Workspace
 
 VERSION = 2
+
+T = TypeVar("T")
 
 
 def ingest(
@@ -48,18 +54,20 @@ def ingest(
     )
     # What was recognised is this reading's own result, saved afterwards.
     how = sources.model_dump(exclude={"reviews", "products", "recognised", "products_recognised", "synthetic"})
-    snapshot = fingerprint(VERSION, reviews.digests(), products.digests(), files.warnings, how, layout.model_dump())
-    catalogues = Catalogues(ShardFolder.at(workspace.shards))
+    shape = layout.model_dump(exclude={"url"})
+    snapshot = fingerprint(VERSION, reviews.digests(), products.digests(), files.warnings, how, shape)
+    catalogues = Catalogues(workspace.shard_folder)
     with workspace.lock("ingest"):
         catalogue = None if force else catalogues.find(snapshot)
         if catalogue is None:
             folder = catalogues.folder / snapshot
             with (
                 workspace.scratch() as scratch,
-                connect(scratch / "ingest.duckdb", memory_limit=MEMORY_LIMIT) as staging,
+                connect(temp_directory=str(scratch / "spilled"), memory_limit=MEMORY_LIMIT) as staging,
             ):
                 contents = _read(staging, reviews, products, sources, layout, folder)
             contents.warnings += files.warnings
+            contents.bytes = folder.sizes()
             folder.write_manifest(contents.model_dump())
             catalogue = Catalogue(snapshot, folder, contents)
         catalogues.make_current(snapshot)
@@ -117,10 +125,19 @@ def _read(
 
 def _stage(staging: duckdb.DuckDBPyConnection, insert: str, columns: Columns) -> None:
     progress, rows = Progress("ingest", "rows"), 0
-    for file, batch in columns.read():
+    for file, batch in _ahead(columns.read()):
         staging.register("batch", batch).execute(sql(insert), {"file": file})
         rows += len(batch)
         progress.reach(rows)
+
+
+def _ahead(batches: Iterator[T]) -> Iterator[T]:
+    """Makes the next batch in a thread while the caller works on this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = thread.submit(next, batches, None)
+            yield batch
 
 
 def _place_products(staging: duckdb.DuckDBPyConnection, buckets: int) -> None:
@@ -140,13 +157,17 @@ def _write_parts(
     layout: ShardSettings,
     folder: ShardFolder,
 ) -> list[Part]:
-    parts = []
-    for bucket in range(layout.buckets):
-        rows = staging.sql(sql("ingest/bucket"), params={"table": table, "bucket": bucket})
-        for number, batch in enumerate(rows.to_arrow_reader(layout.part_rows)):
-            parts.append(Part(bucket, f"{table}/bucket-{bucket:03}-{number:04}.parquet", len(batch)))
-            folder.write(parts[-1].name, _labelled(pa.table(batch).cast(schema)))
-    return parts
+    def write_bucket(bucket: int) -> list[Part]:
+        parts = []
+        with staging.cursor() as cursor:
+            rows = cursor.sql(sql("ingest/bucket"), params={"table": table, "bucket": bucket})
+            for number, batch in enumerate(rows.to_arrow_reader(layout.part_rows)):
+                parts.append(Part(bucket, f"{table}/bucket-{bucket:03}-{number:04}.parquet", len(batch)))
+                folder.write(parts[-1].name, _labelled(pa.table(batch).cast(schema)))
+        return parts
+
+    with ThreadPoolExecutor(threads()) as pool:
+        return [part for parts in pool.map(write_bucket, range(layout.buckets)) for part in parts]
 
 
 def _labelled(rows: pa.Table) -> pa.Table:

@@ -1,12 +1,13 @@
 """regions: the boxes and features of each distinct photo. A photo that cannot be decoded is a row with a status."""
 
 import threading
+import uuid
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +16,14 @@ import pyarrow.compute as pc
 from model.keys import KEY, fingerprint
 from model.photos.detector import PhotoSettings, load_detector
 from pipelines.catalogue import Catalogue
+from pipelines.engine.parcels import PARCELS, Parcel
 from pipelines.engine.runner import Engine
 from pipelines.engine.work import Item
 from pipelines.photos.files import photo_files
 from pipelines.photos.settings import PhotoSection
 from pipelines.photos.statuses import STATUSES, write_statuses
-from pipelines.shards import Part
-from pipelines.store import Missing, Store
+from pipelines.shards import Part, ShardFolder
+from pipelines.store import Store, unstored
 from pipelines.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -34,6 +36,8 @@ LEAST_PARTS = 16
 # The threads of a Dask worker share its process, and must share its model.
 _ONE_DETECTOR = threading.Lock()
 OK = "ok"
+USABLE = "photos-"
+ROOT = Path("/")
 
 REGIONS = pa.schema(
     {
@@ -54,9 +58,9 @@ class Photos:
     regions: Store
     usable: str  # a file in the catalogue's folder: address and key of each photo that has regions
     max_photos: int
-    statuses: dict[str, int]
-    detected: int  # photos that were new to the store
-    downloaded: int
+    statuses: dict[str, int] = field(default_factory=dict)
+    detected: int = 0  # photos that were new to the store
+    downloaded: int = 0
 
 
 def regions_table(photos: pa.Table, batcher: "Batcher") -> pa.Table:
@@ -73,9 +77,13 @@ def regions_table(photos: pa.Table, batcher: "Batcher") -> pa.Table:
 
 def with_local_weights(settings: PhotoSettings, workspace: Workspace) -> PhotoSettings:
     """A relative path starts at the workspace. What is not there is left for the detector to fetch by name."""
-    if settings.weights and (local := workspace.root / Path(settings.weights).expanduser()).exists():
+    if settings.weights and (local := workspace.local(settings.weights)).exists():
         return replace(settings, weights=str(local))
     return settings
+
+
+def regions_folder(shards: ShardFolder, settings: PhotoSettings) -> ShardFolder:
+    return shards / "regions" / fingerprint(VERSION, asdict(settings) | {"max_photos": None})
 
 
 def regions(
@@ -87,28 +95,39 @@ def regions(
     elsewhere: Callable[[], None] | None = None,
 ) -> Photos:
     """`settings` may be a model's own. `elsewhere` has other workers run this stage, if there is anything to detect."""
-    name = fingerprint(VERSION, asdict(settings) | {"max_photos": None})
-    folder = engine.shards / "regions" / name
+    folder = regions_folder(engine.shards, settings)
     files, downloaded = photo_files(engine.workspace, catalogue, settings.max_photos, section, force)
     handed = len(_new(files, Store.open(folder, force))) if elsewhere else 0
     if elsewhere and handed:
         elsewhere()
-    with engine.workspace.lock(f"regions-{name}"):
+    with engine.workspace.lock(f"regions-{folder.name}"):
         store = Store.open(folder, force and not handed)
         new = _new(files, store)
-        size = np.clip(len(new) // LEAST_PARTS, *PHOTOS_IN_A_PART)
-        chunks = [new.slice(start, size).to_pylist() for start in range(0, len(new), size)]
-        perform = partial(_detect, Store(folder), with_local_weights(settings, engine.workspace), section.device)
-        items = [Item(chunk, len(chunk)) for chunk in chunks]
-        store = store.commit(engine.run("regions", perform, items, "photos", per_second=4, device=section.device))
+        store = store.commit(_detect_all(engine, folder, new, settings, section.device), catalogue.id)
 
     statuses = _statuses(files, store)
     write_statuses(engine.shards, statuses)
     usable = files.filter(pc.equal(statuses["status"], OK)).select(["address", "key"])
-    usable_name = f"photos-{fingerprint(usable['address'].to_pylist(), [k.hex() for k in usable['key'].to_pylist()])}"
+    usable_name = USABLE + fingerprint(usable["address"].to_pylist(), [k.hex() for k in usable["key"].to_pylist()])
     catalogue.folder.write(f"{usable_name}.parquet", usable)
     counts = dict(Counter(statuses["status"].to_pylist()))
     return Photos(store, f"{usable_name}.parquet", settings.max_photos, counts, handed + len(new), downloaded)
+
+
+def _detect_all(engine: Engine, folder: ShardFolder, new: pa.Table, settings: PhotoSettings, device: str) -> list[Part]:
+    settings, job = with_local_weights(settings, engine.workspace), f"regions-{uuid.uuid4().hex}"
+    size, items = np.clip(len(new) // LEAST_PARTS, *PHOTOS_IN_A_PART), []
+    try:
+        for start in range(0, len(new), size):
+            chunk = new.slice(start, size).to_pylist()
+            parcel = engine.parcel(f"{job}/{start}", ROOT, [Path(photo["path"]) for photo in chunk])
+            items.append(Item((parcel, chunk), len(chunk)))
+        named = Path(settings.weights or "")
+        files = [file for file in (named, *named.rglob("*")) if file.is_file()] if items and named.is_absolute() else []
+        perform = partial(_detect, Store(folder), settings, engine.parcel(f"{job}/weights", ROOT, files), device)
+        return engine.run("regions", perform, items, "photos", per_second=4, device=device)
+    finally:
+        (engine.shards / PARCELS).remove_folder(job)
 
 
 def _statuses(files: pa.Table, store: Store) -> pa.Table:
@@ -122,17 +141,24 @@ def _statuses(files: pa.Table, store: Store) -> pa.Table:
 
 def _new(files: pa.Table, store: Store) -> pa.Table:
     present = files.filter(pc.is_valid(files["key"])).select(["path", "key"])
-    return present.take(Missing(store.keys(0, KEY)).rows(present["key"].combine_chunks()))
+    return present.take(unstored(present["key"].combine_chunks(), store.keys(0, KEY))[0])
 
 
 @lru_cache(maxsize=1)
-def _batcher(settings: PhotoSettings, device: str) -> "Batcher":
+def _batcher(settings: PhotoSettings, weights: Parcel, device: str) -> "Batcher":
     from model.device import best_device
     from model.photos.batches import Batcher
 
+    if weights.copy and settings.weights:
+        settings = replace(settings, weights=str(weights.opened() / Path(settings.weights).relative_to(ROOT)))
     return Batcher(load_detector(settings, best_device(device)))
 
 
-def _detect(store: Store, settings: PhotoSettings, device: str, photos: list[dict[str, object]]) -> Part:
+def _detect(
+    store: Store, settings: PhotoSettings, weights: Parcel, device: str, what: tuple[Parcel, list[dict[str, Any]]]
+) -> Part:
+    parcel, photos = what
     with _ONE_DETECTOR:
-        return store.write(0, regions_table(pa.Table.from_pylist(photos), _batcher(settings, device)))
+        batcher, root = _batcher(settings, weights, device), parcel.opened()
+        here = [photo | {"path": str(root / Path(photo["path"]).relative_to(ROOT))} for photo in photos]
+        return store.write(0, regions_table(pa.Table.from_pylist(here), batcher))

@@ -1,6 +1,7 @@
 """score: the model's score, or its signals for a last step, for each distinct pair of a review and its product."""
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache, partial
 
@@ -10,14 +11,18 @@ import pyarrow as pa
 from model.keys import KEY, fingerprint
 from model.rankers.interface import Ranker, finished
 from pipelines.catalogue import posted_by, stars_among
+from pipelines.engine.parcels import Parcel
 from pipelines.engine.runner import Engine
 from pipelines.engine.work import Item
 from pipelines.features import COLUMNS, WITH_TEXT, Features
 from pipelines.models import Model
-from pipelines.shards import Part
-from pipelines.store import Missing, Store
+from pipelines.selection import Selection, selections
+from pipelines.shards import Part, ShardFolder
+from pipelines.store import Store, unstored
 
 VERSION = 1
+# Threads share one model.
+_ONE_LOAD = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,11 @@ class Scores:
     model: Model
     as_of: date
     store: Store
-    scored: int  # reviews that were not in the store
+    anew: np.ndarray  # when each review that was not in the store was posted; NaT without a date
+
+    @property
+    def scored(self) -> int:
+        return int(np.count_nonzero(~(self.anew.astype("datetime64[D]") > np.datetime64(self.as_of))))
 
     def of(self, bucket: int, reviews: pa.Table) -> pa.ChunkedArray:
         """`reviews` holds whole products, and their `rating`."""
@@ -36,7 +45,7 @@ class Scores:
         if "score" in stored.column_names:
             return stored["score"]
         signals = np.column_stack([column.to_numpy() for column in stored.drop_columns("key").columns])
-        ranker = _loaded(self.model)
+        ranker = _loaded(self.model, Parcel(self.model.folder))
         return pa.chunked_array([finished(ranker, signals, stars_among(reviews))])
 
 
@@ -48,31 +57,39 @@ def score_table(features: Features, ranker: Ranker, bucket: int, reviews: pa.Tab
     return pa.table({"key": features.score_keys(bucket, reviews), **columns})
 
 
+def scores_folder(shards: ShardFolder, features: Features, model: Model) -> ShardFolder:
+    return shards / "scores" / f"{model.id}-{fingerprint(VERSION, features.fingerprint)}"
+
+
 def score(engine: Engine, features: Features, model: Model, as_of: date, force: bool = False) -> Scores:
-    catalogue = features.catalogue
-    name = f"{model.id}-{fingerprint(VERSION, features.fingerprint)}"
-    with engine.workspace.lock(f"scores-{name}"):
-        store = Store.open(engine.shards / "scores" / name, force)
-        items, scored = [], 0
+    catalogue, folder = features.catalogue, scores_folder(engine.shards, features, model)
+    with engine.workspace.lock(f"scores-{folder.name}"):
+        store, items, anew = Store.open(folder, force), [], []
         for bucket in catalogue.buckets:
-            missing = Missing(store.keys(bucket, KEY))
-            for part in catalogue.review_parts(bucket):
-                reviews = catalogue.read(part, [*COLUMNS, "posted_at"])
-                standing = np.flatnonzero(posted_by(reviews, as_of).to_numpy(zero_copy_only=False))
-                rows = standing[missing.rows(features.score_keys(bucket, reviews.take(standing)))]
-                if len(rows):
-                    items.append(Item((part, rows), len(rows)))
-            scored += missing.rows_seen
-        perform = partial(_score_part, features, model, Store(store.folder))
+            reviews = catalogue.reviews(bucket, [*COLUMNS, "posted_at"])
+            standing = np.flatnonzero(posted_by(reviews, as_of).to_numpy(zero_copy_only=False))
+            rows, repeated = unstored(features.score_keys(bucket, reviews.take(standing)), store.keys(bucket, KEY))
+            items += [
+                Item(chosen, chosen.rows) for chosen in selections(catalogue.review_parts(bucket), standing[rows])
+            ]
+            anew.append(reviews["posted_at"].to_numpy()[standing[repeated]])
+        parcel = engine.parcel(model.id, model.folder, model.scoring_files if items else ())
+        perform = partial(_score_rows, features, model, parcel, Store(folder))
         speed = 1000 if model.kind.learns else 100_000
         parts = engine.run("score", perform, items, "reviews", speed, device="auto" if model.has_network else "cpu")
-        return Scores(features, model, as_of, store.commit(parts), scored)
+        return Scores(features, model, as_of, store.commit(parts, catalogue.id), np.concatenate(anew))
 
 
-_loaded = lru_cache(maxsize=1)(Model.load)
+@lru_cache(maxsize=1)
+def _load(model: Model, parcel: Parcel) -> Ranker:
+    return replace(model, folder=parcel.opened()).load()
 
 
-def _score_part(features: Features, model: Model, store: Store, what: tuple[Part, np.ndarray]) -> Part:
-    part, rows = what
-    reviews = features.catalogue.read(part, WITH_TEXT).take(rows)
-    return store.write(part.bucket, score_table(features, _loaded(model), part.bucket, reviews))
+def _loaded(model: Model, parcel: Parcel) -> Ranker:
+    with _ONE_LOAD:
+        return _load(model, parcel)
+
+
+def _score_rows(features: Features, model: Model, parcel: Parcel, store: Store, chosen: Selection) -> Part:
+    reviews = chosen.read(features.catalogue.folder, WITH_TEXT)
+    return store.write(chosen.bucket, score_table(features, _loaded(model, parcel), chosen.bucket, reviews))

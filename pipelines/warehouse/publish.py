@@ -1,32 +1,30 @@
 """publish: a date's ranking and its report go into the warehouse, all at once or not at all."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 import duckdb
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from pyarrow import feather
 from pydantic import Field
 
-from model.display import DisplaySettings, display_ranks
-from model.errors import UserError
-from model.metrics.evaluation import comparisons, means, product_figures
-from model.progress import Progress
-from model.ragged import positions_of
-from pipelines.catalogue import REJECTS_FILE, Catalogue, posted_by, product_numbers
-from pipelines.features import WITH_TEXT
+from model.display import DisplaySettings
+from model.errors import StageError
+from model.keys import fingerprint
+from model.metrics.evaluation import comparisons, means
+from pipelines.catalogue import REJECTS_FILE, Catalogue, Catalogues
 from pipelines.photos.statuses import read_statuses
 from pipelines.queries import sql
 from pipelines.section import Section
-from pipelines.shards import ShardFolder
+from pipelines.stages.rank import rank
 from pipelines.stages.score import Scores
+from pipelines.stages.sketches import sketch
+from pipelines.warehouse.current_tables import follow_sources
+from pipelines.warehouse.guards import GuardSettings, changed_at, guard, ndcg_drop
+from pipelines.warehouse.history import PastRun, history, last_night
 from pipelines.warehouse.replacing import replacing
 from pipelines.workspace import Workspace
-
-# Equal scores are ordered by content, so neither votes nor row order can decide.
-RANKING = [("product_id", "ascending"), ("score", "descending"), ("text_key", "ascending"), ("review_id", "ascending")]
 
 
 class WarehouseSettings(Section):
@@ -34,11 +32,23 @@ class WarehouseSettings(Section):
     wait_seconds: float = Field(default=60, ge=0)
 
 
+class Rules(NamedTuple):
+    relevant: int = 2
+    warehouse: WarehouseSettings = WarehouseSettings()
+    display: DisplaySettings = DisplaySettings()
+    guards: GuardSettings = GuardSettings()
+
+    def id_for(self, scores: Scores) -> str:
+        return fingerprint(self.relevant, asdict(self.display), scores.features.fingerprint)
+
+
 class RunFacts(NamedTuple):
     run_id: str
     started_at: datetime  # UTC, without a zone
     ranker_reason: str
     is_synthetic: bool
+    backfills: bool = False  # then an old date leaves the tables that follow the sources alone
+    flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,85 +58,71 @@ class Report:
     comparisons: pa.Table
     greatest_date: date
     critical: tuple[float, float] | None  # the share of critical reviews among all, and among the top five
+    flags: list[str]
 
 
-def publish(
-    workspace: Workspace,
-    scores: Scores,
-    run: RunFacts,
-    relevant: int,
-    settings: WarehouseSettings,
-    display: DisplaySettings,
-) -> Report:
-    catalogue, ranker = scores.features.catalogue, scores.model.card.ranker
-    this_run = {**run._asdict(), "as_of": scores.as_of, "ranker": ranker, "model_id": scores.model.id}
-    with replacing(workspace, settings.wait_seconds) as warehouse:
-        warehouse.register("this_run", pa.Table.from_pylist([this_run]))
-        warehouse.execute(sql("publish/make_room"))
-        _add_catalogue(warehouse, catalogue, read_statuses(ShardFolder.at(workspace.shards)))
-        ranked, figures = _add_ranks(warehouse, scores, relevant, display)
-
-        rejects = catalogue.folder.read(REJECTS_FILE)
+def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -> Report:
+    catalogue, ranker, as_of = scores.features.catalogue, scores.model.card.ranker, scores.as_of
+    with workspace.scratch() as scratch:
+        ranking = rank(scores, sketch(workspace, catalogue), rules.relevant, rules.display, scratch)
+        figures, rejects = ranking.figures, catalogue.folder.read(REJECTS_FILE)
+        metrics, leads = means(figures, ranker), comparisons(figures, ranker)
         counts = {
             "rows_read": catalogue.contents.rows_read,
             "rows_rejected": len(rejects),
-            "rows_after_as_of": sum(part.rows for part in catalogue.contents.reviews) - ranked,
-            "reviews_ranked": ranked,
+            "rows_after_as_of": sum(part.rows for part in catalogue.contents.reviews) - ranking.reviews,
+            "reviews_ranked": ranking.reviews,
             "reviews_scored": scores.scored,
         }
-        tables = {
-            "new_metrics": means(figures, ranker),
-            "new_comparisons": comparisons(figures, ranker),
-            "new_product_metrics": figures.select(["product_id", "split", "metric"]).append_column(
-                "value", figures[ranker]
-            ),
-            "new_rejects": rejects,
-            "new_counts": pa.Table.from_pylist([{**counts, "finished_at": datetime.now(UTC).replace(tzinfo=None)}]),
-            "retention": pa.table({"keep_dates": [settings.keep_dates]}),
-        }
-        for name, table in tables.items():
-            warehouse.register(name, table)
-        warehouse.execute(sql("publish/add_report"))
-        warehouse.execute(sql("publish/expire"))
-        greatest_date = warehouse.execute(sql("publish/greatest_date")).fetchall()[0][0]
-        critical = warehouse.execute(sql("publish/critical_shares")).fetchone()
-    return Report(counts, tables["new_metrics"], tables["new_comparisons"], greatest_date, critical)
+
+        with replacing(workspace, rules.warehouse.wait_seconds) as warehouse:
+            runs = [past for past in history(warehouse) if run.is_synthetic or not past.is_synthetic]
+            last, flags = last_night(runs, run.is_synthetic), list(run.flags)
+            greatest_date = max([as_of, *(past.as_of for past in runs)])
+            # Tonight's run is no backfill, even after somebody has mistyped a date in the future.
+            is_backfill = run.backfills or (as_of < greatest_date and as_of != run.started_at.date())
+            if not run.backfills or as_of == greatest_date:
+                _require_not_overtaken(workspace, catalogue, run, runs)
+                flags += guard(catalogue, last, rules.guards, run.started_at)
+                follow_sources(warehouse, catalogue, read_statuses(workspace.shard_folder))
+            if not is_backfill:
+                flags += ndcg_drop(metrics, ranker, last, rules.guards)
+
+            this_run = {
+                **{name: getattr(run, name) for name in ("run_id", "started_at", "ranker_reason", "is_synthetic")},
+                **{"as_of": as_of, "ranker": ranker, "model_id": scores.model.id, "is_backfill": is_backfill},
+                **{"catalogue_id": catalogue.id, "settings_id": rules.id_for(scores)},
+                "sources_changed_at": changed_at(catalogue, last, run.started_at),
+            }
+            _run(warehouse, "make_room", this_run=pa.Table.from_pylist([this_run]))
+            _run(warehouse, "follow_runs")
+            for file in ranking.files:
+                _run(warehouse, "add_ranks", incoming=feather.read_table(file))
+            outcome = {"finished_at": datetime.now(UTC).replace(tzinfo=None), "flags": "\n".join(flags) or None}
+            of_products = figures.select(["product_id", "split", "metric"]).append_column("value", figures[ranker])
+            _run(
+                warehouse,
+                "add_report",
+                new_metrics=metrics,
+                new_comparisons=leads,
+                new_product_metrics=of_products,
+                new_rejects=rejects,
+                new_outcome=pa.Table.from_pylist([counts | outcome]),
+            )
+            _run(warehouse, "expire", retention=pa.table({"keep_dates": [rules.warehouse.keep_dates]}))
+            critical = _run(warehouse, "critical_shares").fetchone()
+    return Report(counts, metrics, leads, greatest_date, critical, flags)
 
 
-def _add_catalogue(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, photo_statuses: pa.Table) -> None:
-    contents, pictured = catalogue.contents, []
-    progress = Progress("publish", "parts", len(contents.reviews) + len(contents.products))
-    for kind, parts in (("reviews", contents.reviews), ("products", contents.products)):
-        for part in parts:
-            rows = catalogue.read(part)
-            warehouse.register("incoming", rows).execute(sql(f"publish/add_{kind}"))
-            rows = rows.select([name for name in ("product_id", "review_id", "photos") if name in rows.column_names])
-            pictured.append(rows.filter(pc.list_value_length(pc.field("photos")) > 0))
-            progress.reach(len(pictured))
-    warehouse.register("pictured", pa.concat_tables(pictured, promote_options="default"))
-    warehouse.register("photo_statuses", photo_statuses).execute(sql("publish/add_photos"))
+def _run(warehouse: duckdb.DuckDBPyConnection, statements: str, **tables: pa.Table) -> duckdb.DuckDBPyConnection:
+    for name, table in tables.items():
+        warehouse.register(name, table)
+    return warehouse.execute(sql(f"publish/{statements}"))
 
 
-def _add_ranks(
-    warehouse: duckdb.DuckDBPyConnection, scores: Scores, relevant: int, display: DisplaySettings
-) -> tuple[int, pa.Table]:
-    """How many reviews were ranked, and each product's figures."""
-    catalogue = scores.features.catalogue
-    columns = [*WITH_TEXT, "review_id", "rating", "posted_at", "votes", "down_votes", "label", "split"]
-    ranked, figures = 0, []
-    for bucket in catalogue.buckets:
-        reviews = catalogue.reviews(bucket, columns)
-        reviews = reviews.filter(posted_by(reviews, scores.as_of))
-        if len(reviews):
-            reviews = reviews.append_column("score", scores.of(bucket, reviews))
-            reviews = reviews.sort_by(RANKING)
-            products = product_numbers(reviews)
-            reviews = reviews.append_column("rank", pa.array(positions_of(np.bincount(products)) + 1))
-            shown = display_ranks(reviews, products, catalogue.ages(reviews), display)
-            reviews = reviews.append_column("display_rank", pa.array(shown)).drop_columns(["title", "text"])
-            warehouse.register("incoming", reviews).execute(sql("publish/add_ranks"))
-            figures.append(product_figures(reviews, scores.model.card.ranker, relevant))
-            ranked += len(reviews)
-    if not ranked:
-        raise UserError(f"Every review was posted after {scores.as_of}. Choose a later date, or check posted_at.")
-    return ranked, pa.concat_tables(figures)
+def _require_not_overtaken(workspace: Workspace, catalogue: Catalogue, run: RunFacts, runs: list[PastRun]) -> None:
+    newest = Catalogues(workspace.shard_folder).current_id
+    if newest != catalogue.id and any(
+        past.catalogue_id == newest and past.finished_at > run.started_at for past in runs
+    ):
+        raise StageError("Another run has published newer sources meanwhile, so this one's are out of date. Run again.")

@@ -18,16 +18,19 @@ def example(name: str) -> str:
     return sql(f"examples/{name}")
 
 
-@contextmanager
-def answer(path: Path, query: str, variables: Mapping[str, str]) -> Iterator[duckdb.DuckDBPyConnection]:
-    """The query's result, ready to be fetched."""
+def reading(path: Path) -> duckdb.DuckDBPyConnection:
     if not path.exists():
         raise UserError(f"There is no warehouse at {path}. Run `premise rank` first, or check --workspace.")
     try:
-        warehouse = connect(path, read_only=True)
+        return connect(path, read_only=True)
     except duckdb.Error as error:
         raise UserError(f"Cannot open the warehouse. If a program holds it read-write, close it. {error}") from error
-    with warehouse:
+
+
+@contextmanager
+def answer(path: Path, query: str, variables: Mapping[str, str]) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The query's result, ready to be fetched."""
+    with reading(path) as warehouse:
         try:
             for name, value in variables.items():
                 if not name.isidentifier():

@@ -12,32 +12,38 @@ from pathlib import Path
 
 import duckdb
 
-from model.errors import UserError
+from model.errors import UserError, first_line
 from model.progress import log
 from pipelines import atomic
 from pipelines.database import MEMORY_LIMIT, connect
+from pipelines.faults import explained
 from pipelines.warehouse.migrations import migrate
 from pipelines.workspace import Workspace
 
 # DuckDB 1.x cannot open the default format of 2.0.
 STORAGE_VERSION = "v1.0.0"
+TEXT, NAME = "'", '"'
 
 
 @contextmanager
-def replacing(workspace: Workspace, wait_seconds: float) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection to the next warehouse, migrated. An exception leaves the present one untouched."""
+def replacing(workspace: Workspace, wait_seconds: float, compact: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection to the next warehouse, migrated. An exception leaves the present one untouched.
+
+    With `compact`, the result is copied table by table into a file that has never held anything else.
+    """
     path = workspace.warehouse.resolve()
     draft = path.with_name(f".next-{path.name}")
+    fresh = path.with_name(f".next-compact-{path.name}")
     with workspace.lock("publish"), ExitStack() as held:
-        _discard(draft)
-        held.callback(_discard, draft)
+        for leftover in (draft, fresh):
+            _discard(leftover)
+            held.callback(_discard, leftover)
         if path.exists():
             # Closing any descriptor of the file drops this process's lock on it, so ours is closed last.
             present = held.enter_context(path.open("rb"))
             held.enter_context(closing(_keep_writers_out(path, wait_seconds)))
             with draft.open("wb") as copy:
                 shutil.copyfileobj(present, copy)
-            shutil.copymode(path, draft)
         else:
             _log_of(path).unlink(missing_ok=True)  # A deleted file's log would be replayed into the new one.
         try:
@@ -45,15 +51,39 @@ def replacing(workspace: Workspace, wait_seconds: float) -> Iterator[duckdb.Duck
                 migrate(warehouse, path)
                 yield warehouse
                 warehouse.execute("CHECKPOINT")
-        except (duckdb.CatalogException, duckdb.BinderException, duckdb.IOException, duckdb.FatalException) as error:
-            cause = str(error).partition("\n")[0]
+            if compact:
+                _copy_tables(draft, fresh)
+        except (
+            duckdb.CatalogException,
+            duckdb.BinderException,
+            duckdb.DependencyException,
+            duckdb.FatalException,
+        ) as error:
+            if known := explained(error):
+                raise known from error
             raise UserError(
-                f"Cannot publish into {path}, which is unchanged ({cause}). Check that the disk has room for a second "
-                "copy, and that none of premise-rank's tables was dropped or altered, or shares its name with one of "
-                "yours. Then run `premise publish`, or the comparison again."
+                f"Cannot publish into {path}, which is unchanged ({first_line(error)}). Check that none of "
+                "premise-rank's tables was dropped or altered, or shares its name with one of yours. "
+                "Then run `premise publish`, or the comparison again."
             ) from error
-        atomic.flush(draft)
-        draft.replace(path)
+        result = fresh if compact else draft
+        if path.exists():
+            shutil.copymode(path, result)
+        atomic.flush(result)
+        result.replace(path)
+
+
+def _copy_tables(source: Path, target: Path) -> None:
+    """With the views, macros, indexes and comments. ATTACH takes no parameter."""
+    with connect(target, storage_compatibility_version=STORAGE_VERSION, memory_limit=MEMORY_LIMIT) as warehouse:
+        (own_name,) = warehouse.execute("SELECT current_database()").fetchall()[0]
+        warehouse.execute(f"ATTACH {_quoted(str(source), TEXT)} AS source (READ_ONLY)")
+        warehouse.execute(f"COPY FROM DATABASE source TO {_quoted(own_name, NAME)}")
+        warehouse.execute("CHECKPOINT")
+
+
+def _quoted(text: str, mark: str) -> str:
+    return mark + text.replace(mark, 2 * mark) + mark
 
 
 def _log_of(path: Path) -> Path:
@@ -63,6 +93,7 @@ def _log_of(path: Path) -> Path:
 def _discard(draft: Path) -> None:
     draft.unlink(missing_ok=True)
     _log_of(draft).unlink(missing_ok=True)
+    shutil.rmtree(draft.with_name(f"{draft.name}.tmp"), ignore_errors=True)
 
 
 def _keep_writers_out(path: Path, wait_seconds: float) -> duckdb.DuckDBPyConnection:

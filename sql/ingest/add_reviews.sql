@@ -4,7 +4,7 @@ SELECT
     $file,
     row_number,
     coalesce(problem, CASE WHEN nullif(product_id, '') IS NULL THEN 'no product_id' END),
-    md5_number(whole_row),
+    hash(whole_row),
     product_id,
     nullif(review_id, ''),
     title,

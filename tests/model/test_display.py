@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from model.display import DisplaySettings, display_ranks
-from model.near_duplicates import near_duplicates
+from model.near_duplicates import near_duplicates, sketches_of
+from model.text import documents_of
 
 
 def prose(seed, words=40):
@@ -27,7 +28,10 @@ def page(votes, ages=None, down_votes=None, texts=None, scores=None, products=No
         "text": pa.array(texts or map(prose, range(count)), pa.string()),
     }
     products, ages = np.array(products or [0] * count), np.array(ages or [None] * count, float)
-    return display_ranks(pa.table(columns), products, ages, DisplaySettings(**settings)).tolist()
+    reviews = pa.table(columns)
+    return display_ranks(
+        reviews, products, ages, sketches_of(documents_of(reviews)), DisplaySettings(**settings)
+    ).tolist()
 
 
 def test_without_votes_the_page_follows_the_score_whatever_the_ages():
@@ -70,14 +74,17 @@ def test_one_viral_review_does_not_lift_middling_new_ones_over_the_old():
 
 def test_a_flood_of_copies_leaves_one_on_top():
     texts = pa.array([f"{prose(0)} {number}" for number in range(100)] + [prose(1)])
-    assert np.flatnonzero(~near_duplicates(texts, np.ones(101), np.zeros(101, int), 0.7)).tolist() == [0, 100]
+    assert np.flatnonzero(~near_duplicates(sketches_of(texts), np.ones(101), np.zeros(101, int), 0.7)).tolist() == [
+        0,
+        100,
+    ]
 
 
 @pytest.mark.parametrize(
     "texts", [(prose(0, 20) + prose(1, 20), prose(0, 20) + prose(2, 20)), ("Good", "Not good"), ("👍", "👎")]
 )
 def test_texts_that_merely_overlap_are_no_duplicates(texts):
-    assert not near_duplicates(pa.array(texts), np.ones(2), np.zeros(2, int), 0.7).any()
+    assert not near_duplicates(sketches_of(pa.array(texts)), np.ones(2), np.zeros(2, int), 0.7).any()
 
 
 @given(st.lists(st.tuples(st.integers(0, 2**40), st.none() | st.integers(0, 9999), st.text(max_size=3)), min_size=1))

@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import apache_beam as beam
@@ -12,10 +11,10 @@ from model.errors import StageError, UserError
 from pipelines.engine.pipeline import add_steps
 from pipelines.engine.runner import Engine, cores
 from pipelines.engine.settings import EngineSettings
-from pipelines.engine.tether import python_module, tethered
 from pipelines.engine.work import Item, Job
+from tests.cluster import Cluster
 from tests.pipelines.work_items import perform
-from tests.processes import alive, descendants, eventually, free_port, listening_addresses
+from tests.processes import alive, descendants, eventually, listening_addresses
 
 HANGING_RUN = """
 import sys
@@ -23,6 +22,7 @@ from pipelines.engine.runner import Engine
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Item
 from pipelines.workspace import Workspace
+from tests.cluster import Cluster
 from tests.pipelines.work_items import perform
 engine = Engine(Workspace(sys.argv[1]), EngineSettings(workers=2))
 engine.run("test", perform, [Item(("wait", sys.argv[2]), 1)] * 2, "rows", 1)
@@ -100,25 +100,16 @@ def test_a_runner_is_found_by_its_name_and_an_unknown_one_is_an_error(workspace)
         run(workspace, ["fine"], workers=1, runner="locl")
 
 
-def test_on_dask_gpu_work_goes_to_workers_with_that_resource_and_never_waits_for_one(workspace, tmp_path):
-    port = free_port()
-    cluster = {"workers": None, "runner": "dask", "address": f"tcp://127.0.0.1:{port}"}
-    with ExitStack() as running:
-
-        def start(name, ready, *arguments, **environment):
-            log = tmp_path / name
-            quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-            command = python_module("dask", *arguments, *quiet)
-            running.enter_context(tethered(command, environment, running.enter_context(log.open("wb"))))
-            eventually(lambda: ready in log.read_text())
-
-        worker = ["Registered to", "worker", cluster["address"], "--no-nanny", "--local-directory", str(tmp_path)]
-        start("scheduler", "Scheduler at", "scheduler", "--port", str(port))
+def test_on_dask_gpu_work_goes_to_workers_with_that_resource_and_nothing_waits_for_ever(workspace, tmp_path):
+    with Cluster(tmp_path) as cluster:
+        on_dask = {"workers": None, "runner": "dask", "address": cluster.address}
         with pytest.raises(UserError, match="has no workers"):
-            run(workspace, ["fine"], **cluster)
-        start("plain", *worker)
+            run(workspace, ["fine"], **on_dask)
+        cluster.add_worker("plain")
         with pytest.raises(UserError, match="--resources GPU=1"):
-            run(workspace, ["fine"], device="cuda", **cluster)
-        start("marked", *worker, "--resources", "GPU=1", CUDA_VISIBLE_DEVICES="7")
-        assert {part.name for part in run(workspace, ["where"] * 12, device="cuda", **cluster)} == {"7"}
-        assert len({part.bucket for part in run(workspace, ["where"] * 12, **cluster)}) == 2
+            run(workspace, ["fine"], device="cuda", **on_dask)
+        cluster.add_worker("marked", "--resources", "GPU=1", CUDA_VISIBLE_DEVICES="7")
+        assert {part.name for part in run(workspace, ["where"] * 12, device="cuda", **on_dask)} == {"7"}
+        assert len({part.bucket for part in run(workspace, ["where"] * 12, **on_dask)}) == 2
+        with pytest.raises(StageError, match="lost its workers"):
+            run(workspace, ["die"], wait_seconds=1, **on_dask)

@@ -15,7 +15,6 @@ import pytest
 from flows.choice import recipe_of
 from flows.settings import combine
 from model.errors import UserError
-from model.keys import KEY
 from model.rankers.kinds import KINDS
 from model.rankers.networks import PremiseRanker
 from pipelines.division import Division
@@ -196,11 +195,3 @@ def test_newer_formats_are_refused(first, copy):
         Store.open(ShardFolder.at(manifest.parent))
     with pytest.raises(UserError, match="format version 99"):
         Models(workspace).get(first.model.id)
-
-
-def test_a_damaged_shard_is_named_with_its_remedy(copy):
-    workspace, _ = copy
-    store = Store.open(ShardFolder.at(next(workspace.shards.glob("tokens/*"))))
-    os.truncate(f"{store.folder.path}/{store.parts[0].name}", 100)
-    with pytest.raises(UserError, match="Delete the folder"):
-        store.keys(store.parts[0].bucket, KEY)

@@ -74,7 +74,7 @@ def recipe(shop, **changes):
 
 
 def fitted(shop, name="premise-plus", **changes):
-    return fit(name, shop.features, Division(shop.features.catalogue), recipe(shop, **changes), shop.workspace.root)
+    return fit(name, shop.features, Division(shop.features.catalogue), recipe(shop, **changes), shop.workspace)
 
 
 def scores_of(shop, model):

@@ -8,7 +8,6 @@ from uuid import uuid4
 import duckdb
 import pytest
 
-from model.display import DisplaySettings
 from model.errors import UserError
 from model.labels import split_of
 from pipelines.engine.runner import Engine
@@ -18,7 +17,7 @@ from pipelines.models import Models
 from pipelines.queries import sql_folder
 from pipelines.stages.score import score
 from pipelines.stages.train import fixed_model
-from pipelines.warehouse.publish import RunFacts, WarehouseSettings, publish
+from pipelines.warehouse.publish import Rules, RunFacts, WarehouseSettings, publish
 from pipelines.warehouse.query import answer, example
 from pipelines.warehouse.replacing import replacing
 from pipelines.workspace import Workspace
@@ -48,7 +47,7 @@ def rank(workspace, as_of, synthetic=False, rows=ROWS, **settings):
     features, model = Features(ingested(workspace, source)), fixed_model(Models(workspace))
     scores = score(Engine(workspace, EngineSettings()), features, model, date.fromisoformat(as_of))
     facts = RunFacts(str(uuid4()), datetime(2024, 6, 1), "named", synthetic)
-    return publish(workspace, scores, facts, 2, WarehouseSettings(**settings), DisplaySettings())
+    return publish(workspace, scores, facts, Rules(warehouse=WarehouseSettings(**settings)))
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,1 @@
+"""The commands of `premise`. Heavy libraries are imported by the commands that use them."""

@@ -1,0 +1,1 @@
+"""Removing what the sources and the models no longer refer to."""

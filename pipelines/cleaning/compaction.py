@@ -1,0 +1,42 @@
+"""Rewrites a store without its dead rows, and joins its small parts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from pipelines.shards import Part
+from pipelines.store import Store, unstored
+
+# From a bucket, the keys that are still wanted. None keeps every row.
+Live = Callable[[int], pa.Array | None]
+
+
+def compacted(store: Store, live: Live, part_rows: int) -> Store:
+    """A part that is large enough and wholly alive stays as it is. Killed midway, this loses nothing."""
+    parts = []
+    for bucket in sorted({part.bucket for part in store.parts}):
+        parts += _compact_bucket(store, bucket, live(bucket), part_rows)
+    return replace(store, parts=()).commit(parts, store.covers)
+
+
+def _compact_bucket(store: Store, bucket: int, live: pa.Array | None, part_rows: int) -> list[Part]:
+    parts, keys = store.parts_of(bucket), store.keys(bucket, pa.null())
+    wanted = np.zeros(len(keys), bool)
+    wanted[unstored(keys, keys[:0])[0]] = True
+    if live is not None:
+        wanted[unstored(keys, live)[1]] = False
+    masks = dict(zip(parts, np.split(wanted, np.cumsum([part.rows for part in parts])), strict=False))
+    loose = [part for part in parts if not masks[part].all() or 2 * part.rows < part_rows]
+    if len(loose) == 1 and masks[loose[0]].all():
+        return list(parts)
+
+    kept, waiting = [part for part in parts if part not in loose], []
+    for part in loose:
+        waiting.append(store.folder.read(part.name).filter(masks[part]))
+        rows = pa.concat_tables(waiting)
+        if len(rows) >= part_rows or (part == loose[-1] and len(rows)):
+            kept.append(store.write(bucket, rows))
+            waiting = []
+    return kept

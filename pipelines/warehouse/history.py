@@ -1,0 +1,61 @@
+"""The runs that the warehouse holds."""
+
+from contextlib import suppress
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from pydantic import BaseModel, field_validator
+
+from pipelines.database import connect
+from pipelines.queries import sql
+
+# The user asked for these: by --where, or by keeping older exports beside newer ones.
+EXPECTED_REJECTS = ["superseded", "left out by --where"]
+
+
+class PastRun(BaseModel):
+    run_id: str
+    as_of: date
+    ranker: str
+    model_id: str
+    started_at: datetime
+    finished_at: datetime
+    is_backfill: bool
+    is_synthetic: bool
+    rows_read: int
+    rows_rejected: int
+    reviews_ranked: int
+    reviews_scored: int
+    expected_rejects: int | None
+    ndcg: dict[str, float]  # by split
+    # Before format 3, a run has none of these.
+    flags: str | None = None
+    catalogue_id: str | None = None
+    settings_id: str | None = None
+    sources_changed_at: datetime | None = None
+
+    @field_validator("ndcg", mode="before")
+    @classmethod
+    def _by_split(cls, rows: list[dict[str, Any]] | None) -> dict[str, float]:
+        return {row["split"]: row["value"] for row in rows or []}
+
+
+def history(warehouse: duckdb.DuckDBPyConnection) -> list[PastRun]:
+    """The last to finish first."""
+    rows = warehouse.sql(sql("operate/history"), params={"expected": EXPECTED_REJECTS}).to_arrow_table()
+    return [PastRun(**row) for row in rows.to_pylist()]
+
+
+def glance(path: Path) -> list[PastRun]:
+    """Nothing if the file cannot be read just now. Publishing then waits for it, or says why."""
+    with suppress(duckdb.Error), connect(path, read_only=True) as warehouse:
+        return history(warehouse)
+    return []
+
+
+def last_night(runs: list[PastRun], synthetic: bool) -> PastRun | None:
+    """What tonight is measured against."""
+    alike = [run for run in runs if run.is_synthetic == synthetic]
+    return next(iter([run for run in alike if not run.is_backfill] or alike), None)

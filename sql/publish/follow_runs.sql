@@ -1,0 +1,7 @@
+-- A date is dropped by deleting its run, and its rows follow here.
+DELETE FROM ranked_reviews WHERE run_id NOT IN (SELECT run_id FROM runs);
+DELETE FROM metrics WHERE run_id NOT IN (SELECT run_id FROM runs);
+DELETE FROM comparisons WHERE run_id NOT IN (SELECT run_id FROM runs);
+DELETE FROM product_metrics WHERE run_id NOT IN (SELECT run_id FROM runs);
+DELETE FROM star_mix WHERE run_id NOT IN (SELECT run_id FROM runs);
+DELETE FROM rejects WHERE run_id NOT IN (SELECT run_id FROM runs);

@@ -1,0 +1,66 @@
+"""A small synthetic shop with its workspace."""
+
+from datetime import date
+
+import duckdb
+
+from flows import settings_file
+from flows.clean import clean
+from flows.deployments import FLOWS
+from pipelines.synthetic import write_catalogue
+from pipelines.workspace import Workspace
+from tests.files import read_csv, write_csv
+from tests.processes import query, run
+
+SETTINGS = {
+    "ranker": "length",
+    "preset": "tiny",
+    "sources.reviews": ["../files/reviews.csv"],
+    "sources.products": "../files/products.csv",
+    "photos.detector": "none",
+    "training.max_steps": 4,
+    "shards.buckets": 2,
+    "retry.seconds": 0,
+}
+
+
+class Shop:
+    def __init__(self, folder, environment, products=12):
+        write_catalogue(folder / "files", products=products, reviews=12, photos=False)
+        self.reviews_file, self.products_file = folder / "files" / "reviews.csv", folder / "files" / "products.csv"
+        self.rows, self.products = read_csv(self.reviews_file), read_csv(self.products_file)
+        self.workspace, self.environment = Workspace(folder / "workspace"), environment
+        self.root = self.workspace.root
+        self.set(SETTINGS)
+
+    def set(self, changes):
+        settings_file.save(self.workspace, changes)
+
+    def export(self, rows=None):
+        self.rows = self.rows if rows is None else rows
+        write_csv(self.reviews_file, self.rows)
+        write_csv(self.products_file, self.products)
+
+    def flow(self, name, **parameters):
+        """The flow run's final state."""
+        return FLOWS[name](**{"workspace": str(self.root), "return_state": True} | parameters)
+
+    def night(self, as_of=None, **parameters):
+        """The summary of a night that must succeed."""
+        return self.flow("nightly-rank", as_of=as_of and date.fromisoformat(as_of), **parameters).result()
+
+    def clean(self, drop_backfills=False):
+        clean(*settings_file.opened(self.root, {}), drop_backfills)
+
+    def command(self, *arguments, **options):
+        return run("premise", *arguments, "--workspace", self.root, environment=self.environment, **options)
+
+    def query(self, text):
+        return query(self.root, text)
+
+    def change(self, statements):
+        with duckdb.connect(self.workspace.warehouse) as warehouse:
+            warehouse.execute(statements)
+
+    def last(self, columns):
+        return self.query(f"SELECT {columns} FROM runs ORDER BY finished_at DESC")[0]

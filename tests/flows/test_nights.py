@@ -1,0 +1,162 @@
+"""Night after night: the same result as from nothing, within bounded disk."""
+
+import random
+from datetime import date, timedelta
+
+import pyarrow.parquet as pq
+import pytest
+
+from flows.status import disk_use
+from pipelines.models import Models
+from pipelines.workspace import Workspace
+from tests.processes import query
+
+WORDS = ["lid", "handle", "cord", "quiet", "leaks", "boils", "sturdy", "zip", "café", "好", "!", "?", "42"]
+TABLES = {
+    "reviews": "*",
+    "products": "*",
+    "top_reviews": "* EXCLUDE (run_id)",
+    **dict.fromkeys(["metrics", "comparisons", "product_metrics", "star_mix"], "* EXCLUDE (run_id)"),
+    "runs": "rows_read, rows_rejected, rows_after_as_of, reviews_ranked, model_id",
+}
+SETTING_CHANGES = [
+    {"shards.buckets": 3},
+    {"shards.buckets": 1, "shards.part_rows": 16},
+    {"labels.relevant": 1},
+    {"display.prior_votes": 1},
+    {"display.duplicate_likeness": 0.2},
+    {"sources.where": "rating <> '2'"},
+    {"text.max_tokens": 5},
+]
+
+
+def some_text(draw):
+    return " ".join([*draw.choices(WORDS, k=draw.randint(1, 20)), f"word{draw.randrange(10**6)}"])
+
+
+def live_a_day(shop, draw, day):
+    """Adds, copies, edits, removes and votes."""
+    rows = [row for row in shop.rows if draw.random() > 0.04]
+    for number in range(draw.randint(0, 12)):
+        new = {"review_id": f"{day}-{number}", "posted_at": day + timedelta(days=draw.choice([0, 0, 1])), "votes": 0}
+        product = {"product_id": f"new-{draw.randrange(2)}"} if draw.random() < 0.2 else {}
+        rows.append(draw.choice(shop.rows) | new | product | ({"text": some_text(draw)} if number % 4 else {}))
+    for row in draw.sample(rows, draw.randint(0, 4)):
+        row["text"] = some_text(draw)
+    for row in draw.sample(rows, draw.randint(0, 20)):
+        row |= {"votes": draw.randrange(40), "rating": draw.randint(1, 5)}
+    if draw.random() < 0.4:
+        draw.choice(shop.products)["description"] = some_text(draw)
+    draw.shuffle(rows)
+    shop.export(rows)
+
+
+def tables_of(root, day):
+    dated = {name: "" if name in ("reviews", "products") else f"WHERE as_of = '{day}'" for name in TABLES}
+    found = {name: query(root, f"SELECT {TABLES[name]} FROM {name} {dated[name]} ORDER BY ALL") for name in TABLES}
+    return {name: [cell for row in rows for cell in row] for name, rows in found.items()}
+
+
+@pytest.mark.parametrize(("ranker", "seed"), [("premise", 0), ("premise-plus", 1), ("length", 2)])
+def test_random_nights_equal_a_run_from_nothing_with_the_same_model(shop, tmp_path, ranker, seed):
+    draw, day = random.Random(seed), date(2025, 3, 1)
+    shop.set({"ranker": ranker, "plus.matching": "never", "clean.every_nights": 3})
+    shop.night(str(day))
+    shop.set({"ranker": "auto", "model.pinned": Models(shop.workspace).current().id})
+    reused = []
+    for night in range(6):
+        day += timedelta(days=1)
+        live_a_day(shop, draw, day)
+        if night % 2:
+            shop.set(draw.choice(SETTING_CHANGES))
+        if draw.random() < 0.25:
+            shop.clean()
+        counts = shop.night(str(day), skip_guards=True).counts
+        reused.append(counts["reviews_scored"] < counts["reviews_ranked"] / 2)
+
+        fresh = Workspace(shop.root.with_name(f"fresh-{night}"))
+        Models(fresh).adopt(shop.root)
+        fresh.settings.write_text(shop.workspace.settings.read_text())
+        anew = shop.night(str(day), workspace=str(fresh.root)).counts
+        assert anew["reviews_scored"] == anew["reviews_ranked"] > 0
+        found, expected = tables_of(shop.root, day), tables_of(fresh.root, day)
+        for table in TABLES:
+            assert found[table] == [pytest.approx(c, abs=1e-4) if isinstance(c, float) else c for c in expected[table]]
+    assert sum(reused) >= 3
+
+
+def test_a_changed_setting_redoes_exactly_the_stages_that_it_affects(shop):
+    def work(**settings):
+        counts = shop.night(settings=settings).counts
+        return [counts[name] > 0 for name in ("texts_tokenized", "words_embedded", "reviews_scored")]
+
+    shop.set({"ranker": "premise"})
+    assert work() == [True, True, True]
+    shop.export([row | {"votes": int(row["votes"]) + 1} for row in shop.rows])
+    assert work(**{"display.prior_votes": 1, "engine.workers": 1, "shards.part_rows": 9}) == [False, False, False]
+    assert work(**{"network.top_k": 8}) == [False, False, True]
+    assert work(**{"embedding.size": 8}) == [False, True, True]
+    assert work(**{"text.max_tokens": 9}) == [True, True, True]
+
+
+def stored_text(shop):
+    tables = [str(pq.read_table(file).to_pylist()) for file in shop.workspace.shards.rglob("*.parquet")]
+    return "".join(tables) + shop.workspace.warehouse.read_bytes().decode("latin-1")
+
+
+def test_clean_erases_a_removed_review_and_costs_the_next_night_nothing(shop):
+    shop.set({"ranker": "premise"})
+    shop.night("2025-03-01", settings={"text.max_tokens": 9})
+    shop.night("2025-03-02")
+    shop.export([*shop.rows, shop.rows[0] | {"review_id": "gone", "text": "Zyxwvut", "photos": "zyxwvut.jpg"}])
+    shop.night("2025-03-03")
+    shop.export(shop.rows[:-1])
+    shop.night("2025-03-04")
+    assert "zyxwvut" in stored_text(shop)
+    before, ranking = (
+        len(list(shop.workspace.shards.rglob("*.parquet"))),
+        shop.query("FROM ranked_reviews ORDER BY ALL"),
+    )
+
+    shop.set({"clean.keep_models": 0})
+    shop.clean()
+    assert "zyxwvut" not in stored_text(shop).lower()
+    assert [model.id for model in Models(shop.workspace).all()] == [*shop.last("model_id")]
+    for stage in ("catalogue", "tokens", "words", "scores"):
+        assert len((shop.workspace.shard_folder / stage).folders()) == 1
+    assert len(list(shop.workspace.shards.rglob("*.parquet"))) < before / 2
+    assert shop.query("FROM ranked_reviews ORDER BY ALL") == ranking
+    counts = shop.night("2025-03-05").counts
+    assert counts["texts_tokenized"] == counts["words_embedded"] == counts["reviews_scored"] == 0
+
+
+def test_clean_keeps_what_users_added_to_the_warehouse(shop):
+    shop.night()
+    shop.change("""
+        CREATE SCHEMA mine; CREATE SEQUENCE ids; CREATE TYPE mood AS ENUM ('glad', 'sad');
+        CREATE TABLE mine.teams (id INTEGER PRIMARY KEY DEFAULT nextval('ids'), feeling mood);
+        CREATE TABLE mine.notes (team INTEGER REFERENCES mine.teams (id), note VARCHAR);
+        INSERT INTO mine.teams (feeling) VALUES ('glad'); INSERT INTO mine.notes VALUES (1, 'kept');
+        COMMENT ON TABLE mine.notes IS 'Ours'; CREATE INDEX by_note ON mine.notes (note);
+        CREATE MACRO twice(n) AS 2 * n; CREATE VIEW best AS SELECT twice(count(*)) FROM top_reviews WHERE rank = 1""")
+    shop.clean()
+    assert shop.query("FROM mine.notes, mine.teams, best") == [(1, "kept", 1, "glad", 24)]
+    assert shop.query("SELECT comment, index_count > 0 FROM duckdb_tables() WHERE table_name = 'notes'") == [
+        ("Ours", True)
+    ]
+    assert shop.query("SELECT count(*) FROM duckdb_columns() WHERE table_name = 'runs' AND comment IS NULL") == [(0,)]
+    assert int.from_bytes(shop.workspace.warehouse.read_bytes()[12:20], "little") == 64
+    shop.change("INSERT INTO mine.teams (feeling) VALUES ('sad')")
+
+
+def test_disk_use_levels_off_without_anyone_cleaning(shop):
+    draw, sizes = random.Random(0), []
+    shop.set({"warehouse.keep_dates": 2, "clean.every_nights": 3})
+    for night in range(12):
+        for row in draw.sample(shop.rows, 40):
+            row["text"] = some_text(draw)
+        shop.export()
+        shop.night(f"2025-03-{night + 1:02}")
+        sizes.append((disk_use(shop.workspace)["shards"], len(list(shop.root.rglob("*")))))
+    assert sizes[11][0] < 1.3 * sizes[2][0]
+    assert sizes[11][1] == sizes[2][1] < sizes[10][1]
