@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from typing import IO
 
 import psutil
 
@@ -22,17 +23,19 @@ def memory_of(root: psutil.Process) -> int:
     return total
 
 
-def main(command: list[str]) -> int:
+def measure(command: list[str], output: IO[str]) -> tuple[int, float, int]:
+    """Its exit status, seconds and peak bytes."""
     started, peak = time.monotonic(), 0
-    with subprocess.Popen(command) as run:
+    with subprocess.Popen(command, stdout=output) as run:
         root = psutil.Process(run.pid)
         while run.returncode is None:
             peak = max(peak, memory_of(root))
             with suppress(subprocess.TimeoutExpired):
                 run.wait(timeout=1)
-    print(f"{time.monotonic() - started:.0f} s, at most {peak / 2**30:.2f} GiB in all processes")
-    return run.returncode
+    return run.returncode, time.monotonic() - started, peak
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    status, seconds, peak = measure(sys.argv[1:], sys.stdout)
+    print(f"{seconds:.0f} s, at most {peak / 2**30:.2f} GiB in all processes")
+    sys.exit(status)

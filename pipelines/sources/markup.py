@@ -27,7 +27,8 @@ MARKUP = re.compile(
     r"|(?P<literal>[<&])",
     re.IGNORECASE | re.DOTALL,
 )
-SPACE_AROUND_BREAKS = re.compile(r"[^\S\n]*+\n\s*+|([^\S\n]++)")
+ODD_SPACE = re.compile(r"[^\S\n]{2,}+|[^\S\n ]")
+BREAK = re.compile(r"\n\s*+")
 
 
 def plain_text(text: str) -> str:
@@ -45,7 +46,7 @@ def plain_text(text: str) -> str:
     body = LexborHTMLParser(MARKUP.sub(rewrite, text)).body
     plain = body.text() if body else ""
     # White space around tags is the page's layout, not the writer's.
-    return SPACE_AROUND_BREAKS.sub(lambda space: " " if space[1] else "\n", plain) if has_tags else plain
+    return BREAK.sub("\n", ODD_SPACE.sub(" ", plain).replace(" \n", "\n")) if has_tags else plain
 
 
 def plain_texts(texts: pa.Array) -> pa.Array:

@@ -61,10 +61,7 @@ def ingest(
         catalogue = None if force else catalogues.find(snapshot)
         if catalogue is None:
             folder = catalogues.folder / snapshot
-            with (
-                workspace.scratch() as scratch,
-                connect(temp_directory=str(scratch / "spilled"), memory_limit=MEMORY_LIMIT) as staging,
-            ):
+            with workspace.scratch() as scratch, _staging(scratch) as staging:
                 contents = _read(staging, reviews, products, sources, layout, folder)
             contents.warnings += files.warnings
             contents.bytes = folder.sizes()
@@ -72,6 +69,11 @@ def ingest(
             catalogue = Catalogue(snapshot, folder, contents)
         catalogues.make_current(snapshot)
     return catalogue
+
+
+def _staging(scratch: Path) -> duckdb.DuckDBPyConnection:
+    # Checkpoints would compress rows that are read once or twice, and take half the time.
+    return connect(temp_directory=str(scratch / "spilled"), memory_limit=MEMORY_LIMIT, checkpoint_threshold="1000TB")
 
 
 def _read(

@@ -1,0 +1,1 @@
+"""Measurements of speed, memory and quality. They are not installed."""

@@ -1,0 +1,99 @@
+"""Every Beam stage on a Dask cluster whose workers see neither the workspace nor the photos, with the shards in S3."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from distributed import Client
+from pyarrow import fs
+
+from pipelines.engine.tether import tethered
+from pipelines.synthetic import write_catalogue
+from tests.cluster import Cluster
+from tests.processes import BIN, descendants, eventually, free_port, listening_addresses, query, run
+
+pytestmark = pytest.mark.integration
+
+CREDENTIALS = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true"}
+SETTINGS = 'ranker = "premise"\npreset = "tiny"\ntraining.max_steps = 4\nphotos.size = 64\nnetwork.top_k = 6000\n'
+SCORES = "SELECT score FROM top_reviews ORDER BY product_id, review_id"
+
+
+@pytest.fixture
+def shards_url(tmp_path, monkeypatch):
+    """A bucket of a real SeaweedFS."""
+    subprocess.run(
+        ["micromamba", "create", "-qy", "-p", tmp_path / "weed", "-c", "conda-forge", "seaweedfs"], check=True
+    )
+    for name, value in CREDENTIALS.items():
+        monkeypatch.setenv(name, value)
+    (data := tmp_path / "objects").mkdir()
+    ports = {
+        f"{part}.port{kind}": free_port() for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
+    }
+    options = {"dir": data, "ip": "127.0.0.1", "ip.bind": "127.0.0.1", "s3": "true", "s3.port.iceberg": 0, **ports}
+    options |= {"master.telemetry": "false", "master.volumeSizeLimitMB": 64, "volume.preStopSeconds": 0}
+    command = [str(tmp_path / "weed/bin/weed"), "server", *(f"-{name}={value}" for name, value in options.items())]
+    url = f"s3://shop/shards?endpoint_override=127.0.0.1:{ports['s3.port']}&scheme=http&region=us-east-1"
+
+    def is_ready():
+        try:
+            store = fs.FileSystem.from_uri(f"{url}&allow_bucket_creation=true")[0]
+            store.create_dir("shop")
+            with store.open_output_stream("shop/probe") as file:
+                return file.write(b"x")
+        except OSError:
+            assert server.poll() is None, (tmp_path / "weed.log").read_text()
+
+    with (tmp_path / "weed.log").open("wb") as log, tethered(command, {}, log) as server:
+        eventually(is_ready)
+        assert listening_addresses(descendants(server.pid)) == {"127.0.0.1"}
+        yield url
+    shutil.rmtree(data)
+
+
+def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result(tmp_path, shards_url, prefect_server):
+    def premise(*arguments, **options):
+        return run("premise", *arguments, environment=prefect_server, cwd=private, **options)
+
+    private = tmp_path / "private"
+    write_catalogue(private / "shop", products=12, reviews=10)
+    for name, settings in (("local", SETTINGS), ("workspace", f"shards.url = {json.dumps(shards_url)}\n")):
+        (private / name).mkdir()
+        (private / name / "premise.toml").write_text(settings)
+    premise("rank", "shop", "--workspace", "local")
+    expected = [score for (score,) in query(private / "local", SCORES)]
+
+    blind = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs empty "$0" && exec "$@"', str(private)]
+    with Cluster(tmp_path) as cluster:
+        workers = [cluster.add_worker(name, "--nthreads", "1", prefix=blind, OMP_NUM_THREADS="1") for name in "ab"]
+        on_dask = ["--set", "engine.runner=dask", "--set", f"engine.address={cluster.address}"]
+        unshared = premise("tokenize", "--force", "--workspace", "local", *on_dask, status=1)
+        assert "shards.url" in unshared.stderr
+
+        command, log = [BIN / "premise", "rank", "shop", "--model", "local", *on_dask], tmp_path / "rank.log"
+        with (
+            log.open("w") as output,
+            subprocess.Popen(command, cwd=private, env=os.environ | prefect_server, stderr=output) as ranking,
+            Client(cluster.address) as client,
+        ):
+            addresses = {info["name"]: address for address, info in client.scheduler_info()["workers"].items()}
+            eventually(lambda: "score: " in log.read_text() or ranking.poll() is not None)
+            assert ranking.poll() is None, log.read_text()
+            eventually(lambda: client.processing()[addresses["a"]])
+            descendants(workers[0].pid)[0].kill()
+        assert ranking.returncode == 0, log.read_text()
+    assert log.read_text().count(", on dask") == 4
+    assert "Retry" not in log.read_text()
+    assert [score for (score,) in query(private / "workspace", SCORES)] == pytest.approx(expected, abs=1e-4)
+    assert not (private / "workspace" / "shards").exists()
+
+    premise("clean")
+    assert "reviews_scored 0" in premise("rank").stdout
+    assert "behind" not in premise("status").stdout
+    assert (
+        "AWS_* variables"
+        in run("premise", "status", environment={"AWS_SECRET_ACCESS_KEY": "wrong"}, cwd=private, status=1).stderr
+    )
