@@ -25,8 +25,9 @@ from pipelines.warehouse.publish import RunFacts, publish
 
 
 @step("publish")
-def publish_date_step(run: Run, scores: Scores, reason: str) -> None:
-    facts = RunFacts(f"{run.id}:{scores.as_of}", run.started_at, reason, run.settings.sources.synthetic, backfills=True)
+def publish_date_step(run: Run, scores: Scores, reason: str, force: bool) -> None:
+    run_id, synthetic = f"{run.id}:{scores.as_of}", run.settings.sources.synthetic
+    facts = RunFacts(run_id, run.started_at, reason, synthetic, backfills=True, spares_nights=not force)
     for flag in publish(run.workspace, scores, facts, rules_of(run.settings)).flags:
         run.flag(flag)
     run.summary.count("dates_ranked", 1)
@@ -51,7 +52,7 @@ def backfill(
         raise UserError(f"The first review was posted on {first_day}, after the range. Choose later dates.")
     if first_day > from_date:
         run.summary.notes.append(f"The range starts on {first_day}, when the first review was posted.")
-    if all(past.as_of <= to_date for past in glance(run.workspace.warehouse)):
+    if force or all(past.as_of <= to_date for past in glance(run.workspace.warehouse)):
         guard_step(run, catalogue)
     choice = _choice(run, catalogue, model)
     scores = score_step(run, features_for(run, catalogue, choice.model), choice.model)
@@ -73,7 +74,7 @@ def backfill(
             run.summary.count("dates_done_before", 1)
         else:
             log.info("backfill: %s, date %d of %d", day, number, len(days))
-            publish_date_step(run, replace(scores, as_of=day), choice.reason)
+            publish_date_step(run, replace(scores, as_of=day), choice.reason, force)
             # A review counts as scored on the first date that ranks it.
             scores = replace(scores, anew=scores.anew[scores.anew.astype("datetime64[D]") > np.datetime64(day)])
     note.unlink(missing_ok=True)

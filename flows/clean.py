@@ -1,7 +1,10 @@
 """`premise clean`, and the part of it that nights do by themselves."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
+from flows import settings_file
 from flows.choice import recipe_of, wanted_ranker
 from flows.settings import Settings
 from flows.status import disk_use, megabytes
@@ -14,6 +17,8 @@ from pipelines.cleaning.shards import clean_shards
 from pipelines.models import Model, Models
 from pipelines.presence import alone
 from pipelines.stages.ingest import ingest
+from pipelines.warehouse.guards import losses
+from pipelines.warehouse.history import glance, last_night
 from pipelines.warehouse.rebuilding import rebuild
 from pipelines.workspace import Workspace
 
@@ -21,10 +26,12 @@ from pipelines.workspace import Workspace
 NIGHTS = "nights-since-cleaning"
 
 
-def clean(workspace: Workspace, settings: Settings, drop_backfills: bool) -> None:
-    if not workspace.settings.exists():
-        raise UserError(f"{workspace.root} is no workspace. Check --workspace.")
-    with alone(workspace, wait=True):
+def clean(folder: Path, overrides: dict[str, Any], drop_backfills: bool) -> None:
+    if not Workspace(folder).settings.exists():
+        raise UserError(f"{Workspace(folder).root} is no workspace. Check --workspace.")
+    with alone(Workspace(folder), wait=True):
+        # Only now, since the run that was waited for may have pinned a model.
+        workspace, settings = settings_file.opened(folder, overrides)
         before = disk_use(workspace).total()
         workspace.sweep_scratch()
         # First, since it makes the room that the warehouse's second copy needs.
@@ -55,6 +62,12 @@ def clean_when_due(workspace: Workspace, in_use: Sequence[Settings], model: Mode
 def _clean(workspace: Workspace, in_use: Sequence[Settings], also: Sequence[Model], by_policy_only: bool) -> list[str]:
     models, settings = Models(workspace), in_use[0]
     catalogue = Catalogues(workspace.shard_folder).current() or ingest(workspace, settings.sources, settings.shards)
+    last = last_night(glance(workspace.warehouse), settings.sources.synthetic)
+    if last and settings.guards.enabled and (lost := list(losses(catalogue, last, settings.guards))):
+        raise UserError(
+            f"Nothing was cleaned, since the sources as last read look broken: {'; '.join(lost)}. "
+            "Mend them and run `premise rank`, with --skip-guards if they are right as they are. Then clean again."
+        )
     trained = models.last_trained()
     standing = [
         models.current(),

@@ -37,14 +37,14 @@ def remember(workspace: Workspace, sources: Mapping[str, Any], model: Path | Non
     settings = settings_file.load(workspace, changes | overrides)
     find_sources(settings.sources, workspace.root)
     settings_file.create(workspace)
-    if model is not None:
-        adopted = Models(workspace).adopt(model)
-        changes |= {"ranker": "auto", "model.pinned": adopted.id, "model.copied_from": str(model.resolve())}
     with present(workspace):
+        if model is not None:
+            adopted = Models(workspace).adopt(model)
+            changes |= {"ranker": "auto", "model.pinned": adopted.id, "model.copied_from": str(model.resolve())}
         read = partial(ingest, Workspace(workspace.root, settings.shards.url), settings.sources, settings.shards)
         for note in with_retries(read, settings.retry).contents.notes:
             log.info("%s", note)
-    settings_file.save(workspace, changes)
+        settings_file.save(workspace, changes)
 
 
 def launch(name: str, workspace: Workspace, overrides: dict[str, Any], **parameters: Any) -> Summary:

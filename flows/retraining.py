@@ -3,7 +3,7 @@
 from flows.choice import newest_trained, recipe_of, untrained_choice
 from flows.run import Run
 from flows.train_flow import trained_model
-from model.errors import StageError, UserError, first_line
+from model.errors import first_line
 from model.progress import log
 from pipelines.catalogue import Catalogue
 from pipelines.models import Trained
@@ -26,7 +26,7 @@ def retrain_when_due(run: Run, catalogue: Catalogue) -> None:
             return
         log.info("Retraining: %s", reason)
         model = trained_model(run, catalogue, by_policy=True)
-    except (UserError, StageError) as error:
+    except Exception as error:  # Even a bug or a lack of memory, or every night would fail until it is mended.
         run.flag(f"retraining failed, so the last model ranks: {first_line(error)}")
         return
     run.summary.notes.append(f"Retrained, since {reason}.")

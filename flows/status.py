@@ -59,7 +59,8 @@ def status(workspace: Workspace, settings: Settings, as_json: bool) -> None:
 def disk_use(workspace: Workspace) -> Counter[str]:
     """Bytes for each of the workspace's folders. Models share files with vectors/, which are counted once."""
     used, seen = Counter({"shards": sum(workspace.shard_folder.sizes().values())}), set()
-    for place in (workspace.warehouse, workspace.models, workspace.vectors, workspace.downloads, workspace.prefect):
+    folders = workspace.models, workspace.vectors, workspace.checkpoints, workspace.downloads, workspace.prefect
+    for place in (workspace.warehouse, *folders):
         for file in (place, *place.rglob("*")):
             if file.is_file() and (facts := file.stat()).st_ino not in seen:
                 seen.add(facts.st_ino)

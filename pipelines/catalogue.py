@@ -64,6 +64,7 @@ class Contents(BaseModel):
     review_files: list[Mapping]
     product_files: list[Mapping]
     warnings: list[str]
+    review_files_id: str | None = None  # a hash of their content
     bytes: dict[str, int] = {}  # of each file
 
     @property
@@ -106,6 +107,10 @@ class Catalogue:
     def buckets(self) -> list[int]:
         """Those that hold reviews."""
         return sorted({part.bucket for part in self.contents.reviews})
+
+    @property
+    def review_files_id(self) -> str:
+        return self.contents.review_files_id or self.id
 
     @property
     def is_whole(self) -> bool:

@@ -40,9 +40,8 @@ def clean(
 ) -> None:
     """Erase removed reviews, drop unused shards and models, and compact the rest."""
     from flows.clean import clean
-    from flows.settings_file import opened
 
-    clean(*opened(workspace, arguments.overrides_of(settings)), drop_backfills)
+    clean(workspace, arguments.overrides_of(settings), drop_backfills)
 
 
 @app.command()

@@ -45,10 +45,14 @@ def on_cluster(job: Job) -> Iterator[list[str]]:
             f"Start one for each GPU: dask worker {address} --resources GPU=1"
         )
     resources = {"GPU": 1} if has_gpu and job.device != "cpu" else {}
-    threading.Thread(target=_end_without_workers, args=(job, resources), daemon=True).start()
-    with dask.annotate(**({"resources": resources} if resources else {})):
-        # Otherwise up to 128 items go to one worker.
-        yield [f"--dask_client_address={address}", "--dask_partition_size=1"]
+    ended = threading.Event()
+    threading.Thread(target=_end_without_workers, args=(job, resources, ended), daemon=True).start()
+    try:
+        with dask.annotate(**({"resources": resources} if resources else {})):
+            # Otherwise up to 128 items go to one worker.
+            yield [f"--dask_client_address={address}", "--dask_partition_size=1"]
+    finally:
+        ended.set()
 
 
 def _sees(receipts: ShardFolder) -> bool:
@@ -57,17 +61,21 @@ def _sees(receipts: ShardFolder) -> bool:
     return False
 
 
-def _end_without_workers(job: Job, resources: dict[str, int]) -> None:
+def _end_without_workers(job: Job, resources: dict[str, int], ended: threading.Event) -> None:
     """Dask gives a dead worker's items to the others, and waits if there are none."""
     import distributed
 
     settings, last_seen = job.settings, time.monotonic()
-    with suppress(Exception), distributed.Client(settings.address, set_as_default=False) as client:
-        while time.monotonic() - last_seen <= settings.wait_seconds and client.status == "running":
+    while time.monotonic() - last_seen <= settings.wait_seconds:
+        if ended.wait(settings.wait_seconds / 4):
+            return
+        with (
+            suppress(OSError),
+            distributed.Client(settings.address, timeout=CONNECT_SECONDS, set_as_default=False) as client,
+        ):
             workers = client.scheduler_info(n_workers=-1)["workers"].values()
             if any(resources.keys() <= worker["resources"].keys() for worker in workers):
                 last_seen = time.monotonic()
-            time.sleep(min(5, settings.wait_seconds / 4))
     fault = f"the Dask cluster at {settings.address} lost its workers or its scheduler. Start them and run again."
     try:
         file_receipt(Receipt(item=-1, fault=fault), job.receipts)

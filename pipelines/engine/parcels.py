@@ -1,6 +1,7 @@
 """Local files that workers need. Where the shards lie in an object store, they travel through it."""
 
 import tempfile
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,6 +10,8 @@ from pathlib import Path
 from pipelines.shards import ShardFolder
 
 PARCELS = "parcels"
+# Of two threads that fetched at once, one would get a folder that the cache does not keep alive.
+_ONE_FETCH = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,8 @@ class Parcel:
 
     def opened(self) -> Path:
         """What stands for `root` on this worker. It lasts until a few other parcels have been opened."""
-        return Path(_fetched(self.copy).name) if self.copy else self.root
+        with _ONE_FETCH:
+            return Path(_fetched(self.copy).name) if self.copy else self.root
 
 
 @lru_cache(maxsize=4)

@@ -55,7 +55,8 @@ def ingest(
     # What was recognised is this reading's own result, saved afterwards.
     how = sources.model_dump(exclude={"reviews", "products", "recognised", "products_recognised", "synthetic"})
     shape = layout.model_dump(exclude={"url"})
-    snapshot = fingerprint(VERSION, reviews.digests(), products.digests(), files.warnings, how, shape)
+    digests = reviews.digests()
+    snapshot = fingerprint(VERSION, digests, products.digests(), files.warnings, how, shape)
     catalogues = Catalogues(workspace.shard_folder)
     with workspace.lock("ingest"):
         catalogue = None if force else catalogues.find(snapshot)
@@ -64,6 +65,7 @@ def ingest(
             with workspace.scratch() as scratch, _staging(scratch) as staging:
                 contents = _read(staging, reviews, products, sources, layout, folder)
             contents.warnings += files.warnings
+            contents.review_files_id = fingerprint([digest for _, digest in digests])
             contents.bytes = folder.sizes()
             folder.write_manifest(contents.model_dump())
             catalogue = Catalogue(snapshot, folder, contents)

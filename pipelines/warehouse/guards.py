@@ -24,24 +24,24 @@ class GuardSettings(Section):
 
 
 def written_at(catalogue: Catalogue) -> datetime | None:
-    """When the newest of its review files was, in UTC."""
+    """When the newest of its review files was, in UTC. By ctime, since copying tools restore mtime."""
     moments = []
     for file in catalogue.contents.review_files:
         with suppress(OSError):
-            moments.append(datetime.fromtimestamp(Path(file.path).stat().st_mtime, UTC).replace(tzinfo=None))
+            moments.append(datetime.fromtimestamp(Path(file.path).stat().st_ctime, UTC).replace(tzinfo=None))
     return max(moments, default=None)
 
 
 def changed_at(catalogue: Catalogue, last: PastRun | None, now: datetime) -> datetime:
     """Old files are new to the first run that sees them, so an archive can be ranked."""
-    if last is None or last.catalogue_id != catalogue.id or last.sources_changed_at is None:
+    if last is None or last.review_files_id != catalogue.review_files_id or last.sources_changed_at is None:
         return now
     return max(last.sources_changed_at, min(now, written_at(catalogue) or datetime.min))
 
 
 def guard(catalogue: Catalogue, last: PastRun | None, settings: GuardSettings, now: datetime) -> list[str]:
     """An error if the sources look broken. With the guards off, flags instead."""
-    found = list(_objections(catalogue, last, settings, now)) if last else []
+    found = [*losses(catalogue, last, settings), *_staleness(catalogue, last, settings, now)] if last else []
     if found and last and settings.enabled:
         raise UserError(
             f"Nothing was published, and the ranking of {last.as_of} stays: {'; '.join(found)}. Mend the sources and "
@@ -50,7 +50,7 @@ def guard(catalogue: Catalogue, last: PastRun | None, settings: GuardSettings, n
     return [f"guard skipped: {objection}" for objection in found]
 
 
-def _objections(catalogue: Catalogue, last: PastRun, settings: GuardSettings, now: datetime) -> Iterator[str]:
+def losses(catalogue: Catalogue, last: PastRun, settings: GuardSettings) -> Iterator[str]:
     contents = catalogue.contents
     reviews, before = sum(part.rows for part in contents.reviews), last.rows_read - last.rows_rejected
     if before - reviews >= settings.least_rows and 1 - reviews / before > settings.max_shrink:
@@ -68,6 +68,8 @@ def _objections(catalogue: Catalogue, last: PastRun, settings: GuardSettings, no
             f"{max(rejects, key=rejects.__getitem__)!r}, and guards.max_reject_rise is {settings.max_reject_rise:.0%}"
         )
 
+
+def _staleness(catalogue: Catalogue, last: PastRun, settings: GuardSettings, now: datetime) -> Iterator[str]:
     since = changed_at(catalogue, last, now)
     if 0 < settings.stale_days < (days := (now - since) / timedelta(days=1)):
         yield (

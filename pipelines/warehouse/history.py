@@ -33,6 +33,7 @@ class PastRun(BaseModel):
     # Before format 3, a run has none of these.
     flags: str | None = None
     catalogue_id: str | None = None
+    review_files_id: str | None = None
     settings_id: str | None = None
     sources_changed_at: datetime | None = None
 

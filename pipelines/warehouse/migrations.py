@@ -1,5 +1,6 @@
 """The warehouse's format version is the number of its last migration."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -19,3 +20,12 @@ def migrate(warehouse: duckdb.DuckDBPyConnection, path: Path) -> None:
         if version > found:
             warehouse.execute(files[version].read_text(encoding="utf-8"))
             warehouse.execute(sql("publish/note_migration"), {"version": version})
+    if 0 < found < max(files):
+        _renew_views(warehouse)
+
+
+def _renew_views(warehouse: duckdb.DuckDBPyConnection) -> None:
+    """DuckDB 1.x refuses a user's `SELECT *` view of a table that has gained a column since."""
+    for (statements,) in warehouse.execute(sql("publish/star_views")).fetchall():
+        with suppress(duckdb.Error):  # It may read a file or need an extension that only its owner has.
+            warehouse.execute(statements)

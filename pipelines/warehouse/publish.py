@@ -48,6 +48,7 @@ class RunFacts(NamedTuple):
     ranker_reason: str
     is_synthetic: bool
     backfills: bool = False  # then an old date leaves the tables that follow the sources alone
+    spares_nights: bool = False
     flags: tuple[str, ...] = ()
 
 
@@ -78,6 +79,8 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
         with replacing(workspace, rules.warehouse.wait_seconds) as warehouse:
             runs = [past for past in history(warehouse) if run.is_synthetic or not past.is_synthetic]
             last, flags = last_night(runs, run.is_synthetic), list(run.flags)
+            if run.spares_nights and any(past.as_of == as_of and not past.is_backfill for past in runs):
+                raise StageError(f"{as_of} has been ranked on its night, and stays. Run again for the other dates.")
             greatest_date = max([as_of, *(past.as_of for past in runs)])
             # Tonight's run is no backfill, even after somebody has mistyped a date in the future.
             is_backfill = run.backfills or (as_of < greatest_date and as_of != run.started_at.date())
@@ -91,7 +94,8 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
             this_run = {
                 **{name: getattr(run, name) for name in ("run_id", "started_at", "ranker_reason", "is_synthetic")},
                 **{"as_of": as_of, "ranker": ranker, "model_id": scores.model.id, "is_backfill": is_backfill},
-                **{"catalogue_id": catalogue.id, "settings_id": rules.id_for(scores)},
+                **{"catalogue_id": catalogue.id, "review_files_id": catalogue.review_files_id},
+                "settings_id": rules.id_for(scores),
                 "sources_changed_at": changed_at(catalogue, last, run.started_at),
             }
             _run(warehouse, "make_room", this_run=pa.Table.from_pylist([this_run]))

@@ -32,12 +32,13 @@ def replacing(workspace: Workspace, wait_seconds: float, compact: bool = False) 
     With `compact`, the result is copied table by table into a file that has never held anything else.
     """
     path = workspace.warehouse.resolve()
-    draft = path.with_name(f".next-{path.name}")
-    fresh = path.with_name(f".next-compact-{path.name}")
+    # Under the same name, which DuckDB 1.x expects to find in a user's indexes.
+    folder = path.with_name(f".next-{path.stem}")
+    draft, fresh = folder / path.name, folder / "compact" / path.name
     with workspace.lock("publish"), ExitStack() as held:
-        for leftover in (draft, fresh):
-            _discard(leftover)
-            held.callback(_discard, leftover)
+        shutil.rmtree(folder, ignore_errors=True)
+        held.callback(shutil.rmtree, folder, ignore_errors=True)
+        fresh.parent.mkdir(parents=True)
         if path.exists():
             # Closing any descriptor of the file drops this process's lock on it, so ours is closed last.
             present = held.enter_context(path.open("rb"))
@@ -78,7 +79,13 @@ def _copy_tables(source: Path, target: Path) -> None:
     with connect(target, storage_compatibility_version=STORAGE_VERSION, memory_limit=MEMORY_LIMIT) as warehouse:
         (own_name,) = warehouse.execute("SELECT current_database()").fetchall()[0]
         warehouse.execute(f"ATTACH {_quoted(str(source), TEXT)} AS source (READ_ONLY)")
-        warehouse.execute(f"COPY FROM DATABASE source TO {_quoted(own_name, NAME)}")
+        try:
+            warehouse.execute(f"COPY FROM DATABASE source TO {_quoted(own_name, NAME)}")
+        except duckdb.Error as error:
+            raise explained(error) or UserError(
+                f"The warehouse cannot be written anew, and is unchanged ({first_line(error)}). DuckDB cannot copy "
+                "one of your own tables, such as one that refers to itself. Move it to another file, and clean again."
+            ) from error
         warehouse.execute("CHECKPOINT")
 
 
@@ -88,12 +95,6 @@ def _quoted(text: str, mark: str) -> str:
 
 def _log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.wal")
-
-
-def _discard(draft: Path) -> None:
-    draft.unlink(missing_ok=True)
-    _log_of(draft).unlink(missing_ok=True)
-    shutil.rmtree(draft.with_name(f"{draft.name}.tmp"), ignore_errors=True)
 
 
 def _keep_writers_out(path: Path, wait_seconds: float) -> duckdb.DuckDBPyConnection:

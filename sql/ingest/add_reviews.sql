@@ -4,7 +4,7 @@ SELECT
     $file,
     row_number,
     coalesce(problem, CASE WHEN nullif(product_id, '') IS NULL THEN 'no product_id' END),
-    hash(whole_row),
+    md5_number(whole_row),
     product_id,
     nullif(review_id, ''),
     title,

@@ -15,7 +15,7 @@ WHERE verdicts.reason IS NULL;
 
 -- One review often stands under several variants of a product. Short texts are equal by chance.
 CREATE TABLE training_texts AS
-SELECT DISTINCT hash(text) AS text_hash FROM kept WHERE split = 'train' AND length(text) >= 64;
+SELECT DISTINCT md5_number(text) AS text_hash FROM kept WHERE split = 'train' AND length(text) >= 64;
 
 CREATE TABLE reviews AS
 SELECT
@@ -35,7 +35,7 @@ SELECT
     unhex(left(sha256(document(title, text)), 32)) AS text_key,
     length(document(title, text)) AS length
 FROM kept
-LEFT JOIN training_texts ON text_hash = hash(text) AND text IS NOT NULL
+LEFT JOIN training_texts ON text_hash = md5_number(text)
 ORDER BY bucket, product_id, review_id;
 
 CREATE TABLE products AS

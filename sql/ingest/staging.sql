@@ -8,7 +8,7 @@ CREATE TABLE read_rows (
     file INTEGER,              -- the file's place in name order
     row_number BIGINT,         -- the row's place in its file
     problem VARCHAR,           -- why it is no review at all
-    row_hash UBIGINT,          -- over every source column
+    row_hash UHUGEINT,         -- over every source column
     product_id VARCHAR,
     review_id VARCHAR,
     title VARCHAR,

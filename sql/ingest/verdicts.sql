@@ -14,4 +14,4 @@ SELECT
         ELSE unfit
     END AS reason
 FROM review_rows
-WINDOW same_row AS (PARTITION BY file, product_id, row_hash), same_key AS (PARTITION BY product_id, review_id, problem IS NULL);
+WINDOW same_row AS (PARTITION BY file, row_hash), same_key AS (PARTITION BY product_id, review_id, problem IS NULL);

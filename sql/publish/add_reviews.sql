@@ -1,9 +1,9 @@
--- Adds those of some of the catalogue's reviews that the table lacks, or holds otherwise.
+-- Notes those of some of the catalogue's reviews that the table lacks, or holds otherwise.
 CREATE OR REPLACE TEMPORARY TABLE hashed AS
 SELECT *, review_hash(product_id, review_id, title, text, rating, posted_at, votes, down_votes, label, split) AS row_hash
 FROM (SELECT product_id, review_id, title, text, rating, posted_at, votes, down_votes, label, split FROM incoming);
 
 INSERT INTO wanted_reviews SELECT row_hash FROM hashed;
 
-INSERT INTO reviews BY NAME
-SELECT * EXCLUDE (row_hash) FROM hashed ANTI JOIN stored_reviews USING (row_hash) ORDER BY product_id, review_id;
+INSERT INTO new_reviews BY NAME
+SELECT * EXCLUDE (row_hash) FROM hashed ANTI JOIN stored_reviews USING (row_hash);

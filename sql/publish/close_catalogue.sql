@@ -1,4 +1,6 @@
--- Removes the reviews that left the sources, and the old rows of those that changed.
+-- Removes the reviews that left the sources or changed, and adds the new and the changed.
 DELETE FROM reviews
-WHERE review_hash(product_id, review_id, title, text, rating, posted_at, votes, down_votes, label, split)
-    IN (FROM stored_reviews EXCEPT FROM wanted_reviews);
+USING (FROM stored_reviews ANTI JOIN wanted_reviews USING (row_hash)) AS gone
+WHERE reviews.product_id = gone.product_id AND reviews.review_id = gone.review_id;
+
+INSERT INTO reviews FROM new_reviews;

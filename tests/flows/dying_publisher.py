@@ -40,7 +40,7 @@ def work(root, what, fatal_step):
 
     sys.addaudithook(count)
     if what == "clean":
-        clean(workspace, settings, drop_backfills=False)
+        clean(root, {}, drop_backfills=False)
     else:
         publish(workspace, scores, RunFacts("second", datetime(2025, 3, 2), "named", False), Rules())
     atomic.write_text(workspace.root / "the step after the last", "")

@@ -50,7 +50,7 @@ class Shop:
         return self.flow("nightly-rank", as_of=as_of and date.fromisoformat(as_of), **parameters).result()
 
     def clean(self, drop_backfills=False):
-        clean(*settings_file.opened(self.root, {}), drop_backfills)
+        clean(self.root, {}, drop_backfills)
 
     def command(self, *arguments, **options):
         return run("premise", *arguments, "--workspace", self.root, environment=self.environment, **options)

@@ -4,6 +4,7 @@ import pytest
 
 from model.errors import UserError
 from pipelines.warehouse import publish
+from pipelines.warehouse.history import glance
 
 CURRENT = "SELECT * FROM top_reviews FULL JOIN reviews USING (product_id, review_id) ORDER BY ALL"
 
@@ -62,6 +63,15 @@ def test_a_named_model_ranks_without_becoming_current_and_a_real_night_stays_unl
     backfill(shop, "2024-07-01", "2024-07-02", model=trees, force=True).result()
     assert dates(shop, "is_backfill AND ranker = 'lambdamart'") == ["2024-07-01", "2024-07-02"]
     assert current[0] in (shop.workspace.models / "current.json").read_text().partition("earlier")[0]
+
+
+def test_a_night_that_the_backfill_could_not_see_at_first_stays_too(shop, monkeypatch):
+    shop.night("2024-07-02")
+    shop.night("2024-07-05")
+    blind = iter([[], []])
+    monkeypatch.setattr("flows.backfill_flow.glance", lambda path: next(blind, glance(path)))
+    backfill(shop, "2024-07-02", "2024-07-03").result()
+    assert dates(shop, "is_backfill") == ["2024-07-03"]
 
 
 def test_missed_nights_bring_the_current_tables_up_to_date_and_are_guarded(shop):

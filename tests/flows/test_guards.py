@@ -1,7 +1,6 @@
 """What stops, flags and announces a night, and when it retrains."""
 
 import json
-import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -9,8 +8,8 @@ import httpx
 import pytest
 from prefect.blocks.notifications import CustomWebhookNotificationBlock
 
-from model.errors import UserError
 from pipelines.models import CARD, Models
+from tests.files import write_csv
 
 
 @pytest.fixture
@@ -44,9 +43,10 @@ def spoil(shop):
 
 
 def go_stale(shop):
-    shop.change("UPDATE runs SET sources_changed_at = sources_changed_at - INTERVAL 9 DAYS")
-    os.utime(shop.reviews_file, (0, 0))
-    return "9 days ago, and guards.stale_days is 7"
+    shop.products[0]["title"] = "The product feed goes on"
+    write_csv(shop.products_file, shop.products)
+    shop.set({"guards.stale_days": 1e-7})
+    return "the sources are stale"
 
 
 @pytest.mark.parametrize("harm", [shrink, spoil, go_stale])
@@ -69,8 +69,16 @@ def test_broken_sources_leave_yesterdays_ranking_unless_the_guards_are_skipped(s
     assert numbers in shop.last("flags")[0]
 
 
+def test_sources_that_a_guard_refused_cost_no_shards(shop):
+    shop.night("2025-03-01")
+    rows, numbers = shop.rows, shrink(shop)
+    shop.flow("nightly-rank")
+    assert numbers in shop.command("clean", status=1).stderr
+    shop.export(rows)
+    assert shop.night("2025-03-02").counts["reviews_scored"] == 0
+
+
 def test_what_is_usual_passes_the_guards(shop, messages):
-    os.utime(shop.reviews_file, (0, 0))
     shop.night("2025-03-01")
     shop.night("2025-03-02")
     shop.change("UPDATE runs SET sources_changed_at = sources_changed_at - INTERVAL 9 DAYS")
@@ -127,7 +135,7 @@ def test_a_share_of_new_labels_retrains_and_nights_remove_only_their_own_models(
 
 def test_age_retrains_unless_pinned_and_a_failed_retraining_costs_no_night(shop, monkeypatch):
     def fail(*_):
-        raise UserError("No luck.")
+        raise MemoryError("No luck.")
 
     shop.set({"ranker": "lambdamart", "retrain.every_days": 30})
     shop.night()

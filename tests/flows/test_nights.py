@@ -146,7 +146,12 @@ def test_clean_keeps_what_users_added_to_the_warehouse(shop):
     ]
     assert shop.query("SELECT count(*) FROM duckdb_columns() WHERE table_name = 'runs' AND comment IS NULL") == [(0,)]
     assert int.from_bytes(shop.workspace.warehouse.read_bytes()[12:20], "little") == 64
-    shop.change("INSERT INTO mine.teams (feeling) VALUES ('sad')")
+    shop.change("""
+        INSERT INTO mine.teams (feeling) VALUES ('sad');
+        CREATE TABLE tree (id INTEGER PRIMARY KEY, parent INTEGER REFERENCES tree (id));
+        INSERT INTO tree VALUES (1, NULL); INSERT INTO tree VALUES (2, 1)""")
+    assert "refers to itself" in shop.command("clean", status=1).stderr
+    assert shop.query("SELECT count(*) FROM tree") == [(2,)]
 
 
 def test_disk_use_levels_off_without_anyone_cleaning(shop):

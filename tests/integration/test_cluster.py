@@ -68,7 +68,7 @@ def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result
 
     blind = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs empty "$0" && exec "$@"', str(private)]
     with Cluster(tmp_path) as cluster:
-        workers = [cluster.add_worker(name, "--nthreads", "1", prefix=blind, OMP_NUM_THREADS="1") for name in "ab"]
+        workers = [cluster.add_worker(name, "--nthreads", "2", prefix=blind, OMP_NUM_THREADS="1") for name in "ab"]
         on_dask = ["--set", "engine.runner=dask", "--set", f"engine.address={cluster.address}"]
         unshared = premise("tokenize", "--force", "--workspace", "local", *on_dask, status=1)
         assert "shards.url" in unshared.stderr

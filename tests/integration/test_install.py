@@ -3,11 +3,11 @@
 import subprocess
 import sys
 import sysconfig
+import tarfile
 from pathlib import Path
 
 import pytest
 
-from pipelines.synthetic import write_catalogue
 from tests.processes import premise_up, query, run
 
 ROOT = Path(__file__).parents[2]
@@ -42,16 +42,27 @@ def test_demo_and_up_work_from_an_install(repository, tmp_path, source):
     ]
 
 
-def test_duckdb_1_1_opens_a_warehouse(tmp_path, prefect_server):
-    write_catalogue(tmp_path / "shop", photos=False)
-    run("premise", "rank", "shop", "--set", "ranker=length", environment=prefect_server, cwd=tmp_path)
-    run("python", "-m", "pip", "install", "--target", tmp_path / "old", "duckdb==1.1.3")
-    code = """
+ANALYST = """
 import duckdb, pathlib, sys
-warehouse = duckdb.connect("workspace/warehouse.duckdb", read_only=True)
-for example in pathlib.Path(sys.argv[1]).glob("*.sql"):
-    warehouse.execute(example.read_text()).fetchall()
-print(duckdb.__version__, warehouse.execute("SELECT count(text) FROM top_reviews").fetchall())
+with duckdb.connect("warehouse.duckdb") as warehouse:
+    for example in pathlib.Path(sys.argv[1]).glob("*.sql"):
+        warehouse.execute(example.read_text()).fetchall()
+    print(duckdb.__version__, warehouse.execute(sys.argv[2]).fetchall())
 """
-    old = {"PYTHONPATH": str(tmp_path / "old")}
-    assert run("python", "-c", code, ROOT / "sql/examples", environment=old, cwd=tmp_path).stdout == "1.1.3 [(1920,)]\n"
+
+
+def test_duckdb_1_1_opens_a_migrated_and_a_cleaned_warehouse_with_an_analysts_own_views(tmp_path, prefect_server):
+    def analyst(statements):
+        old = {"PYTHONPATH": str(tmp_path / "old")}
+        return run("python", "-c", ANALYST, ROOT / "sql/examples", statements, environment=old, cwd=tmp_path).stdout
+
+    with tarfile.open(ROOT / "tests/stored/format-2.tar.xz") as stored:
+        stored.extractall(tmp_path, filter="data")
+    run("python", "-m", "pip", "install", "--target", tmp_path / "old", "duckdb==1.1.3")
+    analyst("""
+        CREATE VIEW mine AS FROM runs; COMMENT ON VIEW mine IS 'Ours, isn''t it'; CREATE VIEW also AS FROM mine;
+        CREATE INDEX by_product ON reviews (product_id)""")
+    seen = "SELECT ranker, comment FROM also, duckdb_views() WHERE as_of = '2025-02-01' AND view_name = 'mine'"
+    for command in (["rank", "--as-of", "2025-02-01", "--set", "ranker=length"], ["clean"]):
+        run("premise", *command, "--workspace", tmp_path, environment=prefect_server)
+        assert analyst(seen) == """1.1.3 [('length', "Ours, isn't it")]\n"""

@@ -238,6 +238,15 @@ def test_a_mapped_column_that_no_file_has_is_an_error(workspace, tmp_path):
         ingested(workspace, saved(tmp_path, "r.csv", CSV), map={"votes": "likes"})
 
 
+def test_rows_that_differ_in_two_digits_are_no_duplicates(workspace, tmp_path):
+    rows = [
+        {"product_id": "B0001", "review_id": 10_000_000 + number, "text": "Great!", "votes": votes}
+        for number in range(10)
+        for votes in range(10)
+    ]
+    assert rejects_of(ingested(workspace, write_csv(tmp_path / "r.csv", rows))) == []
+
+
 def test_parts_are_capped_and_old_catalogues_go(workspace, tmp_path):
     for night in range(5):
         rows = [{"product_id": "p", "text": f"{night} {number}"} for number in range(25)]

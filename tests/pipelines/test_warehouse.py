@@ -113,6 +113,15 @@ def test_votes_move_the_page_and_its_star_mix_but_neither_rank_nor_metrics(ranke
     ]
 
 
+def test_rows_that_differ_in_two_characters_are_neither_duplicates_nor_unchanged(ranked):
+    for turn in (0, 1):
+        rows = [
+            (GOOD, f"r{a}{b}", f"1234567{(a + turn) % 10}1234567{b}", 1, "", "") for a in range(10) for b in range(10)
+        ]
+        rank(ranked, "2024-03-01", rows=rows)
+        assert query(ranked.root, "SELECT review_id, text FROM reviews ORDER BY 1") == [row[1:3] for row in rows]
+
+
 def test_every_table_and_column_has_a_comment(two_nights):
     bare = """
         SELECT table_name, column_name FROM duckdb_columns() AS c JOIN duckdb_tables() AS t USING (table_name)
