@@ -1,0 +1,1 @@
+"""HTML pages: single files that need no network."""

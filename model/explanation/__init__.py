@@ -1,0 +1,1 @@
+"""Why a review scores as it does."""

@@ -1,0 +1,1 @@
+"""What makes a review helpful: the labels, features, models and statistics of the study."""

@@ -1,0 +1,1 @@
+"""The study, from shards to the warehouse."""
