@@ -56,3 +56,7 @@ deployments:
   - <<: *stage
     name: backfill
     entrypoint: flows.backfill_flow.backfill
+
+  - <<: *stage
+    name: study
+    entrypoint: flows.study_flow.study

@@ -50,7 +50,7 @@ def own_photos(workspace: Workspace, settings: Settings) -> Examples:
 def every_pair(network: Premise, examples: Examples, photos: np.ndarray) -> tuple[Tensor, Tensor]:
     """[descriptions, photos] scores, and the description of each photo."""
     batch = batch_of(examples, photos, network.device)
-    text, pictures = network.text(network.tokens(batch)), network.photo_rows(batch)
+    text, pictures = network.text(network.tokens(batch)), network.photos(network.regions(batch))
     descriptions, reviews = np.repeat(np.arange(batch.products), len(photos)), np.tile(batch.reviews, batch.products)
     features = top_k([match(text.of(descriptions), pictures.of(reviews))], network.settings.top_k)
     return SHARPNESS * network.head(features).view(batch.products, -1), torch.as_tensor(batch.product_of)

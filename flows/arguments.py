@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from model.errors import UserError
+from pipelines.workspace import Workspace
 
 WorkspaceOption = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="Settings, shards and results.")]
 SetOption = Annotated[
@@ -108,7 +109,7 @@ def overrides_of(given: list[str] | None) -> dict[str, Any]:
         else:
             overrides[key] = value or None
         if key in PATH_SETTINGS and isinstance(overrides[key], str) and Path(overrides[key]).exists():
-            overrides[key] = _absolute(overrides[key])
+            overrides[key] = absolute(overrides[key])
     return overrides
 
 
@@ -128,9 +129,9 @@ def sources_of(
     """The changes to premise.toml that these arguments ask for. An empty value forgets a saved one."""
     changes: dict[str, Any] = {f"sources.{key}": value or None for key, value in options.items() if value is not None}
     if reviews:
-        changes["sources.reviews"] = [_absolute(pattern) for pattern in reviews]
+        changes["sources.reviews"] = [absolute(pattern) for pattern in reviews]
     if products is not None:
-        changes["sources.products"] = _absolute(products) if products else None
+        changes["sources.products"] = absolute(products) if products else None
     for field, column in pairs("--map", mapping).items():
         table = "products_map" if field.startswith("products.") else "map"
         changes[f"sources.{table}.{field.removeprefix('products.')}"] = column or None
@@ -151,6 +152,18 @@ def require_range(first: date, last: date, today: date) -> None:
         raise UserError(f"{last} lies in the future, and would take over top_reviews. End the range by {today}.")
 
 
-def _absolute(path: str) -> str:
+def require_replaceable(out: Path | None, workspace: Workspace) -> None:
+    if out and (out.is_dir() or out.resolve() in (workspace.warehouse.resolve(), workspace.settings.resolve())):
+        raise UserError(f"--out names {out}, which must not be replaced. Name a new file.")
+
+
+def utf8(given: str | bytes, what: str) -> str:
+    try:
+        return os.fsencode(given).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UserError(f"{what} is not UTF-8 ({error.reason} at byte {error.start}). Save it as UTF-8.") from error
+
+
+def absolute(path: str) -> str:
     """Links are kept, so that a `latest` link is followed anew each night."""
     return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111

@@ -6,6 +6,7 @@ from typing import Any
 
 from flows import settings_file
 from flows.choice import recipe_of, wanted_ranker
+from flows.pages.report import write_report
 from flows.settings import Settings
 from flows.status import disk_use, megabytes
 from model.errors import UserError
@@ -40,6 +41,8 @@ def clean(folder: Path, overrides: dict[str, Any], drop_backfills: bool) -> None
         if workspace.warehouse.exists():
             log.info("clean: the warehouse")
             dropped = rebuild(workspace, settings.warehouse.wait_seconds, drop_backfills)
+            if workspace.report.exists():  # It quotes reviews.
+                write_report(workspace.warehouse, workspace.report)
             if drop_backfills:
                 print(f"Dropped {dropped} backfilled dates")
         print(f"The workspace took {megabytes(before)}, and now takes {megabytes(disk_use(workspace).total())}")

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from flows import printing
-from flows.commands import operating, reading, running
+from flows.commands import explaining, operating, reading, running, studying
 from model.progress import log
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (running, reading, operating):
+for commands in (running, reading, explaining, studying, operating):
     app.add_typer(commands.app)
 
 

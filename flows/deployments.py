@@ -18,12 +18,13 @@ from flows.publish_flow import publish
 from flows.regions_flow import regions
 from flows.score_flow import score
 from flows.settings import GPU_POOL, POOL, Settings
+from flows.study_flow import study
 from flows.tokenize_flow import tokenize
 from flows.train_flow import train
 from pipelines.workspace import Workspace
 
 FLOWS: dict[str, Any] = {
-    flow.name: flow for flow in (nightly_rank, ingest, tokenize, embed, regions, train, score, publish, backfill)
+    flow.name: flow for flow in (nightly_rank, ingest, tokenize, embed, regions, train, score, publish, backfill, study)
 }
 
 

@@ -8,6 +8,7 @@ from typing import IO, Literal
 import duckdb
 
 from flows import printing
+from flows.arguments import require_replaceable
 from model.errors import UserError
 from model.progress import log
 from pipelines import atomic
@@ -27,8 +28,7 @@ def export(workspace: Workspace, as_of: date | None, top: int, kind: Format | No
         )
     if kind == "parquet" and out is None:
         raise UserError("Parquet cannot be printed. Name a file: --out top.parquet")
-    if out and (out.is_dir() or out.resolve() in (workspace.warehouse.resolve(), workspace.settings.resolve())):
-        raise UserError(f"--out names {out}, which must not be replaced. Name a new file.")
+    require_replaceable(out, workspace)
 
     with reading(workspace.warehouse) as warehouse:
         as_of = _kept_date(warehouse, as_of)

@@ -47,9 +47,11 @@ def remember(workspace: Workspace, sources: Mapping[str, Any], model: Path | Non
         settings_file.save(workspace, changes)
 
 
-def launch(name: str, workspace: Workspace, overrides: dict[str, Any], **parameters: Any) -> Summary:
+def launch(
+    name: str, workspace: Workspace, overrides: dict[str, Any], needs_sources: bool = True, **parameters: Any
+) -> Summary:
     # Mistakes that can be seen at once should not wait for a server to start.
-    if not settings_file.load(workspace, overrides).sources.reviews:
+    if not settings_file.load(workspace, overrides).sources.reviews and needs_sources:
         raise UserError(f"{workspace.root} has no review files yet. Name them once: premise rank REVIEWS...")
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with prefect_api(workspace):

@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Any
 
+import duckdb
+
 from flows.clean import clean_when_due
 from flows.ingest_flow import ingest_step
 from flows.preparation import features_for
@@ -16,9 +18,21 @@ from model.errors import StageError, UserError, first_line
 from pipelines.models import Model
 
 
+@step("report")
+def report_step(run: Run) -> None:
+    """The ranking is out, so a failure here only flags the run."""
+    from flows.pages.report import write_report
+
+    try:
+        write_report(run.workspace.warehouse, run.workspace.report)
+        run.summary.notes.append(f"The report is {run.workspace.report}")
+    except (UserError, OSError, duckdb.Error) as error:
+        run.flag(f"the report failed: {first_line(error)}")
+
+
 @step("clean")
 def clean_step(run: Run, model: Model) -> None:
-    """The ranking is out, so a failure here only flags the run."""
+    """Likewise."""
     try:
         if clean_when_due(run.workspace, [run.settings, run.saved_settings], model):
             run.summary.notes.append("The shards were cleaned, as clean.every_nights asks.")
@@ -39,5 +53,7 @@ def nightly_rank(
     features = features_for(run, catalogue, model)
     scores = score_step(run, features, model)
     publish_step(run, scores, reason)
+    if run.settings.report.nightly:
+        report_step(run)
     clean_step(run, model)
     return run.finish()

@@ -67,6 +67,10 @@ class CleanSettings(Section):
     keep_models: int = Field(default=3, ge=0)
 
 
+class ReportSettings(Section):
+    nightly: bool = True
+
+
 class Settings(Section):
     ranker: Literal["auto", RankerName] = "auto"
     preset: str | None = None
@@ -91,6 +95,7 @@ class Settings(Section):
     notify: NotifySettings = NotifySettings()
     retry: RetrySettings = RetrySettings()
     clean: CleanSettings = CleanSettings()
+    report: ReportSettings = ReportSettings()
 
     @field_validator("ranker", mode="before")
     @classmethod

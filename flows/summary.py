@@ -6,6 +6,7 @@ from typing import Any
 
 from model.metrics.evaluation import METRICS
 
+SYNTHETIC = "The reviews, photos and votes are synthetic."
 # A title, and rows of cells with the header first.
 Table = tuple[str, list[list[str]]]
 
@@ -23,7 +24,7 @@ class Summary:
 
     @property
     def caption(self) -> str:
-        return "The reviews, photos and votes are synthetic." if self.synthetic else ""
+        return SYNTHETIC if self.synthetic else ""
 
     def count(self, name: str, more: int) -> None:
         self.counts[name] = self.counts.get(name, 0) + more

@@ -29,6 +29,7 @@ class Workspace:
         self.models = self.root / "models"
         self.checkpoints = self.root / "checkpoints"
         self.warehouse = self.root / "warehouse.duckdb"
+        self.report = self.root / "report.html"
         self.prefect = self.root / "prefect"
         self.locks = self.root / "locks"
         self.notes = self.root / "notes"  # what one run leaves for the next

@@ -25,7 +25,7 @@ STAGES = "One stage alone"
 app = typer.Typer()
 
 
-def _run(
+def run_flow(
     flow: str,
     folder: Path,
     settings: list[str] | None,
@@ -60,7 +60,9 @@ def rank(
     settings: SetOption = None,
 ) -> None:
     """Run the nightly ranking here and now. Trains first if the workspace has no model."""
-    _run("nightly-rank", workspace, settings, sources, model, as_of=arguments.date_of(as_of), skip_guards=skip_guards)
+    run_flow(
+        "nightly-rank", workspace, settings, sources, model, as_of=arguments.date_of(as_of), skip_guards=skip_guards
+    )
 
 
 @app.command()
@@ -79,7 +81,7 @@ def backfill(
         "to_date": arguments.date_of(last, "--to"),
     }
     arguments.require_range(dates["from_date"], dates["to_date"], datetime.now(UTC).date())
-    _run("backfill", workspace, settings, model=model, force=force, skip_guards=skip_guards, **dates)
+    run_flow("backfill", workspace, settings, model=model, force=force, skip_guards=skip_guards, **dates)
 
 
 @app.command()
@@ -107,7 +109,7 @@ def compare(
     sweeps = arguments.sweeps_of(sweep)
     wishes = {"ablate": ablate, "seeds": seeds, "folds": folds, "sample": sample, "split": split, "name": name}
     plan = checked_plan(Workspace(workspace), arguments.overrides_of(settings), ranker, sweeps=sweeps, **wishes)
-    _run("compare", workspace, settings, sources, plan=plan, out=out and str(out.absolute()), force=force)
+    run_flow("compare", workspace, settings, sources, plan=plan, out=out and str(out.absolute()), force=force)
 
 
 @app.command(rich_help_panel=STAGES)
@@ -119,12 +121,12 @@ def ingest(
     settings: SetOption = None,
 ) -> None:
     """Read the review and product files into shards."""
-    _run("ingest", workspace, settings, sources, force=force)
+    run_flow("ingest", workspace, settings, sources, force=force)
 
 
 def _add_stage(name: str, purpose: str) -> None:
     def stage(force: ForceOption = False, workspace: WorkspaceOption = HERE, settings: SetOption = None) -> None:
-        _run(name, workspace, settings, force=force)
+        run_flow(name, workspace, settings, force=force)
 
     app.command(name, help=purpose, rich_help_panel=STAGES)(stage)
 
@@ -140,7 +142,7 @@ def score(
     as_of: AsOfOption = None, force: ForceOption = False, workspace: WorkspaceOption = HERE, settings: SetOption = None
 ) -> None:
     """Score the reviews that the current model has not scored."""
-    _run("score", workspace, settings, force=force, as_of=arguments.date_of(as_of))
+    run_flow("score", workspace, settings, force=force, as_of=arguments.date_of(as_of))
 
 
 @app.command(rich_help_panel=STAGES)
@@ -152,4 +154,4 @@ def publish(
     settings: SetOption = None,
 ) -> None:
     """Write a date's ranking and metrics into the warehouse."""
-    _run("publish", workspace, settings, force=force, as_of=arguments.date_of(as_of), skip_guards=skip_guards)
+    run_flow("publish", workspace, settings, force=force, as_of=arguments.date_of(as_of), skip_guards=skip_guards)

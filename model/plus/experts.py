@@ -146,12 +146,15 @@ class Experts:
         """In log votes, from those of an average review."""
         weights = self.weights
         columns = np.column_stack([star_columns(stars), signals[:, :-2]])
-        linear = (signals[:, -2:] + self.scaling(columns) @ weights.dense.T).astype(np.float32).T
         both = [
             own + predict(trees, np.column_stack([columns, own])) / scale
-            for own, trees, scale in zip(linear, self.trees, (1, LOGIT_SCALE), strict=True)
+            for own, trees, scale in zip(self.linear(signals, columns), self.trees, (1, LOGIT_SCALE), strict=True)
         ]
         return weights.shares @ np.array(both) - weights.average
+
+    def linear(self, signals: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """[experts, reviews]: the ridge regressions."""
+        return (signals[:, -2:] + self.scaling(columns) @ self.weights.dense.T).astype(np.float32).T
 
     def unexplained(self, signals: np.ndarray, stack: Stack) -> np.ndarray:
         return log_votes(stack.votes) - stack.exposure @ self.weights.exposure - self.scores(signals, stack.stars)

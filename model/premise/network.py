@@ -30,26 +30,34 @@ class MultiScale(nn.Module):
     def __init__(self, size: int, scales: tuple[Scale, ...], settings: NetworkSettings, ordered: bool) -> None:
         super().__init__()
         self.settings = settings
+        self.names = scales
         self.uses_items, self.uses_groups, self.uses_group_ngrams = (s in settings.scales for s in scales)
         self.first = Aggregation(size, settings, ordered)
         self.second = Aggregation(size, settings, ordered) if self.uses_group_ngrams else None
         self.shared_space = nn.Linear(size, settings.shared_size)
 
     def forward(self, modality: Modality) -> Rows:
+        return self.shared(list(self.scales(modality)[0].values()), len(modality.document_sizes))
+
+    def scales(self, modality: Modality) -> tuple[dict[Scale, tuple[Tensor, np.ndarray]], Tensor, np.ndarray]:
+        """Each scale's rows and their documents. Then the first layer's outputs, and each item's row among them."""
         outputs, heads, items = self.first(modality.vectors, modality.rows, modality.group_sizes)
         sizes = modality.document_sizes
         owners = owners_of(sizes)
-        scales = []
+        scales = {}
         if self.uses_items:
-            scales.append(refine(outputs, items, modality.item_counts, modality.seeds, self.settings))
+            scales[self.names[0]] = refine(outputs, items, modality.item_counts, modality.seeds, self.settings)
         groups = pick(outputs, heads)
         if self.uses_groups:
-            scales.append((groups, owners))
+            scales[self.names[1]] = groups, owners
         if self.second is not None:
-            outputs, _, ngrams = self.second(groups, np.arange(len(groups)), sizes[sizes > 0])
-            scales.append((pick(outputs, ngrams), owners))
+            second, _, ngrams = self.second(groups, np.arange(len(groups)), sizes[sizes > 0])
+            scales[self.names[2]] = pick(second, ngrams), owners
+        return scales, outputs, items
+
+    def shared(self, scales: list[tuple[Tensor, np.ndarray]], documents: int) -> Rows:
         vectors = self.shared_space(torch.cat([rows for rows, _ in scales])).float()
-        return Rows(nn.functional.normalize(vectors, dim=1), np.concatenate([of for _, of in scales]), len(sizes))
+        return Rows(nn.functional.normalize(vectors, dim=1), np.concatenate([of for _, of in scales]), documents)
 
 
 class Premise(Network):
@@ -101,17 +109,17 @@ class Premise(Network):
         states, rows = self.context(self.words(text.vectors), text.rows, text.group_sizes)
         return replace(text, vectors=states, rows=rows)
 
-    def photo_rows(self, batch: Batch) -> Rows:
+    def regions(self, batch: Batch) -> Modality:
         of_products, of_reviews = batch.regions
         regions = torch.cat([self.product_regions(of_products), self.review_regions(of_reviews)])
-        return self.photos(replace(batch.photos, vectors=self.region_embedding(regions), rows=np.arange(len(regions))))
+        return replace(batch.photos, vectors=self.region_embedding(regions), rows=np.arange(len(regions)))
 
     def forward(self, batch: Batch, blank: np.ndarray | None = None) -> Tensor:
         """Equation 6 before its sigmoid. `blank` marks products whose text training hides."""
         text = self.text(self.tokens(batch))
         product_text = self._with_blanks(text, batch, blank)
         has_photos = self.uses_photos and batch.photos.document_sizes[batch.reviews].any()
-        photos = self.photo_rows(batch) if has_photos else None
+        photos = self.photos(self.regions(batch)) if has_photos else None
 
         def features_of(block: np.ndarray) -> Tensor:
             reviews, products = batch.reviews[block], batch.product_of[block]

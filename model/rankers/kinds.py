@@ -17,6 +17,7 @@ class Kind(NamedTuple):
     tables: frozenset[str] = frozenset()
     learns_from_unvoted: bool = False
     holds_all_reviews: bool = False  # in memory while it trains, so that training.max_reviews bounds them
+    reads_stars: bool = False  # in a last step
 
     @property
     def learns(self) -> bool:
@@ -33,10 +34,10 @@ _ON_VECTORS = _TREES | {"text", "network", "embedding"}
 _ON_ENCODER = _TREES | {"text", "network", "encoder"}
 
 KINDS: dict[str, Kind] = {
-    "premise-plus": Kind("plus:PlusRanker", _ON_VECTORS | {"photos", "plus"}, True, True),
+    "premise-plus": Kind("plus:PlusRanker", _ON_VECTORS | {"photos", "plus"}, True, True, True),
     "premise": Kind("networks:PremiseRanker", _ON_VECTORS | {"photos"}),
     "premise-bert": Kind("encoders:PremiseBertRanker", _ON_ENCODER | {"photos"}),
-    "lambdamart": Kind("lambdamart:LambdaMartRanker", _TREES, holds_all_reviews=True),
+    "lambdamart": Kind("lambdamart:LambdaMartRanker", _TREES, holds_all_reviews=True, reads_stars=True),
     "fusion": Kind("networks:FusionRanker", _ON_VECTORS | {"photos"}),
     "gru": Kind("networks:GruRanker", _ON_VECTORS),
     "bert-cls": Kind("encoders:BertClsRanker", _ON_ENCODER),

@@ -3,7 +3,7 @@
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -23,16 +23,33 @@ LEAST_TEXTS = 3
 MIXER = np.uint32(2654435761)
 
 
+class Grams(NamedTuple):
+    """The tokens of some texts, end to end."""
+
+    texts: int
+    tokens: pa.DictionaryArray
+    rows: np.ndarray  # each token's text
+    words: np.ndarray  # each token's column
+    pairs: np.ndarray  # the column of each token with the next, even where that opens another text
+
+    def counted(self) -> sparse.csr_array:
+        paired = self.rows[1:] == self.rows[:-1]
+        rows, columns = np.append(self.rows, self.rows[1:][paired]), np.append(self.words, self.pairs[paired])
+        return _counted(rows, columns, (self.texts, 2 * WORDS))
+
+
 def word_grams(texts: pa.ChunkedArray) -> sparse.csr_array:
+    return placed_grams(texts).counted()
+
+
+def placed_grams(texts: pa.ChunkedArray) -> Grams:
     sentences = sentences_of(texts.combine_chunks(), READING)
     tokens = sentences.values.values.dictionary_encode()
     distinct = np.array([zlib.crc32(word) for word in tokens.dictionary.cast(pa.binary()).to_pylist()], np.uint32)
     words = distinct[tokens.indices.to_numpy()]
     rows = owners_of(np.diff(sentences.values.offsets.to_numpy()[sentences.offsets.to_numpy()]))
-    paired = rows[1:] == rows[:-1]
-    pairs = ((words[:-1] * MIXER + words[1:]) * MIXER)[paired]
-    columns = np.concatenate([_top_bits(words, WORDS), WORDS + _top_bits(pairs, WORDS)])
-    return _counted(np.concatenate([rows, rows[1:][paired]]), columns, (len(texts), 2 * WORDS))
+    pairs = (words[:-1] * MIXER + words[1:]) * MIXER
+    return Grams(len(texts), tokens, rows, _top_bits(words, WORDS), WORDS + _top_bits(pairs, WORDS))
 
 
 def byte_runs(texts: pa.ChunkedArray) -> sparse.csr_array:

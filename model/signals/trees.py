@@ -32,6 +32,11 @@ def predict(trees: Booster, columns: np.ndarray, rounds: int | None = None) -> n
     return np.asarray(trees.predict(columns, num_iteration=rounds, raw_score=True))
 
 
+def contributions(trees: Booster, columns: np.ndarray) -> np.ndarray:
+    """TreeSHAP: each column's share of the prediction, and last the share that all rows have."""
+    return np.asarray(trees.predict(columns, pred_contrib=True))
+
+
 def save_trees(trees: Booster, path: Path) -> None:
     path.write_text(trees.model_to_string())
 

@@ -14,6 +14,7 @@ from model.progress import Progress
 from pipelines.catalogue import Catalogue
 from pipelines.photos.download import cached_path, download
 from pipelines.photos.settings import PhotoSection
+from pipelines.shards import ShardFolder
 from pipelines.sources.photo_lists import URL
 from pipelines.workspace import Workspace
 
@@ -39,6 +40,11 @@ def addresses_in(catalogue: Catalogue, max_photos: int | None = None) -> set[str
     return addresses
 
 
+def last_seen(shards: ShardFolder) -> pa.Table:
+    folder = shards / "photos"
+    return folder.read(LAST_SEEN) if folder.rows_in(LAST_SEEN) else FILES.empty_table()
+
+
 def photo_files(
     workspace: Workspace, catalogue: Catalogue, max_photos: int, settings: PhotoSection, force: bool
 ) -> tuple[pa.Table, int]:
@@ -50,9 +56,7 @@ def photo_files(
         with workspace.lock("download"):
             downloaded, problems = download(sorted(urls), workspace.downloads, settings)
 
-    folder = workspace.shard_folder / "photos"
-    last = folder.read(LAST_SEEN).to_pylist() if folder.rows_in(LAST_SEEN) and not force else []
-    known = {row["address"]: row for row in last}
+    known = {} if force else {row["address"]: row for row in last_seen(workspace.shard_folder).to_pylist()}
 
     def look_at(address: str) -> dict[str, Any]:
         if address in problems:
@@ -66,7 +70,7 @@ def photo_files(
             rows.append(row)
             progress.reach(len(rows))
     files = pa.Table.from_pylist(rows, FILES)
-    folder.write(LAST_SEEN, files)
+    (workspace.shard_folder / "photos").write(LAST_SEEN, files)
     return files, downloaded
 
 

@@ -22,11 +22,11 @@ from pipelines.store import Store
 # Equal scores are ordered by content, so neither votes nor row order can decide.
 RANKING = [("product_id", "ascending"), ("score", "descending"), ("text_key", "ascending"), ("review_id", "ascending")]
 READ = [*COLUMNS, "review_id", "rating", "posted_at", "votes", "down_votes", "label", "split"]
-KEPT = ["product_id", "review_id", "rank", "score", "display_rank", "rating"]
+KEPT = ["product_id", "review_id", "rank", "score", "display_rank", "rating", "row"]
 
 
 class Ranking(NamedTuple):
-    files: list[Path]  # with the columns KEPT, one for each bucket
+    files: dict[int, Path]  # by bucket, with the columns KEPT. `row` is the place in the catalogue's bucket
     reviews: int
     figures: pa.Table
 
@@ -43,7 +43,7 @@ def rank(scores: Scores, sketches: Store, relevant: int, display: DisplaySetting
 
     def rank_bucket(bucket: int) -> Ranking | None:
         reviews = catalogue.reviews(bucket, READ)
-        reviews = reviews.filter(posted_by(reviews, scores.as_of))
+        reviews = reviews.append_column("row", [np.arange(len(reviews))]).filter(posted_by(reviews, scores.as_of))
         if not len(reviews):
             return None
         reviews = reviews.append_column("score", scores.of(bucket, reviews)).combine_chunks().sort_by(RANKING)
@@ -52,7 +52,7 @@ def rank(scores: Scores, sketches: Store, relevant: int, display: DisplaySetting
         reviews = rank_table(reviews, matrix.reshape(len(stored), -1), catalogue.ages(reviews), display)
         file = folder / f"{bucket}.arrow"
         feather.write_feather(reviews.select(KEPT), file)
-        return Ranking([file], len(reviews), product_figures(reviews, scores.model.card.ranker, relevant))
+        return Ranking({bucket: file}, len(reviews), product_figures(reviews, scores.model.card.ranker, relevant))
 
     found, progress = [], Progress("publish: ranking", "buckets", len(catalogue.buckets))
     with ThreadPoolExecutor(threads()) as pool:
@@ -61,5 +61,5 @@ def rank(scores: Scores, sketches: Store, relevant: int, display: DisplaySetting
             progress.reach(done)
     if not found:
         raise UserError(f"Every review was posted after {scores.as_of}. Choose a later date, or check posted_at.")
-    files = [file for ranking in found for file in ranking.files]
+    files = {bucket: file for ranking in found for bucket, file in ranking.files.items()}
     return Ranking(files, sum(one.reviews for one in found), pa.concat_tables(one.figures for one in found))

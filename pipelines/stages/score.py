@@ -39,14 +39,21 @@ class Scores:
     def scored(self) -> int:
         return int(np.count_nonzero(~(self.anew.astype("datetime64[D]") > np.datetime64(self.as_of))))
 
+    @property
+    def ranker(self) -> Ranker:
+        return _loaded(self.model, Parcel(self.model.folder))
+
+    def stored(self, bucket: int, keys: pa.Array) -> np.ndarray:
+        """What the ranker's `score` gave."""
+        stored = self.store.lookup(bucket, keys)
+        if "score" in stored.column_names:
+            return stored["score"].to_numpy()
+        return np.column_stack([column.to_numpy() for column in stored.drop_columns("key").columns])
+
     def of(self, bucket: int, reviews: pa.Table) -> pa.ChunkedArray:
         """`reviews` holds whole products, and their `rating`."""
-        stored = self.store.lookup(bucket, self.features.score_keys(bucket, reviews))
-        if "score" in stored.column_names:
-            return stored["score"]
-        signals = np.column_stack([column.to_numpy() for column in stored.drop_columns("key").columns])
-        ranker = _loaded(self.model, Parcel(self.model.folder))
-        return pa.chunked_array([finished(ranker, signals, stars_among(reviews))])
+        stored = self.stored(bucket, self.features.score_keys(bucket, reviews))
+        return pa.chunked_array([stored if stored.ndim == 1 else finished(self.ranker, stored, stars_among(reviews))])
 
 
 def score_table(features: Features, ranker: Ranker, bucket: int, reviews: pa.Table) -> pa.Table:

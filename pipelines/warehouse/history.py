@@ -8,6 +8,7 @@ from typing import Any
 import duckdb
 from pydantic import BaseModel, field_validator
 
+from model.errors import UserError
 from pipelines.database import connect
 from pipelines.queries import sql
 
@@ -19,6 +20,7 @@ class PastRun(BaseModel):
     run_id: str
     as_of: date
     ranker: str
+    ranker_reason: str
     model_id: str
     started_at: datetime
     finished_at: datetime
@@ -26,6 +28,7 @@ class PastRun(BaseModel):
     is_synthetic: bool
     rows_read: int
     rows_rejected: int
+    rows_after_as_of: int
     reviews_ranked: int
     reviews_scored: int
     expected_rejects: int | None
@@ -47,6 +50,13 @@ def history(warehouse: duckdb.DuckDBPyConnection) -> list[PastRun]:
     """The last to finish first."""
     rows = warehouse.sql(sql("operate/history"), params={"expected": EXPECTED_REJECTS}).to_arrow_table()
     return [PastRun(**row) for row in rows.to_pylist()]
+
+
+def latest(warehouse: duckdb.DuckDBPyConnection) -> PastRun:
+    """The run of the greatest date, which top_reviews shows."""
+    if not (runs := history(warehouse)):
+        raise UserError("The warehouse holds no ranking. Run `premise rank` first.")
+    return max(runs, key=lambda run: run.as_of)
 
 
 def glance(path: Path) -> list[PastRun]:

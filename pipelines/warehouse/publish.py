@@ -18,11 +18,12 @@ from pipelines.photos.statuses import read_statuses
 from pipelines.queries import sql
 from pipelines.section import Section
 from pipelines.stages.rank import rank
+from pipelines.stages.reasons import reasons
 from pipelines.stages.score import Scores
 from pipelines.stages.sketches import sketch
 from pipelines.warehouse.current_tables import follow_sources
 from pipelines.warehouse.guards import GuardSettings, changed_at, guard, ndcg_drop
-from pipelines.warehouse.history import PastRun, history, last_night
+from pipelines.warehouse.history import PastRun, glance, history, last_night
 from pipelines.warehouse.replacing import replacing
 from pipelines.workspace import Workspace
 
@@ -30,6 +31,7 @@ from pipelines.workspace import Workspace
 class WarehouseSettings(Section):
     keep_dates: int = Field(default=30, ge=1)
     wait_seconds: float = Field(default=60, ge=0)
+    explained_reviews: int = Field(default=3, ge=0)
 
 
 class Rules(NamedTuple):
@@ -68,6 +70,9 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
         ranking = rank(scores, sketch(workspace, catalogue), rules.relevant, rules.display, scratch)
         figures, rejects = ranking.figures, catalogue.folder.read(REJECTS_FILE)
         metrics, leads = means(figures, ranker), comparisons(figures, ranker)
+        is_old = any(past.as_of > as_of for past in _standing(glance(workspace.warehouse), run))
+        top = 0 if is_old else rules.warehouse.explained_reviews
+        explained = reasons(scores, ranking, top, workspace.warehouse) if top else []
         counts = {
             "rows_read": catalogue.contents.rows_read,
             "rows_rejected": len(rejects),
@@ -77,7 +82,7 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
         }
 
         with replacing(workspace, rules.warehouse.wait_seconds) as warehouse:
-            runs = [past for past in history(warehouse) if run.is_synthetic or not past.is_synthetic]
+            runs = _standing(history(warehouse), run)
             last, flags = last_night(runs, run.is_synthetic), list(run.flags)
             if run.spares_nights and any(past.as_of == as_of and not past.is_backfill for past in runs):
                 raise StageError(f"{as_of} has been ranked on its night, and stays. Run again for the other dates.")
@@ -100,8 +105,10 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
             }
             _run(warehouse, "make_room", this_run=pa.Table.from_pylist([this_run]))
             _run(warehouse, "follow_runs")
-            for file in ranking.files:
+            for file in ranking.files.values():
                 _run(warehouse, "add_ranks", incoming=feather.read_table(file))
+            for file in explained:
+                _run(warehouse, "add_reasons", incoming=feather.read_table(file))
             outcome = {"finished_at": datetime.now(UTC).replace(tzinfo=None), "flags": "\n".join(flags) or None}
             of_products = figures.select(["product_id", "split", "metric"]).append_column("value", figures[ranker])
             _run(
@@ -114,8 +121,14 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
                 new_outcome=pa.Table.from_pylist([counts | outcome]),
             )
             _run(warehouse, "expire", retention=pa.table({"keep_dates": [rules.warehouse.keep_dates]}))
+            _run(warehouse, "expire_reasons")
             critical = _run(warehouse, "critical_shares").fetchone()
     return Report(counts, metrics, leads, greatest_date, critical, flags)
+
+
+def _standing(runs: list[PastRun], run: RunFacts) -> list[PastRun]:
+    """Real data replaces a demo."""
+    return [past for past in runs if run.is_synthetic or not past.is_synthetic]
 
 
 def _run(warehouse: duckdb.DuckDBPyConnection, statements: str, **tables: pa.Table) -> duckdb.DuckDBPyConnection:

@@ -5,3 +5,4 @@ DELETE FROM comparisons WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM product_metrics WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM star_mix WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM rejects WHERE run_id NOT IN (SELECT run_id FROM runs);
+DELETE FROM reasons WHERE run_id NOT IN (SELECT run_id FROM runs);

@@ -19,7 +19,7 @@ training.max_steps = 10
 sources.reviews = ["../shop"]
 schedule = { hour = 4, timezone = "Asia/Jakarta" }
 """
-NAMES = {"nightly-rank", "ingest", "tokenize", "embed", "regions", "train", "score", "publish", "backfill"}
+NAMES = {"nightly-rank", "ingest", "tokenize", "embed", "regions", "train", "score", "publish", "backfill", "study"}
 
 
 def deployments(environment):

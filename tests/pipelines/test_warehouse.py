@@ -133,9 +133,11 @@ def test_the_file_is_in_the_format_of_duckdb_1_0(two_nights):
     assert int.from_bytes(two_nights.warehouse.read_bytes()[12:20], "little") == 64
 
 
+SHOWN = [(1, "a", 30), (2, "c", 43), (3, "b", 20)]
 EXAMPLES = {
     "buried_critics": (slice(None), [(GOOD, None, 1, 0.33, 0.33)]),
     "top_reviews": (slice(2, 4), [(1, "a"), (2, "c"), (3, "b")]),
+    "why_on_top": (slice(2, 6), [(rank, review, "length", f"{size} characters") for rank, review, size in SHOWN]),
     "biggest_movers": (slice(1, 5), [("a", 1, 2, -1), ("b", 2, 3, -1)]),
     "worst_products": (slice(None), [(POOR, None, "test", 0.631), (GOOD, None, "test", 1.0)]),
     "metrics_over_time": (slice(2, 4), [("map", 0.75), ("ndcg@3", 0.815), ("ndcg@5", 0.815)] * 2),

@@ -1,0 +1,43 @@
+"""The reasons of premise-plus and LambdaMART."""
+
+from collections.abc import Iterator
+from typing import cast
+
+import numpy as np
+
+from model.explanation.factors import lambdamart_factors, plus_factors
+from model.explanation.reasons import Reason, Scored, counted
+from model.explanation.wording import weighty_words
+from model.plus.reading import NAMES
+from model.rankers.interface import Ranker
+from model.rankers.lambdamart import LambdaMartRanker
+from model.rankers.plus import PlusRanker
+from model.signals.counts import BASIC_NAMES
+
+
+def tree_reasons(ranker: Ranker, scored: Scored) -> Iterator[list[Reason]]:
+    names: tuple[str, ...]
+    if isinstance(ranker, PlusRanker):
+        factors, names = plus_factors(ranker, scored.signals, scored.stars), NAMES
+        tf_idf, weights = ranker.reader.words, ranker.experts.weights.shares @ ranker.experts.weights.words
+    else:
+        ranker = cast(LambdaMartRanker, ranker)
+        factors, names = lambdamart_factors(ranker, scored.signals, scored.stars), BASIC_NAMES
+        tf_idf, weights = ranker.tf_idf, ranker.wording.weights
+    phrases = weighty_words(tf_idf, weights, scored.examples.reviews["text"], np.sign(factors["wording"]))
+    for row, signals in enumerate(scored.signals.tolist()):
+        own, mean = scored.stars[row]
+        evidence = _evidence(dict(zip(names, signals, strict=False)))
+        evidence["wording"] = ", ".join(f"“{phrase}”" for phrase in phrases[row])
+        evidence["stars"] = f"{own:.2g} of 5, where the product's mean is {mean:.1f}" if scored.is_rated[row] else ""
+        yield [Reason(kind, float(shares[row]), evidence.get(kind) or None) for kind, shares in factors.items()]
+
+
+def _evidence(signals: dict[str, float]) -> dict[str, str]:
+    evidence = {"length": counted(signals["length"], "character"), "layout": counted(signals["lines"] + 1, "line")}
+    if "photos" in signals:
+        evidence["layout"] += f", {counted(signals['bullets'], 'bullet')}" if signals["bullets"] else ""
+        evidence["photos"] = counted(signals["photos"], "photo")
+        evidence["vocabulary"] = counted(signals["distinct words"], "distinct word")
+        evidence["description"] = f"uses {signals['description covered']:.0%} of its words, weighed by rarity"
+    return evidence

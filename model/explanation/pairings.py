@@ -1,0 +1,79 @@
+"""A review's matches in its writer's words, and as boxes on its photos."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from model.examples import Examples
+from model.explanation import matches
+from model.explanation.of_networks import matching_network
+from model.explanation.passages import passage_of_tokens, passages_of
+from model.explanation.scorer import Document, Scorer
+from model.ragged import starts_of
+
+WORDS_SHOWN = 5
+
+
+class Spot(NamedTuple):
+    """A sentence, some words of it, a photo, or a region of it. A learned row is none of them."""
+
+    of_product: bool
+    sentence: str | None = None
+    words: tuple[str, ...] = ()
+    photo: int | None = None
+    region: int | None = None
+
+
+@dataclass
+class Pairing:
+    left: Spot
+    right: Spot
+    cosine: float  # the highest, where several scales match the same two
+    added: float
+
+
+def pairings_of(scorer: Scorer, product: Document, review: Document) -> list[Pairing] | None:
+    """The closest first. None if the ranker matches nothing."""
+    found = matching_network(scorer.ranker)
+    if found is None:
+        return None
+    network, weight = found
+    examples = scorer.examples(product, [review])
+    # An encoder's items are pieces of words, and not the tokens.
+    names_words = not hasattr(network, "encoder")
+    sides = {
+        True: _Side(product, examples.products, examples, True, names_words),
+        False: _Side(review, examples.reviews, examples, False, names_words),
+    }
+    pairings: dict[tuple[Spot, Spot], Pairing] = {}
+    for match in next(matches.matches_of(network, examples)).top:
+        left, right = (
+            sides[row.side not in (matches.REVIEW_TEXT, matches.REVIEW_PHOTOS)].spot(row) for row in match[:2]
+        )
+        pairings.setdefault((left, right), Pairing(left, right, match.cosine, 0)).added += weight * match.added
+    return list(pairings.values())
+
+
+class _Side:
+    def __init__(self, document: Document, row: pa.Table, examples: Examples, is_product: bool, names_words: bool):
+        sentences = row["sentences"][0].as_py()
+        self.is_product, self.names_words = is_product, names_words
+        self.words = examples.words.take(
+            pa.array([token for one in sentences for token in one], pa.int32())
+        ).to_pylist()
+        self.passages = passages_of(document.title, document.text)
+        self.passage_of = passage_of_tokens(self.passages)
+        self.first_tokens = starts_of(np.array([len(sentence) for sentence in sentences], int))
+        self.first_regions = starts_of(np.array([len(photo.classes) for photo in document.photos], int))
+
+    def spot(self, row: matches.Row) -> Spot:
+        if row.side == matches.LEARNED:
+            return Spot(self.is_product)
+        if row.side in (matches.PRODUCT_PHOTOS, matches.REVIEW_PHOTOS):
+            region = int(row.items[0] - self.first_regions[row.group]) if row.items else None
+            return Spot(self.is_product, photo=row.group, region=region)
+        words = dict.fromkeys(self.words[item] for item in row.items) if self.names_words else {}
+        passage = self.passages[self.passage_of.take(self.first_tokens[row.group], mode="clip")]
+        return Spot(self.is_product, passage.text, tuple(words)[:WORDS_SHOWN])

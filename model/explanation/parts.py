@@ -1,0 +1,60 @@
+"""What each sentence, each photo and the stars add to a score, found by scoring the review without some of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from model.explanation.passages import Passage, joined, passage_of_tokens, passages_of
+from model.explanation.scorer import Document, Scorer
+from model.explanation.shapley import shapley
+from model.progress import Progress
+from model.rankers.networks import NetworkRanker
+
+# Bounds the memory that the variants of a huge review take.
+CHARACTERS_AT_ONCE = 2_000_000
+
+
+class Share(NamedTuple):
+    added: float
+    without: float  # the score, if this alone is left out
+
+
+class Parts(NamedTuple):
+    base: float  # the score of an empty review with the product's mean stars
+    passages: list[tuple[Passage, Share | None]]  # None: it lies beyond what the ranker reads
+    photos: list[Share]
+    stars: Share
+
+    @property
+    def total(self) -> float:
+        shares = [*(share for _, share in self.passages), *self.photos, self.stars]
+        return self.base + sum(share.added for share in shares if share)
+
+
+def parts_of(scorer: Scorer, product: Document, review: Document, stars: np.ndarray) -> Parts:
+    """`stars` holds the review's rating and the product's mean."""
+    passages = passages_of(review.title, review.text)
+    count = len(passages)
+    if isinstance(scorer.ranker, NetworkRanker):
+        # Or a passage would be credited for what it adds once earlier ones have made room for it.
+        owners = passage_of_tokens(passages)
+        count = owners[scorer.text.max_tokens - 1] + 1 if len(owners) > scorer.text.max_tokens else count
+    key, at_once = review.text_key, 1 + CHARACTERS_AT_ONCE // (len(review.whole) + 1000)
+
+    def variant(case: np.ndarray) -> Document:
+        photos = [photo for photo, is_kept in zip(review.photos, case[count:-1], strict=True) if is_kept]
+        return Document(None, joined(passages[:count], case[:count]), photos, key)
+
+    def scores_of(cases: np.ndarray) -> np.ndarray:
+        progress, scores = Progress("explain", "variants", len(cases)), []
+        for start in range(0, len(cases), at_once):
+            some = cases[start : start + at_once]
+            rated = np.where(some[:, -1:], stars, stars[[1, 1]])
+            scores.append(scorer.scores(product, [variant(case) for case in some], rated))
+            progress.reach(start + len(some))
+        return np.concatenate(scores)
+
+    found = shapley(scores_of, count + len(review.photos) + 1)
+    shares = [Share(*pair) for pair in zip(found.added.tolist(), found.without.tolist(), strict=True)]
+    read = [(passage, shares[place] if place < count else None) for place, passage in enumerate(passages)]
+    return Parts(float(found.base), read, shares[count:-1], shares[-1])

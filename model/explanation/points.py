@@ -1,0 +1,79 @@
+"""The points of a product's description, and which of them a text touches. It goes by words, whatever the ranker."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from gensim.parsing import PorterStemmer
+from gensim.parsing.preprocessing import STOPWORDS
+
+from model.explanation.passages import passages_of, tokens_of
+
+MOST_POINTS = 200
+KEY_WORDS = 3
+# A word in more than this share of the catalogue's reviews, or of its descriptions' sentences, marks no point.
+COMMON = 0.25
+# A word in fewer texts is never common, however small the catalogue.
+LEAST_COMMON = 10
+
+_stem = lru_cache(maxsize=100_000)(PorterStemmer().stem)
+
+
+class Point(NamedTuple):
+    text: str
+    key_words: dict[str, str]  # by stem
+    share: float  # of the product's reviews that touch it
+
+    def touched_by(self, stems: dict[str, str]) -> list[str]:
+        return [stems[stem] for stem in self.key_words if stem in stems]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Samples of the texts against which a word counts as common or as particular to the product."""
+
+    own_reviews: Sequence[str]
+    reviews: Sequence[str]
+    descriptions: Sequence[str]
+
+
+def stems_of(texts: Sequence[str]) -> list[dict[str, str]]:
+    """Each text's words by their stems. Stems and stop words are English, and leave most other words as they are."""
+    words = ([token.partition("'")[0] for token in tokens] for tokens in tokens_of(texts))
+    return [{_stem(word): word for word in own if word not in STOPWORDS and _is_word(word)} for own in words]
+
+
+def points_of(title: str | None, description: str | None, usage: Usage) -> list[Point]:
+    """A sentence is a point if it has a key word. Those are the rare words that this product's reviewers use most."""
+    sentences = list(dict.fromkeys(passage.text for passage in passages_of(None, description, MOST_POINTS)))
+    described = [passage.text for text in usage.descriptions for passage in passages_of(None, text)]
+    own_stems = stems_of(usage.own_reviews)
+    own, anywhere = _counts(own_stems), Counter[str]()
+    left_out = set(stems_of([title or ""])[0])  # Naming the product touches nothing.
+    for texts in (usage.reviews, described):
+        counts = _counts(stems_of(texts))
+        left_out |= {stem for stem, count in counts.items() if count >= max(LEAST_COMMON, COMMON * len(texts))}
+        anywhere += counts
+
+    def keyness(stem: str) -> float:
+        return (
+            math.sqrt(own[stem] + 0.1) * math.log((len(usage.reviews) + len(described) + 2) / (anywhere[stem] + 1)) ** 2
+        )
+
+    points = []
+    for sentence, stems in zip(sentences, stems_of(sentences), strict=True):
+        if keys := sorted((stem for stem in stems if stem not in left_out), key=keyness, reverse=True)[:KEY_WORDS]:
+            touching = sum(any(stem in review for stem in keys) for review in own_stems)
+            points.append(Point(sentence, {stem: stems[stem] for stem in keys}, touching / max(1, len(own_stems))))
+    return points
+
+
+def _is_word(token: str) -> bool:
+    return any(map(str.isalpha, token)) and not (token.isascii() and len(token) < 3)
+
+
+def _counts(texts: list[dict[str, str]]) -> Counter[str]:
+    return Counter(stem for stems in texts for stem in stems)

@@ -1,0 +1,110 @@
+"""Fits one model on one domain, and keeps of it only numbers: predictions, token weights and deletions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from sklearn.metrics import roc_curve
+
+from model.progress import Progress
+from model.study.deletion import deletions
+from model.study.domain import Domain, Lesson
+from model.study.features import GROUPS, Features
+from model.study.svm import Design, Svm
+from model.study.texts import Texts
+from model.study.tfidf import Tfidf
+
+BASELINES = ("constant", "length")
+MODELS = (*BASELINES, "svm", "tfidf", "han", "bert")
+WEIGHING = ("tfidf", "han", "bert")
+MOST_DELETIONS = 2000
+HAN_DEV_REVIEWS = 3000
+
+# "dev", and "test/DOMAIN" for every domain: predicted values. "helpful": the classes of the domain's own test
+# reviews. "weights": of their tokens. "deletion/*". "removed/GROUP/*", "added/GROUP/*", "category/NAME": ablations.
+Outcome: TypeAlias = dict[str, np.ndarray]
+Predict: TypeAlias = Callable[[Texts], np.ndarray]
+
+
+@dataclass(frozen=True)
+class BertSample:
+    encoder: str
+    train: int
+
+    @property
+    def dev(self) -> int:
+        return self.train // 4
+
+    @property
+    def test(self) -> int:
+        return self.train // 2
+
+
+def fit(model: str, domain: Domain, domains: Sequence[Domain], features: Features, bert: BertSample) -> Outcome:
+    train, dev = domain.train.lesson, domain.dev.lesson
+    if model == "constant":
+        return _judged(lambda texts: np.tile([train.values.mean(), 0], (len(texts), 1)), dev, domain, domains)
+    if model in ("length", "svm"):
+        svm = Svm(Design(features, train.texts), train, dev, GROUPS if model == "svm" else ["length"])
+        return _judged(svm.predict, dev, domain, domains) | (_ablations(svm, domain) if model == "svm" else {})
+    if model == "tfidf":
+        tfidf = Tfidf(train, dev)
+        return _weighed(tfidf.predict, tfidf.weigh, dev, domain, domains)
+    if model == "han":
+        from model.study.han import fit_han
+
+        network = fit_han(train, domain.dev.first(HAN_DEV_REVIEWS).lesson)
+        return _weighed(network.predict, network.weigh, dev, domain, domains)
+    from model.study.bert import fit_bert
+
+    dev = domain.dev.first(bert.dev).lesson
+    network = fit_bert(bert.encoder, domain.train.first(bert.train).lesson, dev)
+    return _weighed(network.predict, network.weigh, dev, domain, domains, bert.test)
+
+
+def _judged(
+    predict: Predict, dev: Lesson, domain: Domain, domains: Sequence[Domain], most: int | None = None
+) -> Outcome:
+    """The classes are parted where dev's balanced accuracy is best."""
+    on_dev, on_tests = predict(dev.texts), {one.name: predict(one.test.first(most).texts) for one in domains}
+    false_rate, true_rate, cuts = roc_curve(dev.helpful, on_dev[:, 1], drop_intermediate=False)
+    # The first cut calls nothing helpful, which leaves precision undefined.
+    cut = cuts[1:][(true_rate - false_rate)[1:].argmax()]
+    values = {f"test/{name}": outputs[:, 0] for name, outputs in on_tests.items()}
+    return values | {"dev": on_dev[:, 0], "helpful": on_tests[domain.name][:, 1] >= cut}
+
+
+def _weighed(
+    predict: Predict, weigh: Predict, dev: Lesson, domain: Domain, domains: Sequence[Domain], most: int | None = None
+) -> Outcome:
+    outcome, texts = _judged(predict, dev, domain, domains, most), domain.test.first(most).texts
+    weights = weigh(texts)
+    deleted = deletions(predict, texts, outcome[f"test/{domain.name}"], weights, MOST_DELETIONS)
+    return outcome | {"weights": weights} | {f"deletion/{name}": values for name, values in deleted.items()}
+
+
+def _ablations(whole: Svm, domain: Domain) -> Outcome:
+    train, dev, design, outcome = domain.train.lesson, domain.dev.lesson, whole.design, {}
+    categories = [name for name in design.names if name in design.features.lexicon.names]
+    progress = Progress("study", "ablations", len(GROUPS) + len(categories))
+    for done, group in enumerate(GROUPS, 1):
+        variants = {"removed": Svm(design, train, dev, [other for other in GROUPS if other != group], whole)}
+        if group != "length":
+            variants["added"] = Svm(design, train, dev, ["length", group])
+        for change, svm in variants.items():
+            found = _judged(svm.predict, dev, domain, [domain])
+            outcome[f"{change}/{group}/values"] = found[f"test/{domain.name}"]
+            outcome[f"{change}/{group}/helpful"] = found["helpful"]
+        progress.reach(done)
+    # Without the tokens, which would stand in for any category's words.
+    made = Svm(design, train, dev, [group for group in GROUPS if group != "token"])
+    outcome["all categories"] = made.values_without(None, train, domain.test.texts)
+    for done, name in enumerate(categories, len(GROUPS) + 1):
+        outcome[f"category/{name}"] = made.values_without(name, train, domain.test.texts)
+        progress.reach(done)
+    return outcome
+
+
+def part_of(outcome: Outcome, prefix: str) -> Outcome:
+    return {key.removeprefix(prefix): values for key, values in outcome.items() if key.startswith(prefix)}

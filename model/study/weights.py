@@ -1,0 +1,71 @@
+"""Where a model's token weights fall: on which lexicon categories, words and parts of a review.
+
+A sum of weights mostly tells how common the words are. So it is divided by the sum that they would get if the model
+weighed all of a review's tokens alike. That is the lift, and rankings go by it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from model.study.bootstrap import Row, corrected, ratio
+from model.study.domain import Reviews
+from model.study.lexicons import Lexicon
+from model.study.texts import PLACES
+
+# What fewer test reviews hold gets no lift.
+LEAST_REVIEWS = 20
+LEAST_REVIEWS_OF_WORD = 10
+
+
+class Weights:
+    def __init__(self, test: Reviews, weights: np.ndarray, is_signed: bool) -> None:
+        """`weights` has one for each token, and NaN for those that the model did not read."""
+        self.test, self.is_signed, self.raw = test, is_signed, weights
+        owners, sizes = test.texts.owners, np.abs(np.nan_to_num(weights))
+        totals = np.bincount(owners, sizes)[owners]
+        self.is_read = ~np.isnan(weights) & (totals > 0)
+        self.shares = np.nan_to_num(ratio(sizes, totals))
+        self.even_shares = self.is_read / np.bincount(owners, self.is_read).clip(1)[owners]
+
+    def by_category(self, lexicon: Lexicon) -> list[Row]:
+        texts = self.test.texts
+        return self._rows("category", lexicon.names, lexicon.members(texts.words)[texts.word_numbers])
+
+    def by_place(self) -> list[Row]:
+        return self._rows("position", PLACES, sparse.eye_array(len(PLACES), format="csr")[self.test.texts.places])
+
+    def by_word(self) -> dict[str, Row]:
+        """Each common word's lift, and the mean of its weights."""
+        texts = self.test.texts
+        columns = (self.shares, self.even_shares, np.nan_to_num(self.raw), self.is_read)
+        shares, even, sums, counts = (np.bincount(texts.word_numbers, column) for column in columns)
+        reviews = (texts.by_word(self.even_shares) > 0).sum(0)
+        return {
+            texts.words[word].as_py(): {"lift": shares[word] / even[word], "mean": sums[word] / counts[word]}
+            for word in np.flatnonzero(reviews >= LEAST_REVIEWS_OF_WORD)
+        }
+
+    def _rows(self, kind: str, names: Sequence[str], members: sparse.csr_array) -> list[Row]:
+        """`members` is [tokens, names]."""
+        owners, bootstrap = self.test.texts.owners, self.test.bootstrap
+        shares, even = (
+            sparse.csr_array((values, (owners, np.arange(len(owners))))) @ members
+            for values in (self.shares, self.even_shares)
+        )
+        reviews, totals, even_totals = (even > 0).sum(0), bootstrap.totals(shares), bootstrap.totals(even)
+        effects = ratio(np.nan_to_num(self.raw) @ members, self.is_read @ members)
+        rows = [
+            {
+                "kind": kind,
+                "name": names[column],
+                "reviews": int(reviews[column]),
+                "weight_share": float(totals[0, column] / self.shares.sum()),
+                "effect": float(effects[column]) if self.is_signed else None,
+                **bootstrap.tested(ratio(totals[:, column], even_totals[:, column]), null=1),
+            }
+            for column in np.flatnonzero(reviews >= LEAST_REVIEWS).tolist()
+        ]
+        rows.sort(key=lambda row: -row["value"])
+        return corrected([row | {"rank": rank} for rank, row in enumerate(rows, 1)])

@@ -1,0 +1,125 @@
+"""From a catalogue to the study's domains: the whole data set, and its categories."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.errors import UserError
+from model.keys import keys_of, seeds_of
+from model.labels import SPLITS, votes_of
+from model.progress import log
+from model.study.domain import Domain, Reviews
+from model.study.labels import SHARES, Labelling, Labels, labels_of
+from model.study.texts import Texts
+from pipelines.catalogue import Catalogue
+
+FACTS = ["product_id", "review_id", "posted_at", "votes", "down_votes", "label", "split", "category", "length"]
+LEAST_REVIEWS = {"train": 100, "dev": 20, "test": 30}
+LEAST_OF_A_CLASS = 3
+LEAST_TEST_PRODUCTS = 5
+
+
+class DataSet:
+    """Holds the reviews' facts. Texts are read only for the reviews of a domain."""
+
+    def __init__(self, name: str, catalogue: Catalogue, is_synthetic: bool, most_reviews: int) -> None:
+        self.name, self.catalogue, self.is_synthetic, self.most_reviews = name, catalogue, is_synthetic, most_reviews
+        self.facts = facts = pa.concat_tables(catalogue.read(part, FACTS) for part in catalogue.contents.reviews)
+        self.up_votes = votes_of(facts["votes"], facts["label"]).astype(float)
+        if not self.up_votes.any():
+            raise UserError(
+                f"{name} has no review with a vote, so nothing says which are helpful. "
+                "Name the votes with --map votes=COLUMN, or study other reviews with --data."
+            )
+        self.splits = pc.index_in(facts["split"], pa.array(SPLITS)).fill_null(-1).to_numpy()
+        ids = (facts[column].combine_chunks().cast(pa.binary()) for column in ("product_id", "review_id"))
+        shuffled = np.argsort(seeds_of(keys_of(*ids).to_pylist()), kind="stable")
+        self.usable = shuffled[((self.splits >= 0) & (facts["length"].to_numpy() > 0))[shuffled]]
+        products = pa.concat_tables(
+            catalogue.read(part, ["product_id", "category"]) for part in catalogue.contents.products
+        )
+        of_product = products["category"].take(pc.index_in(facts["product_id"], products["product_id"]))
+        self.categories = pc.coalesce(facts["category"], of_product)
+
+    def has_category(self, category: str) -> bool:
+        return pc.index(self.categories, category).as_py() >= 0
+
+    def usual_labelling(self, wishes: Labelling) -> Labelling:
+        """The ratio, if enough reviews have one. It depends least on how long a review has been shown."""
+        labels = self._labels(ratio := replace(wishes, kind="ratio"))
+        return replace(wishes, kind="log-votes") if self._lack(self._rows(labels, None), labels) else ratio
+
+    def domains(self, labelling: Labelling, named: Sequence[str], largest: int) -> list[Domain]:
+        """The whole, the named categories, and so many of the largest that have enough reviews."""
+        if labelling.kind in SHARES and self.facts["down_votes"].null_count == len(self.facts):
+            raise UserError(
+                f"{self.name} has no down votes, which the label {labelling.kind} needs. "
+                "Name them with --map down_votes=COLUMN, or use --label log-votes or --label threshold."
+            )
+        labels, categories = self._labels(labelling), list(named)
+        labelled = self.categories.take(self._rows(labels, None))
+        sizes = pa.table({"name": labelled.drop_null()}).group_by("name").aggregate([([], "count_all")])
+        for category, size in sorted(zip(*sizes.to_pydict().values(), strict=True), key=lambda x: (-x[1], x[0])):
+            if len(categories) >= len(named) + largest or size < sum(LEAST_REVIEWS.values()):
+                break
+            if size < len(labelled) and not self._lack(self._rows(labels, category), labels):
+                categories.append(category)
+        return [self._domain(labelling, labels, category) for category in (None, *categories)]
+
+    def _labels(self, labelling: Labelling) -> Labels:
+        down = self.facts["down_votes"]
+        # Many sites leave a count of zero empty.
+        other = down.fill_null(0).to_numpy() if down.null_count < len(down) else np.full(len(down), np.nan)
+        return labels_of(labelling, self.up_votes, other, self.splits == 0)
+
+    def _rows(self, labels: Labels, category: str | None) -> np.ndarray:
+        wanted = ~np.isnan(labels.values)
+        if category is not None:
+            wanted &= pc.equal(self.categories, category).fill_null(False).to_numpy()
+        return self.usable[wanted[self.usable]]
+
+    def _lack(self, rows: np.ndarray, labels: Labels) -> str | None:
+        rows = rows[: self.most_reviews]
+        for number, (split, least) in enumerate(LEAST_REVIEWS.items()):
+            helpful = labels.helpful[rows[self.splits[rows] == number]]
+            if len(helpful) < least:
+                return f"{len(helpful)} labelled {split} reviews, and needs {least}"
+            if min(helpful.sum(), (~helpful).sum()) < LEAST_OF_A_CLASS:
+                classes = f"{helpful.sum()} helpful and {(~helpful).sum()} unhelpful {split} reviews"
+                return f"{classes}, and needs {LEAST_OF_A_CLASS} of each"
+        products = pc.count_distinct(self.facts["product_id"].take(rows[self.splits[rows] == 2])).as_py()
+        return f"{products} test products, and needs {LEAST_TEST_PRODUCTS}" if products < LEAST_TEST_PRODUCTS else None
+
+    def _domain(self, labelling: Labelling, labels: Labels, category: str | None) -> Domain:
+        name = self.name if category is None else f"{self.name}: {category}"
+        labelled = self._rows(labels, category)
+        rows = labelled[: self.most_reviews]
+        self._require_enough(name, rows, labels)
+        log.info("study: reading %s reviews of %s", f"{len(rows):,}", name)
+        texts, facts = Texts.of(self._written(rows)), self.facts.take(rows)
+        columns = {"value": labels.values, "helpful": labels.helpful, "votes": labels.votes, "up_votes": self.up_votes}
+        own = {"product_id": facts["product_id"], "review_id": facts["review_id"], "age": self.catalogue.ages(facts)}
+        reviews = Reviews(texts, pa.table(own | {column: values[rows] for column, values in columns.items()}))
+        # A text of invisible characters has no token.
+        self._require_enough(name, rows[texts.sizes > 0], labels)
+        splits = (reviews.take(np.flatnonzero((self.splits[rows] == n) & (texts.sizes > 0))) for n in range(3))
+        return Domain(name, labelling.kind, labels.meaning, self.is_synthetic, len(labelled), *splits)
+
+    def _require_enough(self, name: str, rows: np.ndarray, labels: Labels) -> None:
+        if lack := self._lack(rows, labels):
+            raise UserError(
+                f"Too few reviews to study: {name} has {lack}. Its label is {labels.meaning}. Add reviews of more "
+                "products, or change --label, --least-votes, --threshold, --helpful-above or --category."
+            )
+
+    def _written(self, rows: np.ndarray) -> pa.Table:
+        ordered, tables, start = np.sort(rows), [], 0
+        for part in self.catalogue.contents.reviews:
+            first, last = np.searchsorted(ordered, [start, start + part.rows])
+            if first < last:
+                tables.append(self.catalogue.read(part, ["title", "text"]).take(ordered[first:last] - start))
+            start += part.rows
+        return pa.concat_tables(tables).take(np.searchsorted(ordered, rows))

@@ -1,0 +1,10 @@
+-- A product's reviews on a date, in the page's order, with their photos.
+WITH pictured AS (
+    SELECT review_id, list(address ORDER BY position) AS photos FROM photos WHERE product_id = $product GROUP BY review_id
+)
+SELECT review_id, rank, display_rank, score, title, text, rating, votes, down_votes, photos
+FROM ranked_reviews
+JOIN reviews USING (product_id, review_id)
+LEFT JOIN pictured USING (review_id)
+WHERE as_of = $as_of AND product_id = $product
+ORDER BY display_rank;

@@ -1,0 +1,6 @@
+-- The last year's nights. Backfills are left out, since they were judged on later votes.
+SELECT runs.as_of, metric, metrics.ranker, metrics.ranker = runs.ranker AS is_used, value, ci_low, ci_high
+FROM metrics
+JOIN runs USING (run_id)
+WHERE NOT is_backfill AND split = $split AND runs.as_of > $as_of - INTERVAL 1 YEAR
+ORDER BY runs.as_of;

@@ -1,0 +1,116 @@
+import json
+import re
+
+import pytest
+
+from benchmarks.faithfulness import faithfulness
+from flows.explain import draft, explain
+from model.errors import UserError
+from pipelines.explanation.explaining import drafted, explained
+from pipelines.explanation.published import Published
+from pipelines.stages import reasons
+from tests.pages import MARKUP
+
+PRODUCT = "synthetic-000"
+GAPS = """
+SELECT count(*), max(abs(score - total)) FROM top_reviews
+JOIN (SELECT product_id, review_id, sum(contribution) AS total FROM reasons GROUP BY ALL) USING (product_id, review_id)
+"""
+EXPLAINED = "SELECT DISTINCT product_id, review_id FROM reasons ORDER BY ALL"
+FIRST = "SELECT product_id, review_id FROM top_reviews WHERE display_rank <= 3 ORDER BY ALL"
+AWKWARD = ["Fine", "1. The lid.\n\n2. The base!!! It's “good.” 好用。很好", "It lasts. " * 90, MARKUP, "... ?"]
+
+
+@pytest.mark.parametrize(
+    ("ranker", "matching"),
+    [("length", None), ("lambdamart", None), ("premise", None), ("gru", None), ("premise-plus", "always")],
+)
+def test_parts_and_reasons_add_up_to_the_published_score(shop, ranker, matching):
+    for row, text in zip(shop.rows, AWKWARD, strict=False):
+        row |= {"text": text, "rating": "" if text == "Fine" else row["rating"]}
+    shop.export()
+    shop.set({"ranker": ranker, "plus.matching": matching})
+    shop.night()
+
+    assert shop.query(GAPS) == [(36, pytest.approx(0, abs=1e-4))]
+    published = Published.read(shop.workspace, PRODUCT)
+    assert len(set(published.reviews["score"].to_pylist())) > 1
+    for review in published.reviews.to_pylist():
+        (found,) = explained(published, review["review_id"])
+        assert found.parts.total == pytest.approx(review["score"], abs=1e-4)
+        assert sum(one.contribution for one in found.reasons) == pytest.approx(review["score"], abs=1e-4)
+        assert (found.pairings is not None) == (ranker in ("premise", "premise-plus"))
+    if ranker == "premise":
+        measured = faithfulness(shop.root, products=2, reviews=12)
+        assert measured["explanation"]["fall_named"] > measured["explanation"]["fall_random"]
+        assert measured["attention"]["reviews"] > 0
+
+
+def test_a_draft_gets_the_score_and_rank_that_it_has_once_published(shop):
+    shop.set({"ranker": "lambdamart"})
+    shop.products[0]["description"] = "The carafe holds two litres. Its thermostat is precise."
+    shop.export()
+    shop.night()
+    text = "The carafe came loose once, but was easy to fix.<br>After six weeks it still works well &amp; quietly."
+    found = drafted(Published.read(shop.workspace, PRODUCT), "Solid", text, 4)
+    assert [point.text for point in found.untouched] == ["Its thermostat is precise."]
+
+    shop.export([*shop.rows, shop.rows[0] | {"review_id": "new", "title": "Solid", "text": text, "rating": 4}])
+    shop.night()
+    ((score, rank),) = shop.query("SELECT score, rank FROM top_reviews WHERE review_id = 'new'")
+    assert (found.review["score"], found.review["rank"]) == (pytest.approx(score, abs=1e-5), rank)
+
+
+def test_reasons_follow_the_first_reviews_and_only_new_ones_are_worked_out(shop, monkeypatch):
+    shop.night("2025-06-02")
+    gone, worked_out, real = shop.query(FIRST)[0], [], reasons.reasons_for
+    monkeypatch.setattr(reasons, "reasons_for", lambda *given: worked_out.append(found := real(*given)) or found)
+    shop.export([row for row in shop.rows if (row["product_id"], row["review_id"]) != gone])
+    shop.night("2025-06-03")
+    assert sum(map(len, worked_out)) == 1
+    assert gone not in shop.query(EXPLAINED)
+    assert shop.query(EXPLAINED) == shop.query(FIRST)
+
+    before = shop.query("FROM reasons ORDER BY ALL")
+    shop.night("2024-06-01")
+    assert shop.query("FROM reasons ORDER BY ALL") == before
+    shop.night("2025-06-04", settings={"warehouse.explained_reviews": 0})
+    assert shop.query(EXPLAINED) == []
+
+
+def test_mistakes_name_their_remedy(shop):
+    with pytest.raises(UserError, match="premise rank"):
+        explain(shop.root, {}, PRODUCT, None, None)
+    shop.night()
+    with pytest.raises(UserError, match=f"Did you mean.*{PRODUCT}"):
+        explain(shop.root, {}, PRODUCT.upper(), None, None)
+    with pytest.raises(UserError, match=r"no review 'nothing'.*Its first are"):
+        explain(shop.root, {}, PRODUCT, "nothing", None)
+    with pytest.raises(UserError, match="draft is empty"):
+        draft(shop.root, {}, PRODUCT, None, " ", None, None)
+    assert "must not be replaced" in shop.command("report", "--out", shop.workspace.warehouse, status=1).stderr
+
+
+def test_the_commands_write_pages_in_which_users_text_stays_text(shop, tmp_path):
+    shop.products[0] |= {"title": f"Kettle {MARKUP}"}
+    shop.export()
+    shop.night(settings={"report.nightly": False})
+    assert not shop.workspace.report.exists()
+    shop.change(f"UPDATE reviews SET text = '{MARKUP}'; UPDATE products SET title = '{MARKUP}'")
+
+    out = tmp_path / "new folder" / "page.html"
+    for command in (["explain", PRODUCT], ["report"]):
+        shop.command(*command, "--out", out)
+        assert "id=injected" in out.read_text()
+        assert "<b id=injected>" not in out.read_text()
+    listed = json.loads(re.search(r'application/json">(.*?)</script>', out.read_text()).group(1))
+    assert sum(len(product["reviews"]) for product in listed) == len(shop.rows)
+    assert "would rank 1 of 13" in shop.command("draft", PRODUCT, "-", input="A long draft. " * 90).stdout
+
+
+def test_a_night_writes_the_report_and_a_failure_there_only_flags_it(shop):
+    shop.night()
+    assert "Quality against the baselines" in shop.workspace.report.read_text()
+    shop.workspace.report.unlink()
+    shop.workspace.report.mkdir()
+    assert shop.night().flags[0].startswith("the report failed")

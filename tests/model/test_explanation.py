@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from model.explanation.matches import matches_of
+from model.explanation.passages import joined, passages_of, tokens_of
+from model.explanation.shapley import shapley
+from model.networks.batches import batch_of
+from tests.model.documents import awkward_examples, random_network
+
+
+def test_matches_add_up_to_the_networks_logit():
+    network, examples = random_network(), awkward_examples()
+    with torch.no_grad():
+        logits = network(batch_of(examples, np.arange(len(examples.reviews)), network.device)).tolist()
+    totals = [bias + sum(match.added for match in top) + rest for bias, top, rest in matches_of(network, examples)]
+    assert totals == pytest.approx(logits, abs=1e-4)
+
+
+def test_shapley_values_split_a_joint_effect_evenly_and_give_an_idle_part_nothing():
+    found = shapley(lambda cases: 5 + 2 * cases[:, 0] + 3 * (cases[:, 1] & cases[:, 2]), parts=4)
+    assert (found.base, found.added.tolist(), found.without.tolist()) == (5, [2, 1.5, 1.5, 0], [8, 7, 7, 10])
+
+
+@given(st.lists(st.sampled_from(["Good", "é", "好", "1", ".", "!", "。", "”", " ", "\n", "'s"]), min_size=1))
+def test_passages_hold_the_whole_text_and_its_tokens(pieces):
+    text = "".join(pieces).strip()
+    passages = passages_of(None, text)
+    assert joined(passages, [True] * len(passages)) == text
+    assert sum(map(len, tokens_of([passage.text for passage in passages]))) == len(tokens_of([text])[0])
+
+
+def test_a_deleted_sentence_leaves_its_paragraph_break():
+    passages = passages_of("Title", "One. Two.\n\n1. Three")
+    assert [passage.text for passage in passages] == ["Title", "One.", "Two.", "1. Three"]
+    assert joined(passages, [False, True, False, True]) == "One.\n\n1. Three"
