@@ -40,6 +40,7 @@ def ranking(shop, *prefix, environment=None):
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell's background jobs ignore Ctrl-C.
     ) as process:
         try:
             yield process

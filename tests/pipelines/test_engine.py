@@ -12,6 +12,7 @@ from pipelines.engine.pipeline import add_steps
 from pipelines.engine.runner import Engine, cores
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Item, Job
+from pipelines.shards import ShardFolder
 from tests.cluster import Cluster
 from tests.pipelines.work_items import perform
 from tests.processes import alive, descendants, eventually, listening_addresses
@@ -22,6 +23,7 @@ from pipelines.engine.runner import Engine
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Item
 from pipelines.workspace import Workspace
+from pipelines.shards import ShardFolder
 from tests.cluster import Cluster
 from tests.pipelines.work_items import perform
 engine = Engine(Workspace(sys.argv[1]), EngineSettings(workers=2))
@@ -88,7 +90,8 @@ def test_asking_for_a_gpu_without_one_is_an_error(workspace):
 @pytest.mark.parametrize(("device", "hinted"), [("auto", True), ("cpu", False)])
 def test_the_accelerator_hint_is_on_work_that_wants_a_gpu(tmp_path, device, hinted):
     pipeline = beam.Pipeline()
-    add_steps(pipeline, Job(perform, [], 1, tmp_path, EngineSettings(accelerator="type:nvidia-l4;count:1"), device, ()))
+    settings = EngineSettings(accelerator="type:nvidia-l4;count:1")
+    add_steps(pipeline, Job(perform, [], 1, ShardFolder.at(tmp_path), settings, device, ()))
     environments = pipeline.to_runner_api().components.environments.values()
     hints = {hint for environment in environments for hint in environment.resource_hints.values()}
     assert hints == ({b"type:nvidia-l4;count:1"} if hinted else set())

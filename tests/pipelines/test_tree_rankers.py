@@ -113,7 +113,7 @@ def test_the_exposure_term_keeps_a_sign_of_age_out_of_the_score(shop):
 def test_a_stored_model_repeats_and_its_scores_ignore_dates_votes_ids_and_row_order(shop, workspace, name, changes):
     model = train(Models(shop.workspace), name, shop.features, shop.vectors, recipe(shop, **changes))
     assert train(Models(workspace), name, shop.features, shop.vectors, recipe(shop, **changes)).id == model.id
-    assert {file.suffix for file in model.folder.glob("*.*")} == {".json", ".safetensors", ".txt"}
+    assert {file.suffix for file in model.folder.glob("*.*")} == {".json", ".npy", ".safetensors", ".txt"}
     assert bool(model.card.pairs) == bool(changes)
     expected = scores_of(shop, model)[0]
 
