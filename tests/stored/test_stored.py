@@ -1,7 +1,8 @@
 """Workspaces that releases wrote must open whole. Never make an archive here again: add one for a new format.
 
 Each holds a small synthetic catalogue with photos under shop/, ranked as of 2025-01-01 by the ranker in its settings:
-premise in format 1, premise-plus in format 2. Earlier dates were ranked by other rankers.
+premise in format 1, premise-plus in format 2, and lambdamart since. Earlier dates were ranked by other rankers, or
+backfilled. Format 4 also holds a study. An archive needs guards.stale_days = 0, since its sources never change.
 """
 
 import shutil
@@ -14,6 +15,7 @@ from tests.processes import query, run
 
 SCORES = "SELECT score FROM ranked_reviews WHERE as_of = '{}' ORDER BY product_id, review_id"
 MODELS = "SELECT DISTINCT model_id FROM runs ORDER BY ALL"
+STUDY_TABLES = "SELECT table_name FROM duckdb_tables() WHERE starts_with(table_name, 'study_')"
 
 
 @pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
@@ -23,6 +25,7 @@ def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path
     then, model = query(tmp_path, SCORES.format("2025-01-01")), query(tmp_path, MODELS)
     assert len(set(then)) > 50
     others = query(tmp_path, "SELECT as_of, ranker FROM runs WHERE as_of < '2025-01-01'")
+    studies = {name: query(tmp_path, f"FROM {name} ORDER BY ALL") for (name,) in query(tmp_path, STUDY_TABLES)}
 
     def rank(as_of, *options):
         run("premise", "rank", "--as-of", as_of, *options, "--workspace", tmp_path, environment=prefect_server)
@@ -39,3 +42,4 @@ def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path
         assert rank(as_of, "--set", f"ranker={ranker}") == pytest.approx(expected, abs=1e-4)
     assert query(tmp_path, MODELS) == model
     assert query(tmp_path, "SELECT count(*) > 0 FROM star_mix") == [(True,)]
+    assert {name: query(tmp_path, f"FROM {name} ORDER BY ALL") for name in studies} == studies
