@@ -106,6 +106,7 @@ def _summary(by_product: dict[str, list[Any]]) -> dict[str, Any]:
         **dict(zip(names, means.mean(0).round(4).tolist(), strict=True)),
         "difference": estimate(means[:, 0] - means[:, 1])._asdict(),
         "share_named_falls_more": float(np.mean(rows[:, 0] > rows[:, 1])),
+        "the_same_where_it_is_no_longer": float(np.mean((rows[:, 0] > rows[:, 1])[rows[:, 2] <= rows[:, 3]])),
     }
 
 

@@ -59,7 +59,8 @@ def draft(
 
 
 def _published(folder: Path, overrides: dict[str, Any], product_id: str) -> Published:
-    published = Published.read(settings_file.opened(folder, overrides)[0], product_id)
+    workspace, settings = settings_file.opened(folder, overrides)
+    published = Published.read(workspace, product_id, with_photos=settings.photos.detector != "none")
     if published.run.is_synthetic:
         print(SYNTHETIC)
     return published

@@ -23,7 +23,7 @@ def domains_of(run: Run, plan: StudyPlan) -> list[Domain]:
     plan.require_known_data()
     domains, missing = [], set(plan.categories)
     for name, place in (plan.data or {OWN_DATA: "."}).items():
-        kind = plan.labels.get(name, plan.label)
+        kind = plan.kind_for(name)
         with _catalogue(run, name, place, YELP_VOTES if kind == "useful-share" else {}) as (catalogue, is_synthetic):
             data = DataSet(name, catalogue, is_synthetic, plan.most_reviews)
             labelling = plan.labelling(kind) if kind else data.usual_labelling(plan.labelling("ratio"))

@@ -37,6 +37,13 @@ class StudyPlan(Section):
         usual = 0 if self.categories or len(self.data) > 1 else 3
         return usual if self.largest is None else self.largest
 
+    def kind_for(self, data: str) -> Kind | None:
+        """None leaves it to the data. A cut between the classes, given alone, asks for a label that it can cut."""
+        implied: Kind | None = None
+        if (self.threshold is None) != (self.helpful_above is None):
+            implied = "ratio" if self.threshold is None else "threshold"
+        return self.labels.get(data, self.label) or implied
+
     def labelling(self, kind: Kind) -> Labelling:
         return Labelling(kind, self.least_votes, self.threshold, self.helpful_above)
 

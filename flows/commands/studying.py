@@ -8,6 +8,7 @@ import typer
 from flows import arguments
 from flows.arguments import HERE, ForceOption, SetOption, Sources, WorkspaceOption, with_source_options
 from flows.commands.running import run_flow
+from model.errors import UserError
 from pipelines.workspace import Workspace
 
 app = typer.Typer()
@@ -60,6 +61,11 @@ def study(
         most_reviews=most_reviews,
         lexicons=_paths("--lexicon", lexicon),
     )
+    if sources and plan.data and workspace.resolve() not in (Path(path).resolve() for path in plan.data.values()):
+        raise UserError(
+            "Files and their options are this workspace's sources, which --data leaves out of the study. "
+            "Give them to `premise ingest --workspace NEW`, then study that with --data NAME=NEW."
+        )
     page = out and str(out.absolute())
     run_flow("study", workspace, settings, sources, needs_sources=not data, plan=plan, out=page, force=force)
 

@@ -73,7 +73,7 @@ def analyse(
     for model, test in tests.items():
         tables["errors"] += _with(scores.error_rows(test, values[model]), model=model)
 
-    weights = {m: Weights(tests[m], outcomes[m]["weights"], m == "tfidf") for m in outcomes if m in WEIGHING}
+    weights = {m: Weights(tests[m], outcomes[m]["weights"], m) for m in outcomes if m in WEIGHING}
     words = {model: found.by_word() for model, found in weights.items()}
     categories = {}
     for model, found in weights.items():

@@ -9,7 +9,7 @@ from model.study.bootstrap import Row, corrected
 from model.study.domain import Reviews
 from model.study.texts import Texts
 
-MOST_LENGTH_RATIO = 1.5
+MOST_LENGTH_RATIO = 1.25
 LEAST_REVIEWS = 20
 
 
@@ -33,7 +33,8 @@ def sentence_pairs(texts: Texts, weights: np.ndarray) -> np.ndarray:
     for row, (weight, sizes) in enumerate(zip(sums, np.split(texts.sentence_sizes, cuts), strict=True)):
         is_read = ~np.isnan(weight)
         top = np.where(is_read, weight, -np.inf).argmax()
-        is_alike = np.maximum(sizes / sizes[top], sizes[top] / sizes) <= MOST_LENGTH_RATIO
+        # No shorter, or weights that only count tokens would pass.
+        is_alike = (sizes >= sizes[top]) & (sizes <= MOST_LENGTH_RATIO * sizes[top])
         if len(others := np.flatnonzero(is_read & is_alike & (np.arange(len(sizes)) != top))):
             pairs.append((row, top, random.choice(others)))
     return np.array(pairs, np.int64).reshape(-1, 3)

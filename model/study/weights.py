@@ -1,7 +1,7 @@
 """Where a model's token weights fall: on which lexicon categories, words and parts of a review.
 
 A sum of weights mostly tells how common the words are. So it is divided by the sum that they would get if the model
-weighed all of a review's tokens alike. That is the lift, and rankings go by it.
+preferred no token. That is the lift, and rankings go by it.
 """
 
 from collections.abc import Sequence
@@ -20,14 +20,17 @@ LEAST_REVIEWS_OF_WORD = 10
 
 
 class Weights:
-    def __init__(self, test: Reviews, weights: np.ndarray, is_signed: bool) -> None:
+    def __init__(self, test: Reviews, weights: np.ndarray, model: str) -> None:
         """`weights` has one for each token, and NaN for those that the model did not read."""
-        self.test, self.is_signed, self.raw = test, is_signed, weights
+        self.test, self.is_signed, self.raw = test, model == "tfidf", weights
         owners, sizes = test.texts.owners, np.abs(np.nan_to_num(weights))
         totals = np.bincount(owners, sizes)[owners]
         self.is_read = ~np.isnan(weights) & (totals > 0)
         self.shares = np.nan_to_num(ratio(sizes, totals))
-        self.even_shares = self.is_read / np.bincount(owners, self.is_read).clip(1)[owners]
+        even = self.is_read.astype(float)
+        if model == "han":  # Its sentences share the attention first, so a short one's tokens get more.
+            even /= test.texts.sentence_sizes.repeat(test.texts.sentence_sizes)
+        self.even_shares = np.nan_to_num(ratio(even, np.bincount(owners, even)[owners]))
 
     def by_category(self, lexicon: Lexicon) -> list[Row]:
         texts = self.test.texts

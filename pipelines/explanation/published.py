@@ -37,9 +37,10 @@ class Published:
     product: Document
     reviews: pa.Table  # as sql/explain/reviews.sql gives them
     points: list[Point]
+    with_photos: bool  # The settings can switch them off for any model.
 
     @classmethod
-    def read(cls, workspace: Workspace, product_id: str) -> Self:
+    def read(cls, workspace: Workspace, product_id: str, with_photos: bool = True) -> Self:
         with reading(workspace.warehouse) as warehouse:
             run = latest(warehouse)
             found = warehouse.execute(sql("explain/product"), {"product": product_id}).fetchall()
@@ -53,11 +54,12 @@ class Published:
             raise UserError(f"The model {run.model_id}, which ranked {run.as_of}, is gone. Run `premise rank` first.")
         own = reviews["text"].take(np.arange(0, len(reviews), 1 + len(reviews) // OWN_SAMPLE)).drop_null().to_pylist()
         points = points_of(title, description, Usage(own, others or [], descriptions or []))
-        product = Document(title, description, _photos(workspace, model, addresses))
-        return cls(workspace, run, model, _scorer(model), product_id, product, reviews, points)
+        product = Document(title, description, _photos(workspace, model, addresses) if with_photos else [])
+        return cls(workspace, run, model, _scorer(model), product_id, product, reviews, points, with_photos)
 
     def document(self, review: dict[str, Any]) -> Document:
-        return Document(review["title"], review["text"], _photos(self.workspace, self.model, review["photos"]))
+        photos = _photos(self.workspace, self.model, review["photos"]) if self.with_photos else []
+        return Document(review["title"], review["text"], photos)
 
     def stars(self, rating: float | None, is_new: bool = False) -> np.ndarray:
         """A review's rating and the product's mean, which a new review moves."""

@@ -32,7 +32,7 @@ class DataSet:
         if not self.up_votes.any():
             raise UserError(
                 f"{name} has no review with a vote, so nothing says which are helpful. "
-                "Name the votes with --map votes=COLUMN, or study other reviews with --data."
+                "Name the votes with `premise ingest --map votes=COLUMN` and study that workspace, or other reviews."
             )
         self.splits = pc.index_in(facts["split"], pa.array(SPLITS)).fill_null(-1).to_numpy()
         ids = (facts[column].combine_chunks().cast(pa.binary()) for column in ("product_id", "review_id"))
@@ -57,7 +57,8 @@ class DataSet:
         if labelling.kind in SHARES and self.facts["down_votes"].null_count == len(self.facts):
             raise UserError(
                 f"{self.name} has no down votes, which the label {labelling.kind} needs. "
-                "Name them with --map down_votes=COLUMN, or use --label log-votes or --label threshold."
+                "Use --label log-votes or --label threshold, or name them with "
+                "`premise ingest --map down_votes=COLUMN` and study that workspace."
             )
         labels, categories = self._labels(labelling), list(named)
         labelled = self.categories.take(self._rows(labels, None))
@@ -65,7 +66,8 @@ class DataSet:
         for category, size in sorted(zip(*sizes.to_pydict().values(), strict=True), key=lambda x: (-x[1], x[0])):
             if len(categories) >= len(named) + largest or size < sum(LEAST_REVIEWS.values()):
                 break
-            if size < len(labelled) and not self._lack(self._rows(labels, category), labels):
+            is_another = size < len(labelled) and category not in named
+            if is_another and not self._lack(self._rows(labels, category), labels):
                 categories.append(category)
         return [self._domain(labelling, labels, category) for category in (None, *categories)]
 

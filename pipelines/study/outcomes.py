@@ -14,7 +14,7 @@ from model.study.fits import BertSample, Outcome, fit
 from model.study.lexicons import Lexicon
 from pipelines.shards import ShardFolder
 
-VERSION = 1  # Raise it when a model learns otherwise, or old fits stand in for it.
+VERSION = 2  # Raise it when a model learns otherwise, or old fits stand in for it.
 # Every night's votes make new data, whose fits would pile up.
 DATA_KEPT = 4
 

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
@@ -10,14 +11,16 @@ from pyarrow import feather
 from pydantic import Field
 
 from model.display import DisplaySettings
-from model.errors import StageError
+from model.errors import StageError, first_line
 from model.keys import fingerprint
 from model.metrics.evaluation import comparisons, means
+from model.progress import log
+from pipelines import faults
 from pipelines.catalogue import REJECTS_FILE, Catalogue, Catalogues
 from pipelines.photos.statuses import read_statuses
 from pipelines.queries import sql
 from pipelines.section import Section
-from pipelines.stages.rank import rank
+from pipelines.stages.rank import Ranking, rank
 from pipelines.stages.reasons import reasons
 from pipelines.stages.score import Scores
 from pipelines.stages.sketches import sketch
@@ -64,6 +67,17 @@ class Report:
     flags: list[str]
 
 
+def _reasons_or_flags(scores: Scores, ranking: Ranking, top: int, warehouse: Path) -> tuple[list[Path], list[str]]:
+    """A bug in explaining must not hold back the ranking. Other faults are mended or retried, as anywhere."""
+    try:
+        return reasons(scores, ranking, top, warehouse) if top else [], []
+    except Exception as error:
+        if faults.explained(error):
+            raise
+        log.exception("publish: the reasons failed")
+        return [], [f"the table reasons is empty, since working them out failed: {first_line(error)}"]
+
+
 def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -> Report:
     catalogue, ranker, as_of = scores.features.catalogue, scores.model.card.ranker, scores.as_of
     with workspace.scratch() as scratch:
@@ -72,7 +86,7 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
         metrics, leads = means(figures, ranker), comparisons(figures, ranker)
         is_old = any(past.as_of > as_of for past in _standing(glance(workspace.warehouse), run))
         top = 0 if is_old else rules.warehouse.explained_reviews
-        explained = reasons(scores, ranking, top, workspace.warehouse) if top else []
+        explained, failures = _reasons_or_flags(scores, ranking, top, workspace.warehouse)
         counts = {
             "rows_read": catalogue.contents.rows_read,
             "rows_rejected": len(rejects),
@@ -83,7 +97,7 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
 
         with replacing(workspace, rules.warehouse.wait_seconds) as warehouse:
             runs = _standing(history(warehouse), run)
-            last, flags = last_night(runs, run.is_synthetic), list(run.flags)
+            last, flags = last_night(runs, run.is_synthetic), [*run.flags, *failures]
             if run.spares_nights and any(past.as_of == as_of and not past.is_backfill for past in runs):
                 raise StageError(f"{as_of} has been ranked on its night, and stays. Run again for the other dates.")
             greatest_date = max([as_of, *(past.as_of for past in runs)])

@@ -205,7 +205,7 @@ COMMENT ON COLUMN study_weights.rank IS 'By value, within the model and kind. 1 
 COMMENT ON COLUMN study_weights.reviews IS 'The test reviews that have such tokens.';
 COMMENT ON COLUMN study_weights.weight_share IS 'Their share of all weight.';
 COMMENT ON COLUMN study_weights.effect IS 'For tfidf, what one such token adds to the prediction, on average. Attention has no sign.';
-COMMENT ON COLUMN study_weights.value IS 'The lift: their weight over what they would get if all of a review''s tokens weighed alike.';
+COMMENT ON COLUMN study_weights.value IS 'The lift: their weight over what they would get if the model preferred no token.';
 COMMENT ON COLUMN study_weights.ci_low IS 'The low end of its 95% interval.';
 COMMENT ON COLUMN study_weights.ci_high IS 'The high end.';
 COMMENT ON COLUMN study_weights.p_value IS 'Two-sided, before correction.';

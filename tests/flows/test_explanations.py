@@ -78,6 +78,12 @@ def test_reasons_follow_the_first_reviews_and_only_new_ones_are_worked_out(shop,
     assert shop.query(EXPLAINED) == []
 
 
+def test_a_bug_in_the_reasons_only_flags_the_night(shop, monkeypatch):
+    monkeypatch.setattr(reasons, "reasons_for", lambda *_: 1 / 0)
+    assert "division by zero" in shop.night().flags[0]
+    assert (len(shop.query(FIRST)), shop.query(EXPLAINED)) == (36, [])
+
+
 def test_mistakes_name_their_remedy(shop):
     with pytest.raises(UserError, match="premise rank"):
         explain(shop.root, {}, PRODUCT, None, None)

@@ -69,9 +69,9 @@ def test_categories_get_their_own_causes_which_do_not_carry_over_and_a_study_res
     assert matrix["all reviews: fear"] > 0.7 > matrix["all reviews"] > 0.2 > abs(matrix["all reviews: contrast"])
 
     before = shop.query("FROM study_scores ORDER BY ALL")
-    assert "fits_run" not in study(shop, **QUICK).counts
+    assert "fits_run" not in study(shop, categories=["contrast"], largest=1, **QUICK).counts
     assert shop.query("FROM study_scores ORDER BY ALL") == before
-    study(shop, name="second", largest=0, label="threshold", threshold=6, **QUICK)
+    study(shop, name="second", largest=0, threshold=6, **QUICK)
     assert shop.query("SELECT study, label, count(*) FROM study_domains GROUP BY ALL ORDER BY ALL") == [
         ("second", "threshold", 1),
         ("study", "ratio", 3),
@@ -104,6 +104,9 @@ def test_mistakes_name_their_remedy(shop, tmp_path):
     assert "--without bert" in failure(encoder=str(tmp_path))
     assert "holds no entry of the mpqa lexicon" in failure(lexicons={"mpqa": str(shop.reviews_file)})
     assert "Cannot read other" in failure(data={"other": "missing.csv"})
+    saved = shop.workspace.settings.read_text()
+    refused = shop.command("study", "--data", f"other={shop.reviews_file}", "--where", "votes > 0", status=1)
+    assert ("premise ingest" in refused.stderr, shop.workspace.settings.read_text()) == (True, saved)
     for labels, wishes, expected in (
         (["stars"], {}, "--label does not take 'stars'"),
         (["a=ratio"], {}, "--data NAME=PATH"),

@@ -45,6 +45,14 @@ def test_an_explanation_shows_parts_that_add_up_and_boxes_within_the_photos(demo
                 assert outer[start] - 1 <= inner[start] < inner[start] + inner[size] <= outer[start] + outer[size] + 4
 
 
+def test_photos_that_are_switched_off_get_no_credit(demo, tmp_path):
+    ((product, review, _),) = query(demo, PICTURED)
+    options = ["--set", "photos.detector=none", "--out", tmp_path / "why.html", "--workspace", demo]
+    run("premise", "explain", product, review, *options)
+    with opened(tmp_path / "why.html") as page:
+        assert page.locator(".box").count() == 0
+
+
 def test_a_draft_is_shown_as_it_was_written(demo, tmp_path):
     text = f"The lid is 1 < 2 & {{{{ 7*7 }}}}. {'W' * 300}"
     run("premise", "draft", "synthetic-000", text, "--out", tmp_path / "draft.html", "--workspace", demo)

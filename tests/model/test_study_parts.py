@@ -9,11 +9,13 @@ from sklearn import metrics
 
 from model.errors import UserError
 from model.study.bootstrap import corrected
+from model.study.deletion import sentence_pairs
 from model.study.domain import Reviews
 from model.study.labels import Labelling, labels_of
 from model.study.lexicon_files import read_lexicon
 from model.study.scores import figures
 from model.study.texts import PLACES, Texts
+from model.study.weights import Weights
 
 UP, OTHER = np.array([0.0, 1, 3, 7]), np.array([4.0, 0, 1, 0])
 LEXICONS = {
@@ -63,6 +65,18 @@ def test_a_text_after_its_title_is_cut_into_thirds():
     texts = Texts.of(pa.table({"title": ["Good lamp", None], "text": ["a b c d e f", "a"]}))
     expected = ["title"] * 2 + ["beginning"] * 2 + ["middle"] * 2 + ["end"] * 2 + ["middle"]
     assert [PLACES[place] for place in texts.places] == expected
+
+
+@pytest.mark.parametrize(("model", "weights"), [("han", [1 / 2] + [1 / 12] * 6), ("bert", [1 / 7] * 7)])
+def test_attention_that_prefers_nothing_has_no_lift(model, weights):
+    texts = Texts.of(pa.table({"title": ["Good"] * 30, "text": ["a b c d e f"] * 30}))
+    found = Weights(Reviews(texts, pa.table({"product_id": np.arange(30)})), np.tile(weights, 30), model).by_place()
+    assert [row["value"] for row in found] == pytest.approx([1] * 4)
+
+
+def test_the_heaviest_sentence_is_never_compared_with_a_shorter_one():
+    texts = Texts.of(pa.table({"title": ["a b c d e"] * 2, "text": ["a b c d", "a b c d e"]}))
+    assert sentence_pairs(texts, np.ones(len(texts.tokens))).tolist() == [[1, 0, 1]]
 
 
 @pytest.mark.parametrize("kind", LEXICONS)
