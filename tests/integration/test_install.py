@@ -45,16 +45,16 @@ def test_demo_and_up_work_from_an_install(repository, tmp_path, source):
 ANALYST = """
 import duckdb, pathlib, sys
 with duckdb.connect("warehouse.duckdb") as warehouse:
-    for example in pathlib.Path(sys.argv[1]).glob("*.sql"):
-        warehouse.execute(example.read_text()).fetchall()
-    print(duckdb.__version__, warehouse.execute(sys.argv[2]).fetchall())
+    for example in sys.argv[2:]:
+        warehouse.execute(pathlib.Path(example).read_text()).fetchall()
+    print(duckdb.__version__, warehouse.execute(sys.argv[1]).fetchall())
 """
 
 
 def test_duckdb_1_1_opens_a_migrated_and_a_cleaned_warehouse_with_an_analysts_own_views(tmp_path, prefect_server):
-    def analyst(statements):
+    def analyst(statements, *examples):
         old = {"PYTHONPATH": str(tmp_path / "old")}
-        return run("python", "-c", ANALYST, ROOT / "sql/examples", statements, environment=old, cwd=tmp_path).stdout
+        return run("python", "-c", ANALYST, statements, *examples, environment=old, cwd=tmp_path).stdout
 
     with tarfile.open(ROOT / "tests/stored/format-2.tar.xz") as stored:
         stored.extractall(tmp_path, filter="data")
@@ -65,4 +65,5 @@ def test_duckdb_1_1_opens_a_migrated_and_a_cleaned_warehouse_with_an_analysts_ow
     seen = "SELECT ranker, comment FROM also, duckdb_views() WHERE as_of = '2025-02-01' AND view_name = 'mine'"
     for command in (["rank", "--as-of", "2025-02-01", "--set", "ranker=length"], ["clean"]):
         run("premise", *command, "--workspace", tmp_path, environment=prefect_server)
-        assert analyst(seen) == """1.1.3 [('length', "Ours, isn't it")]\n"""
+        answer = analyst(seen, *(ROOT / "sql/examples").glob("*.sql"))
+        assert answer == """1.1.3 [('length', "Ours, isn't it")]\n"""

@@ -22,11 +22,12 @@ def demo(tmp_path_factory, prefect_server):
     folder = tmp_path_factory.mktemp("pages")
     write_catalogue(folder, products=30, reviews=12)
     options = ["--workspace", folder / "workspace"]
-    for setting in ("ranker=premise", "preset=tiny", "photos.detector=detr", "training.max_steps=50"):
+    every_match = "network.top_k=2000"  # So that the photos' matches are among them.
+    for setting in ("ranker=premise", "preset=tiny", "photos.detector=detr", "training.max_steps=50", every_match):
         options += ["--set", setting]
-    sources = [folder / "reviews.csv", "--products", folder / "products.csv"]
+    sources = [folder / "reviews.csv", "--products", folder / "products.csv", "--set", "sources.synthetic=true"]
     run("premise", "rank", *sources, "--as-of", "2025-06-01", *options, environment=prefect_server)
-    run("premise", "rank", "--as-of", "2025-06-02", *options, environment=prefect_server)
+    run("premise", "rank", *sources, "--as-of", "2025-06-02", *options, environment=prefect_server)
     return folder / "workspace"
 
 
