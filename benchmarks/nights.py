@@ -20,36 +20,36 @@ from pipelines.warehouse.history import glance
 from pipelines.workspace import Workspace
 
 
-def _rank(workspace: Workspace, as_of: str) -> dict[str, Any]:
-    premise = str(Path(sys.executable).with_name("premise"))
-    status, seconds, peak = measure([premise, "rank", "--as-of", as_of, "--workspace", str(workspace.root)], sys.stderr)
+def premise(workspace: Workspace, *arguments: str) -> dict[str, Any]:
+    program = str(Path(sys.executable).with_name("premise"))
+    status, seconds, peak = measure([program, *arguments, "--workspace", str(workspace.root)], sys.stderr)
     if status:
         sys.exit(status)
+    return {"seconds": round(seconds, 1), "gib": round(peak / 2**30, 2)}
+
+
+def rank(workspace: Workspace, as_of: str) -> dict[str, Any]:
+    cost = premise(workspace, "rank", "--as-of", as_of)
     run = glance(workspace.warehouse)[0]
-    return {
-        "seconds": round(seconds, 1),
-        "gib": round(peak / 2**30, 2),
-        "ranked": run.reviews_ranked,
-        "scored": run.reviews_scored,
-    }
+    return {"ranker": run.ranker, **cost, "ranked": run.reviews_ranked, "scored": run.reviews_scored}
+
+
+def pinned_workspace(model: Path, folder: Path) -> tuple[Workspace, Path]:
+    """A new one with another's model, and the folder where it expects its sources."""
+    workspace, files = Workspace(folder / "workspace"), folder / "files"
+    shutil.rmtree(workspace.root, ignore_errors=True)
+    sources = {"sources.reviews": [str(files / "reviews.parquet")], "sources.products": str(files / "products.parquet")}
+    settings_file.save(workspace, {**sources, "model.pinned": Models(workspace).adopt(model).id})
+    return workspace, files
 
 
 def nights(data: Path, model: Path, folder: Path, reviews: int) -> dict[str, Any]:
-    shutil.rmtree(folder, ignore_errors=True)
-    workspace, files = Workspace(folder / "workspace"), folder / "files"
-    adopted = Models(workspace).adopt(model)
-    sources = {"sources.reviews": [str(files / "reviews.parquet")], "sources.products": str(files / "products.parquet")}
-    settings_file.save(workspace, {**sources, "model.pinned": adopted.id})
+    workspace, files = pinned_workspace(model, folder)
     write_corpus(data, files, reviews, new=False)
-    whole = _rank(workspace, "2026-01-01")
+    whole = rank(workspace, "2026-01-01")
     write_corpus(data, files, reviews)  # The export is written anew, so all of it must be read again.
-    night = _rank(workspace, "2026-01-02")
-    return {
-        "ranker": adopted.card.ranker,
-        "whole": whole,
-        "night": night,
-        "share": round(night["seconds"] / whole["seconds"], 3),
-    }
+    night = rank(workspace, "2026-01-02")
+    return {"whole": whole, "night": night, "share": round(night["seconds"] / whole["seconds"], 3)}
 
 
 if __name__ == "__main__":

@@ -1,0 +1,38 @@
+"""One product with 200,000 reviews, one of them a megabyte long: ranks it, and explains that review.
+
+python -m benchmarks.extremes DATA MODEL_WORKSPACE FOLDER
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from benchmarks.corpus import write_corpus
+from benchmarks.nights import pinned_workspace, premise, rank
+from pipelines.database import connect
+
+REVIEWS = 200_000
+PRODUCT, LONG_REVIEW = "one", "0"
+ONE_PRODUCT = """
+COPY (
+    SELECT * EXCLUDE (file_row_number) REPLACE (
+        $product AS product_id,
+        file_row_number::VARCHAR AS review_id,
+        if(file_row_number = 0, (SELECT string_agg(text, ' ')[:1000000] FROM read_parquet($source)), text) AS text
+    )
+    FROM read_parquet($source, file_row_number = true)
+) TO $target
+"""
+ITS_ROW = "COPY (SELECT * REPLACE ($product AS product_id) FROM read_parquet($source) LIMIT 1) TO $target"
+
+if __name__ == "__main__":
+    data, model, folder = (Path(name).absolute() for name in sys.argv[1:4])
+    workspace, files = pinned_workspace(model, folder)
+    write_corpus(data, files / "spread", REVIEWS)
+    with connect() as database:
+        for name, statement in (("reviews.parquet", ONE_PRODUCT), ("products.parquet", ITS_ROW)):
+            paths = {"source": str(files / "spread" / name), "target": str(files / name)}
+            database.execute(statement, {"product": PRODUCT, **paths})
+    ranked = rank(workspace, "2026-01-01")
+    explained = premise(workspace, "explain", PRODUCT, LONG_REVIEW, "--out", str(folder / "why.html"))
+    print(json.dumps({"rank": ranked, "explain": explained}))
