@@ -89,7 +89,7 @@ def faithfulness(folder: str, products: int = 60, reviews: int = 12) -> dict[str
         for review in random.permutation(published.reviews["review_id"].to_pylist())[:reviews].tolist():
             (found,) = explained(published, review)
             totals = found.parts.total, sum(reason.contribution for reason in found.reasons)
-            gaps.append(max(abs(found.review["score"] - total) for total in totals))
+            gaps.append(float(max(abs(found.review["score"] - total) for total in totals)))
             for name, row in deletions(published, found, random):
                 by_product[name][product].append(row)
         progress.reach(done)

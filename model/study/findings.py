@@ -24,7 +24,9 @@ def findings_of(analysis: Analysis) -> list[str]:
     verdict = "no clear gap to" if not lead["is_significant"] else "ahead of" if lead["value"] > 0 else "behind"
     found = [
         f"The model that is best on dev, {NAMES[model]}, correlates {figure(score)} with the label on test: "
-        f"{verdict} length alone, {figure(lead, '+')}."
+        f"{verdict} length alone, {figure(lead, '+')}.",
+        # Much of the first figure can be knowing which products draw votes.
+        f"Among the reviews of one product, the correlation is {figure(analysis.score(model, 'pearson_within'))}.",
     ]
     ablations = analysis.rows("ablations", kind="group", metric="pearson")
     contrasts = [row for row in analysis.rows("contrasts") if row["feature_group"] != "length"]

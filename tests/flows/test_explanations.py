@@ -41,7 +41,7 @@ def test_parts_and_reasons_add_up_to_the_published_score(shop, ranker, matching)
         assert sum(one.contribution for one in found.reasons) == pytest.approx(review["score"], abs=1e-4)
         assert (found.pairings is not None) == (ranker in ("premise", "premise-plus"))
     if ranker == "premise":
-        measured = faithfulness(shop.root, products=2, reviews=12)
+        measured = json.loads(json.dumps(faithfulness(shop.root, products=2, reviews=12)))
         assert measured["explanation"]["fall_named"] > measured["explanation"]["fall_random"]
         assert measured["attention"]["reviews"] > 0
 
