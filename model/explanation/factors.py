@@ -41,8 +41,9 @@ def plus_factors(ranker: PlusRanker, signals: np.ndarray, stars: np.ndarray) -> 
         pushes = np.abs(terms) * np.where(terms * of_sum > 0, 1, 1e-6) + 1e-30
         of_trees[:, :-1] += terms + of_sum * pushes / pushes.sum(1, keepdims=True)
         total += weights.shares[expert] * of_trees
-    total[:, -1] -= weights.average
-    return _by_kind([*names, BASE, "matching"], np.column_stack([total, ranker.matching_weight * signals[:, -1]]))
+    total[:, -1] += ranker.matching_weight * ranker.matching_mean - weights.average
+    matching = ranker.matching_weight * (signals[:, -1] - ranker.matching_mean)
+    return _by_kind([*names, BASE, "matching"], np.column_stack([total, matching]))
 
 
 def lambdamart_factors(ranker: LambdaMartRanker, signals: np.ndarray, stars: np.ndarray) -> dict[str, np.ndarray]:

@@ -31,12 +31,13 @@ class Verdict(NamedTuple):
     gain: float  # the share of the unexplained variance that the network's output explains
     weight: float  # that it then has, from 0 to 1
     evidence: float  # that gain in standard errors, over products
+    mean: float  # of the output, which the loss leaves arbitrary
 
 
 def fit_matching(
     data: TrainingData, design: Design, train: np.ndarray, dev: np.ndarray
-) -> tuple[Premise, float] | None:
-    """The network and its weight, or None if it does not help. `train` and `dev` are the unexplained log votes."""
+) -> tuple[Premise, float, float] | None:
+    """The network, its weight and its mean, or None if it is no help. `train` and `dev` are unexplained log votes."""
     steps = min(design.plus.matching_steps, design.training.max_steps)
     always = design.plus.matching == "always"
     if design.plus.matching == "never":
@@ -59,13 +60,13 @@ def fit_matching(
 
     losses = _losses(network, data.train, train, settings, random, checkpoint.standing.step)
     figures = descend(network, losses, check if data.dev else None, settings, checkpoint)
-    best = Verdict(*figures) if figures else Verdict(gain=0, weight=1, evidence=0)
+    best = Verdict(*figures) if figures else Verdict(gain=0, weight=1, evidence=0, mean=0)
     if best.evidence < LEAST_EVIDENCE and not always:
         log.info("train: the matching scores add nothing certain on dev, and are left out")
         return None
     weight = max(best.weight, LEAST_WEIGHT)
     log.info("train: the matching scores get a weight of %.2f", weight)
-    return network, weight
+    return network, weight, best.mean
 
 
 def _losses(
@@ -100,9 +101,11 @@ def _verdict(network: Premise, windows: Sequence[Window], unexplained: np.ndarra
         examples = window.load().examples
         logits = np.append(logits, logits_of(network, examples))
         products = np.append(products, examples.product_of + products.max(initial=-1) + 1)
+    mean = float(logits.mean())
     logits, unexplained = centred(logits, products), centred(unexplained, products)
     weight = float(np.clip(logits @ unexplained / max(logits @ logits, 1e-12), 0, 1))
     saved = unexplained**2 - (unexplained - weight * logits) ** 2
     by_product = group_means(saved, products)[np.unique(products, return_index=True)[1]]
     error = by_product.std(ddof=1) / np.sqrt(len(by_product)) if len(by_product) > 1 else np.inf
-    return Verdict(saved.sum() / max(unexplained @ unexplained, 1e-12), weight, by_product.mean() / max(error, 1e-12))
+    gain = saved.sum() / max(unexplained @ unexplained, 1e-12)
+    return Verdict(gain, weight, by_product.mean() / max(error, 1e-12), mean)

@@ -25,6 +25,7 @@ class PlusRanker:
     matching: PremiseRanker | None
     matching_weight: float
     uses_photos: bool
+    matching_mean: float = 0  # on dev. It is no part of a score: reasons count from it
 
     @property
     def pairs(self) -> list[str]:
@@ -40,9 +41,9 @@ class PlusRanker:
         del reading  # By far the largest thing in memory.
         signals = [experts.signals(reader.read(examples)) for examples in slices_of(data.dev, dev, "train: on dev")]
         on_dev = experts.unexplained(np.concatenate(signals), dev) if signals else np.zeros(0)
-        network, weight = fit_matching(data, design, unexplained, on_dev) or (None, 0.0)
+        network, weight, mean = fit_matching(data, design, unexplained, on_dev) or (None, 0.0, 0.0)
         matching = None if network is None else PremiseRanker(network)
-        return cls(reader, experts, matching, weight, uses_photos=data.inputs.region_size > 0)
+        return cls(reader, experts, matching, weight, uses_photos=data.inputs.region_size > 0, matching_mean=mean)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -51,7 +52,7 @@ class PlusRanker:
         return cls(Reader.load(folder), Experts.load(folder), matching, **summary)
 
     def save(self, folder: Path) -> None:
-        summary = {"matching_weight": self.matching_weight, "uses_photos": self.uses_photos}
+        summary = {name: getattr(self, name) for name in ("matching_weight", "uses_photos", "matching_mean")}
         (folder / SUMMARY).write_text(json.dumps(summary, indent=2))
         for part in (self.reader, self.experts, self.matching):
             if part is not None:

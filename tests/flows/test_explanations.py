@@ -40,6 +40,11 @@ def test_parts_and_reasons_add_up_to_the_published_score(shop, ranker, matching)
         assert found.parts.total == pytest.approx(review["score"], abs=1e-4)
         assert sum(one.contribution for one in found.reasons) == pytest.approx(review["score"], abs=1e-4)
         assert (found.pairings is not None) == (ranker in ("premise", "premise-plus"))
+    if matching:  # It counts from the usual match, so it speaks for some reviews and against others.
+        ((least, most),) = shop.query(
+            "SELECT min(contribution), max(contribution) FROM reasons WHERE reason = 'matching'"
+        )
+        assert least < 0 < most
     if ranker == "premise":
         measured = json.loads(json.dumps(faithfulness(shop.root, products=2, reviews=12)))
         assert measured["explanation"]["fall_named"] > measured["explanation"]["fall_random"]
