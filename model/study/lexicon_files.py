@@ -19,12 +19,12 @@ INQUIRER_NOTES = ("Entry", "Source", "Othtags", "Defined")
 
 def _inquirer(lines: list[str]) -> Entries:
     """A word with several senses, such as ABOUT#2, counts in its first."""
-    rows = csv.reader(lines, delimiter="\t" if "\t" in lines[0] else ",")
-    header = next(rows)
+    rows = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count), skipinitialspace=True)
+    header = [name.strip() for name in next(rows)]
     if header[:1] != ["Entry"]:
         return
     for row in filter(None, rows):
-        word, _, sense = row[0].partition("#")
+        word, _, sense = row[0].strip().partition("#")
         if sense in ("", "1"):
             cells = zip(header, row, strict=False)
             yield from ((word, name) for name, cell in cells if cell.strip() and name not in INQUIRER_NOTES)

@@ -55,6 +55,13 @@ def test_figures_equal_scikit_learns():
     assert {name: found[name][0] for name in expected} == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("separator", ["\t", ";", ", ", " ,"])
+def test_the_inquirer_reads_the_same_with_any_separator(tmp_path, separator):
+    text, category = LEXICONS["inquirer"]
+    (tmp_path / "inquirer.csv").write_text(text.replace(",", separator))
+    assert read_lexicon("inquirer", tmp_path / "inquirer.csv") == [(category, "sentiment", {"good"})]
+
+
 def test_holms_correction():
     rows = corrected([{"p_value": p} for p in (0.04, 0.01, 0.03, 0.005)])
     assert [row["p_adjusted"] for row in rows] == pytest.approx([0.06, 0.03, 0.06, 0.02])
