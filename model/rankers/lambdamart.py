@@ -76,7 +76,10 @@ class LambdaMartRanker:
                 scores[leaves, rounds][folds == fold] = predict(trees, columns[folds == fold], rounds)
         leaves, rounds = max(scores, key=lambda shape: merit_of(scores[shape]))
         log.info("train: tuned to %d trees of %d leaves, and a ridge penalty of %d", rounds, leaves, penalty)
-        return cls(tf_idf, Wording(ridge(*problem, penalty)[0]), grown(leaves, rounds, slice(None)))
+        trees = grown(leaves, rounds, slice(None))
+        if not trees.feature_importance().any():
+            log.warning("train: lambdamart found too little to learn from, and scores all alike. Rank with ranker=auto")
+        return cls(tf_idf, Wording(ridge(*problem, penalty)[0]), trees)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
