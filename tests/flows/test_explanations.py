@@ -40,15 +40,20 @@ def test_parts_and_reasons_add_up_to_the_published_score(shop, ranker, matching)
         assert found.parts.total == pytest.approx(review["score"], abs=1e-4)
         assert sum(one.contribution for one in found.reasons) == pytest.approx(review["score"], abs=1e-4)
         assert (found.pairings is not None) == (ranker in ("premise", "premise-plus"))
-    if matching:  # It counts from the usual match, so it speaks for some reviews and against others.
-        ((least, most),) = shop.query(
-            "SELECT min(contribution), max(contribution) FROM reasons WHERE reason = 'matching'"
-        )
-        assert least < 0 < most
     if ranker == "premise":
         measured = json.loads(json.dumps(faithfulness(shop.root, products=2, reviews=12)))
         assert measured["explanation"]["fall_named"] > measured["explanation"]["fall_random"]
         assert measured["attention"]["reviews"] > 0
+
+
+def test_the_matchings_reason_counts_from_its_mean_on_dev(shop):
+    shop.set({"ranker": "premise-plus", "plus.matching": "always", "warehouse.explained_reviews": 100})
+    shop.night()
+    ((mean, spread),) = shop.query(
+        "SELECT avg(contribution), stddev(contribution) FROM reasons JOIN reviews USING (product_id, review_id)"
+        " WHERE reason = 'matching' AND split = 'dev'"
+    )
+    assert abs(mean) < 1e-5 < spread
 
 
 def test_a_draft_gets_the_score_and_rank_that_it_has_once_published(shop):

@@ -1,8 +1,8 @@
 """Workspaces that releases wrote must open whole. Never make an archive here again: add one for a new format.
 
 Each holds a small synthetic catalogue with photos under shop/, ranked as of 2025-01-01 by the ranker in its settings:
-premise in format 1, premise-plus in format 2, and lambdamart since. Earlier dates were ranked by other rankers, or
-backfilled. Format 4 also holds a study. An archive needs guards.stale_days = 0, since its sources never change.
+premise in format 1, and premise-plus since. Earlier dates were ranked by other rankers, or backfilled. Format 4 also
+holds a study. An archive needs guards.stale_days = 0, since its sources never change.
 """
 
 import shutil
