@@ -24,12 +24,13 @@ def test_training_finds_a_match_of_texts_or_of_photos_and_works_without_descript
 
 
 @pytest.mark.parametrize(
-    ("ranker", "cause"), [(GruRanker, "wording"), (FusionRanker, "text"), (FusionRanker, "photos")]
+    ("ranker", "cause", "least"),
+    [(GruRanker, "wording", 0.9), (FusionRanker, "text", 0.9), (FusionRanker, "photos", 0.75)],
 )
-def test_the_other_networks_learn_what_they_can_see(ranker, cause):
+def test_the_other_networks_learn_what_they_can_see(ranker, cause, least):
     trained = fit(data(cause), TRAINING, ranker)
     # Chance is 0.52. Fusion reaches 0.86 to 1 on photos, by the seed and the CPU's rounding.
-    assert dev_figures(trained.score, [window(4, cause)], relevant=2)["map"] > 0.75
+    assert dev_figures(trained.score, [window(4, cause)], relevant=2)["map"] > least
 
 
 def test_lambdamart_says_when_it_tells_no_reviews_apart(caplog):
