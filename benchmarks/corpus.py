@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from model.errors import UserError
-from pipelines.database import connect
+from pipelines.workspace.database import connect
 
 # A copy's number and a review's own open its text, so that no cache can serve one copy from another.
 REVIEWS = """

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.corpus import write_corpus
 from benchmarks.nights import pinned_workspace, premise, rank
-from pipelines.database import connect
+from pipelines.workspace.database import connect
 
 REVIEWS = 200_000
 PRODUCT, LONG_REVIEW = "one", "0"

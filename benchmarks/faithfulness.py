@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from flows import settings_file
+from flows.settings import settings_file
 from model.explanation.of_networks import matching_network
 from model.explanation.parts import Share
 from model.explanation.passages import Passage, joined, passage_of_tokens

@@ -11,9 +11,9 @@ import random
 import sys
 from pathlib import Path
 
-from flows import settings_file
+from flows.settings import settings_file
 from model.labels import split_of
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 
 HELPFUL, REVIEWS = 5, 20
 FOLDS = 4

@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from pipelines.catalogue import ShardSettings
+from pipelines.catalogue.catalogue import ShardSettings
+from pipelines.catalogue.ingest import ingest
 from pipelines.sources.settings import SourceSettings
-from pipelines.stages.ingest import ingest
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:

@@ -13,11 +13,11 @@ from typing import Any
 
 from benchmarks.corpus import write_corpus
 from benchmarks.whole_run import measure
-from flows import settings_file
-from flows.server import prefect_api
-from pipelines.models import Models
+from flows.runtime.server import prefect_api
+from flows.settings import settings_file
+from pipelines.registry.models import Models
 from pipelines.warehouse.history import glance
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 
 
 def premise(workspace: Workspace, *arguments: str) -> dict[str, Any]:

@@ -16,13 +16,13 @@ import torch
 from torch import Tensor, nn
 
 from model.examples import Examples, Sample
+from model.networks.settings import TEXT_SCALES, NetworkSettings, TrainingSettings
 from model.premise.aggregation import POSITIONS, Aggregation
 from model.premise.loss import listwise_loss
 from model.premise.matching import FILL
 from model.premise.network import Premise
 from model.premise.refinement import priorities
 from model.premise.sampler import Sampler
-from model.premise.settings import TEXT_SCALES, NetworkSettings, TrainingSettings
 
 BATCH_REVIEWS = 32
 TORCH_NAMES = {

@@ -12,15 +12,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from flows.arguments import overrides_of
-from flows.settings import combine
+from flows.cli.arguments import overrides_of
+from flows.settings.settings import combine
 from model.photos.decoding import decode
 from model.photos.detector import load_detector
+from pipelines.catalogue.ingest import ingest
 from pipelines.engine.runner import Engine
 from pipelines.photos.settings import PhotoSection
-from pipelines.stages.ingest import ingest
 from pipelines.stages.regions import regions
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 
 
 def plain_loop(photos: list[Path], settings: PhotoSection) -> None:

@@ -13,22 +13,22 @@ import pyarrow.compute as pc
 import torch
 from torch import Tensor, nn
 
-from flows import settings_file
-from flows.settings import Settings
+from flows.settings import settings_file
+from flows.settings.settings import Settings
 from model.examples import Examples, Inputs
 from model.networks.batches import batch_of
-from model.networks.descent import descend
+from model.networks.train_loop import train_loop
 from model.premise.matching import match, top_k
 from model.premise.network import Premise
 from model.ragged import positions_of
+from pipelines.catalogue.ingest import ingest
 from pipelines.engine.runner import Engine
-from pipelines.features import WITH_TEXT, Features
+from pipelines.registry.vectors import prepare_vectors
 from pipelines.stages.embed import embed
-from pipelines.stages.ingest import ingest
+from pipelines.stages.features import WITH_TEXT, Features
 from pipelines.stages.regions import regions
 from pipelines.stages.tokens import tokenize
-from pipelines.vectors import prepare_vectors
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 
 STEPS = 200
 # The linear layer starts at a slope that suits a sigmoid. A softmax over many candidates needs a steeper one.
@@ -70,7 +70,7 @@ def recalls(examples: Examples, is_test: np.ndarray, settings: Settings) -> Iter
             scores, owners = every_pair(network, examples, drawn)
             yield nn.functional.cross_entropy(scores.T, owners) + nn.functional.cross_entropy(scores, owners.argsort())
 
-    descend(network, losses(), None, replace(settings.training, max_steps=STEPS))
+    train_loop(network, losses(), None, replace(settings.training, max_steps=STEPS))
     with torch.inference_mode():
         scores, owners = every_pair(network.eval(), examples, np.flatnonzero(is_test))
     is_right = owners == torch.arange(len(scores))[:, None]

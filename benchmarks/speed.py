@@ -14,7 +14,7 @@ import warnings
 from pathlib import Path
 from typing import Any, cast
 
-from model.premise.settings import TrainingSettings
+from model.networks.settings import TrainingSettings
 from model.progress import log
 from model.vectors.settings import EmbeddingSettings
 
@@ -31,21 +31,21 @@ def measure(workspace_folder: str, data: Path, sample: bool) -> dict[str, Any]:
 
     from benchmarks.speed_network import scoring_figures, training_figures
     from benchmarks.speed_pipeline import pipeline_figures
-    from model.rankers.kinds import KINDS
-    from pipelines.catalogue import ShardSettings
-    from pipelines.division import Division
+    from model.rankers.specs import RANKERS
+    from pipelines.catalogue.catalogue import ShardSettings
+    from pipelines.catalogue.ingest import ingest
     from pipelines.engine.runner import Engine, cores
     from pipelines.engine.settings import EngineSettings
-    from pipelines.features import WITH_TEXT, Features
-    from pipelines.models import Models, Recipe
+    from pipelines.registry.models import Models, Recipe
+    from pipelines.registry.vectors import prepare_vectors
     from pipelines.sources.settings import SourceSettings
     from pipelines.stages.embed import embed
-    from pipelines.stages.ingest import ingest
+    from pipelines.stages.features import WITH_TEXT, Features
     from pipelines.stages.tokens import tokenize
-    from pipelines.stages.train import train
-    from pipelines.vectors import prepare_vectors
-    from pipelines.windows import training_data
-    from pipelines.workspace import Workspace
+    from pipelines.training.data_split import DataSplit
+    from pipelines.training.train import train
+    from pipelines.training.windows import training_data
+    from pipelines.workspace.workspace import Workspace
 
     workspace, recipe = Workspace(workspace_folder), Recipe(embedding=EMBEDDING, training=BRIEF, synthetic=False)
     reviews, products = (str((data / name).resolve()) for name in FILES)
@@ -70,7 +70,7 @@ def measure(workspace_folder: str, data: Path, sample: bool) -> dict[str, Any]:
 
     log.info("bench: training, on one thread and then on %d", threads)
     settings = TrainingSettings()
-    lists = training_data(features, Division(catalogue), KINDS["premise"], settings, recipe.labels.relevant)
+    lists = training_data(features, DataSplit(catalogue), RANKERS["premise"], settings, recipe.labels.relevant)
     figures |= training_figures(network, lists, settings, steps)
     torch.set_num_threads(threads)
     figures["training_on_all_threads"] = {"threads": threads, **training_figures(network, lists, settings, steps)}

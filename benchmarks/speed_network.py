@@ -12,12 +12,12 @@ from torch import Tensor
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.plain_premise import PlainPremise, plain_logits, plain_losses
+from model.baselines.fusion import Fusion
 from model.examples import Examples, TrainingData
-from model.networks.descent import optimiser_of, prepared, take_step
-from model.networks.fusion import Fusion
 from model.networks.scoring import logits_of
+from model.networks.settings import TrainingSettings
+from model.networks.train_loop import optimiser_of, prepared, take_step
 from model.premise.network import Premise
-from model.premise.settings import TrainingSettings
 from model.premise.training import list_losses
 
 TOLERANCE = 1e-4

@@ -10,18 +10,18 @@ from typing import Any
 from unittest.mock import patch
 
 from model.text import TextSettings
-from pipelines.catalogue import Catalogue
+from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.runner import Engine, cores
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Item
-from pipelines.features import Features
-from pipelines.models import Model
-from pipelines.shards import Part
+from pipelines.registry.models import Model
+from pipelines.registry.vectors import VectorTable
+from pipelines.shards.folder import Part
 from pipelines.stages.embed import embed
+from pipelines.stages.features import Features
 from pipelines.stages.score import score
 from pipelines.stages.tokens import tokenize
-from pipelines.vectors import VectorTable
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 
 
 class PoolEngine(Engine):

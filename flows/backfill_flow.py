@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from flows.arguments import require_range
-from flows.choice import Choice, standing_choice
+from flows.cli.arguments import require_range
 from flows.ingest_flow import ingest_step
-from flows.preparation import features_for
 from flows.publish_flow import guard_step, rules_of
-from flows.run import Run, step, workspace_flow
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
 from flows.score_flow import score_step
-from flows.summary import Summary
+from flows.tasks.choice import Choice, standing_choice
+from flows.tasks.preparation import features_for
 from flows.train_flow import ranking_choice
 from model.errors import UserError
 from model.progress import log
-from pipelines import atomic
-from pipelines.catalogue import Catalogue
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.publishing.publish import RunFacts, publish
 from pipelines.stages.score import Scores
 from pipelines.warehouse.history import PastRun, glance
-from pipelines.warehouse.publish import RunFacts, publish
+from pipelines.workspace import atomic
 
 
 @step("publish")

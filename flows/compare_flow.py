@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from flows.choice import recipe_of, require_votes, review_photos
-from flows.compare_report import tables_of, write_report
 from flows.ingest_flow import ingest_step
-from flows.plan import Plan, Variant, variants_of
-from flows.preparation import training_features
-from flows.run import Run, step, workspace_flow
-from flows.summary import Summary
+from flows.reports.compare_report import tables_of, write_report
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
+from flows.settings.plan import Plan, Variant, variants_of
+from flows.tasks.choice import recipe_of, require_votes, review_photos
+from flows.tasks.preparation import training_features
 from model.errors import UserError
 from model.keys import fingerprint
 from model.progress import log
 from pipelines.comparison.results import Contender, results_of, store_results
 from pipelines.comparison.trials import UNTRAINED, Trial, outcome
-from pipelines.division import Division
-from pipelines.features import Features
-from pipelines.models import Recipe
-from pipelines.windows import judged_products
+from pipelines.registry.models import Recipe
+from pipelines.stages.features import Features
+from pipelines.training.data_split import DataSplit
+from pipelines.training.windows import judged_products
 
 
 @step("trial")
@@ -34,15 +34,15 @@ def trial_step(run: Run, trial: Trial, force: bool) -> pa.Table:
     return rows
 
 
-def _contender(run: Run, variant: Variant, plan: Plan, divisions: list[Division], force: bool) -> Contender:
-    run, catalogue, ranker = run.varied(variant.changes), divisions[0].catalogue, variant.ranker
+def _contender(run: Run, variant: Variant, plan: Plan, data_splits: list[DataSplit], force: bool) -> Contender:
+    run, catalogue, ranker = run.varied(variant.changes), data_splits[0].catalogue, variant.ranker
     recipe = recipe_of(run.settings, catalogue)
     if ranker in UNTRAINED:
         features, seeds = Features(catalogue), 1
         recipe = Recipe(labels=recipe.labels, synthetic=recipe.synthetic)
     else:
-        for division in divisions:
-            require_votes(run.settings, ranker, division)
+        for data_split in data_splits:
+            require_votes(run.settings, ranker, data_split)
         with run.workspace.lock("train"):
             features, seeds = training_features(run, catalogue, ranker)[0], plan.seeds
         recipe = recipe.shaping(ranker)
@@ -50,9 +50,9 @@ def _contender(run: Run, variant: Variant, plan: Plan, divisions: list[Division]
     trials: list[pa.Table] = []
     for seed in range(recipe.training.seed, recipe.training.seed + seeds):
         seeded = recipe.model_copy(update={"training": replace(recipe.training, seed=seed)})
-        for division in divisions:
-            log.info("compare: %s, trial %d of %d", variant.name, len(trials) + 1, seeds * len(divisions))
-            trials.append(trial_step(run, Trial(ranker, seeded, features, division), force))
+        for data_split in data_splits:
+            log.info("compare: %s, trial %d of %d", variant.name, len(trials) + 1, seeds * len(data_splits))
+            trials.append(trial_step(run, Trial(ranker, seeded, features, data_split), force))
     return Contender(variant.name, ranker, recipe.model_dump_json(), pa.concat_tables(trials))
 
 
@@ -66,10 +66,10 @@ def compare(
     has_photos = review_photos(run.settings, catalogue) > 0
     if not has_photos:  # Product photos alone change no score, so they are not worth detecting.
         run = run.varied({"photos.detector": "none"})
-    divisions = [
-        Division(catalogue, fold, plan.folds, plan.sample, plan.split == "dev") for fold in range(plan.folds or 1)
+    data_splits = [
+        DataSplit(catalogue, fold, plan.folds, plan.sample, plan.split == "dev") for fold in range(plan.folds or 1)
     ]
-    if not any(judged_products(one, one.judged_split, run.settings.labels.relevant) for one in divisions):
+    if not any(judged_products(one, one.judged_split, run.settings.labels.relevant) for one in data_splits):
         raise UserError(
             f"No {plan.split} product has votes that tell its reviews apart, so there is nothing to compare on. "
             "Use --folds 5 or a larger --sample, lower labels.relevant, or name the votes with --map votes=COLUMN."
@@ -80,7 +80,7 @@ def compare(
 
     variants = variants_of(plan, lambda changes: run.varied(changes).settings, has_photos, ~np.isnat(catalogue.newest))
     log.info("compare: %s", ", ".join(variant.name for variant in variants))
-    found = results_of([_contender(run, variant, plan, divisions, force) for variant in variants])
+    found = results_of([_contender(run, variant, plan, data_splits, force) for variant in variants])
 
     synthetic = run.settings.sources.synthetic
     run.summary.tables = tables_of(found, variants, plan, synthetic)

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from flows.choice import standing_model
 from flows.ingest_flow import last_catalogue
-from flows.run import Run, step, workspace_flow
-from flows.summary import Summary
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
+from flows.tasks.choice import standing_model
 from flows.tokenize_flow import tokenize_step
-from pipelines.catalogue import Catalogue
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.registry.vectors import VectorTable, prepare_vectors
+from pipelines.shards.store import Store
 from pipelines.stages import embed as stage
-from pipelines.store import Store
-from pipelines.vectors import VectorTable, prepare_vectors
 
 
 @step("word-vectors")

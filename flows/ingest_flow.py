@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from flows import settings_file
-from flows.run import Run, step, workspace_flow
-from flows.summary import Summary
-from pipelines.catalogue import Catalogue, Catalogues
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
+from flows.settings import settings_file
+from pipelines.catalogue import ingest as stage
+from pipelines.catalogue.catalogue import Catalogue, Catalogues
 from pipelines.sources.mapping import agreed
 from pipelines.sources.settings import SourceSettings
-from pipelines.stages import ingest as stage
 
 
 @step("ingest")

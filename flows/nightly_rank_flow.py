@@ -5,23 +5,23 @@ from typing import Any
 
 import duckdb
 
-from flows.clean import clean_when_due
 from flows.ingest_flow import ingest_step
-from flows.preparation import features_for
 from flows.publish_flow import guard_step, publish_step
-from flows.retraining import retrain_when_due
-from flows.run import Run, step, workspace_flow
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
 from flows.score_flow import score_step
-from flows.summary import Summary
+from flows.tasks.clean import clean_when_due
+from flows.tasks.preparation import features_for
+from flows.tasks.retraining import retrain_when_due
 from flows.train_flow import ranking_choice
 from model.errors import StageError, UserError, first_line
-from pipelines.models import Model
+from pipelines.registry.models import Model
 
 
 @step("report")
 def report_step(run: Run) -> None:
     """The ranking is out, so a failure here only flags the run."""
-    from flows.pages.report import write_report
+    from flows.reports.pages.report import write_report
 
     try:
         write_report(run.workspace.warehouse, run.workspace.report)

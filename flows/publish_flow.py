@@ -3,14 +3,14 @@
 from datetime import date, timedelta
 from typing import Any
 
-from flows.run import Run, step, workspace_flow
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
 from flows.score_flow import scores_without_training
-from flows.settings import Settings
-from flows.summary import Summary
-from pipelines.catalogue import Catalogue
+from flows.settings.settings import Settings
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.publishing import publish as stage
+from pipelines.publishing.guards import guard
 from pipelines.stages.score import Scores
-from pipelines.warehouse import publish as stage
-from pipelines.warehouse.guards import guard
 from pipelines.warehouse.history import glance, last_night
 
 

@@ -3,15 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
-from flows.choice import feature_settings, standing_model
 from flows.ingest_flow import last_catalogue
-from flows.pools import elsewhere
-from flows.run import Run, step, workspace_flow
-from flows.summary import Summary
-from pipelines.catalogue import Catalogue
-from pipelines.models import Model
+from flows.runtime.pools import elsewhere
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
+from flows.tasks.choice import feature_settings, standing_model
+from pipelines.catalogue.catalogue import Catalogue
 from pipelines.photos.addresses import PRIVATE
 from pipelines.photos.files import NOT_FETCHED
+from pipelines.registry.models import Model
 from pipelines.stages import regions as stage
 
 HINTS = {

@@ -3,15 +3,15 @@
 from datetime import date
 from typing import Any
 
-from flows.choice import Choice
 from flows.ingest_flow import last_catalogue
-from flows.preparation import features_for
-from flows.run import Run, step, workspace_flow
-from flows.summary import Summary
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
+from flows.tasks.choice import Choice
+from flows.tasks.preparation import features_for
 from flows.train_flow import ranking_choice
-from pipelines.features import Features
-from pipelines.models import Model
+from pipelines.registry.models import Model
 from pipelines.stages import score as stage
+from pipelines.stages.features import Features
 
 
 @step("score")

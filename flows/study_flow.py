@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from flows.arguments import require_replaceable
-from flows.run import Run, step, workspace_flow
-from flows.study_plan import StudyPlan
-from flows.summary import Summary
+from flows.cli.arguments import require_replaceable
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
+from flows.settings.study_plan import StudyPlan
 from model.progress import log
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ def study(
 ) -> Summary:
     """Finds what makes reviews helpful, in each category or data set. It changes no model and no ranking."""
     # Every flow's start imports this module, and a night should not wait for scikit-learn and Matplotlib.
-    from flows.pages.study import scores_table, write_study
-    from flows.study_data import domains_of
+    from flows.reports.pages.study import scores_table, write_study
+    from flows.tasks.study_data import domains_of
     from model.study.findings import findings_of
     from model.study.fits import MODELS, BertSample
     from model.study.lexicon_files import read_lexicon

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from flows.choice import feature_settings, standing_model
 from flows.ingest_flow import last_catalogue
-from flows.run import Run, step, workspace_flow
-from flows.summary import Summary
-from pipelines.catalogue import Catalogue
-from pipelines.models import Model
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
+from flows.tasks.choice import feature_settings, standing_model
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.registry.models import Model
+from pipelines.shards.store import Store
 from pipelines.stages import tokens as stage
-from pipelines.store import Store
 
 
 @step("tokenize")

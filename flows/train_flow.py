@@ -2,35 +2,35 @@
 
 from typing import Any
 
-from flows import settings_file
-from flows.choice import (
+from flows.ingest_flow import ingest_step
+from flows.runtime.pools import elsewhere, is_for_policy, is_handed_over
+from flows.runtime.run import Run, step, workspace_flow
+from flows.runtime.summary import Summary
+from flows.settings import settings_file
+from flows.tasks.choice import (
     AUTO_TRAINS,
     Choice,
+    champion_of,
     recipe_of,
     review_photos,
-    rival_of,
     standing_choice,
     trained_choice,
     untrained_choice,
     wanted_ranker,
 )
-from flows.ingest_flow import ingest_step
-from flows.pools import elsewhere, is_for_policy, is_handed_over
-from flows.preparation import features_for, training_features
-from flows.run import Run, step, workspace_flow
-from flows.summary import Summary
+from flows.tasks.preparation import features_for, training_features
 from model.errors import UserError
-from pipelines.catalogue import Catalogue
-from pipelines.features import Features
-from pipelines.judging import scoring_by
-from pipelines.models import Model, Trained
-from pipelines.stages import train as stage
-from pipelines.vectors import VectorTable
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.registry.models import Model, Trained
+from pipelines.registry.vectors import VectorTable
+from pipelines.stages.features import Features
+from pipelines.training import train as stage
+from pipelines.training.evaluation import scoring_by
 
 
 @step("train")
 def train_step(
-    run: Run, features: Features, vectors: VectorTable | None, rival: stage.Rival | None, by_policy: bool
+    run: Run, features: Features, vectors: VectorTable | None, rival: stage.Champion | None, by_policy: bool
 ) -> Model:
     recipe = recipe_of(run.settings, features.catalogue)
     return stage.train(run.models, wanted_ranker(run.settings), features, vectors, recipe, rival, by_policy)
@@ -47,7 +47,7 @@ def trained_model(run: Run, catalogue: Catalogue, force: bool = False, by_policy
     with run.workspace.lock("train"):
         features, vectors = training_features(run, catalogue, ranker)
         model, rival = run.models.newest(ranker, recipe_of(run.settings, catalogue)), _rival(run, catalogue)
-        if model and model.card.trained_on == stage.material(features) and not force:
+        if model and model.card.trained_on == stage.data_fingerprint(features) and not force:
             has_met_rival = rival is None or rival.id in (model.id, model.card.rival)
             if has_met_rival or run.settings.ranker != "auto":
                 run.summary.notes.append(f"{model.id} was trained on these sources and settings; --force trains again.")
@@ -55,11 +55,13 @@ def trained_model(run: Run, catalogue: Catalogue, force: bool = False, by_policy
         return train_step(run, features, vectors, rival, by_policy or is_for_policy())
 
 
-def _rival(run: Run, catalogue: Catalogue) -> stage.Rival | None:
+def _rival(run: Run, catalogue: Catalogue) -> stage.Champion | None:
     """Training is the remedy for a lost or damaged model, so that must not stop it."""
     try:
-        model = rival_of(run, catalogue)
-        return stage.Rival(model.id, scoring_by(model.load(), features_for(run, catalogue, model))) if model else None
+        model = champion_of(run, catalogue)
+        return (
+            stage.Champion(model.id, scoring_by(model.load(), features_for(run, catalogue, model))) if model else None
+        )
     except UserError as error:
         run.warn(f"The new model is judged against the baselines alone, since the one before it is unusable. {error}")
         return None
@@ -74,7 +76,7 @@ def ranking_choice(run: Run, catalogue: Catalogue, may_train: bool) -> Choice:
         choice = trained_choice(run, trained_model(run, catalogue))
     ranker, saved = run.settings.ranker, settings_file.saved(run.workspace).get("ranker")
     for_this_run_only = "ranker" in run.overrides and ranker not in ("auto", saved)
-    if not for_this_run_only or choice.model.kind.learns or run.models.current() is None:
+    if not for_this_run_only or choice.model.spec.learns or run.models.current() is None:
         run.models.make_current(choice.model, passing=for_this_run_only)
     _describe(run, catalogue, choice)
     return choice
@@ -88,7 +90,7 @@ def _describe(run: Run, catalogue: Catalogue, choice: Choice) -> None:
     elif card.ranker == AUTO_TRAINS:
         run.summary.notes.append("It was trained to rank without PREMISE's matching scores: see plus.matching.")
     photos = review_photos(run.settings, catalogue)
-    if photos and not card.uses_photos and "photos" in choice.model.kind.tables:
+    if photos and not card.uses_photos and "photos" in choice.model.spec.tables:
         run.warn(f"Reviews name {photos:,} photos, but the model learned from none. `premise train` tries anew.")
 
 

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from pipelines.engine.tether import python_module, tethered
+from pipelines.engine.process_group import process_group, python_module
 from tests.processes import eventually, free_port
 
 
@@ -23,7 +23,7 @@ class Cluster(ExitStack):
         log = self.folder / f"{name}.log"
         quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         command = [*prefix, *python_module("dask", *arguments, *quiet)]
-        process = self.enter_context(tethered(command, environment, self.enter_context(log.open("wb"))))
+        process = self.enter_context(process_group(command, environment, self.enter_context(log.open("wb"))))
         eventually(lambda: ready in log.read_text() or process.poll() is not None)
         assert process.poll() is None, log.read_text()
         return process

@@ -5,10 +5,10 @@ import httpx
 import pytest
 from hypothesis import settings
 
-from flows.server import NO_TELEMETRY
+from flows.runtime.server import NO_TELEMETRY
+from pipelines.engine.process_group import process_group, python_module
 from pipelines.engine.runner import Engine
-from pipelines.engine.tether import python_module, tethered
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 from tests.processes import free_port
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -39,7 +39,7 @@ def prefect_server(tmp_path_factory):
     port = free_port()
     environment = {"PREFECT_HOME": str(home), "PREFECT_API_URL": f"http://127.0.0.1:{port}/api", **NO_TELEMETRY}
     command = python_module("prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port), "--no-ui")
-    with (home / "log").open("wb") as log, tethered(command, environment, log) as server:
+    with (home / "log").open("wb") as log, process_group(command, environment, log) as server:
         while server.poll() is None:
             try:
                 httpx.get(f"{environment['PREFECT_API_URL']}/health")

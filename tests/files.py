@@ -4,9 +4,9 @@ import csv
 
 import pyarrow as pa
 
-from pipelines.catalogue import REJECTS_FILE, ShardSettings
+from pipelines.catalogue.catalogue import REJECTS_FILE, ShardSettings
+from pipelines.catalogue.ingest import ingest
 from pipelines.sources.settings import SourceSettings
-from pipelines.stages.ingest import ingest
 
 
 def write_csv(path, rows):

@@ -8,9 +8,9 @@ import torch
 
 from model.examples import Examples
 from model.networks.batches import Modality, batch_of
+from model.networks.settings import Scale
 from model.premise.matching import FILL
 from model.premise.network import MultiScale, Premise
-from model.premise.settings import Scale
 from model.ragged import owners_of, starts_of
 
 BATCH_REVIEWS = 128

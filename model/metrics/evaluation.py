@@ -29,7 +29,7 @@ def judged(products: np.ndarray, labels: np.ndarray, count: int, relevant: int) 
     return (np.bincount(products, hits, count) > 0) & (np.bincount(products, ~hits, count) > 0)
 
 
-def list_figures(
+def list_metrics(
     products: np.ndarray, labels: np.ndarray, scores: np.ndarray, count: int, relevant: int
 ) -> dict[str, np.ndarray]:
     """MAP and NDCG for each product, from labelled reviews. NaN where a product is not judged."""
@@ -43,7 +43,7 @@ def list_figures(
     return {name: np.where(is_judged, values.clip(0, 1), np.nan) for name, values in figures.items()}
 
 
-def product_figures(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
+def product_metrics(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
     """A row for each product and metric that can be judged, with a column for the ranker and each baseline.
 
     `reviews` holds whole products: product_id, review_id, split, posted_at, label, length and score.
@@ -61,7 +61,7 @@ def product_figures(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
     columns = {}
     scorers = {name: scorer(reviews) for name, scorer in BASELINES.items()}
     for name, scores in {**scorers, ranker: reviews["score"].to_numpy()}.items():
-        figures = list_figures(products[voted], grades[voted], scores[voted], count, relevant)
+        figures = list_metrics(products[voted], grades[voted], scores[voted], count, relevant)
         figures["neighbour_accuracy"] = neighbour_accuracy(products[dated], grades[dated], scores[dated], count)
         columns[name] = np.concatenate([figures[metric] for metric in METRICS])
 
@@ -93,7 +93,7 @@ def comparisons(figures: pa.Table, ranker: str) -> pa.Table:
     return pa.Table.from_pylist(rows, COMPARISONS)
 
 
-def mean_figures(figures: pa.Table, ranker: str) -> dict[str, float]:
+def mean_metrics(figures: pa.Table, ranker: str) -> dict[str, float]:
     """The ranker's mean of each metric, over all the rows."""
     found = figures.group_by("metric", use_threads=False).aggregate([(ranker, "mean")])
     return dict(zip(*found.to_pydict().values(), strict=True))

@@ -18,7 +18,7 @@ FILE = "checkpoint.safetensors"
 
 
 @dataclass
-class Standing:
+class TrainingState:
     """How far a training has come. The step also tells its place among the windows."""
 
     step: int = 0
@@ -34,7 +34,7 @@ class Checkpoint:
         self.folder = folder
         self.network = network
         self.random = random
-        self.standing = Standing()
+        self.state = TrainingState()
         self.best_weights: dict[str, Tensor] = {}
         self.moments: dict[int, dict[str, Tensor]] = {}  # the optimiser's, by parameter
         if folder is not None and (folder / FILE).exists():
@@ -56,11 +56,11 @@ class Checkpoint:
             for part, named in parts.items()
             for name, tensor in named.items()
         }
-        state = json.dumps({"standing": asdict(self.standing), "random": self.random.bit_generator.state})
+        saved = json.dumps({"standing": asdict(self.state), "random": self.random.bit_generator.state})
         self.folder.mkdir(parents=True, exist_ok=True)
         unfinished = self.folder / f"{FILE}.part"
         with unfinished.open("wb") as file:
-            file.write(save(tensors, {"state": state, "digest": _digest(state, tensors)}))
+            file.write(save(tensors, {"state": saved, "digest": _digest(saved, tensors)}))
             file.flush()
             os.fsync(file.fileno())
         unfinished.replace(self.folder / FILE)
@@ -69,21 +69,21 @@ class Checkpoint:
         from safetensors import SafetensorError
 
         try:
-            state, parts = _read(path)
+            saved, parts = _read(path)
             if _shapes(parts["weights"]) != _shapes(self.network.state_dict()):
                 raise ValueError("it is of another network")
-            standing = Standing(**state["standing"])
+            state = TrainingState(**saved["standing"])
         except (SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
             log.warning("train: starting afresh, since the checkpoint %s cannot be used: %s", path, error)
             return
-        self.standing, self.best_weights = standing, parts.get("best", {})
+        self.state, self.best_weights = state, parts.get("best", {})
         self.moments = {int(part): moments for part, moments in parts.items() if part.isdigit()}
         self.network.load_state_dict(parts["weights"])
-        self.random.bit_generator.state = state["random"]
+        self.random.bit_generator.state = saved["random"]
         torch.set_rng_state(parts["random"]["cpu"])
         if self.network.device.type == "cuda" and "cuda" in parts["random"]:
             torch.cuda.set_rng_state(parts["random"]["cuda"])
-        log.info("train: resuming from the checkpoint of step %d", standing.step)
+        log.info("train: resuming from the checkpoint of step %d", state.step)
 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Tensor]]]:
@@ -102,9 +102,9 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Tensor]]]:
     return json.loads(notes["state"]), parts
 
 
-def _digest(state: str, tensors: dict[str, Tensor]) -> str:
+def _digest(saved: str, tensors: dict[str, Tensor]) -> str:
     """The format itself notices a file that is cut short, but not a changed byte."""
-    digest = hashlib.sha256(state.encode())
+    digest = hashlib.sha256(saved.encode())
     for name, tensor in sorted(tensors.items()):
         digest.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode())
         digest.update(tensor.flatten().view(torch.uint8).numpy().data)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from model.examples import Inputs
 from model.networks.batches import Batch
-from model.premise.settings import NetworkSettings
+from model.networks.settings import NetworkSettings
 
 
 class Network(nn.Module):

@@ -11,13 +11,13 @@ from torch import Tensor
 from model.device import sent
 from model.examples import TrainingData, Window
 from model.networks.checkpoint import Checkpoint
-from model.networks.descent import descend, drawn_batch, prepared, turns
 from model.networks.scoring import logits_of
+from model.networks.settings import TrainingSettings
+from model.networks.train_loop import drawn_batch, prepared, train_loop, turns
 from model.premise.network import Premise
-from model.premise.settings import TrainingSettings
 from model.progress import log
 from model.ragged import centred, group_means, starts_of
-from model.rankers.interface import Design
+from model.rankers.interface import Hyperparameters
 
 LIST_REVIEWS = 16
 LEARNING_RATE_FACTOR = 2
@@ -35,31 +35,33 @@ class Verdict(NamedTuple):
 
 
 def fit_matching(
-    data: TrainingData, design: Design, train: np.ndarray, dev: np.ndarray
+    data: TrainingData, hyperparameters: Hyperparameters, train: np.ndarray, dev: np.ndarray
 ) -> tuple[Premise, float, float] | None:
     """The network, its weight and its mean, or None if it is no help. `train` and `dev` are unexplained log votes."""
-    steps = min(design.plus.matching_steps, design.training.max_steps)
-    always = design.plus.matching == "always"
-    if design.plus.matching == "never":
+    steps = min(hyperparameters.plus.matching_steps, hyperparameters.training.max_steps)
+    always = hyperparameters.plus.matching == "always"
+    if hyperparameters.plus.matching == "never":
         return None
     if not data.dev and not always:
         log.info("train: without dev products to judge them on, the matching scores are left out")
         return None
     settings = replace(
-        design.training,
+        hyperparameters.training,
         max_steps=steps,
         dev_every=-(-steps // CHECKS),
-        learning_rate=LEARNING_RATE_FACTOR * design.training.learning_rate,
+        learning_rate=LEARNING_RATE_FACTOR * hyperparameters.training.learning_rate,
     )
-    network, random = prepared(lambda: Premise(design.plus.sizes(design.network), data.inputs), data, settings)
-    checkpoint = Checkpoint(design.checkpoint, network, random)
+    network, random = prepared(
+        lambda: Premise(hyperparameters.plus.sizes(hyperparameters.network), data.inputs), data, settings
+    )
+    checkpoint = Checkpoint(hyperparameters.checkpoint, network, random)
 
     def check() -> tuple[list[float], str]:
         verdict = _verdict(network, data.dev, dev)
         return list(verdict), f"matching explains {verdict.gain:.2%} of what is left on dev"
 
-    losses = _losses(network, data.train, train, settings, random, checkpoint.standing.step)
-    figures = descend(network, losses, check if data.dev else None, settings, checkpoint)
+    losses = _losses(network, data.train, train, settings, random, checkpoint.state.step)
+    figures = train_loop(network, losses, check if data.dev else None, settings, checkpoint)
     best = Verdict(*figures) if figures else Verdict(gain=0, weight=1, evidence=0, mean=0)
     if best.evidence < LEAST_EVIDENCE and not always:
         log.info("train: the matching scores add nothing certain on dev, and are left out")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from model.bounds import at_least
-from model.premise.settings import NetworkSettings
+from model.networks.settings import NetworkSettings
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from model.networks.gathering import blocks, pick, picks
-from model.premise.settings import NetworkSettings
+from model.networks.settings import NetworkSettings
 from model.ragged import starts_of
 
 # Later places share the last position's embedding.

@@ -11,11 +11,11 @@ from model.examples import Inputs
 from model.networks.batches import Batch, Modality
 from model.networks.gathering import blocks, pick
 from model.networks.network import Network, Standardise
+from model.networks.settings import PHOTO_SCALES, TEXT_SCALES, NetworkSettings, Scale
 from model.premise.aggregation import Aggregation
 from model.premise.context import SentenceGRU
 from model.premise.matching import Rows, match, top_k
 from model.premise.refinement import refine
-from model.premise.settings import PHOTO_SCALES, TEXT_SCALES, NetworkSettings, Scale
 from model.ragged import owners_of
 
 BLANK_ROWS = 24

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from model.device import full_precision, sent
 from model.networks.gathering import blocks, picks
-from model.premise.settings import NetworkSettings
+from model.networks.settings import NetworkSettings
 from model.ragged import padded_index, starts_of
 
 BLOCK_ROWS = 4096

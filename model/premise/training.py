@@ -9,14 +9,14 @@ from torch import Tensor
 
 from model.device import sent
 from model.examples import TrainingData
-from model.metrics.dev import dev_figures, merit
+from model.metrics.dev import dev_metrics, selection_metric
 from model.networks.checkpoint import Checkpoint
-from model.networks.descent import descend, drawn_batch, prepared, turns
 from model.networks.network import Network
 from model.networks.scoring import logits_of
+from model.networks.settings import TrainingSettings
+from model.networks.train_loop import drawn_batch, prepared, train_loop, turns
 from model.premise.loss import listwise_loss
 from model.premise.sampler import Sampler
-from model.premise.settings import TrainingSettings
 
 
 def train(
@@ -27,11 +27,11 @@ def train(
     checkpoint = Checkpoint(folder, network, random)
 
     def check() -> tuple[list[float], str]:
-        figures = dev_figures(partial(logits_of, network), data.dev, data.relevant)
-        return [merit(figures)], ", ".join(f"dev {metric} {value:.3f}" for metric, value in figures.items())
+        figures = dev_metrics(partial(logits_of, network), data.dev, data.relevant)
+        return [selection_metric(figures)], ", ".join(f"dev {metric} {value:.3f}" for metric, value in figures.items())
 
-    losses = list_losses(network, data, settings, random, checkpoint.standing.step)
-    descend(network, losses, check if data.dev else None, settings, checkpoint)
+    losses = list_losses(network, data, settings, random, checkpoint.state.step)
+    train_loop(network, losses, check if data.dev else None, settings, checkpoint)
     return network
 
 

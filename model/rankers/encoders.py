@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
+from model.baselines.with_encoder import BertCls, PremiseBert
 from model.networks.encoder import Encoder
-from model.networks.with_encoder import BertCls, PremiseBert
-from model.rankers.interface import Design
+from model.rankers.interface import Hyperparameters
 from model.rankers.networks import NetworkRanker
 
 
 class EncoderRanker(NetworkRanker):
     @classmethod
-    def new_parts(cls, design: Design) -> list[Any]:
-        return [Encoder.pretrained(design.encoder)]
+    def new_parts(cls, hyperparameters: Hyperparameters) -> list[Any]:
+        return [Encoder.pretrained(hyperparameters.encoder)]
 
     @classmethod
     def stored_parts(cls, folder: Path) -> list[Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from model.examples import Examples, TrainingData
 from model.metrics.baselines import BASELINES
-from model.rankers.interface import Design
+from model.rankers.interface import Hyperparameters
 
 
 class FixedRanker:
@@ -19,7 +19,7 @@ class FixedRanker:
         return []
 
     @classmethod
-    def fit(cls, data: TrainingData, design: Design) -> Self:
+    def fit(cls, data: TrainingData, hyperparameters: Hyperparameters) -> Self:
         return cls()
 
     @classmethod

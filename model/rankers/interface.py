@@ -6,12 +6,11 @@ from typing import NamedTuple, Protocol, Self, cast
 import numpy as np
 
 from model.examples import Examples, TrainingData
-from model.networks.settings import EncoderSettings
+from model.networks.settings import EncoderSettings, NetworkSettings, TrainingSettings
 from model.plus.settings import PlusSettings
-from model.premise.settings import NetworkSettings, TrainingSettings
 
 
-class Design(NamedTuple):
+class Hyperparameters(NamedTuple):
     """The settings that a ranker is fitted with."""
 
     network: NetworkSettings = NetworkSettings()
@@ -23,7 +22,7 @@ class Design(NamedTuple):
 
 class Ranker(Protocol):
     @classmethod
-    def fit(cls, data: TrainingData, design: Design) -> Self: ...
+    def fit(cls, data: TrainingData, hyperparameters: Hyperparameters) -> Self: ...
 
     @classmethod
     def load(cls, folder: Path) -> Self: ...

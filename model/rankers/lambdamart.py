@@ -12,10 +12,10 @@ import numpy as np
 from scipy import sparse
 
 from model.examples import Examples, TrainingData
-from model.metrics.dev import merit
-from model.metrics.evaluation import list_figures
+from model.metrics.dev import selection_metric
+from model.metrics.evaluation import list_metrics
 from model.progress import log
-from model.rankers.interface import Design
+from model.rankers.interface import Hyperparameters
 from model.signals.arrays import load_arrays, save_arrays
 from model.signals.counts import basic_counts
 from model.signals.grams import TfIdf, word_grams
@@ -45,7 +45,7 @@ class LambdaMartRanker:
         return []
 
     @classmethod
-    def fit(cls, data: TrainingData, design: Design) -> Self:
+    def fit(cls, data: TrainingData, hyperparameters: Hyperparameters) -> Self:
         stack, counts, grams = Stack(), [], []
         for examples in slices_of(data.train, stack, "train: reading"):
             counts.append(basic_counts(examples.reviews))
@@ -55,16 +55,20 @@ class LambdaMartRanker:
         labels, products = stack.grades, stack.products
         problem = [words], labels.astype(float), products, np.ones(len(labels), bool)
 
-        def merit_of(scores: np.ndarray) -> float:
-            figures = list_figures(products, labels, scores, products.max() + 1, data.relevant)
-            return merit({metric: float(np.nan_to_num(values).mean()) for metric, values in figures.items()})
+        def selection_metric_of(scores: np.ndarray) -> float:
+            figures = list_metrics(products, labels, scores, products.max() + 1, data.relevant)
+            return selection_metric({metric: float(np.nan_to_num(values).mean()) for metric, values in figures.items()})
 
         stacked = {penalty: held_out(*problem, penalty)[0] for penalty in PENALTIES}
-        penalty = max(stacked, key=lambda penalty: merit_of(stacked[penalty]))
+        penalty = max(stacked, key=lambda penalty: selection_metric_of(stacked[penalty]))
         columns = np.column_stack([np.concatenate(counts), stacked[penalty], stack.stars[:, 0]])
 
         def grown(leaves: int, rounds: int, rows: Any) -> Booster:
-            parameters = {"objective": "lambdarank", "label_gain": gains(data.relevant), "seed": design.training.seed}
+            parameters = {
+                "objective": "lambdarank",
+                "label_gain": gains(data.relevant),
+                "seed": hyperparameters.training.seed,
+            }
             shape = {"num_leaves": leaves, "learning_rate": 0.05, "min_data_in_leaf": 30, "feature_fraction": 0.8}
             return grow(parameters | shape, rounds, columns[rows], labels[rows], products[rows])
 
@@ -74,7 +78,7 @@ class LambdaMartRanker:
             trees = grown(leaves, max(ROUNDS), folds != fold)
             for rounds in ROUNDS:
                 scores[leaves, rounds][folds == fold] = predict(trees, columns[folds == fold], rounds)
-        leaves, rounds = max(scores, key=lambda shape: merit_of(scores[shape]))
+        leaves, rounds = max(scores, key=lambda shape: selection_metric_of(scores[shape]))
         log.info("train: tuned to %d trees of %d leaves, and a ridge penalty of %d", rounds, leaves, penalty)
         trees = grown(leaves, rounds, slice(None))
         if not trees.feature_importance().any():

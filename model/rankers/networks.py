@@ -8,16 +8,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from safetensors.torch import load_file, save
 
+from model.baselines.controls import GruControl
+from model.baselines.fusion import Fusion
 from model.device import best_device
 from model.examples import Examples, Inputs, TrainingData
-from model.networks.controls import GruControl
-from model.networks.fusion import Fusion
 from model.networks.network import Network
 from model.networks.scoring import logits_of
+from model.networks.settings import NetworkSettings
 from model.premise.network import Premise
-from model.premise.settings import NetworkSettings
 from model.premise.training import train
-from model.rankers.interface import Design
+from model.rankers.interface import Hyperparameters
 
 
 class NetworkRanker:
@@ -35,14 +35,14 @@ class NetworkRanker:
         return self.network.pairs
 
     @classmethod
-    def fit(cls, data: TrainingData, design: Design) -> Self:
+    def fit(cls, data: TrainingData, hyperparameters: Hyperparameters) -> Self:
         def build() -> Network:
-            return cls.kind(design.network, data.inputs, *cls.new_parts(design))
+            return cls.kind(hyperparameters.network, data.inputs, *cls.new_parts(hyperparameters))
 
-        return cls(train(build, data, design.training, design.checkpoint))
+        return cls(train(build, data, hyperparameters.training, hyperparameters.checkpoint))
 
     @classmethod
-    def new_parts(cls, design: Design) -> list[Any]:
+    def new_parts(cls, hyperparameters: Hyperparameters) -> list[Any]:
         """The network's arguments after its settings and inputs."""
         return []
 

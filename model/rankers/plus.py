@@ -11,7 +11,7 @@ from model.examples import Examples, TrainingData
 from model.plus.experts import Experts
 from model.plus.matching import fit_matching
 from model.plus.reading import Reader
-from model.rankers.interface import Design
+from model.rankers.interface import Hyperparameters
 from model.rankers.networks import PremiseRanker
 from model.signals.stacking import Stack, slices_of
 
@@ -32,16 +32,16 @@ class PlusRanker:
         return self.matching.pairs if self.matching else []
 
     @classmethod
-    def fit(cls, data: TrainingData, design: Design) -> Self:
+    def fit(cls, data: TrainingData, hyperparameters: Hyperparameters) -> Self:
         train, dev = Stack(), Stack()
         reader, reading = Reader.fit(slices_of(data.train, train, "train: reading"), data.inputs.word_size)
-        if not design.plus.exposure:
+        if not hyperparameters.plus.exposure:
             train.exposure[:] = 0
-        experts, unexplained = Experts.fit(reading, train, data.relevant, design.training.seed)
+        experts, unexplained = Experts.fit(reading, train, data.relevant, hyperparameters.training.seed)
         del reading  # By far the largest thing in memory.
         signals = [experts.signals(reader.read(examples)) for examples in slices_of(data.dev, dev, "train: on dev")]
         on_dev = experts.unexplained(np.concatenate(signals), dev) if signals else np.zeros(0)
-        network, weight, mean = fit_matching(data, design, unexplained, on_dev) or (None, 0.0, 0.0)
+        network, weight, mean = fit_matching(data, hyperparameters, unexplained, on_dev) or (None, 0.0, 0.0)
         matching = None if network is None else PremiseRanker(network)
         return cls(reader, experts, matching, weight, uses_photos=data.inputs.region_size > 0, matching_mean=mean)
 

@@ -11,9 +11,9 @@ from model.study.bootstrap import Row
 from model.study.deletion import deletion_rows
 from model.study.description import Shapes, contrast_rows, domain_row, shapes_of
 from model.study.domain import Domain, Reviews
+from model.study.examples import examples, listed_words
 from model.study.features import Features
 from model.study.fits import WEIGHING, BertSample, Outcome, part_of
-from model.study.specimens import listed_words, specimens
 from model.study.weights import Weights
 
 TABLES = ("domains", "scores", "leads", "ablations", "contrasts", "weights", "agreements", "errors", "deletions")
@@ -25,7 +25,7 @@ class Analysis:
     tables: dict[str, list[Row]]
     shapes: Shapes
     words: dict[tuple[str, str], list[str]]
-    specimens: list[Row]
+    examples: list[Row]
     models: list[str]
     predicting: set[str]  # those that do better than chance
 
@@ -101,7 +101,7 @@ def analyse(
         domain_row(domain) | {"chosen_model": chosen} | (used if "bert" in outcomes else dict.fromkeys(used))
     ]
     read_by_all = min(tests.values(), key=len)
-    shown = specimens(read_by_all, values[chosen][: len(read_by_all)], weights)
+    shown = examples(read_by_all, values[chosen][: len(read_by_all)], weights)
     return Analysis(domain.name, tables, shapes_of(domain), listed_words(words), shown, list(outcomes), predicting)
 
 

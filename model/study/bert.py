@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from model.errors import UserError
 from model.pretrained import loading
 from model.ragged import starts_of
-from model.study.domain import Lesson
+from model.study.domain import LabelledTexts
 from model.study.texts import Texts
 from model.study.training import Attentive, Schedule
 
@@ -75,5 +75,5 @@ def _by_token(lengths: np.ndarray, spans: list[tuple[int, int]], attention: np.n
     return weights
 
 
-def fit_bert(name: str, train: Lesson, dev: Lesson) -> Attentive:
+def fit_bert(name: str, train: LabelledTexts, dev: LabelledTexts) -> Attentive:
     return Attentive(lambda: Bert(name), SCHEDULE, train, dev)

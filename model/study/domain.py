@@ -12,7 +12,7 @@ from model.study.bootstrap import Bootstrap
 from model.study.texts import Texts
 
 
-class Lesson(NamedTuple):
+class LabelledTexts(NamedTuple):
     """What a model learns from."""
 
     texts: Texts
@@ -40,8 +40,8 @@ class Reviews:
         return self if count is None or count >= len(self) else self.take(np.arange(count))
 
     @property
-    def lesson(self) -> Lesson:
-        return Lesson(self.texts, self["value"], self["helpful"])
+    def labelled_texts(self) -> LabelledTexts:
+        return LabelledTexts(self.texts, self["value"], self["helpful"])
 
     @cached_property
     def bootstrap(self) -> Bootstrap:

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_curve
 
 from model.progress import Progress
 from model.study.deletion import deletions
-from model.study.domain import Domain, Lesson
+from model.study.domain import Domain, LabelledTexts
 from model.study.features import GROUPS, Features
 from model.study.svm import Design, Svm
 from model.study.texts import Texts
@@ -42,7 +42,7 @@ class BertSample:
 
 
 def fit(model: str, domain: Domain, domains: Sequence[Domain], features: Features, bert: BertSample) -> Outcome:
-    train, dev = domain.train.lesson, domain.dev.lesson
+    train, dev = domain.train.labelled_texts, domain.dev.labelled_texts
     if model == "constant":
         return _judged(lambda texts: np.tile([train.values.mean(), 0], (len(texts), 1)), dev, domain, domains)
     if model in ("length", "svm"):
@@ -54,17 +54,17 @@ def fit(model: str, domain: Domain, domains: Sequence[Domain], features: Feature
     if model == "han":
         from model.study.han import fit_han
 
-        network = fit_han(train, domain.dev.first(HAN_DEV_REVIEWS).lesson)
+        network = fit_han(train, domain.dev.first(HAN_DEV_REVIEWS).labelled_texts)
         return _weighed(network.predict, network.weigh, dev, domain, domains)
     from model.study.bert import fit_bert
 
-    dev = domain.dev.first(bert.dev).lesson
-    network = fit_bert(bert.encoder, domain.train.first(bert.train).lesson, dev)
+    dev = domain.dev.first(bert.dev).labelled_texts
+    network = fit_bert(bert.encoder, domain.train.first(bert.train).labelled_texts, dev)
     return _weighed(network.predict, network.weigh, dev, domain, domains, bert.test)
 
 
 def _judged(
-    predict: Predict, dev: Lesson, domain: Domain, domains: Sequence[Domain], most: int | None = None
+    predict: Predict, dev: LabelledTexts, domain: Domain, domains: Sequence[Domain], most: int | None = None
 ) -> Outcome:
     """The classes are parted where dev's balanced accuracy is best."""
     on_dev, on_tests = predict(dev.texts), {one.name: predict(one.test.first(most).texts) for one in domains}
@@ -76,7 +76,12 @@ def _judged(
 
 
 def _weighed(
-    predict: Predict, weigh: Predict, dev: Lesson, domain: Domain, domains: Sequence[Domain], most: int | None = None
+    predict: Predict,
+    weigh: Predict,
+    dev: LabelledTexts,
+    domain: Domain,
+    domains: Sequence[Domain],
+    most: int | None = None,
 ) -> Outcome:
     outcome, texts = _judged(predict, dev, domain, domains, most), domain.test.first(most).texts
     weights = weigh(texts)
@@ -85,7 +90,7 @@ def _weighed(
 
 
 def _ablations(whole: Svm, domain: Domain) -> Outcome:
-    train, dev, design, outcome = domain.train.lesson, domain.dev.lesson, whole.design, {}
+    train, dev, design, outcome = domain.train.labelled_texts, domain.dev.labelled_texts, whole.design, {}
     categories = [name for name in design.names if name in design.features.lexicon.names]
     progress = Progress("study", "ablations", len(GROUPS) + len(categories))
     for done, group in enumerate(GROUPS, 1):

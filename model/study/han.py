@@ -8,7 +8,7 @@ from torch.nn.utils.rnn import PackedSequence
 
 from model.device import sent
 from model.ragged import owners_of, positions_of
-from model.study.domain import Lesson
+from model.study.domain import LabelledTexts
 from model.study.texts import Texts
 from model.study.training import Attentive, Schedule
 from model.study.vocabulary import UNKNOWN, Vocabulary
@@ -67,5 +67,5 @@ def _vectors(vocabulary: Vocabulary, train: Texts) -> Tensor:
     return vectors
 
 
-def fit_han(train: Lesson, dev: Lesson) -> Attentive:
+def fit_han(train: LabelledTexts, dev: LabelledTexts) -> Attentive:
     return Attentive(lambda: Han(train.texts), SCHEDULE, train, dev)

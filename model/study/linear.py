@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.metrics import mean_squared_error, roc_auc_score
 
-from model.study.domain import Lesson
+from model.study.domain import LabelledTexts
 
 
 class Pair(NamedTuple):
@@ -22,7 +22,11 @@ class Pair(NamedTuple):
 
 
 def best_pair(
-    regressors: Iterable[Any], classifiers: Iterable[Any], inputs: Callable[[Lesson], Any], train: Lesson, dev: Lesson
+    regressors: Iterable[Any],
+    classifiers: Iterable[Any],
+    inputs: Callable[[LabelledTexts], Any],
+    train: LabelledTexts,
+    dev: LabelledTexts,
 ) -> Pair:
     seen, unseen = inputs(train), inputs(dev)
     mean, spread = train.values.mean(), train.values.std()

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC, LinearSVR
 
-from model.study.domain import Lesson
+from model.study.domain import LabelledTexts
 from model.study.features import GROUPS, Features
 from model.study.linear import Pair, best_pair
 from model.study.texts import Texts
@@ -44,7 +44,12 @@ class Design:
 
 class Svm:
     def __init__(
-        self, design: Design, train: Lesson, dev: Lesson, groups: Sequence[str] = GROUPS, like: "Svm | None" = None
+        self,
+        design: Design,
+        train: LabelledTexts,
+        dev: LabelledTexts,
+        groups: Sequence[str] = GROUPS,
+        like: "Svm | None" = None,
     ) -> None:
         """`like` lends its costs, which are otherwise chosen on dev."""
         self.design, self.groups = design, groups
@@ -55,13 +60,13 @@ class Svm:
             regressors = [LinearSVR(C=cost, epsilon=MARGIN, loss=loss, dual=False, tol=1e-3) for cost in COSTS]
             classifiers = [LinearSVC(C=cost, class_weight="balanced", dual=False, tol=1e-3) for cost in COSTS]
         self.pair: Pair = best_pair(
-            regressors, classifiers, lambda lesson: design.matrix(lesson.texts, groups), train, dev
+            regressors, classifiers, lambda labelled_texts: design.matrix(labelled_texts.texts, groups), train, dev
         )
 
     def predict(self, texts: Texts) -> np.ndarray:
         return self.pair.predict(self.design.matrix(texts, self.groups))
 
-    def values_without(self, feature: str | None, train: Lesson, texts: Texts) -> np.ndarray:
+    def values_without(self, feature: str | None, train: LabelledTexts, texts: Texts) -> np.ndarray:
         """By a regressor that is fitted anew without one feature."""
         seen, unseen = (self.design.matrix(one, self.groups, feature) for one in (train.texts, texts))
         # A loss of one feature is small enough to drown in the usual tolerance.

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from model.study.domain import Lesson
+from model.study.domain import LabelledTexts
 from model.study.linear import best_pair
 from model.study.texts import Texts
 from model.study.vocabulary import UNKNOWN, Vocabulary
@@ -13,12 +13,12 @@ PENALTIES = (0.3, 1, 3, 10, 30, 100)
 
 
 class Tfidf:
-    def __init__(self, train: Lesson, dev: Lesson) -> None:
+    def __init__(self, train: LabelledTexts, dev: LabelledTexts) -> None:
         self.vocabulary = Vocabulary(train.texts, WORDS)
         self.pair = best_pair(
             (Ridge(penalty, solver="lsqr") for penalty in PENALTIES),
             (LogisticRegression(C=3 / penalty, solver="liblinear", random_state=0) for penalty in PENALTIES),
-            lambda lesson: self.vocabulary.tfidf(lesson.texts),
+            lambda labelled_texts: self.vocabulary.tfidf(labelled_texts.texts),
             train,
             dev,
         )

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from model.device import best_device, sent
 from model.progress import Progress
-from model.study.domain import Lesson
+from model.study.domain import LabelledTexts
 from model.study.texts import Texts
 
 REVIEWS_AT_ONCE = 256
@@ -30,12 +30,14 @@ class Schedule(NamedTuple):
 class Attentive:
     """The network maps Texts to [reviews, 2] outputs and, if asked, to each token's attention (NaN if unread)."""
 
-    def __init__(self, build: Callable[[], nn.Module], schedule: Schedule, train: Lesson, dev: Lesson) -> None:
+    def __init__(
+        self, build: Callable[[], nn.Module], schedule: Schedule, train: LabelledTexts, dev: LabelledTexts
+    ) -> None:
         self.mean, self.spread, self.device = train.values.mean(), train.values.std(), best_device()
         with torch.random.fork_rng():
             torch.manual_seed(0)
             self.network = build().to(self.device)
-            self._descend(schedule, train, dev)
+            self._train_loop(schedule, train, dev)
 
     def predict(self, texts: Texts) -> np.ndarray:
         return self._outputs(texts).cpu().numpy() * [self.spread, 1] + [self.mean, 0]
@@ -55,7 +57,7 @@ class Attentive:
         regression = functional.mse_loss(outputs[:, 0], targets[0])
         return regression + functional.binary_cross_entropy_with_logits(outputs[:, 1], targets[1])
 
-    def _descend(self, schedule: Schedule, train: Lesson, dev: Lesson) -> None:
+    def _train_loop(self, schedule: Schedule, train: LabelledTexts, dev: LabelledTexts) -> None:
         in_epoch = math.ceil(len(train.texts) / schedule.batch)
         steps = int(min(schedule.epochs * in_epoch, schedule.most_steps or math.inf))
         between_checks = min(in_epoch, schedule.most_steps_between_checks)

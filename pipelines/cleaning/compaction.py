@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from pipelines.shards import Part
-from pipelines.store import Store, unstored
+from pipelines.shards.folder import Part
+from pipelines.shards.store import Store, unstored
 
 # From a bucket, the keys that are still wanted. None keeps every row.
 Live = Callable[[int], pa.Array | None]

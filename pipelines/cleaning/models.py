@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 
-from pipelines.models import Model, Models
+from pipelines.registry.models import Model, Models
 
 
 def clean_models(models: Models, needed: Sequence[Model], keep: int, by_policy_only: bool) -> list[str]:

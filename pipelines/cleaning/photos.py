@@ -3,11 +3,11 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipelines.catalogue import Catalogue
+from pipelines.catalogue.catalogue import Catalogue
 from pipelines.photos import statuses
 from pipelines.photos.download import cached_path
 from pipelines.photos.files import LAST_SEEN, addresses_in
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 
 
 def clean_photos(workspace: Workspace, catalogue: Catalogue) -> pa.Array | None:

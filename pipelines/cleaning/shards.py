@@ -10,21 +10,21 @@ from model.keys import KEY
 from model.photos.detector import PhotoSettings
 from model.progress import log
 from model.text import TextSettings
-from pipelines.catalogue import Catalogue, Catalogues
+from pipelines.catalogue.catalogue import Catalogue, Catalogues
 from pipelines.cleaning.compaction import compacted
 from pipelines.cleaning.photos import clean_photos
-from pipelines.engine.parcels import PARCELS
 from pipelines.engine.runner import JOBS
-from pipelines.features import COLUMNS, Features
-from pipelines.models import Model
-from pipelines.shards import ShardFolder
+from pipelines.engine.staged_files import STAGED_FILES
+from pipelines.registry.models import Model
+from pipelines.registry.vectors import VectorTable, next_vectors
+from pipelines.shards.folder import ShardFolder
+from pipelines.shards.store import Store
 from pipelines.stages.embed import WORDS_IN_A_PART, words_folder, words_in
+from pipelines.stages.features import COLUMNS, Features
 from pipelines.stages.regions import PHOTOS_IN_A_PART, USABLE, Photos, regions_folder
 from pipelines.stages.sketches import sketches_folder
 from pipelines.stages.tokens import tokens_folder
-from pipelines.store import Store
-from pipelines.vectors import VectorTable, next_vectors
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 
 
 def clean_shards(
@@ -38,10 +38,10 @@ def clean_shards(
     """`texts` and `photos` are those that the next training would use."""
     shards = workspace.shard_folder
     Catalogues(shards).make_current(catalogue.id, keep=1)
-    for leftovers in (JOBS, PARCELS):
+    for leftovers in (JOBS, STAGED_FILES):
         shards.remove_folder(leftovers)
 
-    recipes = [(model, model.card.recipe) for model in models if model.card.recipe and "text" in model.kind.tables]
+    recipes = [(model, model.card.recipe) for model in models if model.card.recipe and "text" in model.spec.tables]
     readers = [(text, next_vectors(workspace)) for text in texts]
     readers += [(recipe.text, model.vectors) for model, recipe in recipes]
     _clean_texts(shards, catalogue, readers, part_rows)

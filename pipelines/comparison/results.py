@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from model.metrics.evaluation import METRICS
 from model.metrics.intervals import estimate
-from pipelines.queries import sql
 from pipelines.warehouse.replacing import replacing
-from pipelines.workspace import Workspace
+from pipelines.workspace.queries import sql
+from pipelines.workspace.workspace import Workspace
 
 
 class Contender(NamedTuple):

@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from model.keys import fingerprint
 from model.metrics.baselines import BASELINES, YARDSTICKS
-from pipelines.division import Division
-from pipelines.features import Features
-from pipelines.judging import Judged, judge, scoring_by
-from pipelines.models import Recipe
-from pipelines.stages.train import fit, material
-from pipelines.workspace import Workspace
+from pipelines.registry.models import Recipe
+from pipelines.stages.features import Features
+from pipelines.training.data_split import DataSplit
+from pipelines.training.evaluation import Evaluation, evaluate, scoring_by
+from pipelines.training.train import data_fingerprint, fit
+from pipelines.workspace.workspace import Workspace
 
 VERSION = 1  # Raise it when a ranker learns otherwise, or old trials stand in for it.
 UNTRAINED = BASELINES | YARDSTICKS
@@ -23,36 +23,36 @@ class Trial:
     ranker: str
     recipe: Recipe
     features: Features
-    division: Division
+    data_split: DataSplit
 
     @property
     def file(self) -> str:
-        division = self.division.fold, self.division.folds, self.division.share
-        split = "dev" if self.division.for_choosing else "test"
-        facts = self.ranker, self.recipe.model_dump(), material(self.features), division, split
+        data_split = self.data_split.fold, self.data_split.folds, self.data_split.share
+        split = "dev" if self.data_split.for_choosing else "test"
+        facts = self.ranker, self.recipe.model_dump(), data_fingerprint(self.features), data_split, split
         return f"{fingerprint(VERSION, facts)}.parquet"
 
 
 def outcome(workspace: Workspace, trial: Trial, force: bool) -> tuple[pa.Table, bool]:
     """A row for each judged product and metric, and whether the trial was run anew."""
-    on = trial.division, trial.division.judged_split, trial.recipe.labels.relevant
+    on = trial.data_split, trial.data_split.judged_split, trial.recipe.labels.relevant
     if trial.ranker in UNTRAINED:
         scorer = UNTRAINED[trial.ranker]
-        judged = judge(lambda _, reviews: scorer(reviews), *on)
+        judged = evaluate(lambda _, reviews: scorer(reviews), *on)
         return _rows(trial, judged, None), False
 
     folder = workspace.shard_folder / "trials"
     if folder.rows_in(trial.file) is not None and not force:
         return folder.read(trial.file), False
     started = time.perf_counter()
-    ranker = fit(trial.ranker, trial.features, trial.division, trial.recipe, workspace)
+    ranker = fit(trial.ranker, trial.features, trial.data_split, trial.recipe, workspace)
     seconds = time.perf_counter() - started
-    rows = _rows(trial, judge(scoring_by(ranker, trial.features), *on), seconds)
+    rows = _rows(trial, evaluate(scoring_by(ranker, trial.features), *on), seconds)
     folder.write(trial.file, rows)
     return rows, True
 
 
-def _rows(trial: Trial, judged: Judged, train_seconds: float | None) -> pa.Table:
+def _rows(trial: Trial, judged: Evaluation, train_seconds: float | None) -> pa.Table:
     rows = judged.figures.select(["product_id", "metric", "value"])
     speed = None if train_seconds is None else judged.reviews / judged.seconds
     facts = {"seed": trial.recipe.training.seed, "train_seconds": train_seconds, "reviews_per_second": speed}

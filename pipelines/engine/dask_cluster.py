@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 from model.errors import UserError
 from pipelines.engine.work import Job, Receipt, file_receipt
-from pipelines.shards import MANIFEST, ShardFolder
+from pipelines.shards.folder import MANIFEST, ShardFolder
 
 CONNECT_SECONDS = 15
 

@@ -17,7 +17,7 @@ from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
 from model.errors import StageError, UserError
 from pipelines.engine.dask_cluster import on_cluster
-from pipelines.engine.tether import python_module
+from pipelines.engine.process_group import python_module
 from pipelines.engine.work import Job, attempt, failed, file_receipt
 
 DASK = "apache_beam.runners.dask.dask_runner.DaskRunner"

@@ -13,13 +13,13 @@ from typing import Any
 from model.errors import StageError, UserError
 from model.progress import Progress, log
 from pipelines.engine.gpus import local_gpus
-from pipelines.engine.parcels import PARCELS, Parcel
+from pipelines.engine.process_group import process_group, python_module
 from pipelines.engine.settings import EngineSettings
-from pipelines.engine.tether import python_module, tethered
+from pipelines.engine.staged_files import STAGED_FILES, StagedFiles
 from pipelines.engine.work import Item, Job, Receipt
-from pipelines.faults import LEAST_ROOM, no_room
-from pipelines.shards import MANIFEST, Part, ShardFolder
-from pipelines.workspace import Workspace
+from pipelines.shards.folder import MANIFEST, Part, ShardFolder
+from pipelines.workspace.faults import LEAST_ROOM, no_room
+from pipelines.workspace.workspace import Workspace
 
 # Worker processes take some seconds to start, so less work than this stays in one process.
 SMALL_JOB_SECONDS = 10
@@ -41,12 +41,12 @@ class Engine:
         self.shards = workspace.shard_folder
         self.settings = settings
 
-    def parcel(self, name: str, root: Path, files: Iterable[Path]) -> Parcel:
+    def stage_files(self, name: str, root: Path, files: Iterable[Path]) -> StagedFiles:
         """Files under `root`, for workers that may have no disk in common with this process."""
         files = list(files)
         if self.settings.runner == "local" or not self.shards.url or not files:
-            return Parcel(root)
-        return Parcel.send(self.shards / PARCELS / name, root, files)
+            return StagedFiles(root)
+        return StagedFiles.send(self.shards / STAGED_FILES / name, root, files)
 
     def run(
         self,
@@ -79,7 +79,7 @@ class Engine:
             command = python_module("pipelines.engine.pipeline", str(scratch / "job"))
             environment = {"OMP_NUM_THREADS": str(max(1, cores() // workers)), "no_grpc_proxy": "localhost"}
             parts: dict[int, Part] = {}
-            with (scratch / "log").open("wb") as output, tethered(command, environment, output) as process:
+            with (scratch / "log").open("wb") as output, process_group(command, environment, output) as process:
                 while process.returncode is None:
                     with suppress(subprocess.TimeoutExpired):
                         process.wait(timeout=1)

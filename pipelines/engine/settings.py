@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from pipelines.section import Section
+from pipelines.workspace.section import Section
 
 
 class EngineSettings(Section):

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from model.errors import UserError
 from pipelines.engine.gpus import claim_gpu
 from pipelines.engine.settings import EngineSettings
-from pipelines.faults import explained
-from pipelines.shards import Part, ShardFolder
+from pipelines.shards.folder import Part, ShardFolder
+from pipelines.workspace.faults import explained
 
 
 class Item(NamedTuple):

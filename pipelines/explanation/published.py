@@ -15,14 +15,14 @@ from model.keys import KEY
 from model.signals.stars import stars_of
 from model.text import TextSettings
 from model.vectors.table import WordVectors
-from pipelines.models import Model, Models
 from pipelines.photos.files import last_seen
-from pipelines.queries import sql
+from pipelines.registry.models import Model, Models
+from pipelines.shards.store import Store
 from pipelines.stages.regions import OK, regions_folder
-from pipelines.store import Store
 from pipelines.warehouse.history import PastRun, latest
 from pipelines.warehouse.query import reading
-from pipelines.workspace import Workspace
+from pipelines.workspace.queries import sql
+from pipelines.workspace.workspace import Workspace
 
 OWN_SAMPLE = 1000
 

@@ -18,18 +18,18 @@ import httpx
 from model.keys import key_of
 from model.photos.decoding import BadPhotoError, decode
 from model.progress import Progress, log
-from pipelines import atomic
 from pipelines.photos.addresses import permitted_addresses, web_url
 from pipelines.photos.client import Client
 from pipelines.photos.hosts import Host
 from pipelines.photos.settings import PhotoSection
+from pipelines.workspace import atomic
 
 MOST_REDIRECTS = 5
-PASSING_STATUSES = (408, 425, 429, 500, 502, 503, 504)
+TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504)
 BACK_OFF_SECONDS = 0.5
 
 
-class PassingError(BadPhotoError):
+class TransientError(BadPhotoError):
     """A failure that another try may not meet."""
 
 
@@ -113,7 +113,7 @@ class _Downloader:
                     answer = self._ask(url, client, host)
                 host.failures = 0
                 return answer
-            except PassingError:
+            except TransientError:
                 if tries == self.settings.retries:
                     host.failures += 1
                     raise
@@ -127,9 +127,9 @@ class _Downloader:
                 status = f"HTTP {response.status_code}"
                 if response.has_redirect_location:
                     return web_url(response.headers["Location"], url)
-                if response.status_code in PASSING_STATUSES:
+                if response.status_code in TRANSIENT_STATUSES:
                     host.pause(_seconds_until(response.headers.get("Retry-After", "")))
-                    raise PassingError(status)
+                    raise TransientError(status)
                 if response.status_code != httpx.codes.OK:
                     host.failures = 0
                     raise BadPhotoError(status)
@@ -140,11 +140,11 @@ class _Downloader:
                         raise BadPhotoError("too large")
                 return bytes(content)
         except httpx.TimeoutException as error:
-            raise PassingError("timed out") from error
+            raise TransientError("timed out") from error
         except socket.gaierror as error:
-            raise PassingError("unknown host") from error
+            raise TransientError("unknown host") from error
         except httpx.HTTPError as error:
-            raise PassingError("bad certificate" if "CERTIFICATE" in str(error) else "connection failed") from error
+            raise TransientError("bad certificate" if "CERTIFICATE" in str(error) else "connection failed") from error
         except (httpx.InvalidURL, ValueError) as error:
             raise BadPhotoError("not a valid URL") from error
 

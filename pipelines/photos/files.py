@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 
 from model.keys import KEY, file_key
 from model.progress import Progress
-from pipelines.catalogue import Catalogue
+from pipelines.catalogue.catalogue import Catalogue
 from pipelines.photos.download import cached_path, download
 from pipelines.photos.settings import PhotoSection
-from pipelines.shards import ShardFolder
+from pipelines.shards.folder import ShardFolder
 from pipelines.sources.photo_lists import URL
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 
 FILES = pa.schema(
     {

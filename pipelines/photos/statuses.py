@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from pipelines.shards import ShardFolder
+from pipelines.shards.folder import ShardFolder
 
 STATUSES = pa.schema({"address": pa.string(), "status": pa.string(), "regions": pa.int32()})
 FILE = "statuses.parquet"

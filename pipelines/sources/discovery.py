@@ -10,7 +10,7 @@ from model.errors import UserError
 from pipelines.sources.corpora import PRODUCT_FILES
 from pipelines.sources.readers import KINDS, reader_of
 from pipelines.sources.settings import SourceSettings
-from pipelines.workspace import SETTINGS_FILE
+from pipelines.workspace.workspace import SETTINGS_FILE
 
 # These may well hold reviews, so passing them over deserves a word.
 UNREAD_KINDS = (".xls", ".ods", ".zip", ".zst", ".bz2", ".xz", ".7z", ".tar", ".tgz", ".avro", ".orc", ".xml")

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import duckdb
 
-from pipelines.database import connect
 from pipelines.sources.rows import BATCH_ROWS, Rows, Source
 from pipelines.sources.typed import rows_of
+from pipelines.workspace.database import connect
 
 
 def read_duckdb(source: Source) -> Iterator[Rows]:

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.errors import first_line
-from pipelines.database import connect
+from pipelines.workspace.database import connect
 
 NUMBER = r"^\s*-?\d+(\.\d+)?\s*$"
 

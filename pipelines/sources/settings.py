@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from pipelines.section import Section
 from pipelines.sources.usual_names import PRODUCT_NAMES, REVIEW_NAMES
+from pipelines.workspace.section import Section
 
 
 class SourceSettings(Section):

@@ -8,12 +8,12 @@ import pyarrow.compute as pc
 
 from model.keys import fingerprint
 from model.vectors.table import WordVectors
-from pipelines.engine.parcels import Parcel
 from pipelines.engine.runner import Engine
+from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
-from pipelines.shards import Part, ShardFolder
-from pipelines.store import Store, unstored
-from pipelines.vectors import VectorTable
+from pipelines.registry.vectors import VectorTable
+from pipelines.shards.folder import Part, ShardFolder
+from pipelines.shards.store import Store, unstored
 
 VERSION = 1
 WORDS_IN_A_PART = 16_384
@@ -46,15 +46,15 @@ def embed(engine: Engine, tokens: Store, table: VectorTable, force: bool = False
         words = found.take(unstored(found, store.keys(0, pa.string()))[0]).to_pylist()
         chunks = [words[start : start + WORDS_IN_A_PART] for start in range(0, len(words), WORDS_IN_A_PART)]
         items = [Item(chunk, len(chunk)) for chunk in chunks]
-        parcel = engine.parcel(f"vectors-{table.id}", table.folder, table.folder.iterdir() if items else ())
-        parts = engine.run("embed", partial(_embed_words, Store(folder), parcel), items, "words", per_second=20_000)
+        staged = engine.stage_files(f"vectors-{table.id}", table.folder, table.folder.iterdir() if items else ())
+        parts = engine.run("embed", partial(_embed_words, Store(folder), staged), items, "words", per_second=20_000)
         return store.commit(parts, tokens.covers, inputs=unread), len(words)
 
 
 @lru_cache(maxsize=1)
-def _loaded(table: Parcel) -> WordVectors:
+def _loaded(table: StagedFiles) -> WordVectors:
     return WordVectors.load(table.opened())
 
 
-def _embed_words(store: Store, table: Parcel, words: list[str]) -> Part:
+def _embed_words(store: Store, table: StagedFiles, words: list[str]) -> Part:
     return store.write(0, embed_table(pa.array(words, pa.string()), _loaded(table)))

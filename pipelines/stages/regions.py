@@ -15,16 +15,16 @@ import pyarrow.compute as pc
 
 from model.keys import KEY, fingerprint
 from model.photos.detector import PhotoSettings, load_detector
-from pipelines.catalogue import Catalogue
-from pipelines.engine.parcels import PARCELS, Parcel
+from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.runner import Engine
+from pipelines.engine.staged_files import STAGED_FILES, StagedFiles
 from pipelines.engine.work import Item
 from pipelines.photos.files import photo_files
 from pipelines.photos.settings import PhotoSection
 from pipelines.photos.statuses import STATUSES, write_statuses
-from pipelines.shards import Part, ShardFolder
-from pipelines.store import Store, unstored
-from pipelines.workspace import Workspace
+from pipelines.shards.folder import Part, ShardFolder
+from pipelines.shards.store import Store, unstored
+from pipelines.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from model.photos.batches import Batcher
@@ -120,14 +120,14 @@ def _detect_all(engine: Engine, folder: ShardFolder, new: pa.Table, settings: Ph
     try:
         for start in range(0, len(new), size):
             chunk = new.slice(start, size).to_pylist()
-            parcel = engine.parcel(f"{job}/{start}", ROOT, [Path(photo["path"]) for photo in chunk])
-            items.append(Item((parcel, chunk), len(chunk)))
+            staged = engine.stage_files(f"{job}/{start}", ROOT, [Path(photo["path"]) for photo in chunk])
+            items.append(Item((staged, chunk), len(chunk)))
         named = Path(settings.weights or "")
         files = [file for file in (named, *named.rglob("*")) if file.is_file()] if items and named.is_absolute() else []
-        perform = partial(_detect, Store(folder), settings, engine.parcel(f"{job}/weights", ROOT, files), device)
+        perform = partial(_detect, Store(folder), settings, engine.stage_files(f"{job}/weights", ROOT, files), device)
         return engine.run("regions", perform, items, "photos", per_second=4, device=device)
     finally:
-        (engine.shards / PARCELS).remove_folder(job)
+        (engine.shards / STAGED_FILES).remove_folder(job)
 
 
 def _statuses(files: pa.Table, store: Store) -> pa.Table:
@@ -145,7 +145,7 @@ def _new(files: pa.Table, store: Store) -> pa.Table:
 
 
 @lru_cache(maxsize=1)
-def _batcher(settings: PhotoSettings, weights: Parcel, device: str) -> "Batcher":
+def _batcher(settings: PhotoSettings, weights: StagedFiles, device: str) -> "Batcher":
     from model.device import best_device
     from model.photos.batches import Batcher
 
@@ -155,10 +155,14 @@ def _batcher(settings: PhotoSettings, weights: Parcel, device: str) -> "Batcher"
 
 
 def _detect(
-    store: Store, settings: PhotoSettings, weights: Parcel, device: str, what: tuple[Parcel, list[dict[str, Any]]]
+    store: Store,
+    settings: PhotoSettings,
+    weights: StagedFiles,
+    device: str,
+    what: tuple[StagedFiles, list[dict[str, Any]]],
 ) -> Part:
-    parcel, photos = what
+    staged, photos = what
     with _ONE_DETECTOR:
-        batcher, root = _batcher(settings, weights, device), parcel.opened()
+        batcher, root = _batcher(settings, weights, device), staged.opened()
         here = [photo | {"path": str(root / Path(photo["path"]).relative_to(ROOT))} for photo in photos]
         return store.write(0, regions_table(pa.Table.from_pylist(here), batcher))

@@ -10,15 +10,15 @@ import pyarrow as pa
 
 from model.keys import KEY, fingerprint
 from model.rankers.interface import Ranker, finished
-from pipelines.catalogue import posted_by, stars_among
-from pipelines.engine.parcels import Parcel
+from pipelines.catalogue.catalogue import posted_by, stars_among
 from pipelines.engine.runner import Engine
+from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
-from pipelines.features import COLUMNS, WITH_TEXT, Features
-from pipelines.models import Model
-from pipelines.selection import Selection, selections
-from pipelines.shards import Part, ShardFolder
-from pipelines.store import Store, unstored
+from pipelines.registry.models import Model
+from pipelines.shards.folder import Part, ShardFolder
+from pipelines.shards.row_slice import RowSlice, row_slices
+from pipelines.shards.store import Store, unstored
+from pipelines.stages.features import COLUMNS, WITH_TEXT, Features
 
 VERSION = 1
 # Threads share one model.
@@ -41,7 +41,7 @@ class Scores:
 
     @property
     def ranker(self) -> Ranker:
-        return _loaded(self.model, Parcel(self.model.folder))
+        return _loaded(self.model, StagedFiles(self.model.folder))
 
     def stored(self, bucket: int, keys: pa.Array) -> np.ndarray:
         """What the ranker's `score` gave."""
@@ -77,26 +77,26 @@ def score(engine: Engine, features: Features, model: Model, as_of: date, force: 
             standing = np.flatnonzero(posted_by(reviews, as_of).to_numpy(zero_copy_only=False))
             rows, repeated = unstored(features.score_keys(bucket, reviews.take(standing)), store.keys(bucket, KEY))
             items += [
-                Item(chosen, chosen.rows) for chosen in selections(catalogue.review_parts(bucket), standing[rows])
+                Item(chosen, chosen.rows) for chosen in row_slices(catalogue.review_parts(bucket), standing[rows])
             ]
             anew.append(reviews["posted_at"].to_numpy()[standing[repeated]])
-        parcel = engine.parcel(model.id, model.folder, model.scoring_files if items else ())
-        perform = partial(_score_rows, features, model, parcel, Store(folder))
-        speed = 1000 if model.kind.learns else 100_000
+        staged = engine.stage_files(model.id, model.folder, model.scoring_files if items else ())
+        perform = partial(_score_rows, features, model, staged, Store(folder))
+        speed = 1000 if model.spec.learns else 100_000
         parts = engine.run("score", perform, items, "reviews", speed, device="auto" if model.has_network else "cpu")
         return Scores(features, model, as_of, store.commit(parts, catalogue.id), np.concatenate(anew))
 
 
 @lru_cache(maxsize=1)
-def _load(model: Model, parcel: Parcel) -> Ranker:
-    return replace(model, folder=parcel.opened()).load()
+def _load(model: Model, staged: StagedFiles) -> Ranker:
+    return replace(model, folder=staged.opened()).load()
 
 
-def _loaded(model: Model, parcel: Parcel) -> Ranker:
+def _loaded(model: Model, staged: StagedFiles) -> Ranker:
     with _ONE_LOAD:
-        return _load(model, parcel)
+        return _load(model, staged)
 
 
-def _score_rows(features: Features, model: Model, parcel: Parcel, store: Store, chosen: Selection) -> Part:
+def _score_rows(features: Features, model: Model, staged: StagedFiles, store: Store, chosen: RowSlice) -> Part:
     reviews = chosen.read(features.catalogue.folder, WITH_TEXT)
-    return store.write(chosen.bucket, score_table(features, _loaded(model, parcel), chosen.bucket, reviews))
+    return store.write(chosen.bucket, score_table(features, _loaded(model, staged), chosen.bucket, reviews))

@@ -4,16 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 
+from model.display.near_duplicates import sketches_of
 from model.keys import fingerprint
-from model.near_duplicates import sketches_of
 from model.progress import Progress
 from model.text import documents_of
-from pipelines.catalogue import Catalogue
+from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.runner import threads
-from pipelines.selection import Selection, selections
-from pipelines.shards import Part, ShardFolder
-from pipelines.store import Store, unstored
-from pipelines.workspace import Workspace
+from pipelines.shards.folder import Part, ShardFolder
+from pipelines.shards.row_slice import RowSlice, row_slices
+from pipelines.shards.store import Store, unstored
+from pipelines.workspace.workspace import Workspace
 
 VERSION = 1
 
@@ -32,12 +32,12 @@ def sketch_table(documents: pa.Table) -> pa.Table:
 
 def sketch(workspace: Workspace, catalogue: Catalogue) -> Store:
     with workspace.lock("sketches"), ThreadPoolExecutor(threads()) as pool:
-        store, work = Store.open(sketches_folder(workspace.shard_folder)), list[Selection]()
+        store, work = Store.open(sketches_folder(workspace.shard_folder)), list[RowSlice]()
         for bucket in catalogue.buckets:
             keys = catalogue.reviews(bucket, ["text_key"])["text_key"].combine_chunks()
-            work += selections(catalogue.review_parts(bucket), unstored(keys, store.keys(bucket, keys.type))[0])
+            work += row_slices(catalogue.review_parts(bucket), unstored(keys, store.keys(bucket, keys.type))[0])
 
-        def write(chosen: Selection) -> Part:
+        def write(chosen: RowSlice) -> Part:
             return store.write(
                 chosen.bucket, sketch_table(chosen.read(catalogue.folder, ["text_key", "title", "text"]))
             )

@@ -14,7 +14,7 @@ from model.progress import log
 from model.study.domain import Domain, Reviews
 from model.study.labels import SHARES, Labelling, Labels, labels_of
 from model.study.texts import Texts
-from pipelines.catalogue import Catalogue
+from pipelines.catalogue.catalogue import Catalogue
 
 FACTS = ["product_id", "review_id", "posted_at", "votes", "down_votes", "label", "split", "category", "length"]
 LEAST_REVIEWS = {"train": 100, "dev": 20, "test": 30}

@@ -12,7 +12,7 @@ from model.study.domain import Domain
 from model.study.features import Features
 from model.study.fits import BertSample, Outcome, fit
 from model.study.lexicons import Lexicon
-from pipelines.shards import ShardFolder
+from pipelines.shards.folder import ShardFolder
 
 VERSION = 2  # Raise it when a model learns otherwise, or old fits stand in for it.
 # Every night's votes make new data, whose fits would pile up.

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import pyarrow as pa
 
 from model.study.analysis import TABLES, Analysis
-from pipelines.queries import sql
 from pipelines.warehouse.replacing import replacing
-from pipelines.workspace import Workspace
+from pipelines.workspace.queries import sql
+from pipelines.workspace.workspace import Workspace
 
 
 def store_study(workspace: Workspace, name: str, analyses: Sequence[Analysis], wait_seconds: float) -> None:

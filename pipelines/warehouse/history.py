@@ -9,8 +9,8 @@ import duckdb
 from pydantic import BaseModel, field_validator
 
 from model.errors import UserError
-from pipelines.database import connect
-from pipelines.queries import sql
+from pipelines.workspace.database import connect
+from pipelines.workspace.queries import sql
 
 # The user asked for these: by --where, or by keeping older exports beside newer ones.
 EXPECTED_REJECTS = ["superseded", "left out by --where"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import duckdb
 
 from model.errors import require_format
-from pipelines.queries import sql, sql_folder
+from pipelines.workspace.queries import sql, sql_folder
 
 
 def migrate(warehouse: duckdb.DuckDBPyConnection, path: Path) -> None:

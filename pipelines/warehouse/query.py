@@ -7,8 +7,8 @@ from pathlib import Path
 import duckdb
 
 from model.errors import UserError
-from pipelines.database import connect
-from pipelines.queries import sql, sql_folder
+from pipelines.workspace.database import connect
+from pipelines.workspace.queries import sql, sql_folder
 
 
 def example(name: str) -> str:

@@ -1,8 +1,8 @@
 """Writes the warehouse anew. A changed copy keeps deleted texts in its free blocks, and never shrinks."""
 
-from pipelines.queries import sql
 from pipelines.warehouse.replacing import replacing
-from pipelines.workspace import Workspace
+from pipelines.workspace.queries import sql
+from pipelines.workspace.workspace import Workspace
 
 
 def rebuild(workspace: Workspace, wait_seconds: float, drop_backfills: bool) -> int:

@@ -14,11 +14,11 @@ import duckdb
 
 from model.errors import UserError, first_line
 from model.progress import log
-from pipelines import atomic
-from pipelines.database import MEMORY_LIMIT, connect
-from pipelines.faults import explained
 from pipelines.warehouse.migrations import migrate
-from pipelines.workspace import Workspace
+from pipelines.workspace import atomic
+from pipelines.workspace.database import MEMORY_LIMIT, connect
+from pipelines.workspace.faults import explained
+from pipelines.workspace.workspace import Workspace
 
 # DuckDB 1.x cannot open the default format of 2.0.
 STORAGE_VERSION = "v1.0.0"

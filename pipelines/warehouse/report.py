@@ -8,9 +8,9 @@ from typing import Any
 import duckdb
 
 from model.labels import SPLITS
-from pipelines.queries import sql
 from pipelines.warehouse.history import PastRun, history, latest
 from pipelines.warehouse.query import reading
+from pipelines.workspace.queries import sql
 
 MOST_REVIEWS = 30_000
 CHARACTERS = 400

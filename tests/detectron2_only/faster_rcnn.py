@@ -13,7 +13,7 @@ from model.errors import UserError
 from model.photos.batches import Batcher
 from model.photos.detector import LONG_SIDE_RATIO, PhotoSettings, load_detector
 from model.photos.faster_rcnn import configuration
-from pipelines.synthetic import write_catalogue
+from pipelines.sources.synthetic import write_catalogue
 from tests.processes import query, run
 from tests.web import answer, web_server
 

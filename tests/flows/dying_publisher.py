@@ -10,15 +10,15 @@ import signal
 import sys
 from datetime import date, datetime
 
-from flows import settings_file
-from flows.clean import clean
-from pipelines import atomic
-from pipelines.catalogue import Catalogues
+from flows.settings import settings_file
+from flows.tasks.clean import clean
+from pipelines.catalogue.catalogue import Catalogues
 from pipelines.engine.runner import Engine
-from pipelines.features import Features
-from pipelines.models import Models
+from pipelines.publishing.publish import Rules, RunFacts, publish
+from pipelines.registry.models import Models
+from pipelines.stages.features import Features
 from pipelines.stages.score import score
-from pipelines.warehouse.publish import Rules, RunFacts, publish
+from pipelines.workspace import atomic
 
 
 def is_step(event, arguments):

@@ -4,11 +4,11 @@ from datetime import date
 
 import duckdb
 
-from flows import settings_file
-from flows.clean import clean
-from flows.deployments import FLOWS
-from pipelines.synthetic import write_catalogue
-from pipelines.workspace import Workspace
+from flows.cli.deployments import FLOWS
+from flows.settings import settings_file
+from flows.tasks.clean import clean
+from pipelines.sources.synthetic import write_catalogue
+from pipelines.workspace.workspace import Workspace
 from tests.files import read_csv, write_csv
 from tests.processes import query, run
 

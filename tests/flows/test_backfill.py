@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from model.errors import UserError
-from pipelines.warehouse import publish
+from pipelines.publishing import publish
 from pipelines.warehouse.history import glance
 
 CURRENT = "SELECT * FROM top_reviews FULL JOIN reviews USING (product_id, review_id) ORDER BY ALL"

@@ -2,14 +2,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from flows import settings_file
-from flows.choice import feature_settings, recipe_of, rival_of, standing_choice, untrained_choice
-from flows.model_list import manage_models
-from flows.settings import combine
+from flows.cli.model_list import manage_models
+from flows.settings import settings_file
+from flows.settings.settings import combine
+from flows.tasks.choice import champion_of, feature_settings, recipe_of, standing_choice, untrained_choice
 from model.errors import UserError
 from model.rankers.fixed import LengthRanker
-from pipelines.models import Card, Models, Trained
-from pipelines.synthetic import write_catalogue
+from pipelines.registry.models import Card, Models, Trained
+from pipelines.sources.synthetic import write_catalogue
 from tests.files import ingested, write_csv
 
 
@@ -65,7 +65,7 @@ def test_a_model_that_beats_length_but_not_chance_is_refused(workspace, catalogu
 def test_a_new_model_must_match_the_one_before_it(workspace, catalogue, ranker, new, old, used):
     before = stored(workspace, catalogue, 0.9)
     Models(workspace).make_current(before)
-    assert rival_of(run(workspace, ranker=ranker), catalogue) == before
+    assert champion_of(run(workspace, ranker=ranker), catalogue) == before
     after = stored(workspace, catalogue, new, rival=(before, old))
     model, reason = standing_choice(run(workspace, ranker=ranker), catalogue)
     assert {before.id: "old", after.id: "new"}.get(model.id, model.card.ranker) == used
@@ -97,7 +97,7 @@ def test_only_settings_that_shape_the_model_call_for_training(workspace, catalog
 
 def test_a_model_trained_on_the_demo_never_ranks_real_reviews(workspace, catalogue):
     Models(workspace).make_current(stored(workspace, catalogue, 0.9, sources={"synthetic": True}))
-    assert rival_of(run(workspace), catalogue) is None
+    assert champion_of(run(workspace), catalogue) is None
     assert standing_choice(run(workspace), catalogue) is None
 
 

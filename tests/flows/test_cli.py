@@ -9,7 +9,7 @@ import httpx
 import pyarrow.parquet as pq
 import pytest
 
-from pipelines.synthetic import write_catalogue
+from pipelines.sources.synthetic import write_catalogue
 from tests.files import read_csv, write_csv
 from tests.processes import free_port, query, run
 
@@ -216,6 +216,6 @@ def test_the_demo_leaves_real_reviews_alone(premise, ranked):
 
 
 def test_help_and_sql_import_no_heavy_library():
-    code = "import sys, flows.cli, pipelines.warehouse.query; print(*sys.modules)"
+    code = "import sys, flows.cli.app, pipelines.warehouse.query; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert loaded & {"torch", "prefect", "apache_beam", "pyarrow", "numpy", "pydantic", "gensim"} == set()

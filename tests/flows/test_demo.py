@@ -1,5 +1,5 @@
-from flows import settings_file
-from pipelines.workspace import Workspace
+from flows.settings import settings_file
+from pipelines.workspace.workspace import Workspace
 from tests.files import write_csv
 from tests.processes import query, run
 

@@ -4,11 +4,11 @@ import re
 import pytest
 
 from benchmarks.faithfulness import faithfulness
-from flows.explain import draft, explain
+from flows.cli.explain import draft, explain
 from model.errors import UserError
 from pipelines.explanation.explaining import drafted, explained
 from pipelines.explanation.published import Published
-from pipelines.stages import reasons
+from pipelines.publishing import reasons
 from tests.pages import MARKUP
 
 PRODUCT = "synthetic-000"

@@ -13,8 +13,9 @@ import psutil
 import pytest
 
 from model.errors import UserError
-from pipelines.presence import present
-from pipelines.stages import ingest, score
+from pipelines.catalogue import ingest
+from pipelines.stages import score
+from pipelines.workspace.locks import shared_lock
 from tests.processes import BIN, alive, descendants, eventually, query
 
 RANKING = "SELECT * EXCLUDE (run_id) FROM top_reviews ORDER BY ALL"
@@ -107,7 +108,7 @@ def test_a_slow_run_cannot_publish_older_sources_over_newer_ones(shop, monkeypat
 
 def test_clean_waits_for_a_run(shop):
     shop.night()
-    with present(shop.workspace):
+    with shared_lock(shop.workspace):
         clean = subprocess.Popen(
             [BIN / "premise", "clean", "--workspace", shop.root], stderr=subprocess.PIPE, text=True
         )
@@ -209,7 +210,7 @@ def test_an_interrupted_training_resumes(shop, monkeypatch, caplog):
 
     shop.set({"ranker": "premise", "training.dev_every": 2})
     with monkeypatch.context() as patched:
-        patched.setattr("pipelines.stages.train.judged_products", stop)
+        patched.setattr("pipelines.training.train.judged_products", stop)
         assert shop.flow("train").is_failed()
     caplog.clear()
     shop.flow("train").result()

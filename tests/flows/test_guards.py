@@ -8,7 +8,7 @@ import httpx
 import pytest
 from prefect.blocks.notifications import CustomWebhookNotificationBlock
 
-from pipelines.models import CARD, Models
+from pipelines.registry.models import CARD, Models
 from tests.files import write_csv
 
 
@@ -148,7 +148,7 @@ def test_age_retrains_unless_pinned_and_a_failed_retraining_costs_no_night(shop,
     with shop.workspace.lock("train"):
         assert "left to the training that is running" in str(shop.night().notes)
     with monkeypatch.context() as patched:
-        patched.setattr("pipelines.stages.train.fit", fail)
+        patched.setattr("pipelines.training.train.fit", fail)
         shop.night()
     assert shop.last("model_id, flags") == (old, "retraining failed, so the last model ranks: No luck.")
     assert "days old" in str(shop.night().notes)

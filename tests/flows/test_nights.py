@@ -6,9 +6,9 @@ from datetime import date, timedelta
 import pyarrow.parquet as pq
 import pytest
 
-from flows.status import disk_use
-from pipelines.models import Models
-from pipelines.workspace import Workspace
+from flows.cli.status import disk_use
+from pipelines.registry.models import Models
+from pipelines.workspace.workspace import Workspace
 from tests.processes import query
 
 WORDS = ["lid", "handle", "cord", "quiet", "leaks", "boils", "sturdy", "zip", "café", "好", "!", "?", "42"]

@@ -4,8 +4,8 @@ import json
 from datetime import date
 from decimal import Decimal
 
-from flows.printing import print_csv, print_json, print_table
-from flows.summary import Summary
+from flows.cli.printing import print_csv, print_json, print_table
+from flows.runtime.summary import Summary
 
 
 def test_csv_keeps_formulas_as_text_and_ids_and_numbers_as_they_are(capsys):

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from flows import settings_file
-from flows.arguments import overrides_of, sources_of
-from flows.settings import Settings, combine, flattened
+from flows.cli.arguments import overrides_of, sources_of
+from flows.settings import settings_file
+from flows.settings.settings import Settings, combine, flattened
 from model.errors import UserError
 
 

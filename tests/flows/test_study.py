@@ -2,7 +2,7 @@ import pytest
 import torch
 import transformers
 
-from flows.study_plan import StudyPlan, checked_plan
+from flows.settings.study_plan import StudyPlan, checked_plan
 from model.errors import UserError
 from model.study import bert
 from tests.files import read_csv, write_csv

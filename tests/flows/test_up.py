@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx
 
-from pipelines.synthetic import write_catalogue
+from pipelines.sources.synthetic import write_catalogue
 from tests.processes import BIN, alive, descendants, eventually, listening_addresses, premise_up, query, run
 
 SETTINGS = """

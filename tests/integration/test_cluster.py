@@ -9,8 +9,8 @@ import pytest
 from distributed import Client
 from pyarrow import fs
 
-from pipelines.engine.tether import tethered
-from pipelines.synthetic import write_catalogue
+from pipelines.engine.process_group import process_group
+from pipelines.sources.synthetic import write_catalogue
 from tests.cluster import Cluster
 from tests.processes import BIN, descendants, eventually, free_port, listening_addresses, query, run
 
@@ -47,7 +47,7 @@ def shards_url(tmp_path, monkeypatch):
         except OSError:
             assert server.poll() is None, (tmp_path / "weed.log").read_text()
 
-    with (tmp_path / "weed.log").open("wb") as log, tethered(command, {}, log) as server:
+    with (tmp_path / "weed.log").open("wb") as log, process_group(command, {}, log) as server:
         eventually(is_ready)
         assert listening_addresses(descendants(server.pid)) == {"127.0.0.1"}
         yield url

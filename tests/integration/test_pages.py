@@ -17,7 +17,7 @@ SELECT product_id, review_id, score FROM top_reviews JOIN photos USING (product_
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory, prefect_server):
     """Ranked by PREMISE with photos, on two dates."""
-    from pipelines.synthetic import write_catalogue
+    from pipelines.sources.synthetic import write_catalogue
 
     folder = tmp_path_factory.mktemp("pages")
     write_catalogue(folder, products=30, reviews=12)

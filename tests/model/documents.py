@@ -5,8 +5,8 @@ import pyarrow as pa
 import torch
 
 from model.examples import DOCUMENT, Examples, Inputs
+from model.networks.settings import NetworkSettings
 from model.premise.network import Premise
-from model.premise.settings import NetworkSettings
 
 WORD_SIZE, REGION_SIZE = 6, 10
 SMALL = {"text_size": 8, "photo_size": 12, "shared_size": 16, "heads": 2, "feedforward_size": 10, "top_k": 20}

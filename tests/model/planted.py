@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from model.examples import DOCUMENT, Examples, Inputs, Sample, TrainingData, Window
-from model.premise.settings import NetworkSettings, TrainingSettings
+from model.networks.settings import NetworkSettings, TrainingSettings
 from tests.model.documents import SMALL
 
 VECTORS = np.random.default_rng(0).normal(size=(12, 12)).astype(np.float16)

@@ -5,31 +5,31 @@ import pytest
 
 from model.networks.checkpoint import FILE, Checkpoint
 from model.plus.settings import PlusSettings
-from model.rankers.interface import Design
+from model.rankers.interface import Hyperparameters
 from model.rankers.networks import PremiseRanker
 from model.rankers.plus import PlusRanker
 from tests.model.planted import NETWORK, TRAINING, data
 
 # Each of the two windows gets two steps, so checks fall both within a window's turn and at its end.
-DESIGN = Design(NETWORK, replace(TRAINING, max_steps=11, dev_every=3, blank_products=0.2))
+DESIGN = Hyperparameters(NETWORK, replace(TRAINING, max_steps=11, dev_every=3, blank_products=0.2))
 
 
 def weights(ranker):
     return {name: tensor.tolist() for name, tensor in ranker.network.state_dict().items()}
 
 
-def interrupt(kind, data, design, step):
+def interrupt(kind, data, hyperparameters, step):
     save = Checkpoint.save
 
     def save_and_stop(checkpoint, optimiser):
         save(checkpoint, optimiser)
-        if checkpoint.standing.step == step:
+        if checkpoint.state.step == step:
             raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Checkpoint, "save", save_and_stop)
         with pytest.raises(KeyboardInterrupt):
-            kind.fit(data, design)
+            kind.fit(data, hyperparameters)
 
 
 def checks(caplog):
@@ -41,28 +41,28 @@ def checks(caplog):
 )
 def test_a_training_interrupted_at_every_check_ends_with_the_same_weights(given, tmp_path, caplog):
     caplog.set_level(logging.INFO, "premise")
-    design = DESIGN._replace(training=replace(DESIGN.training, patience=2))
-    expected, expected_checks = weights(PremiseRanker.fit(given, design)), checks(caplog)
+    hyperparameters = DESIGN._replace(training=replace(DESIGN.training, patience=2))
+    expected, expected_checks = weights(PremiseRanker.fit(given, hyperparameters)), checks(caplog)
     caplog.clear()
-    design = design._replace(checkpoint=tmp_path / "new")
+    hyperparameters = hyperparameters._replace(checkpoint=tmp_path / "new")
     for step, *_ in expected_checks:
-        interrupt(PremiseRanker, given, design, step)
-    assert weights(PremiseRanker.fit(given, design)) == expected
+        interrupt(PremiseRanker, given, hyperparameters, step)
+    assert weights(PremiseRanker.fit(given, hyperparameters)) == expected
     assert checks(caplog) == expected_checks
     assert "resuming from the checkpoint of step 3" in caplog.text
-    assert [file.name for file in design.checkpoint.iterdir()] == [FILE]
+    assert [file.name for file in hyperparameters.checkpoint.iterdir()] == [FILE]
 
 
 @pytest.mark.parametrize("step", [4, 8])
 def test_premise_plus_resumes_with_its_verdict(step, tmp_path, caplog):
-    design = DESIGN._replace(plus=PlusSettings(matching="always", matching_steps=8))
+    hyperparameters = DESIGN._replace(plus=PlusSettings(matching="always", matching_steps=8))
     given = data("photos", flipped_dev=True)
-    expected = PlusRanker.fit(given, design)
+    expected = PlusRanker.fit(given, hyperparameters)
     assert expected.matching_weight < 1  # Without a verdict it is 1.
-    design = design._replace(checkpoint=tmp_path)
-    interrupt(PlusRanker, given, design, step)
+    hyperparameters = hyperparameters._replace(checkpoint=tmp_path)
+    interrupt(PlusRanker, given, hyperparameters, step)
     caplog.set_level(logging.INFO, "premise")
-    resumed = PlusRanker.fit(given, design)
+    resumed = PlusRanker.fit(given, hyperparameters)
     assert f"resuming from the checkpoint of step {step}" in caplog.text
     assert resumed.matching_weight == expected.matching_weight
     assert weights(resumed.matching) == weights(expected.matching)
@@ -78,12 +78,12 @@ DAMAGE = {
 
 @pytest.mark.parametrize("damage", [*DAMAGE, "another network"])
 def test_an_unusable_checkpoint_is_ignored_with_a_warning(damage, tmp_path, caplog):
-    design = DESIGN._replace(training=replace(DESIGN.training, max_steps=4), checkpoint=tmp_path)
+    hyperparameters = DESIGN._replace(training=replace(DESIGN.training, max_steps=4), checkpoint=tmp_path)
     if damage in DAMAGE:
-        interrupt(PremiseRanker, data("text"), design, 3)
+        interrupt(PremiseRanker, data("text"), hyperparameters, 3)
         (tmp_path / FILE).write_bytes(DAMAGE[damage]((tmp_path / FILE).read_bytes()))
     else:
-        interrupt(PremiseRanker, data("text"), design._replace(network=replace(NETWORK, top_k=4)), 3)
-    expected = PremiseRanker.fit(data("text"), design._replace(checkpoint=None))
-    assert weights(PremiseRanker.fit(data("text"), design)) == weights(expected)
+        interrupt(PremiseRanker, data("text"), hyperparameters._replace(network=replace(NETWORK, top_k=4)), 3)
+    expected = PremiseRanker.fit(data("text"), hyperparameters._replace(checkpoint=None))
+    assert weights(PremiseRanker.fit(data("text"), hyperparameters)) == weights(expected)
     assert "starting afresh" in caplog.text

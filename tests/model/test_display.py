@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.display import DisplaySettings, display_ranks
-from model.near_duplicates import near_duplicates, sketches_of
+from model.display.near_duplicates import near_duplicates, sketches_of
+from model.display.order import DisplaySettings, display_ranks
 from model.text import documents_of
 
 

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 import torch
 
+from model.baselines.fusion import Fusion
 from model.examples import Sample, TrainingData, Window
-from model.metrics.dev import dev_figures
-from model.networks.descent import optimiser_of, take_step
-from model.networks.fusion import Fusion
+from model.metrics.dev import dev_metrics
 from model.networks.scoring import logits_of
+from model.networks.settings import NetworkSettings, TrainingSettings
+from model.networks.train_loop import optimiser_of, take_step
 from model.premise.network import Premise
-from model.premise.settings import NetworkSettings, TrainingSettings
 from model.premise.training import list_losses
-from model.rankers.interface import Design
+from model.rankers.interface import Hyperparameters
 from model.rankers.networks import PremiseRanker
 from tests.model.documents import EVERYTHING, SMALL, awkward_examples, random_network
 from tests.model.planted import NETWORK, TRAINING, data, window
@@ -61,8 +61,8 @@ def test_a_step_on_a_gpu_does_not_make_the_host_wait():
 
 @needs_gpu
 def test_training_in_mixed_precision_learns_and_resumes(tmp_path):
-    design = Design(NETWORK, replace(TRAINING, dev_every=75), checkpoint=tmp_path)
+    hyperparameters = Hyperparameters(NETWORK, replace(TRAINING, dev_every=75), checkpoint=tmp_path)
     for _ in range(2):
-        ranker = PremiseRanker.fit(data("photos"), design)
+        ranker = PremiseRanker.fit(data("photos"), hyperparameters)
         assert ranker.network.device.type == "cuda"
-        assert dev_figures(ranker.score, [window(4, "photos")], relevant=2)["map"] > 0.9
+        assert dev_metrics(ranker.score, [window(4, "photos")], relevant=2)["map"] > 0.9

@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from model.labels import labels_of, split_of
-from model.metrics.evaluation import comparisons, list_figures, means, product_figures
+from model.metrics.evaluation import comparisons, list_metrics, means, product_metrics
 from model.metrics.intervals import estimate
 from model.metrics.neighbour_accuracy import neighbour_accuracy
 
 
 def figures(labels, scores, relevant=2):
-    found = list_figures(np.zeros(len(labels), int), np.array(labels), np.array(scores, float), 1, relevant)
+    found = list_metrics(np.zeros(len(labels), int), np.array(labels), np.array(scores, float), 1, relevant)
     return {metric: values[0] for metric, values in found.items()}
 
 
@@ -70,7 +70,7 @@ def test_many_products_at_once_equal_trec_eval(relevant):
         gains.setdefault(str(product), {})[str(review)] = 2**label - 1 if label >= relevant else 0
         run.setdefault(str(product), {})[str(review)] = score
     oracle = pytrec_eval.RelevanceEvaluator(gains, {"map", "ndcg_cut.3,5"}).evaluate(run)
-    ours = list_figures(products, labels, scores, 60, relevant)
+    ours = list_metrics(products, labels, scores, 60, relevant)
     judged = np.flatnonzero(~np.isnan(ours["map"]))
     assert len(judged) > 45
     for metric, theirs in {"map": "map", "ndcg@3": "ndcg_cut_3", "ndcg@5": "ndcg_cut_5"}.items():
@@ -89,7 +89,7 @@ def test_ties_score_the_mean_over_their_orders(listed):
 def test_a_constant_scorer_gets_chance_even_on_label_sorted_input(direction):
     labels = [4, 3, 2, 1, 0, 0][::direction]
     chance = [figures(labels, order) for order in itertools.permutations(range(6))]
-    table = product_figures(reviews([(2**label, 7) for label in labels]), "constant", relevant=2).to_pylist()
+    table = product_metrics(reviews([(2**label, 7) for label in labels]), "constant", relevant=2).to_pylist()
     assert [row["metric"] for row in table] == ["map", "ndcg@3", "ndcg@5"]
     for row in table:
         assert row["constant"] == row["random"] == pytest.approx(np.mean([order[row["metric"]] for order in chance]))
@@ -116,7 +116,7 @@ def test_age_alone_gets_one_half():
 
 def test_a_report_counts_judged_products_only_and_carries_both_baselines():
     judged, no_relevant, all_relevant, alone = [(8, 2), (1, 1), (0, 9)], [(1, 1), (2, 2)], [(4, 1), (9, 2)], [(8, 1)]
-    found = product_figures(reviews(judged, no_relevant, all_relevant, alone), "premise", relevant=2)
+    found = product_metrics(reviews(judged, no_relevant, all_relevant, alone), "premise", relevant=2)
     report = {row["ranker"]: row for row in means(found, "premise").to_pylist() if row["metric"] == "map"}
     assert {name: (row["value"], row["products"]) for name, row in report.items()} == {
         "premise": (1, 1),
@@ -130,7 +130,7 @@ def test_a_report_counts_judged_products_only_and_carries_both_baselines():
 def test_reviews_without_a_split_stay_out_of_the_figures():
     table = reviews([(8, 2), (1, 1), (1, 3)])
     table = table.set_column(2, "split", pa.array(["test", "test", None]))
-    assert product_figures(table, "premise", relevant=2)["premise"].to_pylist() == [1, 1, 1]
+    assert product_metrics(table, "premise", relevant=2)["premise"].to_pylist() == [1, 1, 1]
 
 
 def test_the_interval_is_seeded_and_as_wide_as_theory_says():

@@ -12,10 +12,9 @@ from model.examples import Sample, TrainingData, Window
 from model.networks.batches import batch_of
 from model.networks.encoder import Encoder
 from model.networks.scoring import logits_of
-from model.networks.settings import EncoderSettings
-from model.premise.settings import NetworkSettings, TrainingSettings
-from model.rankers.interface import Design
-from model.rankers.kinds import KINDS
+from model.networks.settings import EncoderSettings, NetworkSettings, TrainingSettings
+from model.rankers.interface import Hyperparameters
+from model.rankers.specs import RANKERS
 from tests.model.documents import EVERYTHING, SMALL, awkward_examples
 
 EXAMPLES = awkward_examples()
@@ -38,8 +37,8 @@ def fit(name, encoder):
     labels = np.arange(len(EXAMPLES.reviews)) % 4
     window = Window(len(labels), lambda: Sample(EXAMPLES, labels, 2**labels, None, None))
     training = TrainingSettings(max_steps=3, batch_products=2, learning_rate=0.01)
-    design = Design(NetworkSettings(**SMALL), training, encoder=encoder)
-    return KINDS[name].ranker.fit(TrainingData([window], [], EVERYTHING, 2), design)
+    hyperparameters = Hyperparameters(NetworkSettings(**SMALL), training, encoder=encoder)
+    return RANKERS[name].ranker.fit(TrainingData([window], [], EVERYTHING, 2), hyperparameters)
 
 
 @pytest.mark.parametrize("name", ["gru", "fusion", "bert-cls", "premise-bert"])
@@ -49,9 +48,9 @@ def test_a_saved_network_scores_alike_in_any_batch_and_needs_no_hub(name, encode
     assert len(set(scores)) >= 15
     ranker.save(tmp_path)
     assert {file.suffix for file in tmp_path.iterdir()} == {".json", ".safetensors"}
-    assert logits_of(KINDS[name].ranker.load(tmp_path).network, EXAMPLES, 1) == pytest.approx(scores, abs=1e-4)
+    assert logits_of(RANKERS[name].ranker.load(tmp_path).network, EXAMPLES, 1) == pytest.approx(scores, abs=1e-4)
     moved = ranker.score(replace(EXAMPLES, region_features=-EXAMPLES.region_features)) != scores
-    assert moved.any() == ranker.uses_photos == ("photos" in KINDS[name].tables)
+    assert moved.any() == ranker.uses_photos == ("photos" in RANKERS[name].tables)
 
 
 @pytest.mark.parametrize("learning_rate", [0, 0.01])

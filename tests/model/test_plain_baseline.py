@@ -9,8 +9,8 @@ import torch
 from benchmarks.plain_premise import PlainPremise, plain_logits, plain_losses
 from model.examples import Sample, TrainingData, Window
 from model.networks.scoring import logits_of
+from model.networks.settings import TrainingSettings
 from model.premise import aggregation, network, refinement
-from model.premise.settings import TrainingSettings
 from model.premise.training import list_losses
 from tests.model.documents import EVERYTHING, awkward_examples, random_network
 

@@ -3,20 +3,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from model.metrics.dev import dev_figures
+from model.metrics.dev import dev_metrics
 from model.plus.settings import PlusSettings
-from model.rankers.interface import Design, finished
+from model.rankers.interface import Hyperparameters, finished
 from model.rankers.plus import PlusRanker
 from tests.model.planted import NETWORK, TRAINING, data, window
 
-DESIGN = Design(NETWORK, replace(TRAINING, learning_rate=2.5e-3), PlusSettings(matching_steps=100))
+DESIGN = Hyperparameters(NETWORK, replace(TRAINING, learning_rate=2.5e-3), PlusSettings(matching_steps=100))
 
 
 def precision(ranker):
     def score(examples):
         return finished(ranker, ranker.score(examples), np.full((len(examples.reviews), 2), 3))
 
-    return dev_figures(score, [window(4, "photos")], relevant=2)["map"]
+    return dev_metrics(score, [window(4, "photos")], relevant=2)["map"]
 
 
 def test_matching_is_kept_where_only_it_can_see_the_cause(tmp_path):
@@ -30,5 +30,5 @@ def test_matching_is_kept_where_only_it_can_see_the_cause(tmp_path):
 
 @pytest.mark.parametrize(("matching", "kept"), [("auto", False), ("always", True)])
 def test_matching_that_dev_contradicts_is_left_out_unless_forced(matching, kept):
-    design = DESIGN._replace(plus=PlusSettings(matching=matching, matching_steps=40))
-    assert bool(PlusRanker.fit(data("photos", flipped_dev=True), design).pairs) == kept
+    hyperparameters = DESIGN._replace(plus=PlusSettings(matching=matching, matching_steps=40))
+    assert bool(PlusRanker.fit(data("photos", flipped_dev=True), hyperparameters).pairs) == kept

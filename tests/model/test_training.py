@@ -4,23 +4,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from model.metrics.dev import dev_figures, merit
+from model.metrics.dev import dev_metrics, selection_metric
 from model.premise.sampler import Sampler
-from model.rankers.interface import Design
+from model.rankers.interface import Hyperparameters
 from model.rankers.lambdamart import LambdaMartRanker
 from model.rankers.networks import FusionRanker, GruRanker, PremiseRanker
 from tests.model.planted import NETWORK, TRAINING, data, window
 
 
 def fit(data, training, ranker=PremiseRanker):
-    return ranker.fit(data, Design(NETWORK, training))
+    return ranker.fit(data, Hyperparameters(NETWORK, training))
 
 
 @pytest.mark.parametrize("cause", ["text", "photos", "wording"])
 def test_training_finds_a_match_of_texts_or_of_photos_and_works_without_descriptions(cause):
     ranker = fit(data(cause), TRAINING)
     # Chance is 0.52.
-    assert dev_figures(ranker.score, [window(4, cause)], relevant=2)["map"] > 0.9
+    assert dev_metrics(ranker.score, [window(4, cause)], relevant=2)["map"] > 0.9
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_training_finds_a_match_of_texts_or_of_photos_and_works_without_descript
 def test_the_other_networks_learn_what_they_can_see(ranker, cause, least):
     trained = fit(data(cause), TRAINING, ranker)
     # Chance is 0.52. Fusion reaches 0.86 to 1 on photos, by the seed and the CPU's rounding.
-    assert dev_figures(trained.score, [window(4, cause)], relevant=2)["map"] > least
+    assert dev_metrics(trained.score, [window(4, cause)], relevant=2)["map"] > least
 
 
 def test_lambdamart_says_when_it_tells_no_reviews_apart(caplog):
@@ -55,7 +55,9 @@ def test_training_stops_early_and_keeps_the_best_weights(caplog):
     (best_step,) = caplog.records[-1].args
     assert checks[-1] == best_step + 10 < TRAINING.max_steps
     stopped_there = fit(replace(contrary, dev=[]), replace(TRAINING, dev_every=2, max_steps=best_step))
-    assert merit(dev_figures(ranker.score, contrary.dev, 2)) == merit(dev_figures(stopped_there.score, contrary.dev, 2))
+    assert selection_metric(dev_metrics(ranker.score, contrary.dev, 2)) == selection_metric(
+        dev_metrics(stopped_there.score, contrary.dev, 2)
+    )
 
 
 def test_the_sampler_draws_one_positive_then_negatives_of_the_same_product():

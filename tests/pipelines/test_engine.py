@@ -12,7 +12,7 @@ from pipelines.engine.pipeline import add_steps
 from pipelines.engine.runner import Engine, cores
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Item, Job
-from pipelines.shards import ShardFolder
+from pipelines.shards.folder import ShardFolder
 from tests.cluster import Cluster
 from tests.pipelines.work_items import perform
 from tests.processes import alive, descendants, eventually, listening_addresses
@@ -22,8 +22,8 @@ import sys
 from pipelines.engine.runner import Engine
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Item
-from pipelines.workspace import Workspace
-from pipelines.shards import ShardFolder
+from pipelines.workspace.workspace import Workspace
+from pipelines.shards.folder import ShardFolder
 from tests.cluster import Cluster
 from tests.pipelines.work_items import perform
 engine = Engine(Workspace(sys.argv[1]), EngineSettings(workers=2))

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from model.errors import UserError
 from model.labels import split_of
-from pipelines.catalogue import Catalogues
-from pipelines.shards import ShardFolder
+from pipelines.catalogue.catalogue import Catalogues
+from pipelines.shards.folder import ShardFolder
 from pipelines.sources.photo_lists import photo_list
-from pipelines.workspace import Workspace
+from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, rejects_of, rows_of, saved, values, write_csv
 
 CSV = (

@@ -12,27 +12,27 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from flows.choice import recipe_of
-from flows.settings import combine
+from flows.settings.settings import combine
+from flows.tasks.choice import recipe_of
 from model.errors import UserError
-from model.rankers.kinds import KINDS
 from model.rankers.networks import PremiseRanker
-from pipelines.division import Division
+from model.rankers.specs import RANKERS
 from pipelines.engine.runner import Engine
 from pipelines.engine.settings import EngineSettings
-from pipelines.features import COLUMNS, WITH_TEXT, Features
-from pipelines.models import Models
-from pipelines.shards import ShardFolder
+from pipelines.registry.models import Models
+from pipelines.registry.vectors import prepare_vectors
+from pipelines.shards.folder import ShardFolder
+from pipelines.shards.store import Store
+from pipelines.sources.synthetic import write_catalogue
 from pipelines.stages.embed import embed
+from pipelines.stages.features import COLUMNS, WITH_TEXT, Features
 from pipelines.stages.regions import regions
 from pipelines.stages.score import score, score_table
 from pipelines.stages.tokens import tokenize
-from pipelines.stages.train import train
-from pipelines.store import Store
-from pipelines.synthetic import write_catalogue
-from pipelines.vectors import prepare_vectors
-from pipelines.windows import training_data
-from pipelines.workspace import Workspace
+from pipelines.training.data_split import DataSplit
+from pipelines.training.train import train
+from pipelines.training.windows import training_data
+from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, read_csv, write_csv
 
 # K is large, so that every photo is sure to reach the features.
@@ -172,7 +172,7 @@ def test_training_again_gives_the_same_model(first, workspace):
 def test_small_windows_hold_the_same_train_reviews_as_one_large(first):
     def reviews(megabytes):
         settings = replace(SETTINGS.training, window_megabytes=megabytes)
-        data = training_data(first.features, Division(first.features.catalogue), KINDS["premise"], settings, 2)
+        data = training_data(first.features, DataSplit(first.features.catalogue), RANKERS["premise"], settings, 2)
         loaded = [window.load()[:2] for window in data.train]
         return len(loaded), sorted(
             p for e, labels in loaded for p in zip(e.reviews["text_seed"].to_pylist(), labels, strict=True)

@@ -10,24 +10,24 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from flows.choice import recipe_of
-from flows.settings import combine
+from flows.settings.settings import combine
+from flows.tasks.choice import recipe_of
 from model.labels import split_of
-from model.metrics.evaluation import mean_figures
-from model.rankers.kinds import KINDS
-from pipelines.division import Division
+from model.metrics.evaluation import mean_metrics
+from model.rankers.specs import RANKERS
 from pipelines.engine.runner import Engine
 from pipelines.engine.settings import EngineSettings
-from pipelines.features import WITH_TEXT, Features
-from pipelines.judging import judge, scoring_by
-from pipelines.models import Models
+from pipelines.registry.models import Models
+from pipelines.registry.vectors import prepare_vectors
 from pipelines.stages.embed import embed
+from pipelines.stages.features import WITH_TEXT, Features
 from pipelines.stages.score import score
 from pipelines.stages.tokens import tokenize
-from pipelines.stages.train import Rival, fit, train
-from pipelines.vectors import prepare_vectors
-from pipelines.windows import training_data
-from pipelines.workspace import Workspace
+from pipelines.training.data_split import DataSplit
+from pipelines.training.evaluation import evaluate, scoring_by
+from pipelines.training.train import Champion, fit, train
+from pipelines.training.windows import training_data
+from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, write_csv
 
 SETTINGS = {"preset": "tiny", "plus.matching": "never", "embedding.epochs": 1, "training.max_steps": 8}
@@ -74,7 +74,7 @@ def recipe(shop, **changes):
 
 
 def fitted(shop, name="premise-plus", **changes):
-    return fit(name, shop.features, Division(shop.features.catalogue), recipe(shop, **changes), shop.workspace)
+    return fit(name, shop.features, DataSplit(shop.features.catalogue), recipe(shop, **changes), shop.workspace)
 
 
 def scores_of(shop, model):
@@ -88,7 +88,7 @@ def scores_of(shop, model):
 
 def worth(shop, ranker):
     """What each planted mark adds to a test review's score."""
-    reviews = Division(shop.features.catalogue).reviews(0, "test", [*WITH_TEXT, "rating"])
+    reviews = DataSplit(shop.features.catalogue).reviews(0, "test", [*WITH_TEXT, "rating"])
     marks = [("sturdy" in r["text"], "launch" in r["text"], r["rating"] == 1, 1) for r in reviews.to_pylist()]
     weights = np.linalg.lstsq(np.array(marks, float), scoring_by(ranker, shop.features)(0, reviews))[0]
     return dict(zip(("sturdy", "launch", "dissent"), weights, strict=False))
@@ -97,8 +97,8 @@ def worth(shop, ranker):
 @pytest.mark.parametrize("name", ["premise-plus", "lambdamart"])
 def test_wording_and_stars_are_learned(shop, name):
     ranker = fitted(shop, name)
-    figures = judge(scoring_by(ranker, shop.features), Division(shop.features.catalogue), "test", 2).figures
-    assert mean_figures(figures, "value")["ndcg@5"] > mean_figures(figures, "length")["ndcg@5"] + 0.2
+    figures = evaluate(scoring_by(ranker, shop.features), DataSplit(shop.features.catalogue), "test", 2).figures
+    assert mean_metrics(figures, "value")["ndcg@5"] > mean_metrics(figures, "length")["ndcg@5"] + 0.2
     found = worth(shop, ranker)
     assert found["sturdy"] > found["dissent"] > 0.2 * found["sturdy"]
 
@@ -130,7 +130,7 @@ def test_a_stored_model_repeats_and_its_scores_ignore_dates_votes_ids_and_row_or
 def test_a_rival_is_judged_on_the_same_dev_products(shop):
     models = Models(shop.workspace)
     old = train(models, "lambdamart", shop.features, None, recipe(shop))
-    rival = Rival(old.id, scoring_by(old.load(), shop.features))
+    rival = Champion(old.id, scoring_by(old.load(), shop.features))
     new = train(models, "premise-plus", shop.features, shop.vectors, recipe(shop), rival)
     assert (new.card.rival, new.card.dev[old.id]) == (old.id, old.card.dev["lambdamart"])
     assert new.card.dev.keys() == {"premise-plus", old.id, "length", "random"}
@@ -160,10 +160,10 @@ def test_two_reviews_of_one_product_are_enough_to_train_and_any_text_can_be_scor
 
 
 def test_training_holds_a_bounded_number_of_reviews_and_keeps_the_voted_ones(shop, monkeypatch):
-    monkeypatch.setattr("pipelines.windows.MOST_OF_A_PRODUCT", 10)
+    monkeypatch.setattr("pipelines.training.windows.MOST_OF_A_PRODUCT", 10)
     settings = recipe(shop, **{"training.max_reviews": 95}).training
     (window,) = training_data(
-        shop.features, Division(shop.features.catalogue), KINDS["premise-plus"], settings, 2
+        shop.features, DataSplit(shop.features.catalogue), RANKERS["premise-plus"], settings, 2
     ).train
     sample = window.load()
     assert window.reviews == len(sample.grades) == len(sample.exposure) == 100
@@ -178,12 +178,12 @@ def test_a_text_that_a_folds_training_saw_stays_out_of_its_figures(workspace, tm
         for name, text in texts.items()
     ]
     catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", rows))
-    tables = [Division(catalogue, fold, 4).reviews(b, "test", ["review_id"]) for fold in range(4) for b in (0, 1)]
+    tables = [DataSplit(catalogue, fold, 4).reviews(b, "test", ["review_id"]) for fold in range(4) for b in (0, 1)]
     found = pa.concat_tables(tables).to_pylist()
     assert len(found) == 80
     assert {(row["review_id"], row["split"]) for row in found} == {("everywhere", None), ("short", "test")}
 
-    choosing = [Division(catalogue, fold, 4, for_choosing=True) for fold in range(4)]
+    choosing = [DataSplit(catalogue, fold, 4, for_choosing=True) for fold in range(4)]
     used = [one.reviews(b, split, []) for one in choosing for b in (0, 1) for split in ("train", "dev", "test")]
     assert {
         split_of(product) for product in pa.concat_tables(used, promote_options="default")["product_id"].to_pylist()
@@ -192,7 +192,7 @@ def test_a_text_that_a_folds_training_saw_stays_out_of_its_figures(workspace, tm
 
 @pytest.mark.parametrize("name", ["premise-plus", "lambdamart"])
 def test_lightgbm_runs_on_torchs_openmp_so_the_system_needs_none(name):
-    code = f"from model.rankers.kinds import KINDS; KINDS[{name!r}].ranker; print(open('/proc/self/maps').read())"
+    code = f"from model.rankers.specs import KINDS; KINDS[{name!r}].ranker; print(open('/proc/self/maps').read())"
     libraries = {
         line for line in subprocess.check_output([sys.executable, "-c", code], text=True).split() if "libgomp" in line
     }

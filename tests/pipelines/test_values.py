@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model.errors import UserError
-from pipelines.queries import sql
+from pipelines.workspace.queries import sql
 from tests.files import ingested, rejects_of, values, write_csv
 
 ENGINE = duckdb.connect().execute(sql("ingest/values"))

@@ -12,15 +12,15 @@ from model.errors import UserError
 from model.labels import split_of
 from pipelines.engine.runner import Engine
 from pipelines.engine.settings import EngineSettings
-from pipelines.features import Features
-from pipelines.models import Models
-from pipelines.queries import sql_folder
+from pipelines.publishing.publish import Rules, RunFacts, WarehouseSettings, publish
+from pipelines.registry.models import Models
+from pipelines.stages.features import Features
 from pipelines.stages.score import score
-from pipelines.stages.train import fixed_model
-from pipelines.warehouse.publish import Rules, RunFacts, WarehouseSettings, publish
+from pipelines.training.train import fixed_model
 from pipelines.warehouse.query import answer, example
 from pipelines.warehouse.replacing import replacing
-from pipelines.workspace import Workspace
+from pipelines.workspace.queries import sql_folder
+from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, write_csv
 from tests.processes import query
 

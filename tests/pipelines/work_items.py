@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from model.errors import UserError
-from pipelines.shards import Part
+from pipelines.shards.folder import Part
 
 
 def perform(order):

@@ -1,0 +1,169 @@
+"""The command line's options, and their translation into settings."""
+
+import functools
+import inspect
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from model.errors import UserError
+from pipelines.workspace.workspace import Workspace
+
+WorkspaceOption = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="Settings, shards and results.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a setting for this run. Repeatable."),
+]
+ForceOption = Annotated[bool, typer.Option("--force", help="Redo finished work.")]
+HERE = Path("workspace")
+SkipGuardsOption = Annotated[
+    bool, typer.Option("--skip-guards", help="Publish even if the sources shrank, went stale or hold many rejects.")
+]
+AsOfOption = Annotated[
+    str | None, typer.Option("--as-of", metavar="DATE", help="The ranking's date. Default: today, UTC.")
+]
+ReviewsArgument = Annotated[
+    list[str] | None,
+    typer.Argument(help="Files, folders or globs. Saved for later runs.", show_default=False),
+]
+ProductsOption = Annotated[
+    str | None, typer.Option("--products", metavar="FILE", help="Titles, descriptions and photos. Saved.")
+]
+MapOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--map", metavar="FIELD=COLUMN", help="Name a column or a SQL expression; products.FIELD for products. Saved."
+    ),
+]
+WhereOption = Annotated[str | None, typer.Option("--where", metavar="SQL", help="Keep only these rows. Saved.")]
+EncodingOption = Annotated[str | None, typer.Option("--encoding", metavar="NAME", help="If not UTF-8. Saved.")]
+DatesOption = Annotated[
+    str | None,
+    typer.Option("--dates", metavar="ORDER", help="day-first or month-first, if the dates cannot tell. Saved."),
+]
+TableOption = Annotated[
+    str | None, typer.Option("--table", metavar="NAME", help="A workbook's sheet, or a DuckDB table or query. Saved.")
+]
+ProductsTableOption = Annotated[
+    str | None, typer.Option("--products-table", metavar="NAME", help="Likewise, for the products. Saved.")
+]
+ModelOption = Annotated[
+    Path | None, typer.Option("--model", metavar="DIR", help="Copy and pin another workspace's model. Saved.")
+]
+
+SOURCE_OPTIONS = {
+    "reviews": ReviewsArgument,
+    "products": ProductsOption,
+    "mapping": MapOption,
+    "where": WhereOption,
+    "encoding": EncodingOption,
+    "dates": DatesOption,
+    "table": TableOption,
+    "products_table": ProductsTableOption,
+}
+Sources = dict[str, Any]
+
+PATH_SETTINGS = ("embedding.path", "encoder.name", "photos.weights", "sources.products")
+
+
+def with_source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer sees the SOURCE_OPTIONS in place of the command's first parameter, which gets what they ask for."""
+
+    @functools.wraps(command)
+    def expanded(**given: Any) -> None:
+        command(sources_of(**{name: given.pop(name) for name in SOURCE_OPTIONS}), **given)
+
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    options = [inspect.Parameter(name, kind, default=None, annotation=hint) for name, hint in SOURCE_OPTIONS.items()]
+    others = list(inspect.signature(command).parameters.values())[1:]
+    expanded.__signature__ = inspect.Signature([*options, *others])  # type: ignore[attr-defined]
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in (*options, *others)}
+    return expanded
+
+
+def pairs(option: str, given: list[str] | None) -> dict[str, str]:
+    found = {}
+    for pair in given or []:
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise UserError(f"{option} takes NAME=VALUE, and {pair!r} is not of that form.")
+        found[key.strip()] = value.strip()
+    return found
+
+
+def overrides_of(given: list[str] | None) -> dict[str, Any]:
+    """Values stay text, for the settings' types to convert, save for TOML lists and quoted strings."""
+    overrides: dict[str, Any] = {}
+    for key, value in pairs("--set", given).items():
+        if value.startswith(("[", '"')):
+            try:
+                overrides[key] = tomllib.loads(f"value = {value}")["value"]
+            except tomllib.TOMLDecodeError as error:
+                raise UserError(f'--set {key}={value} is not valid TOML. Write a list as ["a", "b"].') from error
+        else:
+            overrides[key] = value or None
+        if key in PATH_SETTINGS and isinstance(overrides[key], str) and Path(overrides[key]).exists():
+            overrides[key] = absolute(overrides[key])
+    return overrides
+
+
+def sweeps_of(given: list[str] | None) -> dict[str, list[Any]]:
+    """Commas part the values, save within a list's brackets."""
+    sweeps: dict[str, list[Any]] = {}
+    for sweep in given or []:
+        ((key, values),) = pairs("--sweep", [sweep]).items()
+        for value in re.split(r",(?![^\[]*\])", values):
+            sweeps.setdefault(key, []).append(overrides_of([f"{key}={value}"])[key])
+    return sweeps
+
+
+def sources_of(
+    reviews: list[str] | None, products: str | None, mapping: list[str] | None, **options: str | None
+) -> dict[str, Any]:
+    """The changes to premise.toml that these arguments ask for. An empty value forgets a saved one."""
+    changes: dict[str, Any] = {f"sources.{key}": value or None for key, value in options.items() if value is not None}
+    if reviews:
+        changes["sources.reviews"] = [absolute(pattern) for pattern in reviews]
+    if products is not None:
+        changes["sources.products"] = absolute(products) if products else None
+    for field, column in pairs("--map", mapping).items():
+        table = "products_map" if field.startswith("products.") else "map"
+        changes[f"sources.{table}.{field.removeprefix('products.')}"] = column or None
+    return changes
+
+
+def date_of(text: str | None, option: str = "--as-of") -> date | None:
+    try:
+        return None if text is None else date.fromisoformat(text)
+    except ValueError as error:
+        raise UserError(f"{option} takes a date as YYYY-MM-DD, and {text!r} is not one.") from error
+
+
+def require_range(first: date, last: date, today: date) -> None:
+    if first > last:
+        raise UserError(f"The range starts on {first}, after its end on {last}. Swap the dates.")
+    if last > today:
+        raise UserError(f"{last} lies in the future, and would take over top_reviews. End the range by {today}.")
+
+
+def require_replaceable(out: Path | None, workspace: Workspace) -> None:
+    if out and (out.is_dir() or out.resolve() in (workspace.warehouse.resolve(), workspace.settings.resolve())):
+        raise UserError(f"--out names {out}, which must not be replaced. Name a new file.")
+
+
+def utf8(given: str | bytes, what: str) -> str:
+    try:
+        return os.fsencode(given).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UserError(f"{what} is not UTF-8 ({error.reason} at byte {error.start}). Save it as UTF-8.") from error
+
+
+def absolute(path: str) -> str:
+    """Links are kept, so that a `latest` link is followed anew each night."""
+    return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111

@@ -1,0 +1,157 @@
+"""The commands that run a flow."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from flows.cli import arguments, printing
+from flows.cli.arguments import (
+    HERE,
+    AsOfOption,
+    ForceOption,
+    ModelOption,
+    SetOption,
+    SkipGuardsOption,
+    Sources,
+    WorkspaceOption,
+    with_source_options,
+)
+from pipelines.workspace.workspace import Workspace
+
+STAGES = "One stage alone"
+
+app = typer.Typer()
+
+
+def run_flow(
+    flow: str,
+    folder: Path,
+    settings: list[str] | None,
+    sources: dict[str, Any] | None = None,
+    borrowed: Path | None = None,
+    **parameters: Any,
+) -> None:
+    from flows.cli.launch import launch, remember
+
+    workspace, overrides = Workspace(folder), arguments.overrides_of(settings)
+    if sources or borrowed:
+        remember(workspace, sources or {}, borrowed, overrides)
+    printing.print_summary(launch(flow, workspace, overrides, **parameters))
+
+
+@app.command()
+def demo(workspace: WorkspaceOption = HERE, settings: SetOption = None) -> None:
+    """Generate a small synthetic catalogue with photos, rank it and show the result."""
+    from flows.cli.demo import run_demo
+
+    run_demo(Workspace(workspace), arguments.overrides_of(settings))
+
+
+@app.command()
+@with_source_options
+def rank(
+    sources: Sources,
+    as_of: AsOfOption = None,
+    model: ModelOption = None,
+    skip_guards: SkipGuardsOption = False,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Run the nightly ranking here and now. Trains first if the workspace has no model."""
+    run_flow(
+        "nightly-rank", workspace, settings, sources, model, as_of=arguments.date_of(as_of), skip_guards=skip_guards
+    )
+
+
+@app.command()
+def backfill(
+    first: Annotated[str, typer.Option("--from", metavar="DATE", help="The first date.")],
+    last: Annotated[str, typer.Option("--to", metavar="DATE", help="The last date, which is ranked too.")],
+    model: Annotated[str | None, typer.Option(metavar="ID", help="One of `premise models`. Default: today's.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Also replace the dates that are published.")] = False,
+    skip_guards: SkipGuardsOption = False,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Rank each date of a range, with today's votes. It resumes."""
+    dates: dict[str, Any] = {
+        "from_date": arguments.date_of(first, "--from"),
+        "to_date": arguments.date_of(last, "--to"),
+    }
+    arguments.require_range(dates["from_date"], dates["to_date"], datetime.now(UTC).date())
+    run_flow("backfill", workspace, settings, model=model, force=force, skip_guards=skip_guards, **dates)
+
+
+@app.command()
+@with_source_options
+def compare(
+    sources: Sources,
+    ranker: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A ranker to train. Repeatable.")] = None,
+    ablate: Annotated[bool, typer.Option("--ablate", help="Also train them without each of their parts.")] = False,
+    sweep: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=V1,V2", help="Also train with each value. Repeatable.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many times to train each.")] = 1,
+    folds: Annotated[int | None, typer.Option(min=2, max=20, help="Cross-validate, for a small catalogue.")] = None,
+    sample: Annotated[float, typer.Option(min=0, max=1, metavar="SHARE", help="Use a share of the products.")] = 1,
+    split: Annotated[Literal["dev", "test"], typer.Option(help="Choose on dev, report on test.")] = "test",
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="In the warehouse's tables.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the table and the plots.")] = None,
+    force: ForceOption = False,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Train and judge several rankers, ablations or settings on one split. It resumes, and changes no model."""
+    from flows.settings.plan import checked_plan
+
+    sweeps = arguments.sweeps_of(sweep)
+    wishes = {"ablate": ablate, "seeds": seeds, "folds": folds, "sample": sample, "split": split, "name": name}
+    plan = checked_plan(Workspace(workspace), arguments.overrides_of(settings), ranker, sweeps=sweeps, **wishes)
+    run_flow("compare", workspace, settings, sources, plan=plan, out=out and str(out.absolute()), force=force)
+
+
+@app.command(rich_help_panel=STAGES)
+@with_source_options
+def ingest(
+    sources: Sources,
+    force: ForceOption = False,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Read the review and product files into shards."""
+    run_flow("ingest", workspace, settings, sources, force=force)
+
+
+def _add_stage(name: str, purpose: str) -> None:
+    def stage(force: ForceOption = False, workspace: WorkspaceOption = HERE, settings: SetOption = None) -> None:
+        run_flow(name, workspace, settings, force=force)
+
+    app.command(name, help=purpose, rich_help_panel=STAGES)(stage)
+
+
+_add_stage("tokenize", "Split new texts into sentences and tokens.")
+_add_stage("embed", "Give new words their vectors.")
+_add_stage("regions", "Detect the regions of new photos.")
+_add_stage("train", "Train on today's votes. Under ranker=auto, dev decides whether the result becomes current.")
+
+
+@app.command(rich_help_panel=STAGES)
+def score(
+    as_of: AsOfOption = None, force: ForceOption = False, workspace: WorkspaceOption = HERE, settings: SetOption = None
+) -> None:
+    """Score the reviews that the current model has not scored."""
+    run_flow("score", workspace, settings, force=force, as_of=arguments.date_of(as_of))
+
+
+@app.command(rich_help_panel=STAGES)
+def publish(
+    as_of: AsOfOption = None,
+    force: ForceOption = False,
+    skip_guards: SkipGuardsOption = False,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Write a date's ranking and metrics into the warehouse."""
+    run_flow("publish", workspace, settings, force=force, as_of=arguments.date_of(as_of), skip_guards=skip_guards)

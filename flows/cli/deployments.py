@@ -1,0 +1,49 @@
+"""The deployments that `premise up` makes. prefect.yaml declares the same, and a test holds the two equal."""
+
+from contextlib import suppress
+from typing import Any
+
+from prefect import get_client
+from prefect.client.schemas.actions import WorkPoolCreate
+from prefect.deployments.runner import EntrypointType, RunnerDeployment
+from prefect.exceptions import ObjectAlreadyExists
+from prefect.schedules import Cron
+from prefect.workers.process import ProcessWorker
+
+from flows.backfill_flow import backfill
+from flows.embed_flow import embed
+from flows.ingest_flow import ingest
+from flows.nightly_rank_flow import nightly_rank
+from flows.publish_flow import publish
+from flows.regions_flow import regions
+from flows.score_flow import score
+from flows.settings.settings import GPU_POOL, POOL, Settings
+from flows.study_flow import study
+from flows.tokenize_flow import tokenize
+from flows.train_flow import train
+from pipelines.workspace.workspace import Workspace
+
+FLOWS: dict[str, Any] = {
+    flow.name: flow for flow in (nightly_rank, ingest, tokenize, embed, regions, train, score, publish, backfill, study)
+}
+
+
+def deploy(workspace: Workspace, settings: Settings, overrides: dict[str, Any]) -> None:
+    template = ProcessWorker.get_default_base_job_template()
+    pools, schedule = settings.pools.model_dump(), settings.schedule
+    for pool in {POOL, GPU_POOL, *pools.values()}:
+        with get_client(sync_client=True) as client, suppress(ObjectAlreadyExists):
+            client.create_work_pool(WorkPoolCreate(name=pool, type=ProcessWorker.type, base_job_template=template))
+    # Runs start in a temporary folder, so the workspace is passed as an absolute path.
+    parameters = {"workspace": str(workspace.root)} | ({"settings": overrides} if overrides else {})
+    for name, flow in FLOWS.items():
+        nightly = flow is nightly_rank
+        RunnerDeployment.from_flow(
+            flow,
+            name=name,
+            work_pool_name=pools.get(name, POOL),
+            parameters=parameters,
+            entrypoint_type=EntrypointType.MODULE_PATH,
+            schedule=Cron(f"0 {schedule.hour} * * *", timezone=schedule.timezone, slug="nightly") if nightly else None,
+            concurrency_limit=1 if nightly else None,
+        ).apply()

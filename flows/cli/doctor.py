@@ -1,0 +1,102 @@
+"""`premise doctor`: checks this machine before a night depends on it."""
+
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import torch
+from PIL import Image
+
+from flows.cli.printing import printable
+from flows.settings.settings import Settings
+from flows.tasks.choice import feature_settings
+from model.device import best_device, why_no_gpu
+from model.errors import UserError
+from model.photos.decoding import BadPhotoError, decode
+from model.photos.detector import load_detector
+from pipelines.catalogue.catalogue import Catalogues
+from pipelines.engine.runner import cores
+from pipelines.registry.models import Models
+from pipelines.stages.regions import with_local_weights
+from pipelines.workspace.workspace import Workspace
+
+
+def doctor(workspace: Workspace, settings: Settings, photo: Path | None) -> None:
+    """Every check runs, whatever the others find."""
+    checks: dict[str, Callable[[], Iterator[str]]] = {
+        "device": _device,
+        "shards": lambda: _shards(workspace),
+        "model": lambda: _model(workspace),
+        "detector": lambda: _detector(workspace, settings, photo),
+    }
+    failed = []
+    for name, check in checks.items():
+        try:
+            verdict, lines = "ok", list(check())
+        except (UserError, OSError) as error:
+            verdict, lines = "FAILED", [str(error)]
+            failed.append(name)
+        print(f"{name}: {verdict}", *(f"  {printable(line)}" for line in lines), sep="\n", flush=True)
+    if failed:
+        raise UserError(f"These checks failed: {', '.join(failed)}. Each says above what to do.")
+
+
+def _device() -> Iterator[str]:
+    yield f"torch {torch.__version__}, {cores()} cores"
+    if best_device().type != "cuda":
+        yield f"Networks and detectors run on the CPU: {why_no_gpu()}"
+    for number in range(torch.cuda.device_count()):
+        gpu = torch.cuda.get_device_properties(number)
+        yield f"GPU {number}: {gpu.name}, {gpu.total_memory / 2**30:.0f} GiB"
+
+
+def _shards(workspace: Workspace) -> Iterator[str]:
+    if not workspace.settings.exists():
+        raise UserError(f"{workspace.root} is no workspace. Check --workspace, or make it with `premise rank`.")
+    shards, probe = workspace.shard_folder, f".doctor-{uuid.uuid4().hex}.parquet"
+    try:
+        shards.write(probe, pa.table({"probe": [1]}))
+        shards.read(probe)
+        shards.remove(probe)
+    except OSError as error:
+        raise UserError(f"Cannot write in {shards.path} ({error}). Check its mount or URL, and permissions.") from error
+    free = "" if shards.url else f", with {shutil.disk_usage(shards.path).free / 2**30:,.0f} GiB free"
+    yield f"{shards.url or shards.path} can be written and read{free}"
+    if catalogue := Catalogues(shards).current():
+        parts = catalogue.contents.reviews
+        catalogue.read(parts[0])
+        yield f"The catalogue has {sum(part.rows for part in parts):,} reviews"
+
+
+def _model(workspace: Workspace) -> Iterator[str]:
+    model = Models(workspace).current()
+    if model is not None:
+        model.load()
+    yield f"{model.id} loads" if model else "There is none yet"
+
+
+def _detector(workspace: Workspace, settings: Settings, path: Path | None) -> Iterator[str]:
+    """A pinned model's detector is the one that a night would use."""
+    model = Models(workspace).find(settings.model.pinned)
+    detection = with_local_weights(feature_settings(settings, model)[1], workspace)
+    if detection.detector == "none":
+        yield "photos.detector is none, so photos are not read"
+        return
+    try:
+        photo = decode(path) if path else Image.new("RGB", (detection.size, detection.size), "white")
+    except BadPhotoError as error:
+        raise UserError(f"Cannot use the photo {path}: {error}. Name a JPEG, PNG, WebP or GIF file.") from error
+    detector = load_detector(detection, best_device(settings.photos.device))
+    started = time.perf_counter()
+    (found,) = detector.detect([detection.resized(photo)])
+    seconds = time.perf_counter() - started
+    yield f"{detection.detector}, with {detection.weights or 'its published weights'}, on {detector.device.type}"
+    yield f"{len(found.classes)} regions of {found.features.shape[1]:,} features in {seconds:.1f} s"
+    if path is None:
+        yield "That was a blank photo. To see what it finds: premise doctor PHOTO"
+        return
+    for name, confidence, box in zip(found.classes, found.confidences, found.boxes * (photo.size * 2), strict=True):
+        yield f"{confidence:4.0%} {name}, from ({box[0]:.0f}, {box[1]:.0f}) to ({box[2]:.0f}, {box[3]:.0f})"

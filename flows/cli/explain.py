@@ -1,0 +1,81 @@
+"""`premise explain` and `premise draft`: the gist on stdout, and on request the whole as a page."""
+
+from pathlib import Path
+from typing import Any
+
+from flows.cli.printing import print_table, printable
+from flows.reports.pages.explanation import write_explanations
+from flows.runtime.summary import SYNTHETIC
+from flows.settings import settings_file
+from model.explanation.passages import shortened
+from model.progress import log
+from pipelines.explanation.explaining import Explanation, drafted, explained
+from pipelines.explanation.published import Published
+
+ROWS = 5
+WIDTH = 110
+
+
+def explain(folder: Path, overrides: dict[str, Any], product_id: str, review_id: str | None, out: Path | None) -> None:
+    published = _published(folder, overrides, product_id)
+    explanations = explained(published, review_id)
+    for explanation in explanations:
+        review = explanation.review
+        place = f"is shown at place {review['display_rank']}, and ranks {review['rank']} of {len(published.reviews):,}"
+        print(printable(f"Review {review['review_id']} {place} by its score of {review['score']:.3f}"))
+        _print_reasons(explanation)
+        read = [(share, passage.text) for passage, share in explanation.parts.passages if share]
+        if best := sorted(read, reverse=True)[:ROWS]:
+            rows = [(f"{share.added:+.3f}", f"{share.without:.3f}", shortened(text, WIDTH)) for share, text in best]
+            print_table(["adds", "score without it", "sentence"], rows)
+            print()
+    _write(out, published, explanations)
+
+
+def draft(
+    folder: Path,
+    overrides: dict[str, Any],
+    product_id: str,
+    title: str | None,
+    text: str,
+    rating: float | None,
+    out: Path | None,
+) -> None:
+    published = _published(folder, overrides, product_id)
+    explanation = drafted(published, title, text, rating)
+    review, untouched = explanation.review, explanation.untouched
+    print(
+        f"The draft would rank {review['rank']} of {len(published.reviews) + 1:,} by its score of {review['score']:.3f}"
+    )
+    _print_reasons(explanation)
+    if not published.points:
+        print("The product has no description with points to touch.")
+    else:
+        print(f"It leaves {len(untouched)} of the description's {len(published.points)} points untouched")
+    if untouched:
+        rows = [(f"{p.share:.0%}", ", ".join(p.key_words.values()), shortened(p.text, WIDTH)) for p in untouched]
+        print_table(["reviews that touch it", "key words", "point"], rows)
+    _write(out, published, [explanation])
+
+
+def _published(folder: Path, overrides: dict[str, Any], product_id: str) -> Published:
+    workspace, settings = settings_file.opened(folder, overrides)
+    published = Published.read(workspace, product_id, with_photos=settings.photos.detector != "none")
+    if published.run.is_synthetic:
+        print(SYNTHETIC)
+    return published
+
+
+def _print_reasons(explanation: Explanation) -> None:
+    base, *reasons = explanation.reasons
+    rows = [(f"{one.contribution:+.3f}", one.reason, one.evidence or "") for one in (*reasons, base)]
+    if explanation.unaccounted:
+        rows.append((f"{explanation.unaccounted:+.3f}", "not accounted for", "rounding, or a change since the ranking"))
+    print_table(["adds", "reason", "evidence"], rows)
+    print()
+
+
+def _write(out: Path | None, published: Published, explanations: list[Explanation]) -> None:
+    if out:
+        write_explanations(out, published, explanations)
+        log.info("Wrote %s", out)

@@ -1,0 +1,52 @@
+"""`premise models`: the workspace's models, and going back to one."""
+
+from typing import Any
+
+from flows.cli.printing import print_table
+from flows.settings import settings_file
+from model.errors import UserError
+from pipelines.registry.models import Model, Models
+from pipelines.workspace.workspace import Workspace
+
+SHOWN = {"dev MAP": "map", "dev NDCG@5": "ndcg@5", "dev neighbour accuracy": "neighbour_accuracy"}
+
+
+def manage_models(workspace: Workspace, overrides: dict[str, Any], rollback: bool, use: str | None) -> None:
+    if rollback and use is not None:
+        raise UserError("Give either --rollback or --use, not both.")
+    settings, models = settings_file.load(workspace, overrides), Models(workspace)
+    stored = {model.id: model for model in models.all()}
+    if not stored:
+        raise UserError(f"{workspace.root} has no model yet. Run `premise rank`, or check --workspace.")
+    if rollback:
+        earlier = [model for model in models.earlier() if model.suits(settings.sources.synthetic)]
+        if not earlier:
+            raise UserError("No model was current before this one. `premise models` lists them, and --use picks one.")
+        _pin(workspace, earlier[-1], undo=True)
+    elif use is not None:
+        if use not in stored:
+            raise UserError(f"There is no model {use!r}. `premise models` lists their ids.")
+        _pin(workspace, stored[use], undo=False)
+
+    current, pinned = models.current(), settings_file.load(workspace).model.pinned
+    states = ({current.id: "current"} if current else {}) | ({pinned: "pinned"} if pinned else {})
+    rows = [[model.id, states.get(model.id, ""), *_facts(model)] for model in stored.values()]
+    print_table(["model", "state", "ranker", "made (UTC)", *(f"{name} (length's)" for name in SHOWN)], rows)
+
+
+def _pin(workspace: Workspace, model: Model, undo: bool) -> None:
+    changes: dict[str, Any] = {"model.pinned": model.id, "model.copied_from": None}
+    if (named := settings_file.load(workspace).ranker) not in ("auto", model.card.ranker):
+        changes["ranker"] = "auto"
+        print(f"The setting ranker is now auto and not {named}, since this is a {model.card.ranker} model.")
+    settings_file.save(workspace, changes)
+    Models(workspace).make_current(model, undo)
+    print(f"{model.id} ranks from the next run on, until `premise train`. To publish with it now: premise publish\n")
+
+
+def _facts(model: Model) -> list[str]:
+    card = model.card
+    own, length = card.dev.get(card.ranker, {}), card.dev.get("length", {})
+    figures = [f"{100 * own[name]:.1f} ({100 * length[name]:.1f})" if name in own else "" for name in SHOWN.values()]
+    ranker = card.ranker if model.suits(synthetic=False) else f"{card.ranker}, on synthetic data"
+    return [ranker, f"{card.created_at:%Y-%m-%d %H:%M}" if model.spec.learns else "", *figures]

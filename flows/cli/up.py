@@ -1,0 +1,74 @@
+"""`premise up` and `premise worker`: a server with its pools and deployments, and workers, until they are stopped."""
+
+import os
+import shlex
+import subprocess
+import sys
+import time
+from contextlib import AbstractContextManager
+from typing import Any
+
+from flows.runtime.server import prefect_api
+from flows.settings import settings_file
+from flows.settings.settings import POOL
+from model.errors import UserError
+from model.progress import log
+from pipelines.engine.process_group import process_group, python_module
+from pipelines.workspace.workspace import Workspace
+
+
+def up(workspace: Workspace, port: int, overrides: dict[str, Any]) -> None:
+    settings = settings_file.load(workspace, overrides)
+    settings_file.create(workspace)
+    if not settings.sources.reviews:
+        log.warning("This workspace has no review files yet. Name them with `premise ingest REVIEWS...`.")
+    with prefect_api(workspace, port) as server:
+        from flows.cli.deployments import deploy
+
+        deploy(workspace, settings, overrides)
+        with _worker(POOL) as worker:
+            url, schedule = os.environ["PREFECT_API_URL"], settings.schedule
+            print(
+                f"nightly-rank runs at {schedule.hour:02}:00 {schedule.timezone}, for {workspace.root}",
+                *([f"Prefect's pages are at {url.removesuffix('/api')}"] if server else []),
+                *(f"{stage} needs: premise worker --pool {pool}" for stage, pool in settings.pools if pool != POOL),
+                "To run it now, in another terminal:",
+                f"  export PREFECT_API_URL={shlex.quote(url)}",
+                "  prefect deployment run nightly-rank/nightly-rank",
+                "Ctrl-C stops everything.",
+                sep="\n",
+                flush=True,
+            )
+            while worker.poll() is None:
+                if server is not None and server.poll() is not None:
+                    raise UserError(f"The Prefect server stopped. See its log in {workspace.prefect}")
+                time.sleep(1)
+    raise UserError("The Prefect worker stopped. Its log is above; run `premise up` again.")
+
+
+def work(workspace: Workspace, pool: str) -> None:
+    if not os.environ.get("PREFECT_API_URL"):
+        raise UserError(
+            "A worker needs the server of `premise up`. Set PREFECT_API_URL to it, "
+            "as in http://127.0.0.1:4200/api; from another machine, through an SSH tunnel."
+        )
+    with prefect_api(workspace):
+        from prefect import get_client
+
+        with get_client(sync_client=True) as client:
+            pools = sorted(known.name for known in client.read_work_pools())
+        if pool not in pools:
+            raise UserError(
+                f"The server has no work pool {pool!r}, only {', '.join(pools) or 'none'}. Run `premise up`."
+            )
+        with _worker(pool) as worker:
+            print(f"Working for the pool {pool}. Ctrl-C stops it.", flush=True)
+            worker.wait()
+    raise UserError("The Prefect worker stopped. Its log is above; run `premise worker` again.")
+
+
+def _worker(pool: str) -> AbstractContextManager[subprocess.Popen[bytes]]:
+    command = python_module("prefect", "worker", "start", f"--pool={pool}", "--type", "process")
+    # The worker asks every 10 seconds by default, which is long to wait for a run started by hand.
+    patience = {"PREFECT_WORKER_QUERY_SECONDS": os.environ.get("PREFECT_WORKER_QUERY_SECONDS", "3")}
+    return process_group(command, patience, sys.stderr)

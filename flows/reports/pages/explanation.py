@@ -1,0 +1,65 @@
+"""The page of `premise explain` and `premise draft`."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from flows.reports.pages.rendering import data_url, write_page
+from model.explanation.pairings import Spot
+from model.explanation.passages import shortened
+from model.explanation.scorer import Photo
+from model.photos.decoding import BadPhotoError, decode
+from pipelines.explanation.explaining import Explanation
+from pipelines.explanation.published import Published
+
+PHOTO_PIXELS = 640
+# Of matches between texts, and again of those with a photo.
+PAIRINGS_SHOWN = 8
+
+
+def write_explanations(path: Path, published: Published, explanations: Sequence[Explanation]) -> None:
+    sections = [_section(published, explanation) for explanation in explanations]
+    synthetic = published.run.is_synthetic
+    write_page(path, "explanation.html", synthetic, published=published, sections=sections, shortened=shortened)
+
+
+def _section(published: Published, explanation: Explanation) -> dict[str, Any]:
+    pairings = explanation.pairings or []
+    of_photos = [pairing for pairing in pairings if pairing.right.photo is not None][:PAIRINGS_SHOWN]
+    shown = [pairing for pairing in pairings if pairing.right.photo is None][:PAIRINGS_SHOWN] + of_photos
+    regions = dict.fromkeys(spot for one in of_photos for spot in (one.left, one.right) if spot.region is not None)
+    boxes = {spot: number for number, spot in enumerate(regions, 1)}
+    return {
+        "explanation": explanation,
+        "pairings": shown,
+        "other_pairings": [pairing for pairing in pairings if pairing not in shown],
+        "boxes": boxes,
+        "review_photos": _pictures(explanation.document.photos, boxes, of_product=False),
+        "product_photos": _pictures(published.product.photos, boxes, of_product=True) if of_photos else [],
+    }
+
+
+def _pictures(photos: Sequence[Photo], boxes: dict[Spot, int], of_product: bool) -> list[dict[str, Any]]:
+    return [
+        {
+            "url": _url(photo),
+            "boxes": [
+                (number, photo.classes[spot.region], *(100 * photo.boxes[spot.region].clip(0, 1)).round(1).tolist())
+                for spot, number in boxes.items()
+                if (spot.of_product, spot.photo) == (of_product, place) and spot.region is not None
+            ],
+        }
+        for place, photo in enumerate(photos)
+    ]
+
+
+def _url(photo: Photo) -> str | None:
+    """Encoded anew, so that no EXIF, such as where it was taken, reaches the page."""
+    try:
+        image = decode(Path(photo.path))
+    except BadPhotoError:
+        return None
+    image.thumbnail((PHOTO_PIXELS, PHOTO_PIXELS))
+    image.save(buffer := io.BytesIO(), "JPEG", quality=80)
+    return data_url(buffer.getvalue(), "image/jpeg")

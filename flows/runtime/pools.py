@@ -1,0 +1,75 @@
+"""Hands a stage to the workers of another Prefect work pool, and waits for it."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from prefect import get_client, runtime
+from prefect.client.schemas.objects import WorkerStatus
+from prefect.deployments import run_deployment
+from prefect.exceptions import ObjectNotFound
+from prefect.states import Cancelled
+
+from flows.runtime.run import Run
+from flows.settings.settings import POOL
+from model.errors import UserError
+from model.progress import log
+
+POLL_SECONDS = 2
+TAG = "handed-over"
+POLICY_TAG = "retraining"
+
+
+def is_handed_over() -> bool:
+    return TAG in runtime.flow_run.tags
+
+
+def is_for_policy() -> bool:
+    return POLICY_TAG in runtime.flow_run.tags
+
+
+def elsewhere(
+    run: Run, stage: str, changes: dict[str, Any], force: bool = False, by_policy: bool = False
+) -> Callable[[], None] | None:
+    """What runs the stage in its own pool. None if it has none, or if this run is that of its deployment."""
+    pool = getattr(run.settings.pools, stage)
+    if pool == POOL or runtime.deployment.name == stage:
+        return None
+    parameters = {"workspace": str(run.workspace.root), "settings": run.overrides | changes, "force": force}
+    return partial(_run_in_pool, stage, pool, parameters, [TAG, POLICY_TAG] if by_policy else [TAG])
+
+
+def _run_in_pool(stage: str, pool: str, parameters: dict[str, Any], tags: list[str]) -> None:
+    name = f"{stage}/{stage}"
+    client: Any
+    with get_client(sync_client=True) as client:
+        try:
+            deployed_to = client.read_deployment_by_name(name).work_pool_name
+        except ObjectNotFound:
+            deployed_to = None
+        if deployed_to != pool:
+            raise UserError(
+                f"pools.{stage} is {pool}, but this Prefect server has no deployment {name} in that pool. "
+                "Start `premise up` again, and set PREFECT_API_URL to its server."
+            )
+        _require_worker(client, stage, pool)
+        log.info("%s: handed to the work pool %s", stage, pool)
+        handed: Any = run_deployment(name, parameters=parameters, tags=tags, timeout=0)
+        try:
+            while not (handed := client.read_flow_run(handed.id)).state.is_final():
+                _require_worker(client, stage, pool)
+                time.sleep(POLL_SECONDS)
+        finally:
+            if handed.state.is_scheduled():  # Or a worker that starts next week would find it waiting.
+                client.set_flow_run_state(handed.id, Cancelled(), force=True)
+    if not handed.state.is_completed():
+        raise UserError(f"{stage} ended as {handed.state.name} in the work pool {pool}: {handed.state.message}")
+
+
+def _require_worker(client: Any, stage: str, pool: str) -> None:
+    if not any(worker.status == WorkerStatus.ONLINE for worker in client.read_workers_for_work_pool(pool)):
+        raise UserError(
+            f"pools.{stage} is {pool}, and no worker of that pool is online. "
+            f"Start one with `premise worker --pool {pool}`, or remove the setting."
+        )

@@ -1,0 +1,152 @@
+"""What the steps of one flow run share, and how flows and steps are declared."""
+
+import copy
+import functools
+import inspect
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
+from typing import Any, ParamSpec, Self, TypeVar, cast
+
+from prefect import Flow, flow, runtime, task
+from prefect.artifacts import create_markdown_artifact, create_table_artifact
+from prefect.cache_policies import NO_CACHE
+from prefect.logging.handlers import APILogHandler
+from prefect.states import Completed, Failed
+
+from flows.runtime import alerts as alerting
+from flows.runtime.recovery import with_retries
+from flows.runtime.summary import Summary
+from flows.settings import settings_file
+from flows.settings.settings import Settings
+from model.errors import StageError, UserError
+from model.progress import log
+from pipelines.engine.runner import Engine
+from pipelines.registry.models import Models
+from pipelines.workspace.faults import explained
+from pipelines.workspace.locks import shared_lock
+from pipelines.workspace.workspace import Workspace
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Run:
+    def __init__(
+        self, workspace: str, overrides: dict[str, Any] | None, as_of: date | None = None, skip_guards: bool = False
+    ) -> None:
+        # Read when torch loads, here and in Beam's workers. With OpenMP's long default wait, one other busy
+        # process on the machine makes torch several times slower.
+        os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+        self.overrides = (overrides or {}) | ({"guards.enabled": False} if skip_guards else {})
+        self.workspace, self.settings = settings_file.opened(workspace, self.overrides)
+        self.engine = Engine(self.workspace, self.settings.engine)
+        self.models = Models(self.workspace)
+        self.id = str(runtime.flow_run.id)
+        self.started_at = datetime.now(UTC).replace(tzinfo=None)
+        # The scheduled time, so that a night that starts late still ranks its own date.
+        self.as_of = as_of or runtime.flow_run.scheduled_start_time.astimezone(UTC).date()
+        self.summary = Summary(synthetic=self.settings.sources.synthetic)
+
+    @property
+    def saved_settings(self) -> Settings:
+        """This run's, if the saved ones are whole only with them, as a preset is with its vectors."""
+        try:
+            return settings_file.load(self.workspace)
+        except UserError:
+            return self.settings
+
+    def varied(self, changes: dict[str, Any]) -> Self:
+        """The same run and summary, with some other settings."""
+        other = copy.copy(self)
+        other.overrides = self.overrides | changes
+        other.settings = settings_file.load(self.workspace, other.overrides)
+        return other
+
+    def warn(self, message: str) -> None:
+        if message not in self.summary.warnings:
+            log.warning("%s", message)
+            self.summary.warnings.append(message)
+
+    def flag(self, message: str) -> None:
+        """The run ends as Flagged, and notifies."""
+        if message not in self.summary.flags:
+            log.warning("Flagged: %s", message)
+            self.summary.flags.append(message)
+
+    def finish(self) -> Summary:
+        """Puts the summary on the run's page in Prefect."""
+        summary, name = self.summary, runtime.flow_run.flow_name
+        create_markdown_artifact(summary.markdown(), key=f"{name}-summary")
+        create_table_artifact([{"count": k, "value": v} for k, v in summary.counts.items()], key=f"{name}-counts")
+        if summary.metrics:
+            create_table_artifact(summary.metrics, key=f"{name}-metrics", description=summary.caption or None)
+        return summary
+
+
+def step(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """A Prefect task. The shards are the cache, so Prefect keeps none."""
+    return cast(Any, task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False))
+
+
+def workspace_flow(name: str, alerts: bool = False) -> Callable[[Callable[P, Summary]], Flow[P, Any]]:
+    """A Prefect flow that retries passing faults, and whose page shows our log, and a user's mistake as one message."""
+
+    def declare(body: Callable[P, Summary]) -> Flow[P, Any]:
+        @functools.wraps(body)
+        def guarded(*args: P.args, **kwargs: P.kwargs) -> Any:
+            given = inspect.signature(body).bind(*args, **kwargs).arguments
+            with _logging_to_prefect():
+                attempt = functools.partial(body, *args, **kwargs)
+                return _outcome(attempt, Workspace(given["workspace"]), given.get("settings") or {}, alerts)
+
+        return flow(name=name, persist_result=False)(guarded)
+
+    return declare
+
+
+def _outcome(body: Callable[[], Summary], workspace: Workspace, overrides: dict[str, Any], alerts: bool) -> Any:
+    def attempt() -> Summary:
+        with shared_lock(workspace):
+            return body()
+
+    try:
+        summary = with_retries(attempt, settings_file.load(workspace, overrides).retry)
+    except Exception as error:
+        is_known = isinstance(error, UserError | StageError)
+        if alerts:
+            alerting.failed(workspace, overrides, str(error) if is_known else repr(error))
+        if is_known:
+            return Failed(message=str(error))
+        raise
+    if alerts:
+        alerting.ended(workspace, overrides, summary.flags)
+    return Completed(name="Flagged", message="; ".join(summary.flags), data=summary) if summary.flags else summary
+
+
+@contextmanager
+def _logging_to_prefect() -> Iterator[None]:
+    flow_run_id = runtime.flow_run.id
+
+    def name_the_run(record: logging.LogRecord) -> bool:
+        # gensim's threads have no Prefect context to find it in.
+        record.flow_run_id = flow_run_id
+        return True
+
+    handler = APILogHandler()
+    handler.addFilter(name_the_run)
+    logging.getLogger("prefect.task_runs").addFilter(_drop_needless_traceback)
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+
+
+def _drop_needless_traceback(record: logging.LogRecord) -> bool:
+    if record.exc_info and isinstance(error := record.exc_info[1], Exception) and explained(error):
+        record.exc_info = None
+    return True

@@ -1,0 +1,85 @@
+"""Reads and edits premise.toml. The user's comments and layout survive wherever they can."""
+
+import shutil
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from flows.settings.settings import Settings, assign, combine
+from model.errors import UserError
+from model.photos.detector import has_detectron2
+from model.progress import log
+from pipelines.workspace import atomic
+from pipelines.workspace.workspace import Workspace
+
+RETRAIN_DAYS = 30
+
+
+def load(workspace: Workspace, overrides: Mapping[str, Any] | None = None) -> Settings:
+    return combine(saved(workspace), overrides or {})
+
+
+def opened(folder: str | Path, overrides: Mapping[str, Any] | None) -> tuple[Workspace, Settings]:
+    """A workspace that knows where its shards lie."""
+    settings = load(Workspace(folder), overrides)
+    return Workspace(folder, settings.shards.url), settings
+
+
+def saved(workspace: Workspace) -> dict[str, Any]:
+    return _read(workspace).unwrap()
+
+
+def save(workspace: Workspace, changes: Mapping[str, Any]) -> None:
+    """Keys are dotted. A value of None removes its key."""
+    with workspace.lock("settings"):
+        values = saved(workspace)
+        for key, value in changes.items():
+            assign(values, key, value)
+        text = _edited(_read(workspace), changes, values)
+        if text is None:
+            backup = shutil.copy(workspace.settings, workspace.settings.with_suffix(".toml.bak"))
+            log.warning("premise.toml was written anew, without its comments. The old one is %s", backup)
+        atomic.write_text(workspace.settings, text or tomlkit.dumps(values))
+
+
+def _edited(document: tomlkit.TOMLDocument, changes: Mapping[str, Any], expected: dict[str, Any]) -> str | None:
+    """None unless the text reads back as expected: beside dotted keys, tomlkit can put a key in the wrong table."""
+    try:
+        for key, value in changes.items():
+            table = key.partition(".")[0]
+            if "." in key and value is not None and table not in document:
+                document[table] = tomlkit.table()
+            if isinstance(value, dict):
+                value, items = tomlkit.inline_table(), value
+                value.update(items)
+            assign(document, key, value, tomlkit.inline_table)
+        text = tomlkit.dumps(document)
+        return text if tomllib.loads(text) == expected else None
+    except (TOMLKitError, ValueError):
+        return None
+
+
+def create(workspace: Workspace) -> None:
+    """The detector and the retraining policy are written down, so that a later install cannot change them."""
+    if not workspace.settings.exists():
+        detector = "faster-rcnn" if has_detectron2() else "detr"
+        save(workspace, {"photos.detector": detector, "retrain.every_days": RETRAIN_DAYS})
+        log.info(
+            "Made the workspace %s, with photos.detector = %s and retrain.every_days = %d",
+            workspace.root,
+            detector,
+            RETRAIN_DAYS,
+        )
+
+
+def _read(workspace: Workspace) -> tomlkit.TOMLDocument:
+    if not workspace.settings.exists():
+        return tomlkit.document()
+    try:
+        return tomlkit.parse(workspace.settings.read_text(encoding="utf-8-sig"))
+    except (TOMLKitError, UnicodeDecodeError) as error:
+        raise UserError(f"{workspace.settings} is not valid TOML: {error}. Correct it and run again.") from error

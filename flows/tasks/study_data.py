@@ -1,0 +1,67 @@
+"""From a study's plan to its domains. Another workspace is only read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from flows.ingest_flow import ingest_step
+from flows.runtime.run import Run
+from flows.settings import settings_file
+from flows.settings.study_plan import OWN_DATA, StudyPlan
+from model.errors import UserError
+from model.study.domain import Domain
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.catalogue.ingest import ingest
+from pipelines.sources.settings import SourceSettings
+from pipelines.study.domains import DataSet
+from pipelines.workspace.workspace import Workspace
+
+# The shards have no column for these. As the workspace's own down votes, they would move the display order.
+YELP_VOTES = {"down_votes": "funny + cool"}
+
+
+def domains_of(run: Run, plan: StudyPlan) -> list[Domain]:
+    plan.require_known_data()
+    domains, missing = [], set(plan.categories)
+    for name, place in (plan.data or {OWN_DATA: "."}).items():
+        kind = plan.kind_for(name)
+        with _catalogue(run, name, place, YELP_VOTES if kind == "useful-share" else {}) as (catalogue, is_synthetic):
+            data = DataSet(name, catalogue, is_synthetic, plan.most_reviews)
+            labelling = plan.labelling(kind) if kind else data.usual_labelling(plan.labelling("ratio"))
+            named = [category for category in dict.fromkeys(plan.categories) if data.has_category(category)]
+            domains += data.domains(labelling, named, plan.largest_categories)
+            missing -= set(named)
+    if missing:
+        raise UserError(
+            f"No review has the category {min(missing)!r}. Give it exactly as the sources write it, "
+            "or let --largest-categories choose."
+        )
+    return domains
+
+
+@contextmanager
+def _catalogue(run: Run, name: str, place: str, mapping: dict[str, str]) -> Iterator[tuple[Catalogue, bool]]:
+    """With whether it is synthetic."""
+    other = Workspace(path := run.workspace.local(place))
+    if other.root == run.workspace.root:
+        sources, base = run.settings.sources, other.root
+        if not mapping:
+            yield ingest_step(run), sources.synthetic
+            return
+    elif other.settings.is_file():
+        sources, base = settings_file.load(other).sources, other.root
+    else:
+        sources, base = SourceSettings(reviews=[str(path)]), run.workspace.root
+    with run.workspace.scratch() as scratch:
+        try:
+            mapped = sources.model_copy(update={"map": sources.map | mapping})
+            catalogue = ingest(Workspace(scratch), mapped, run.settings.shards, base=base)
+        except UserError as error:
+            remedy = (
+                "The label useful-share needs Yelp's columns funny and cool."
+                if mapping
+                else "For files that need such options, run `premise ingest` and give --data that workspace."
+            )
+            raise UserError(f"Cannot read {name}: {error} {remedy}") from error
+        for warning in catalogue.contents.warnings:
+            run.warn(f"{name}: {warning}")
+        yield catalogue, sources.synthetic

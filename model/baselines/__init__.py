@@ -1,0 +1,1 @@
+"""The networks that PREMISE is compared with."""

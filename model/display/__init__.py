@@ -1,0 +1,1 @@
+"""The order of reviews on a shop's page."""

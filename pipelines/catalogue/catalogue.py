@@ -1,0 +1,188 @@
+"""One reading of the sources: reviews and products in buckets, which later stages read and never change."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel, Field, field_validator
+
+from model.keys import KEY, key_of
+from model.progress import log
+from model.signals.stars import stars_of
+from pipelines.shards.folder import Part, ShardFolder
+from pipelines.sources.mapping import Mapping, described
+from pipelines.workspace.section import Section
+
+_DOCUMENT = {"photos": pa.list_(pa.string()), "category": pa.string(), "text_key": KEY, "length": pa.int64()}
+PRODUCTS = pa.schema({"product_id": pa.string(), "title": pa.string(), "text": pa.string(), **_DOCUMENT})
+REVIEWS = pa.schema(
+    {
+        "product_id": pa.string(),
+        "review_id": pa.string(),
+        "title": pa.string(),
+        "text": pa.string(),
+        "rating": pa.float64(),
+        "posted_at": pa.timestamp("us"),
+        "votes": pa.int64(),
+        "down_votes": pa.int64(),
+        "label": pa.int8(),
+        "split": pa.string(),
+        **_DOCUMENT,
+    }
+)
+REJECTS_FILE = "rejects.parquet"
+# A run that is still at work must not lose its catalogue to the next night's ingest.
+SNAPSHOTS_KEPT = 3
+
+
+class ShardSettings(Section):
+    buckets: int = Field(default=16, ge=1, le=4096)
+    part_rows: int = Field(default=4096, ge=1, le=100_000)
+    url: str | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _object_store(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"s3://[^/@?]+/[^/@?][^@]*", url):
+            raise ValueError("use s3://BUCKET/FOLDER, with the credentials in the AWS_* variables")
+        return url
+
+
+class Contents(BaseModel):
+    buckets: int
+    reviews: list[Part]
+    products: list[Part]
+    rows_read: int
+    rejects: dict[str, int]  # by the reason's first words
+    local_review_photos: int
+    review_photo_urls: int = 0
+    photo_urls: int = 0
+    review_files: list[Mapping]
+    product_files: list[Mapping]
+    warnings: list[str]
+    review_files_id: str | None = None  # a hash of their content
+    bytes: dict[str, int] = {}  # of each file
+
+    @property
+    def counts(self) -> dict[str, int]:
+        products = sum(part.rows for part in self.products)
+        return {"rows_read": self.rows_read, "rows_rejected": sum(self.rejects.values()), "products": products}
+
+    @property
+    def notes(self) -> list[str]:
+        kinds = "; ".join(f"{reason}: {rows:,}" for reason, rows in self.rejects.items())
+        rejected = [f"Rows for the table rejects: {kinds}."] if kinds else []
+        return [*described(self.review_files), *described(self.product_files), *rejected]
+
+
+def bucket_of(product_id: str, buckets: int) -> int:
+    return int.from_bytes(key_of(b"bucket", product_id.encode())[:8], "little") % buckets
+
+
+def posted_by(reviews: pa.Table, as_of: date) -> pa.Array:
+    """Which reviews stood on that day, UTC. One without a date always does."""
+    return pc.less_equal(reviews["posted_at"], datetime.combine(as_of, time.max)).fill_null(True).combine_chunks()
+
+
+def product_numbers(reviews: pa.Table) -> np.ndarray:
+    return reviews["product_id"].combine_chunks().dictionary_encode().indices.to_numpy()
+
+
+def stars_among(reviews: pa.Table) -> np.ndarray:
+    """For a table of whole products."""
+    return stars_of(reviews["rating"].to_numpy(), product_numbers(reviews))
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    id: str
+    folder: ShardFolder
+    contents: Contents
+
+    @property
+    def buckets(self) -> list[int]:
+        """Those that hold reviews."""
+        return sorted({part.bucket for part in self.contents.reviews})
+
+    @property
+    def review_files_id(self) -> str:
+        return self.contents.review_files_id or self.id
+
+    @property
+    def is_whole(self) -> bool:
+        contents, sizes = self.contents, self.folder.sizes()
+        names = [REJECTS_FILE, *(part.name for part in (*contents.reviews, *contents.products))]
+        doubtful = [name for name in names if name not in sizes or sizes[name] != contents.bytes.get(name)]
+        return all(self.folder.rows_in(name) is not None for name in doubtful)
+
+    @cached_property
+    def newest(self) -> np.datetime64:
+        """When the last review was posted, which is about when the votes were counted. NaT without dates."""
+        dates = pa.concat_tables(self.read(part, ["posted_at"]) for part in self.contents.reviews)
+        past = dates.filter(posted_by(dates, datetime.now(UTC).date()))
+        return np.datetime64(pc.max(past["posted_at"]).as_py(), "us")
+
+    @property
+    def first_day(self) -> date | None:
+        """The first on which a review stood. None if one has no date, and so always did."""
+        dates = pa.concat_tables(self.read(part, ["posted_at"]) for part in self.contents.reviews)["posted_at"]
+        return None if dates.null_count else pc.min(dates).as_py().date()
+
+    def ages(self, reviews: pa.Table) -> np.ndarray:
+        """Days on the page when the votes were counted. NaN without a date."""
+        return ((self.newest - reviews["posted_at"].to_numpy()) / np.timedelta64(1, "D")).clip(0)
+
+    def parts(self, bucket: int) -> list[Part]:
+        return [part for part in (*self.contents.products, *self.contents.reviews) if part.bucket == bucket]
+
+    def review_parts(self, bucket: int) -> list[Part]:
+        return [part for part in self.contents.reviews if part.bucket == bucket]
+
+    def read(self, part: Part, columns: list[str] | None = None) -> pa.Table:
+        return self.folder.read(part.name, columns)
+
+    def reviews(self, bucket: int, columns: list[str]) -> pa.Table:
+        return pa.concat_tables(self.read(part, columns) for part in self.review_parts(bucket))
+
+    def documents(self, bucket: int, columns: list[str]) -> pa.Table:
+        """The products, then the reviews."""
+        return pa.concat_tables(self.read(part, columns) for part in self.parts(bucket))
+
+    def products(self, bucket: int, columns: list[str]) -> pa.Table:
+        return pa.concat_tables(self.read(p, columns) for p in self.contents.products if p.bucket == bucket)
+
+
+class Catalogues:
+    def __init__(self, shards: ShardFolder) -> None:
+        self.folder = shards / "catalogue"
+
+    def find(self, snapshot: str) -> Catalogue | None:
+        """None also if a file of it was lost or damaged."""
+        manifest = (self.folder / snapshot).manifest()
+        if manifest is None:
+            return None
+        catalogue = Catalogue(snapshot, self.folder / snapshot, Contents(**manifest))
+        if catalogue.is_whole:
+            return catalogue
+        log.warning("A shard in %s was lost or damaged, so the sources must be read again", catalogue.folder.path)
+        return None
+
+    @property
+    def current_id(self) -> str | None:
+        return next(iter(self._snapshots()), None)
+
+    def current(self) -> Catalogue | None:
+        return self.find(snapshot) if (snapshot := self.current_id) else None
+
+    def make_current(self, snapshot: str, keep: int = SNAPSHOTS_KEPT) -> None:
+        kept = list(dict.fromkeys([snapshot, *self._snapshots()]))[:keep]
+        self.folder.write_manifest({"snapshots": kept})
+        for old in set(self.folder.folders()) - set(kept):
+            self.folder.remove_folder(old)
+
+    def _snapshots(self) -> list[str]:
+        return (self.folder.manifest() or {}).get("snapshots", [])

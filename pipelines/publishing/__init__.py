@@ -1,0 +1,1 @@
+"""From scores to a published ranking."""

@@ -1,0 +1,159 @@
+"""publish: a date's ranking and its report go into the warehouse, all at once or not at all."""
+
+from dataclasses import asdict, dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import pyarrow as pa
+from pyarrow import feather
+from pydantic import Field
+
+from model.display.order import DisplaySettings
+from model.errors import StageError, first_line
+from model.keys import fingerprint
+from model.metrics.evaluation import comparisons, means
+from model.progress import log
+from pipelines.catalogue.catalogue import REJECTS_FILE, Catalogue, Catalogues
+from pipelines.photos.statuses import read_statuses
+from pipelines.publishing.current_tables import follow_sources
+from pipelines.publishing.guards import GuardSettings, changed_at, guard, ndcg_drop
+from pipelines.publishing.rank import Ranking, rank
+from pipelines.publishing.reasons import reasons
+from pipelines.stages.score import Scores
+from pipelines.stages.sketches import sketch
+from pipelines.warehouse.history import PastRun, glance, history, last_night
+from pipelines.warehouse.replacing import replacing
+from pipelines.workspace import faults
+from pipelines.workspace.queries import sql
+from pipelines.workspace.section import Section
+from pipelines.workspace.workspace import Workspace
+
+
+class WarehouseSettings(Section):
+    keep_dates: int = Field(default=30, ge=1)
+    wait_seconds: float = Field(default=60, ge=0)
+    explained_reviews: int = Field(default=3, ge=0)
+
+
+class Rules(NamedTuple):
+    relevant: int = 2
+    warehouse: WarehouseSettings = WarehouseSettings()
+    display: DisplaySettings = DisplaySettings()
+    guards: GuardSettings = GuardSettings()
+
+    def id_for(self, scores: Scores) -> str:
+        return fingerprint(self.relevant, asdict(self.display), scores.features.fingerprint)
+
+
+class RunFacts(NamedTuple):
+    run_id: str
+    started_at: datetime  # UTC, without a zone
+    ranker_reason: str
+    is_synthetic: bool
+    backfills: bool = False  # then an old date leaves the tables that follow the sources alone
+    spares_nights: bool = False
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    counts: dict[str, int]
+    metrics: pa.Table
+    comparisons: pa.Table
+    greatest_date: date
+    critical: tuple[float, float] | None  # the share of critical reviews among all, and among the top five
+    flags: list[str]
+
+
+def _reasons_or_flags(scores: Scores, ranking: Ranking, top: int, warehouse: Path) -> tuple[list[Path], list[str]]:
+    """A bug in explaining must not hold back the ranking. Other faults are mended or retried, as anywhere."""
+    try:
+        return reasons(scores, ranking, top, warehouse) if top else [], []
+    except Exception as error:
+        if faults.explained(error):
+            raise
+        log.exception("publish: the reasons failed")
+        return [], [f"the table reasons is empty, since working them out failed: {first_line(error)}"]
+
+
+def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -> Report:
+    catalogue, ranker, as_of = scores.features.catalogue, scores.model.card.ranker, scores.as_of
+    with workspace.scratch() as scratch:
+        ranking = rank(scores, sketch(workspace, catalogue), rules.relevant, rules.display, scratch)
+        figures, rejects = ranking.figures, catalogue.folder.read(REJECTS_FILE)
+        metrics, leads = means(figures, ranker), comparisons(figures, ranker)
+        is_old = any(past.as_of > as_of for past in _standing(glance(workspace.warehouse), run))
+        top = 0 if is_old else rules.warehouse.explained_reviews
+        explained, failures = _reasons_or_flags(scores, ranking, top, workspace.warehouse)
+        counts = {
+            "rows_read": catalogue.contents.rows_read,
+            "rows_rejected": len(rejects),
+            "rows_after_as_of": sum(part.rows for part in catalogue.contents.reviews) - ranking.reviews,
+            "reviews_ranked": ranking.reviews,
+            "reviews_scored": scores.scored,
+        }
+
+        with replacing(workspace, rules.warehouse.wait_seconds) as warehouse:
+            runs = _standing(history(warehouse), run)
+            last, flags = last_night(runs, run.is_synthetic), [*run.flags, *failures]
+            if run.spares_nights and any(past.as_of == as_of and not past.is_backfill for past in runs):
+                raise StageError(f"{as_of} has been ranked on its night, and stays. Run again for the other dates.")
+            greatest_date = max([as_of, *(past.as_of for past in runs)])
+            # Tonight's run is no backfill, even after somebody has mistyped a date in the future.
+            is_backfill = run.backfills or (as_of < greatest_date and as_of != run.started_at.date())
+            if not run.backfills or as_of == greatest_date:
+                _require_not_overtaken(workspace, catalogue, run, runs)
+                flags += guard(catalogue, last, rules.guards, run.started_at)
+                follow_sources(warehouse, catalogue, read_statuses(workspace.shard_folder))
+            if not is_backfill:
+                flags += ndcg_drop(metrics, ranker, last, rules.guards)
+
+            this_run = {
+                **{name: getattr(run, name) for name in ("run_id", "started_at", "ranker_reason", "is_synthetic")},
+                **{"as_of": as_of, "ranker": ranker, "model_id": scores.model.id, "is_backfill": is_backfill},
+                **{"catalogue_id": catalogue.id, "review_files_id": catalogue.review_files_id},
+                "settings_id": rules.id_for(scores),
+                "sources_changed_at": changed_at(catalogue, last, run.started_at),
+            }
+            _run(warehouse, "make_room", this_run=pa.Table.from_pylist([this_run]))
+            _run(warehouse, "follow_runs")
+            for file in ranking.files.values():
+                _run(warehouse, "add_ranks", incoming=feather.read_table(file))
+            for file in explained:
+                _run(warehouse, "add_reasons", incoming=feather.read_table(file))
+            outcome = {"finished_at": datetime.now(UTC).replace(tzinfo=None), "flags": "\n".join(flags) or None}
+            of_products = figures.select(["product_id", "split", "metric"]).append_column("value", figures[ranker])
+            _run(
+                warehouse,
+                "add_report",
+                new_metrics=metrics,
+                new_comparisons=leads,
+                new_product_metrics=of_products,
+                new_rejects=rejects,
+                new_outcome=pa.Table.from_pylist([counts | outcome]),
+            )
+            _run(warehouse, "expire", retention=pa.table({"keep_dates": [rules.warehouse.keep_dates]}))
+            _run(warehouse, "expire_reasons")
+            critical = _run(warehouse, "critical_shares").fetchone()
+    return Report(counts, metrics, leads, greatest_date, critical, flags)
+
+
+def _standing(runs: list[PastRun], run: RunFacts) -> list[PastRun]:
+    """Real data replaces a demo."""
+    return [past for past in runs if run.is_synthetic or not past.is_synthetic]
+
+
+def _run(warehouse: duckdb.DuckDBPyConnection, statements: str, **tables: pa.Table) -> duckdb.DuckDBPyConnection:
+    for name, table in tables.items():
+        warehouse.register(name, table)
+    return warehouse.execute(sql(f"publish/{statements}"))
+
+
+def _require_not_overtaken(workspace: Workspace, catalogue: Catalogue, run: RunFacts, runs: list[PastRun]) -> None:
+    newest = Catalogues(workspace.shard_folder).current_id
+    if newest != catalogue.id and any(
+        past.catalogue_id == newest and past.finished_at > run.started_at for past in runs
+    ):
+        raise StageError("Another run has published newer sources meanwhile, so this one's are out of date. Run again.")

@@ -1,0 +1,80 @@
+"""The reasons for the scores of each product's first reviews. Those that the warehouse has already are carried over."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import feather
+
+from model.explanation.reasons import Scored, reasons_for
+from model.keys import key_of
+from model.progress import Progress
+from pipelines.catalogue.catalogue import stars_among
+from pipelines.publishing.rank import Ranking
+from pipelines.shards.row_slice import row_slices
+from pipelines.stages.features import WITH_TEXT
+from pipelines.stages.score import Scores
+from pipelines.workspace.database import connect
+from pipelines.workspace.queries import sql
+
+VERSION = 1
+REASONS = pa.schema(
+    {
+        "basis": pa.string(),
+        "position": pa.int32(),
+        "reason": pa.string(),
+        "contribution": pa.float64(),
+        "evidence": pa.string(),
+    }
+)
+
+
+def reasons(scores: Scores, ranking: Ranking, top: int, warehouse: Path) -> list[Path]:
+    """Files beside the ranking's, with the columns REASONS and each review's key."""
+    catalogue, files = scores.features.catalogue, list[Path]()
+    progress = Progress("publish: reasons", "buckets", len(ranking.files))
+    for done, (bucket, file) in enumerate(ranking.files.items(), 1):
+        ranked = feather.read_table(file)
+        ranked = ranked.append_column("mean_stars", [stars_among(ranked)[:, 1]])
+        first = ranked.filter(pc.field("display_rank") <= top).sort_by("row")
+        for chosen in row_slices(catalogue.review_parts(bucket), first["row"].to_numpy()):
+            reviews = chosen.read(catalogue.folder, [*WITH_TEXT, "review_id", "rating"])
+            means, first = first["mean_stars"][: chosen.rows].to_numpy(), first[chosen.rows :]
+            files.append(file.with_name(f"reasons-{len(files)}.arrow"))
+            feather.write_feather(_reasons_table(scores, bucket, reviews, means, warehouse), files[-1])
+        progress.reach(done)
+    return files
+
+
+def _reasons_table(scores: Scores, bucket: int, reviews: pa.Table, means: np.ndarray, warehouse: Path) -> pa.Table:
+    ratings, keys = reviews["rating"].to_numpy(), scores.features.score_keys(bucket, reviews)
+    is_rated = ~np.isnan(ratings)
+    stars = np.column_stack([np.where(is_rated, ratings, means), means]).astype(np.float32)
+    origin = f"{VERSION} {scores.store.folder.name}".encode()
+    bases = [
+        key_of(origin, key, (own.tobytes() + rated.tobytes()) * scores.model.spec.reads_stars).hex()
+        for key, own, rated in zip(keys.to_pylist(), stars, is_rated, strict=True)
+    ]
+    explained = reviews.select(["product_id", "review_id"]).append_column("basis", [bases])
+    found = _published(warehouse, explained)
+    known = set(found["basis"].to_pylist())
+    if new := list({basis: row for row, basis in enumerate(bases) if basis not in known}.values()):
+        examples = scores.features.examples({bucket: reviews.take(new)})
+        scored = Scored(examples, scores.stored(bucket, keys.take(new)), stars[new], is_rated[new])
+        rows = [
+            {"basis": bases[row], "position": position, **reason._asdict()}
+            for row, its_reasons in zip(new, reasons_for(scores.ranker, scored), strict=True)
+            for position, reason in enumerate(its_reasons)
+        ]
+        found = pa.concat_tables([found, pa.Table.from_pylist(rows, REASONS)])
+    return explained.join(found, "basis")
+
+
+def _published(path: Path, wanted: pa.Table) -> pa.Table:
+    """Nothing if the file cannot be read just now, or has no reasons yet."""
+    with suppress(duckdb.Error), connect(path, read_only=True) as warehouse:
+        return warehouse.register("wanted", wanted).sql(sql("publish/known_reasons")).to_arrow_table().cast(REASONS)
+    return REASONS.empty_table()

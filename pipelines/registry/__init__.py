@@ -1,0 +1,1 @@
+"""Storing models, and selecting the one that ranks."""

@@ -1,0 +1,86 @@
+"""The table of word vectors that the next model will be trained with."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.errors import UserError
+from model.keys import KEY, file_key, fingerprint, key_of, seeds_of
+from model.progress import log
+from model.vectors.files import read_vectors
+from model.vectors.settings import EmbeddingSettings
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.shards.store import Store
+from pipelines.workspace import atomic
+from pipelines.workspace.workspace import Workspace
+
+VERSION = 1
+
+
+class VectorTable(NamedTuple):
+    id: str  # a hash of its content
+    folder: Path
+
+
+def prepare_vectors(
+    workspace: Workspace,
+    catalogue: Catalogue,
+    tokens: Store,
+    settings: EmbeddingSettings,
+    force: bool = False,
+) -> VectorTable:
+    """Reads or trains the table, unless the last one was made from the same things. Hold the lock `train`."""
+    path = None if settings.path is None else workspace.local(settings.path)
+    if path is None:
+        sample = _sample(catalogue, settings.max_texts)
+        texts = key_of(*(key for keys in sample.values() for key in keys.to_pylist())).hex()
+        origin = fingerprint(VERSION, asdict(settings), tokens.folder.name, texts)
+    elif path.is_file():
+        origin = fingerprint(VERSION, file_key(path).hex())
+    else:
+        raise UserError(f"embedding.path names {path}, which is not a file. Correct it, or leave it out.")
+
+    folder = workspace.vectors / origin
+    if force or not folder.exists():
+        if path is None:
+            from model.vectors.trained import train_vectors
+
+            log.info("embed: training word vectors on %s texts", f"{sum(map(len, sample.values())):,}")
+            table = train_vectors(partial(_texts, tokens, sample), settings)
+        else:
+            table = read_vectors(path)
+        shutil.rmtree(workspace.vectors, ignore_errors=True)  # Models keep their own.
+        with atomic.draft_folder(workspace.vectors) as draft:
+            table.save(draft)
+            (draft / "id").write_text(fingerprint([file_key(file).hex() for file in sorted(draft.iterdir())]))
+            draft.rename(folder)
+    return VectorTable((folder / "id").read_text(), folder)
+
+
+def next_vectors(workspace: Workspace) -> VectorTable | None:
+    return next((VectorTable(file.read_text(), file.parent) for file in workspace.vectors.glob("[!.]*/id")), None)
+
+
+def _sample(catalogue: Catalogue, most: int) -> dict[int, pa.Array]:
+    """About `most` distinct texts at the most, chosen and ordered by their keys."""
+    total = sum(part.rows for part in (*catalogue.contents.reviews, *catalogue.contents.products))
+    sample = {}
+    for bucket in catalogue.buckets:
+        keys = pc.unique(catalogue.documents(bucket, ["text_key"])["text_key"]).sort().cast(KEY)
+        chosen = keys.filter(seeds_of(keys.to_pylist()) / 2.0**64 <= most / total)
+        if len(chosen):
+            sample[bucket] = chosen
+    return sample
+
+
+def _texts(tokens: Store, sample: dict[int, pa.Array]) -> Iterator[list[str]]:
+    for bucket, keys in sample.items():
+        documents = tokens.lookup(bucket, keys)["sentences"].combine_chunks()
+        sentences = pa.ListArray.from_arrays(documents.offsets, pc.binary_join(documents.values, " "))
+        yield from (text.split(" ") for text in pc.binary_join(sentences, " ").to_pylist() if text)

@@ -1,0 +1,1 @@
+"""Parquet shards, on a disk or in an object store."""

@@ -1,0 +1,107 @@
+"""Derived rows, keyed by what they were made from, under a fingerprint of the stage's version and settings."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.keys import key_of
+from model.progress import log
+from model.ragged import owners_of, starts_of
+from pipelines.shards.folder import MANIFEST, DamagedShardError, Part, ShardFolder
+
+PART_NAME = re.compile(r"bucket-(\d+)/\w+\.parquet")
+
+
+@dataclass(frozen=True)
+class Store:
+    """The parts that were whole when it was opened. Every part has a column `key`."""
+
+    folder: ShardFolder
+    parts: tuple[Part, ...] = ()
+    inputs: tuple[str, ...] = ()  # parts of an earlier stage that need no second look
+    covers: str | None = None  # the catalogue that the stage last finished
+
+    @classmethod
+    def open(cls, folder: ShardFolder, force: bool = False) -> Self:
+        """It lacks the parts that were lost or damaged, and has those that an interrupted run finished.
+
+        With `force` it opens empty, and its commit replaces what was there.
+        """
+        manifest = folder.manifest() or {}
+        if force:
+            return cls(folder)
+        listed, sizes = {name: Part(b, name, rows) for b, name, rows in manifest.get("parts", [])}, folder.sizes()
+        parts = {}
+        for name in (*(name for name in listed if name in sizes), *sorted(sizes.keys() - listed)):
+            if name in listed and manifest.get("bytes", {}).get(name) == sizes[name]:
+                parts[name] = listed[name]
+            elif (named := PART_NAME.fullmatch(name)) and (rows := folder.rows_in(name)):
+                parts[name] = Part(int(named[1]), name, rows)
+        if lost := len(listed.keys() - parts):
+            log.warning("%d shards in %s were lost or damaged, and their rows are computed again", lost, folder.path)
+            return cls(folder, tuple(parts.values()))
+        return cls(folder, tuple(parts.values()), tuple(manifest.get("inputs", ())), manifest.get("covers"))
+
+    @property
+    def rows(self) -> int:
+        return sum(part.rows for part in self.parts)
+
+    def keys(self, bucket: int, key_type: pa.DataType) -> pa.Array:
+        parts = self.parts_of(bucket)
+        return _keys(self.folder, parts) if parts else pa.array([], key_type)
+
+    def lookup(
+        self, bucket: int, keys: pa.Array, read: Callable[[ShardFolder, str], pa.Table] = ShardFolder.read
+    ) -> pa.Table:
+        """A row for each of the keys, in their order. There must be at least one, and all must be stored."""
+        parts = self.parts_of(bucket)
+        found = pc.index_in(keys, self.keys(bucket, keys.type))
+        if found.null_count:
+            raise DamagedShardError(f"{found.null_count} rows are missing from {self.folder.path}. Run again.")
+        rows, order = np.unique(found.to_numpy(), return_inverse=True)
+        sizes = np.array([part.rows for part in parts])
+        part_of, starts = owners_of(sizes)[rows], starts_of(sizes)
+        pieces = [
+            read(self.folder, parts[number].name).take(rows[part_of == number] - starts[number])
+            for number in np.unique(part_of)
+        ]
+        return pa.concat_tables(pieces).take(order)
+
+    def write(self, bucket: int, table: pa.Table) -> Part:
+        """A part is named for its keys, so writing it twice is harmless."""
+        keys = table["key"].cast(pa.binary()).to_pylist()
+        part = Part(bucket, f"bucket-{bucket:03}/{key_of(*keys).hex()}.parquet", len(table))
+        self.folder.write(part.name, table)
+        return part
+
+    def commit(self, parts: Iterable[Part], covers: str | None, inputs: Iterable[str] = ()) -> Self:
+        """Removes every other file. Call with the stage's lock held since `open`."""
+        kept = tuple(dict.fromkeys((*self.parts, *parts)))
+        after = replace(self, parts=kept, inputs=(*self.inputs, *inputs), covers=covers)
+        sizes = self.folder.sizes()
+        recorded = {part.name: sizes.get(part.name) for part in kept}
+        self.folder.write_manifest({"parts": kept, "inputs": after.inputs, "covers": covers, "bytes": recorded})
+        for name in sizes.keys() - recorded - {MANIFEST}:
+            self.folder.remove(name)
+        return after
+
+    def parts_of(self, bucket: int) -> tuple[Part, ...]:
+        return tuple(part for part in self.parts if part.bucket == bucket)
+
+
+@lru_cache(maxsize=8)
+def _keys(folder: ShardFolder, parts: tuple[Part, ...]) -> pa.Array:
+    return pa.concat_tables(folder.read(part.name, ["key"]) for part in parts)["key"].combine_chunks()
+
+
+def unstored(keys: pa.Array, stored: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each key that is not stored, in order, and every row of such a key."""
+    rows = np.flatnonzero(~pc.is_in(keys, stored).to_numpy(zero_copy_only=False))
+    firsts = np.unique(keys.take(rows).dictionary_encode().indices.to_numpy(), return_index=True)[1]
+    return rows[firsts], rows

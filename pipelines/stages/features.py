@@ -1,0 +1,123 @@
+"""Joins the stages' shards into what a ranker sees."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.examples import DOCUMENT, GROUPS, TEXT_CHARACTERS, Examples
+from model.keys import KEY, fingerprint, key_of, keys_of, seeds_of
+from model.ragged import owners_of
+from model.text import documents_of
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.shards.folder import ShardFolder
+from pipelines.shards.store import Store
+from pipelines.stages.regions import Photos
+
+COLUMNS = ["product_id", "text_key", "length", "photos"]
+WITH_TEXT = [*COLUMNS, "title", "text"]
+
+
+@dataclass(frozen=True)
+class Features:
+    """A catalogue with those of its derived stores that a ranker needs. Tables passed in have COLUMNS."""
+
+    catalogue: Catalogue
+    tokens: Store | None = None
+    words: Store | None = None
+    photos: Photos | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        stores = [self.tokens, self.words, self.photos and self.photos.regions]
+        return fingerprint([store and store.folder.name for store in stores])
+
+    def photo_keys(self, documents: pa.Table) -> pa.ListArray:
+        """Each document's usable photos."""
+        if self.photos is None:
+            return _empty_lists(len(documents), pa.list_(KEY))
+        usable = _usable(self.catalogue.folder, self.photos.usable)
+        addresses = pc.list_slice(documents["photos"].combine_chunks(), 0, self.photos.max_photos)
+        rows = pc.index_in(addresses.flatten(), usable["address"])
+        owners = owners_of(pc.list_value_length(addresses).to_numpy())[rows.is_valid().to_numpy(False)]
+        keys = usable["key"].take(rows.drop_null()).combine_chunks()
+        return pa.ListArray.from_arrays(np.searchsorted(owners, np.arange(len(documents) + 1)), keys)
+
+    def score_keys(self, bucket: int, reviews: pa.Table) -> pa.Array:
+        """A score is made from the review's text and photos and its product's, and from nothing else."""
+        products, product_of = self._products_of(bucket, reviews, COLUMNS)
+        return keys_of(self._content_keys(reviews), self._content_keys(products).take(product_of))
+
+    def examples(self, reviews_by_bucket: dict[int, pa.Table]) -> Examples:
+        """The reviews have the columns WITH_TEXT, and keep their order."""
+        products: dict[int, pa.Table] = {}
+        product_of = []
+        for bucket, reviews in reviews_by_bucket.items():
+            earlier = sum(map(len, products.values()))
+            products[bucket], rows = self._products_of(bucket, reviews, WITH_TEXT)
+            product_of.append(rows + earlier)
+        pieces = [*products.items(), *reviews_by_bucket.items()]
+        documents = pa.concat_tables(table.select(WITH_TEXT) for _, table in pieces)
+        sentences, words = self._sentences(pieces)
+        photo_keys = self.photo_keys(documents)
+        photos, region_features = self._regions(photo_keys)
+        columns = {
+            "length": documents["length"],
+            "text": pc.utf8_slice_codeunits(documents_of(documents), 0, TEXT_CHARACTERS),
+            "sentences": sentences,
+            "text_seed": seeds_of(documents["text_key"].to_pylist()),
+            "photos": photos,
+            "photo_seed": seeds_of([key_of(*keys) for keys in photo_keys.to_pylist()]),
+        }
+        table, count = pa.table(columns, DOCUMENT).combine_chunks(), sum(map(len, products.values()))
+        vectors = self._vectors(words)
+        return Examples(table[count:], table[:count], np.concatenate(product_of), vectors, region_features, words)
+
+    def _content_keys(self, documents: pa.Table) -> pa.Array:
+        photos = pc.binary_join(self.photo_keys(documents).cast(pa.list_(pa.binary())), b"")
+        return pc.binary_join_element_wise(documents["text_key"].combine_chunks().cast(pa.binary()), photos, b"")
+
+    def _products_of(self, bucket: int, reviews: pa.Table, columns: list[str]) -> tuple[pa.Table, np.ndarray]:
+        ids = reviews["product_id"].combine_chunks().dictionary_encode()
+        products = self.catalogue.products(bucket, columns)
+        return products.take(pc.index_in(ids.dictionary, products["product_id"])), ids.indices.to_numpy()
+
+    def _sentences(self, pieces: list[tuple[int, pa.Table]]) -> tuple[pa.Array, pa.Array]:
+        if self.tokens is None:
+            return _empty_lists(sum(len(table) for _, table in pieces), GROUPS), pa.array([], pa.string())
+        found = [self.tokens.lookup(bucket, table["text_key"].combine_chunks()) for bucket, table in pieces]
+        documents = pa.concat_tables(found)["sentences"].combine_chunks()
+        tokens = documents.values.values.dictionary_encode()
+        sentences = pa.ListArray.from_arrays(documents.values.offsets, tokens.indices)
+        return pa.ListArray.from_arrays(documents.offsets, sentences), tokens.dictionary
+
+    def _vectors(self, words: pa.Array) -> np.ndarray:
+        if self.words is None or len(words) == 0:
+            return np.zeros((len(words), 0), np.float16)
+        vectors = self.words.lookup(0, words, _word_part)["vector"].combine_chunks()
+        return vectors.flatten().to_numpy().reshape(len(vectors), -1)
+
+    def _regions(self, photo_keys: pa.ListArray) -> tuple[pa.Array, np.ndarray]:
+        keys = photo_keys.flatten().dictionary_encode()
+        if self.photos is None or len(keys) == 0:
+            return _empty_lists(len(photo_keys), GROUPS), np.zeros((0, 0), np.float16)
+        stored = self.photos.regions.lookup(0, keys.dictionary)
+        ends = np.cumsum(pc.list_value_length(stored["classes"]).to_numpy())
+        distinct = pa.ListArray.from_arrays(np.append(0, ends), np.arange(ends[-1], dtype=np.int32))
+        matrix = pc.list_flatten(stored["features"]).to_numpy().reshape(ends[-1], -1)
+        return pa.ListArray.from_arrays(photo_keys.offsets, distinct.take(keys.indices)), matrix
+
+
+def _empty_lists(count: int, kind: pa.ListType) -> pa.Array:
+    return pa.ListArray.from_arrays(np.zeros(count + 1, np.int32), pa.array([], kind.value_type))
+
+
+# Every work item needs some words of almost every part.
+_word_part = lru_cache(maxsize=24)(ShardFolder.read)
+
+
+@lru_cache(maxsize=1)
+def _usable(folder: ShardFolder, name: str) -> pa.Table:
+    return folder.read(name)

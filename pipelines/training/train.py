@@ -1,0 +1,92 @@
+"""train: fits a ranker on the shards and saves it with its dev figures, beside the baselines' and its rival's."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from model.keys import fingerprint
+from model.metrics.baselines import BASELINES
+from model.metrics.evaluation import mean_metrics
+from model.rankers.interface import Ranker
+from model.rankers.specs import RANKERS
+from pipelines.registry.models import Card, Model, Models, Recipe
+from pipelines.registry.retraining import note_labels
+from pipelines.registry.vectors import VectorTable
+from pipelines.stages.features import Features
+from pipelines.training.data_split import DataSplit
+from pipelines.training.evaluation import Scoring, evaluate, scoring_by
+from pipelines.training.windows import first_products, judged_products, training_data
+from pipelines.workspace.workspace import Workspace
+
+
+class Champion(NamedTuple):
+    id: str
+    scoring: Scoring
+
+
+def data_fingerprint(features: Features) -> str:
+    return fingerprint(features.catalogue.id, features.fingerprint, features.photos and features.photos.usable)
+
+
+def fit(
+    name: str,
+    features: Features,
+    data_split: DataSplit,
+    recipe: Recipe,
+    workspace: Workspace,
+    checkpoint: Path | None = None,
+) -> Ranker:
+    spec, hyperparameters = RANKERS[name], recipe.hyperparameters._replace(checkpoint=checkpoint)
+    if (local := workspace.local(hyperparameters.encoder.name)).is_dir():
+        hyperparameters = hyperparameters._replace(encoder=replace(hyperparameters.encoder, name=str(local)))
+    return spec.ranker.fit(
+        training_data(features, data_split, spec, recipe.training, recipe.labels.relevant), hyperparameters
+    )
+
+
+def train(
+    models: Models,
+    name: str,
+    features: Features,
+    vectors: VectorTable | None,
+    recipe: Recipe,
+    rival: Champion | None = None,
+    by_policy: bool = False,
+) -> Model:
+    """Hold the lock `train`. The same training, once interrupted, resumes from its checkpoint."""
+    data_split, relevant = DataSplit(features.catalogue), recipe.labels.relevant
+    checkpoints = models.workspace.checkpoints
+    checkpoint = checkpoints / fingerprint(name, recipe.model_dump(), data_fingerprint(features))
+    for other in set(checkpoints.glob("*")) - {checkpoint}:
+        shutil.rmtree(other)
+    ranker = fit(name, features, data_split, recipe, models.workspace, checkpoint)
+    products = first_products(judged_products(data_split, "dev", relevant), recipe.training.dev_reviews)
+    dev = {}
+    if ids := [product.product_id for product in products]:
+        figures = evaluate(scoring_by(ranker, features), data_split, "dev", relevant, ids).figures
+        dev = {name: mean_metrics(figures, "value"), **{who: mean_metrics(figures, who) for who in BASELINES}}
+        if rival:
+            figures = evaluate(rival.scoring, data_split, "dev", relevant, ids).figures
+            dev[rival.id] = mean_metrics(figures, "value")
+    card = Card(
+        ranker=name,
+        recipe=recipe.shaping(name),
+        trained_on=data_fingerprint(features),
+        catalogue=features.catalogue.id,
+        vectors=vectors.id if vectors else None,
+        features=features.fingerprint,
+        uses_photos=ranker.uses_photos,
+        pairs=ranker.pairs,
+        dev=dev,
+        rival=rival.id if rival and dev else None,
+        by_policy=by_policy,
+    )
+    model = models.add(ranker, card, vectors)
+    note_labels(model, features.catalogue)
+    shutil.rmtree(checkpoints, ignore_errors=True)
+    return model
+
+
+def fixed_model(models: Models, name: str = "length") -> Model:
+    return models.add(RANKERS[name].ranker.load(models.folder), Card(ranker=name))

@@ -1,0 +1,82 @@
+"""Where everything lies in a workspace."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+
+from model.progress import log
+
+if TYPE_CHECKING:
+    from pipelines.shards.folder import ShardFolder
+
+SETTINGS_FILE = "premise.toml"
+OWNER = "owner.lock"
+
+
+class Workspace:
+    def __init__(self, root: str | Path, shards_url: str | None = None) -> None:
+        self.root = Path(root).expanduser().resolve()
+        self.settings = self.root / SETTINGS_FILE
+        self.shards = self.root / "shards"
+        self.shards_url = shards_url
+        self.vectors = self.root / "vectors"
+        self.downloads = self.root / "downloads"
+        self.models = self.root / "models"
+        self.checkpoints = self.root / "checkpoints"
+        self.warehouse = self.root / "warehouse.duckdb"
+        self.report = self.root / "report.html"
+        self.prefect = self.root / "prefect"
+        self.locks = self.root / "locks"
+        self.notes = self.root / "notes"  # what one run leaves for the next
+
+    @property
+    def shard_folder(self) -> "ShardFolder":
+        from pipelines.shards.folder import ShardFolder
+
+        return ShardFolder.at_url(self.shards_url) if self.shards_url else ShardFolder.at(self.shards)
+
+    def local(self, name: str) -> Path:
+        """A path in a setting. A relative one starts at the workspace."""
+        return self.root / Path(name).expanduser()
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """One run at a time does the named work, and the others wait. A killed holder's lock frees itself."""
+        lock = FileLock(self.locks / f"{name}.lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            log.info("Waiting for another run in this workspace to finish: %s", name)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_busy(self, name: str) -> bool:
+        with suppress(Timeout), FileLock(self.locks / f"{name}.lock", timeout=0):
+            return False
+        return True
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """Inside the workspace, because the system's temporary folder is often small or in memory."""
+        with ExitStack() as held:
+            with FileLock(self.locks / "scratch.lock"):
+                self.sweep_scratch()
+                folder = Path(tempfile.mkdtemp(dir=self.root / "scratch"))
+                held.callback(shutil.rmtree, folder, ignore_errors=True)
+                held.enter_context(FileLock(folder / OWNER))
+            yield folder
+
+    def sweep_scratch(self) -> None:
+        """Removes what killed runs left."""
+        (self.root / "scratch").mkdir(parents=True, exist_ok=True)
+        for folder in (self.root / "scratch").iterdir():
+            with suppress(Timeout, OSError), FileLock(folder / OWNER, timeout=0):
+                shutil.rmtree(folder, ignore_errors=True)
