@@ -1,4 +1,4 @@
-"""Where a stranger's URL may lead. A review must not be able to make a worker call the machines around it."""
+"""Checks where a photo URL leads, so that a review cannot make a worker call machines on its own network."""
 
 import socket
 from collections.abc import Sequence
@@ -13,10 +13,14 @@ NAT64 = ip_network("64:ff9b::/96")
 
 
 def web_url(written: str, base: httpx.URL | None = None) -> httpx.URL:
-    """One without a scheme is taken as https. A name and password in it are dropped."""
+    """Parses an http or https URL, or raises BadPhotoError.
+
+    A URL without a scheme is taken as https. Any user name and password are dropped.
+    """
     try:
         url = (base or httpx.URL("https://")).join(written).copy_with(userinfo=b"", fragment=None)
-        is_whole = bool(url.host) and 0 < (443 if url.port is None else url.port) < 2**16
+        port = 443 if url.port is None else url.port
+        is_whole = bool(url.host) and 0 < port < 2**16
     except (httpx.InvalidURL, ValueError) as error:
         raise BadPhotoError("not a valid URL") from error
     if url.scheme not in ("http", "https"):
@@ -27,7 +31,10 @@ def web_url(written: str, base: httpx.URL | None = None) -> httpx.URL:
 
 
 def permitted_addresses(url: httpx.URL, allowed_networks: Sequence[str]) -> list[str]:
-    """Connect to these and not to the name, or a second lookup could give another answer."""
+    """Resolves the URL's host and returns the IP addresses that may be contacted.
+
+    Connect to these and not to the name, or a second lookup could give another answer.
+    """
     found = socket.getaddrinfo(url.raw_host, None, type=socket.SOCK_STREAM)
     addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
     if permitted := [address for address in addresses if is_permitted(address, allowed_networks)]:
@@ -36,6 +43,7 @@ def permitted_addresses(url: httpx.URL, allowed_networks: Sequence[str]) -> list
 
 
 def is_permitted(written: str, allowed_networks: Sequence[str]) -> bool:
+    """Returns whether an IP address is public or lies in one of `allowed_networks`."""
     address = ip_address(written)
     if isinstance(address, IPv6Address):  # Several kinds carry an IPv4 address, which is where they lead.
         translated = IPv4Address(int(address) % 2**32) if address in NAT64 else None

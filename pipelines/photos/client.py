@@ -14,7 +14,7 @@ HEADERS = {"User-Agent": "premise-rank", "Accept": "image/*", "Accept-Encoding":
 
 
 class Client(httpx.Client):
-    """For one thread. Requests must carry `trace` as an extension."""
+    """An HTTP client for one thread. Requests must carry `trace` as an extension, or the deadline cannot end them."""
 
     def __init__(self, certificates: ssl.SSLContext) -> None:
         # A proxy would make its own connection, past the check of the address.
@@ -23,14 +23,17 @@ class Client(httpx.Client):
         self.is_late = False
 
     def trace(self, event: str, facts: dict[str, Any]) -> None:
+        """Records each socket that httpx opens, so that it can be shut down at the deadline."""
         if event in ("connection.connect_tcp.complete", "connection.start_tls.complete"):
             opened = facts["return_value"].get_extra_info("socket")
-            self.sockets = [*(other for other in self.sockets if other.fileno() >= 0), opened]
+            still_open = [other for other in self.sockets if other.fileno() >= 0]
+            self.sockets = [*still_open, opened]
         if self.is_late:
             self._hang_up()
 
     @contextmanager
     def deadline(self, seconds: float) -> Iterator[None]:
+        """Shuts down the client's sockets and raises ReadTimeout if the block takes longer than `seconds`."""
         self.is_late = False
         timer = threading.Timer(seconds, self._hang_up)
         timer.start()
@@ -46,4 +49,5 @@ class Client(httpx.Client):
         self.is_late = True
         for opened in self.sockets:
             with suppress(OSError):
-                socket.socket.shutdown(opened, socket.SHUT_RDWR)  # Not the TLS socket's own, which a reader is in.
+                # The plain socket's method, since another thread may be reading through the TLS layer.
+                socket.socket.shutdown(opened, socket.SHUT_RDWR)

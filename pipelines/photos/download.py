@@ -30,7 +30,7 @@ BACK_OFF_SECONDS = 0.5
 
 
 class TransientError(BadPhotoError):
-    """A failure that another try may not meet."""
+    """A failure that may not recur, so the request is worth retrying."""
 
 
 def cached_path(cache: Path, url: str) -> Path:
@@ -39,9 +39,10 @@ def cached_path(cache: Path, url: str) -> Path:
 
 
 def download(urls: Iterable[str], cache: Path, settings: PhotoSection) -> tuple[int, dict[str, str]]:
-    """How many photos are new to the cache, and the status of each URL that failed."""
+    """Downloads the URLs that are not cached. Returns how many succeeded, and the status of each that failed."""
     wanted = [url for url in urls if not cached_path(cache, url).exists()]
-    downloader, queues = _Downloader(cache, settings), defaultdict[str, deque[str]](deque)
+    downloader = _Downloader(cache, settings)
+    queues: defaultdict[str, deque[str]] = defaultdict(deque)
     for url in wanted:
         try:
             queues[web_url(url).host].append(url)
@@ -52,8 +53,11 @@ def download(urls: Iterable[str], cache: Path, settings: PhotoSection) -> tuple[
     progress = Progress("regions: downloading", "photos", len(wanted))
     with ThreadPoolExecutor(settings.connections) as threads:
         # A few lanes drain each host's queue, so that a slow host cannot take every thread.
-        turns = range(settings.connections_per_host)
-        lanes = {threads.submit(downloader.drain, queue) for n in turns for queue in queues.values() if n < len(queue)}
+        lanes = set()
+        for lane_number in range(settings.connections_per_host):
+            for queue in queues.values():
+                if lane_number < len(queue):
+                    lanes.add(threads.submit(downloader.drain, queue))
         try:
             while lanes:
                 ended, lanes = wait(lanes, timeout=1, return_when=FIRST_EXCEPTION)
@@ -75,6 +79,7 @@ class _Downloader:
         self.certificates = httpx.create_ssl_context()
 
     def drain(self, queue: deque[str]) -> None:
+        """Downloads URLs from one host's queue until it is empty. Several threads may share the queue."""
         # Connections are pooled by address, so each name has its own pool, checked against its own certificate.
         clients: dict[str, Client] = {}
         try:
@@ -88,29 +93,32 @@ class _Downloader:
                 except BadPhotoError as error:
                     self.failures[url] = str(error)
                 while len(clients) > MOST_REDIRECTS:
-                    clients.popitem()[1].close()
+                    _, newest = clients.popitem()
+                    newest.close()
         finally:
             for client in clients.values():
                 client.close()
 
     def _photo(self, url: httpx.URL, clients: dict[str, Client]) -> bytes:
+        """Fetches a photo, following redirects, and checks that it decodes."""
         for _ in range(MOST_REDIRECTS + 1):
             if url.host not in clients:
                 clients[url.host] = Client(self.certificates)
-            answer = self._insist(url, clients[url.host])
+            answer = self._request_with_retries(url, clients[url.host])
             if isinstance(answer, bytes):
                 decode(io.BytesIO(answer))
                 return answer
             url = answer
         raise BadPhotoError("too many redirects")
 
-    def _insist(self, url: httpx.URL, client: Client) -> bytes | httpx.URL:
+    def _request_with_retries(self, url: httpx.URL, client: Client) -> bytes | httpx.URL:
+        """Retries transient errors with exponential back-off."""
         host = self.hosts.setdefault(url.host, Host(self.settings.connections_per_host, self.stop))
         tries = 0
         while True:
             try:
                 with host.turn():
-                    answer = self._ask(url, client, host)
+                    answer = self._request(url, client, host)
                 host.failures = 0
                 return answer
             except TransientError:
@@ -120,8 +128,8 @@ class _Downloader:
                 self.stop.wait(BACK_OFF_SECONDS * 2 ** min(tries, 6) * random.uniform(1, 1.5))
                 tries += 1
 
-    def _ask(self, url: httpx.URL, client: Client, host: Host) -> bytes | httpx.URL:
-        """The content, or where to look instead."""
+    def _request(self, url: httpx.URL, client: Client, host: Host) -> bytes | httpx.URL:
+        """Makes one request, and returns the content or the URL that it redirects to."""
         try:
             with client.deadline(self.settings.timeout_seconds), self._response(url, client) as response:
                 status = f"HTTP {response.status_code}"
@@ -150,6 +158,7 @@ class _Downloader:
 
     @contextmanager
     def _response(self, url: httpx.URL, client: Client) -> Iterator[httpx.Response]:
+        """Yields the streamed response from the first permitted address that connects. At most three are tried."""
         options: dict[str, Any] = {
             "headers": {"Host": url.netloc.decode()},
             "extensions": {"sni_hostname": url.raw_host.decode(), "trace": client.trace},
@@ -171,7 +180,7 @@ class _Downloader:
 
 
 def _seconds_until(retry_after: str) -> float:
-    """The header holds seconds or a date."""
+    """Returns the wait that a Retry-After header asks for. The header holds seconds or a date."""
     if retry_after.isdecimal():
         return float(retry_after)
     with suppress(ValueError, TypeError, OverflowError):

@@ -1,4 +1,4 @@
-"""Which content each photo address of a catalogue has today."""
+"""Finds the file behind each photo address of a catalogue, and hashes its content."""
 
 import re
 import stat
@@ -41,6 +41,7 @@ def addresses_in(catalogue: Catalogue, max_photos: int | None = None) -> set[str
 
 
 def last_seen(shards: ShardFolder) -> pa.Table:
+    """Returns the table that `photo_files` last wrote, or an empty one."""
     folder = shards / "photos"
     return folder.read(LAST_SEEN) if folder.rows_in(LAST_SEEN) else FILES.empty_table()
 
@@ -48,10 +49,14 @@ def last_seen(shards: ShardFolder) -> pa.Table:
 def photo_files(
     workspace: Workspace, catalogue: Catalogue, max_photos: int, settings: PhotoSection, force: bool
 ) -> tuple[pa.Table, int]:
-    """A row for each address, with its key or its problem, and the number downloaded. Only changed files are read."""
+    """Returns a row for each address, with its content key or its problem, and the number of photos downloaded.
+
+    Only changed files are read, unless `force` is set.
+    """
     addresses = addresses_in(catalogue, max_photos)
     urls = {address for address in addresses if re.match(URL, address)}
-    downloaded, problems = 0, dict.fromkeys(urls, NOT_FETCHED)
+    downloaded = 0
+    problems = dict.fromkeys(urls, NOT_FETCHED)
     if settings.download:
         with workspace.lock("download"):
             downloaded, problems = download(sorted(urls), workspace.downloads, settings)
@@ -64,7 +69,8 @@ def photo_files(
         path = cached_path(workspace.downloads, address) if address in urls else Path(address)
         return {"address": address, **_look_at(path, known.get(address), settings.max_bytes), "path": str(path)}
 
-    rows, progress = [], Progress("regions: finding photos", "files", len(addresses))
+    rows = []
+    progress = Progress("regions: finding photos", "files", len(addresses))
     with ThreadPoolExecutor() as threads:
         for row in threads.map(look_at, sorted(addresses)):
             rows.append(row)
@@ -75,6 +81,7 @@ def photo_files(
 
 
 def _look_at(path: Path, known: dict[str, Any] | None, max_bytes: float) -> dict[str, Any]:
+    """Returns a file's size, change time and key, or its problem. An unchanged file keeps its `known` row."""
     try:
         status = path.stat()
         # A pipe or a device would be read for ever.
@@ -84,6 +91,8 @@ def _look_at(path: Path, known: dict[str, Any] | None, max_bytes: float) -> dict
             return {"problem": "too large"}
         # ctime, since copying tools restore mtime.
         row = {"bytes": status.st_size, "changed": status.st_ctime_ns}
-        return known if known and row.items() <= known.items() else row | {"key": file_key(path)}
+        if known and row.items() <= known.items():
+            return known
+        return row | {"key": file_key(path)}
     except (OSError, ValueError) as error:
         return {"problem": "missing" if isinstance(error, FileNotFoundError) else "unreadable"}

@@ -1,4 +1,4 @@
-"""Manners towards one host: few requests at once, a pause when it asks, and no insisting when it is down."""
+"""Limits the load on one host: few requests at once, a pause when it asks, and no more tries when it is down."""
 
 import threading
 import time
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from model.photos.decoding import BadPhotoError
 
-# After this many photos in a row have failed for a passing reason, the host's others wait for the next run.
+# After this many photos in a row have failed with transient errors, the host's other photos wait for the next run.
 MOST_FAILURES = 10
 LONGEST_PAUSE_SECONDS = 60
 
@@ -21,9 +21,16 @@ class Host:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
+        """Holds one of the host's connection slots, after waiting out any pause.
+
+        Raises BadPhotoError if the pause is too long, the host keeps failing, or the download was stopped.
+        """
         with self.slots:
-            while 0 < (left := self.resumes - time.monotonic()) <= LONGEST_PAUSE_SECONDS and not self.stop.wait(left):
-                pass
+            left = self.resumes - time.monotonic()
+            while 0 < left <= LONGEST_PAUSE_SECONDS:
+                if self.stop.wait(left):
+                    break
+                left = self.resumes - time.monotonic()  # Another thread may have extended the pause.
             if left > 0 or self.failures >= MOST_FAILURES or self.stop.is_set():
                 raise BadPhotoError("host unavailable")
             yield

@@ -1,4 +1,4 @@
-"""The table [photos]: what is detected, which shapes a model, and where and how, which does not."""
+"""The table [photos]. Its detection settings shape a model; its device and download settings do not."""
 
 from dataclasses import dataclass, fields
 from ipaddress import ip_network

@@ -1,4 +1,4 @@
-"""What the regions stage last made of each photo address, kept for the warehouse's table `photos`."""
+"""Stores each photo address's status from the last regions stage, for the warehouse's table `photos`."""
 
 import pyarrow as pa
 

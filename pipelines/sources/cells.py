@@ -1,4 +1,4 @@
-"""What a cell holds besides its text: a list spelled out, or the shop page around a review."""
+"""Cleans cells of what they hold besides their text: a serialised list, or the shop page around a review."""
 
 import ast
 import json
@@ -16,7 +16,7 @@ PAGE_FURNITURE = {
 
 
 def structure_in(cell: str) -> Any:
-    """The list or object that a cell spells out, as JSON or as pandas writes it into CSV; else None."""
+    """Parses a cell that holds a list or object, as JSON or as pandas writes it into CSV. Returns None otherwise."""
     cell = cell.strip()
     if cell[:1] + cell[-1:] in ("[]", "{}"):
         for parse in (json.loads, ast.literal_eval):
@@ -28,11 +28,11 @@ def structure_in(cell: str) -> Any:
 
 
 def cleaned(field: str, cells: pa.Array) -> pa.Array:
+    """Returns a field's cells trimmed. Text fields also lose their HTML and the shop page's boilerplate."""
     cells = _without(cells, "\\N")  # How databases write NULL.
     if field in ("description", "category") and pc.any(pc.starts_with(cells, "[")).as_py():
-        cells = pa.array(
-            [_joined(cell, "\n" if field == "description" else " > ") for cell in cells.to_pylist()], pa.string()
-        )
+        separator = "\n" if field == "description" else " > "
+        cells = pa.array([_joined(cell, separator) for cell in cells.to_pylist()], pa.string())
     if field not in ("title", "text", "description", "category", "product_title"):
         return pc.utf8_trim_whitespace(cells)
     # Some scrapers write every line end as a backslash and an n, and open the text with one.
@@ -47,12 +47,13 @@ def cleaned(field: str, cells: pa.Array) -> pa.Array:
 
 
 def _without(cells: pa.Array, marker: str) -> pa.Array:
+    """Replaces the cells that equal `marker` with null."""
     is_marker = pc.equal(cells, marker)
     return pc.if_else(is_marker, None, cells) if pc.any(is_marker).as_py() else cells
 
 
 def _joined(cell: str | None, separator: str) -> str | None:
-    """Amazon's descriptions are lists of paragraphs, and its categories lists of paths."""
+    """Joins a serialised list of strings. Amazon's descriptions list paragraphs, and its categories list paths."""
     parts = cell and structure_in(cell)
     if isinstance(parts, list) and parts and isinstance(parts[0], list):
         parts = parts[0]

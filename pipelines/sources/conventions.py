@@ -1,4 +1,4 @@
-"""What only a whole column can tell: whether its dates put the day first, and the scale of its ratings."""
+"""Infers what only a whole column can tell: whether its dates put the day first, and the scale of its ratings."""
 
 from typing import Any
 
@@ -8,7 +8,10 @@ from pipelines.sources.settings import SourceSettings
 
 
 def settle(evidence: list[dict[str, Any]], mappings: list[Mapping], settings: SourceSettings) -> list[dict[str, Any]]:
-    """A row for each file, from the rows of sql/ingest/evidence.sql. What was decided is noted in its mapping."""
+    """Returns each file's date order and rating scale, from the rows of sql/ingest/evidence.sql.
+
+    Each decision is also noted in the file's mapping.
+    """
     shown = {order for file in evidence for order in _orders_shown(file)}
     conventions = []
     for file in evidence:
@@ -28,21 +31,29 @@ def _orders_shown(file: dict[str, Any]) -> set[str]:
 
 
 def _date_order(file: dict[str, Any], shown_by_all: set[str], path: str) -> str | None:
-    """A file that shows no order of its own follows the other files, if they agree."""
+    """Returns a file's date order. If its own dates are all ambiguous, it follows the other files, if they agree."""
     own = _orders_shown(file)
     remedy = "Say which with --dates day-first or --dates month-first."
     if len(own) > 1:
         raise UserError(
             f"{path} has dates both day-first ({file['day-first']}) and month-first ({file['month-first']}). {remedy}"
         )
-    if not own and file["ambiguous"] and len(shown_by_all) != 1:
+    if own:
+        return own.pop()
+    if not file["ambiguous"]:
+        return None
+    if len(shown_by_all) != 1:
         raise UserError(f"The dates in {path} could be day-first or month-first ({file['ambiguous']}). {remedy}")
-    return next(iter(own or (shown_by_all if file["ambiguous"] else ())), None)
+    (order,) = shown_by_all
+    return order
 
 
 def _rating_scale(file: dict[str, Any]) -> int:
-    """One stray value does not change the scale."""
+    """Returns the top of the rating scale: 100, 10 or 5. One stray value does not change the scale."""
     for scale, beyond in ((100, file["above_10"]), (10, file["above_5"])):
-        if beyond and beyond >= file["ratings"] * (0.1 if beyond > 1 else 0.5):
+        if not beyond:
+            continue
+        least_share = 0.1 if beyond > 1 else 0.5
+        if beyond >= file["ratings"] * least_share:
             return scale
     return 5

@@ -1,4 +1,4 @@
-"""The public corpora, as published. A file that has all of a corpus's `marks` is read by its description."""
+"""The column layouts of public corpora. A file that has all of a corpus's `marks` is read with its layout."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 class Corpus(NamedTuple):
     name: str
-    marks: str
+    marks: str  # the column names that identify it, separated by spaces
     columns: dict[str, str]  # other fields are found by their usual names
     rating_scale: int | None = None
     quoted: bool = True
@@ -73,5 +73,6 @@ PRODUCT_FILES = ("products.*", "meta_*", "metadata.*", "*.prd.*", "yelp_*_busine
 
 
 def corpus_of(columns: Iterable[str], corpora: Iterable[Corpus]) -> Corpus | None:
+    """Returns the first corpus whose marks are all among `columns`."""
     names = set(columns)
     return next((corpus for corpus in corpora if names.issuperset(corpus.marks.split())), None)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from pipelines.sources.corpora import REVIEW_CORPORA, corpus_of
-from pipelines.sources.grid import HEADER_ROWS, Record, find_header, rows_below
+from pipelines.sources.grid import HEADER_ROWS, Header, Record, find_header, rows_below
 from pipelines.sources.limits import MAX_LINE_CHARACTERS, lines_of
 from pipelines.sources.rows import Rows, Source
 
@@ -20,6 +20,7 @@ SAMPLE_LINES = 100_000
 
 
 def read_csv(source: Source) -> Iterator[Rows]:
+    """Detects the separator, the header and the quoting, then yields the rows in batches."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     with source.open_text() as file:
         headers = {}
@@ -28,33 +29,53 @@ def read_csv(source: Source) -> Iterator[Rows]:
             file.seek(0)
             if top or separator == SEPARATORS[0]:
                 headers[separator] = find_header(top, source.known_names)
-        separator, header = max(
-            headers.items(), key=lambda pair: (pair[1].likeness[0], -pair[1].place, len(pair[1].cells))
-        )
-        corpus = corpus_of(header.cells, REVIEW_CORPORA)
-        quoted = separator != "\t" or ((corpus is None or corpus.quoted) and _tsv_is_quoted(file, len(header.cells)))
+        separator = max(headers, key=lambda candidate: _plausibility(headers[candidate]))
+        header = headers[separator]
+        quoted = True
+        if separator == "\t":
+            corpus = corpus_of(header.cells, REVIEW_CORPORA)
+            may_be_quoted = corpus is None or corpus.quoted
+            quoted = may_be_quoted and _tsv_is_quoted(file, len(header.cells))
         file.seek(0)
         yield from rows_below(header, _records(lines_of(file), separator, quoted))
 
 
+def _plausibility(header: Header) -> tuple[int, int, int]:
+    """Ranks the headers that different separators give: most known names, then nearest the top, then widest."""
+    known_names, _ = header.likeness
+    return known_names, -header.place, len(header.cells)
+
+
 def _tsv_is_quoted(file: IO[str], width: int) -> bool:
-    """Databases write TSV with no quoting. There, a line that leaves a quote open is not followed by fragments."""
+    """Guesses whether quotes in a TSV file delimit cells.
+
+    Databases write TSV with no quoting. There, a line that leaves a quote open is not followed by fragments of a row.
+    """
     left_open = fragments = 0
     for line in itertools.islice(lines_of(file), SAMPLE_LINES):
         if line.count("\t") != width - 1:
-            fragments += bool(line.strip())
+            if line.strip():
+                fragments += 1
         elif '"' in line:
-            left_open += any(problem for _, _, problem in _records(iter([line]), "\t", quoted=True))
+            records = _records(iter([line]), "\t", quoted=True)
+            if any(problem for _, _, problem in records):
+                left_open += 1
     return left_open <= fragments
 
 
 def _records(file: Iterator[str], separator: str, quoted: bool) -> Iterator[Record]:
-    """Blank rows are skipped. Broken quoting costs the line on which the row starts, and the rest is read again."""
+    """Yields the line number, cells and problem of each row that is not blank.
+
+    Broken quoting loses only the line on which the row starts. The row's other lines are parsed again.
+    """
     again: deque[str] = deque()
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
-        while line := again.popleft() if again else next(file, ""):
+        while True:
+            line = again.popleft() if again else next(file, "")
+            if not line:
+                return
             taken.append(line)
             yield line
 

@@ -1,4 +1,4 @@
-"""From files, folders and globs to the files to read."""
+"""Expands the user's files, folders and globs into the files to read."""
 
 import glob
 import os
@@ -12,7 +12,7 @@ from pipelines.sources.readers import KINDS, reader_of
 from pipelines.sources.settings import SourceSettings
 from pipelines.workspace.workspace import SETTINGS_FILE
 
-# These may well hold reviews, so passing them over deserves a word.
+# Files of these kinds may well hold reviews, so skipping one gives a warning.
 UNREAD_KINDS = (".xls", ".ods", ".zip", ".zst", ".bz2", ".xz", ".7z", ".tar", ".tgz", ".avro", ".orc", ".xml")
 
 
@@ -23,7 +23,7 @@ class SourceFiles(NamedTuple):
 
 
 def find_sources(settings: SourceSettings, base: Path) -> SourceFiles:
-    """Both lists are in name order. Relative paths start at `base`."""
+    """Returns the review files and the product files, each in name order. Relative paths start at `base`."""
     if not settings.reviews:
         raise UserError("There are no review files yet. Name them once: premise rank REVIEWS...")
     passed_over: list[Path] = []
@@ -34,13 +34,14 @@ def find_sources(settings: SourceSettings, base: Path) -> SourceFiles:
     reviews = found if len(found) == 1 else found - beside - products
     if not reviews:
         raise UserError(f"{', '.join(settings.reviews)} holds product files only. Name the review files too.")
+    if not settings.products:
+        products = products - reviews
     warnings = [f"{path} was not read. The kinds are {KINDS}" for path in passed_over if path.suffix in UNREAD_KINDS]
-    return SourceFiles(
-        sorted(reviews, key=str), sorted(products if settings.products else products - reviews, key=str), warnings[:5]
-    )
+    return SourceFiles(sorted(reviews, key=str), sorted(products, key=str), warnings[:5])
 
 
 def _expand(pattern: str, base: Path, passed_over: list[Path]) -> list[Path]:
+    """Returns the readable files that a path or glob names, and appends the others to `passed_over`."""
     path = Path(os.path.normpath(base / os.path.expanduser(pattern)))  # noqa: PTH111
     if path.is_file():
         return [path]
@@ -52,11 +53,16 @@ def _expand(pattern: str, base: Path, passed_over: list[Path]) -> list[Path]:
         raise UserError(f"{path} matches no file. Check the path, or name the files again with `premise rank`.")
     files: list[Path] = []
     for match in matches:
-        if not any(_is_apart(place) for place in (match, *match.parents) if root in place.parents):
-            for file in _files_in(match):
-                reader = reader_of(file)
-                is_asked_for = file == match and not rest.endswith("*")
-                (files if reader and (reader.in_folders or is_asked_for) else passed_over).append(file)
+        below_root = [place for place in (match, *match.parents) if root in place.parents]
+        if any(_is_ignored(place) for place in below_root):
+            continue
+        for file in _files_in(match):
+            reader = reader_of(file)
+            is_asked_for = file == match and not rest.endswith("*")
+            if reader and (reader.in_folders or is_asked_for):
+                files.append(file)
+            else:
+                passed_over.append(file)
     if not files:
         raise UserError(f"{path} holds no file that can be read. The kinds are {KINDS}.")
     return files
@@ -65,9 +71,13 @@ def _expand(pattern: str, base: Path, passed_over: list[Path]) -> list[Path]:
 def _files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path] if path.is_file() else []
-    return [file for entry in sorted(path.iterdir()) if not _is_apart(entry) for file in _files_in(entry)]
+    files = []
+    for entry in sorted(path.iterdir()):
+        if not _is_ignored(entry):
+            files += _files_in(entry)
+    return files
 
 
-def _is_apart(path: Path) -> bool:
-    """Hidden files, markers such as _SUCCESS, Office's lock files and workspaces are not reviews."""
+def _is_ignored(path: Path) -> bool:
+    """Returns True for hidden files, markers such as _SUCCESS, Office's lock files and workspaces."""
     return path.name.startswith((".", "_", "~$")) or (path / SETTINGS_FILE).exists()

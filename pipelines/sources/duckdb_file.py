@@ -1,4 +1,4 @@
-"""A table, view or query of a DuckDB file, opened read-only."""
+"""Reads a table, view or query of a DuckDB file, which is opened read-only."""
 
 import re
 from collections.abc import Iterator
@@ -17,13 +17,15 @@ def read_duckdb(source: Source) -> Iterator[Rows]:
 
 
 def duckdb_digest(source: Source) -> str:
-    """Of the rows, not the file: a view or a query can give new rows from the same bytes."""
+    """Hashes the rows and not the file, since a view or a query can give new rows from the same bytes."""
     with _relation(source) as relation:
-        return str((relation.columns, relation.set_alias("source_row").aggregate("sum(hash(source_row))").fetchall()))
+        row_hashes = relation.set_alias("source_row").aggregate("sum(hash(source_row))").fetchall()
+        return str((relation.columns, row_hashes))
 
 
 @contextmanager
 def _relation(source: Source) -> Iterator[duckdb.DuckDBPyRelation]:
+    """Yields the table or query that the user named, or else the only table, or else the one named for the kind."""
     try:
         with connect(source.path, read_only=True) as database:
             tables = [name for (name,) in database.execute("SHOW TABLES").fetchall()]

@@ -1,4 +1,4 @@
-"""An xlsx workbook: the sheet that `table` names, or else the one whose header is most like ours."""
+"""Reads an xlsx workbook: the sheet that `table` names, or else the one whose header has most known names."""
 
 import itertools
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The user's DuckDB SQL expressions, in --map and --where, over a batch of source columns."""
+"""Evaluates the user's DuckDB SQL expressions, from --map and --where, over a batch of source columns."""
 
 import duckdb
 import pyarrow as pa
@@ -15,7 +15,10 @@ class ExpressionError(Exception):
 
 
 def evaluate(expression: str, columns: pa.Table) -> pa.Array:
-    """Columns are text. Where the expression needs numbers, as `stars >= 4` does, numeric ones become so."""
+    """Returns the expression's value for each row.
+
+    Columns are text. If the expression needs numbers, as `stars >= 4` does, the numeric columns are cast.
+    """
     # An expression sees the row and nothing else: no file, no network, no extension.
     with connect(enable_external_access=False, threads=1) as engine:
         try:
@@ -32,9 +35,11 @@ def evaluate(expression: str, columns: pa.Table) -> pa.Array:
 
 
 def _with_numbers(columns: pa.Table) -> pa.Table:
+    """Casts to numbers each column that is empty or mostly numeric. Its other cells become null."""
     for place, name in enumerate(columns.column_names):
         is_number = pc.match_substring_regex(columns[name], NUMBER)
-        if pc.mean(is_number).as_py() is None or pc.mean(is_number).as_py() > 0.5:
+        numeric_share = pc.mean(is_number).as_py()
+        if numeric_share is None or numeric_share > 0.5:
             numbers = pc.utf8_trim_whitespace(pc.if_else(is_number, columns[name], None)).cast(pa.float64())
             columns = columns.set_column(place, name, numbers)
     return columns

@@ -1,4 +1,4 @@
-"""Rows of cells, from CSV or a workbook: where the header is, and the columns below it."""
+"""Finds the header in rows of cells, from CSV or a workbook, and turns the rows below it into columns."""
 
 import itertools
 from collections import Counter
@@ -14,7 +14,7 @@ from pipelines.sources.usual_names import bare
 # A header is looked for in this many rows that are not blank.
 HEADER_ROWS = 20
 
-Record = tuple[int, list[str], str | None]
+Record = tuple[int, list[str], str | None]  # a row's number, its cells, and why it is rejected
 
 
 class Header(NamedTuple):
@@ -24,22 +24,31 @@ class Header(NamedTuple):
 
 
 def find_header(records: list[Record], known_names: set[str]) -> Header:
-    """The first row with the most known names. A title has one cell, and a row of data seldom has two names."""
+    """Returns the first row with the most known column names.
+
+    A title has one cell, and a row of data seldom has two known names, so a single name does not count.
+    """
     found = []
     for place, (_, cells, _) in enumerate(records):
         filled = [cell for cell in cells if cell.strip()]
         known = len({bare(cell) for cell in filled if len(cell) < 100} & known_names)
-        found.append(Header((known if known > 1 else 0, min(len(filled), 2)), place, cells))
+        likeness = (known if known > 1 else 0, min(len(filled), 2))
+        found.append(Header(likeness, place, cells))
     if not found:
         raise ValueError("it is empty")
     # Below a header of one column, a text with a comma is no header.
-    if records[0][1] and bare(records[0][1][0]) in known_names and not any(header.likeness[0] for header in found):
-        return found[0]
+    first = found[0]
+    starts_with_name = bool(first.cells) and bare(first.cells[0]) in known_names
+    if starts_with_name and not any(header.likeness[0] for header in found):
+        return first
     return max(found, key=lambda header: header.likeness)
 
 
 def rows_below(header: Header, records: Iterator[Record]) -> Iterator[Rows]:
-    """`records` starts at the top of the file. There is always a batch, so that the columns are known."""
+    """Yields the rows below the header in batches. `records` starts at the top of the file.
+
+    There is always at least one batch, so that the columns are known.
+    """
     check_columns(len(header.cells))
     records = itertools.islice(records, header.place + 1, None)
     yield _rows(header.cells, list(itertools.islice(records, BATCH_ROWS)))
@@ -48,7 +57,7 @@ def rows_below(header: Header, records: Iterator[Record]) -> Iterator[Rows]:
 
 
 def distinct(names: list[str]) -> list[str]:
-    """A repeated name becomes `name (2)`. SQL ignores case, so this does too."""
+    """Makes column names unique: a repeated name becomes `name (2)`. SQL ignores case, so this does too."""
     seen: Counter[str] = Counter()
     result = []
     for place, name in enumerate(names, start=1):
@@ -72,7 +81,12 @@ def _rows(header: list[str], records: list[Record]) -> Rows:
             problem = f"wrong number of columns: {len(cells)}, where the header has {named}"
         elif cells == header:  # Files joined end to end.
             problem = "repeated header"
-        table.append(blank if problem else cells if len(cells) >= width else cells + blank)
+        if problem:
+            table.append(blank)
+        elif len(cells) < width:
+            table.append(cells + blank)
+        else:
+            table.append(cells)
         problems.append(problem)
     columns = [pa.array([row[place] or None for row in table], pa.string()) for place in range(width)]
     return Rows(pa.Table.from_arrays(columns, distinct(header)), [number for number, _, _ in records], problems)

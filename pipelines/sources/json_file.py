@@ -1,4 +1,4 @@
-"""JSON: an object a line, or one document that holds the rows."""
+"""Reads JSON: one object a line, or one document that holds the rows."""
 
 import ast
 import itertools
@@ -27,14 +27,17 @@ WRAPPERS = ("data", "items", "results", "records", "rows", "response")
 SPREAD = ("product", "review")
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING}"
 
-Record = tuple[int, Any, str | None]
+Record = tuple[int, Any, str | None]  # a row's number, its parsed value, and why it is rejected
 
 
 def read_json(source: Source) -> Iterator[Rows]:
+    """Tells JSON Lines from a document by the first two lines, then yields the rows in batches."""
     with source.open_text() as file:
         # Cut, since a whole document may be one line.
         pieces = iter(lambda: file.readline(MAX_LINE_CHARACTERS), "")
-        first, second, *_ = *itertools.islice((piece for piece in pieces if piece.strip()), 2), "", ""
+        filled = (piece for piece in pieces if piece.strip())
+        first = next(filled, "")
+        second = next(filled, "")
         if not first:
             raise ValueError("it is empty")
         is_lines = first.strip() != "{" and second.strip().startswith("{") and not first.lstrip().startswith("[")
@@ -47,6 +50,7 @@ def read_json(source: Source) -> Iterator[Rows]:
 
 
 def document_rows(source: Source) -> list[Any]:
+    """Parses a whole JSON document and returns its rows."""
     check_document(unpacked_size(source.path))
     with source.open_text() as file:
         try:
@@ -56,23 +60,32 @@ def document_rows(source: Source) -> list[Any]:
 
 
 def batches(records: Iterable[Record]) -> Iterator[Rows]:
-    """Each batch has the columns of all the rows so far."""
-    records, names = iter(records), dict[str, None]()
+    """Groups records into batches of text columns. Each batch has the columns of all the rows so far."""
+    records = iter(records)
+    names: dict[str, None] = {}  # an ordered set
     batch = list(itertools.islice(records, BATCH_ROWS))
     if not batch:
         raise ValueError("it holds no rows")
     while batch:
-        rows, problems = zip(*(({}, problem) if problem else _cells(row) for _, row, problem in batch), strict=True)
+        rows, problems = [], []
+        for _, value, problem in batch:
+            cells: dict[str, str | None] = {}
+            if not problem:
+                cells, problem = _cells(value)
+            rows.append(cells)
+            problems.append(problem)
         names |= dict.fromkeys(name for row in rows for name in row)
         if not names:
             raise ValueError(f"no row holds a JSON object with fields (the first: {problems[0] or 'empty'})")
         check_columns(len(names))
         columns = [pa.array([row.get(name) for row in rows], pa.string()) for name in names]
-        yield Rows(pa.Table.from_arrays(columns, distinct(list(names))), [r[0] for r in batch], list(problems))
+        numbers = [number for number, _, _ in batch]
+        yield Rows(pa.Table.from_arrays(columns, distinct(list(names))), numbers, problems)
         batch = list(itertools.islice(records, BATCH_ROWS))
 
 
 def _rows_in(document: Any, kind: str) -> list[Any]:
+    """Finds the rows in a document: a list, a list under a wrapper key, rows keyed by id, or columns."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     for key in (kind, *WRAPPERS):
@@ -89,9 +102,12 @@ def _rows_in(document: Any, kind: str) -> list[Any]:
 
 
 def _parse(line: str) -> tuple[Any, str | None]:
+    """Returns a line's value and None, or None and the reason that it cannot be parsed."""
     try:
-        # Amazon's 2014 metadata is Python literals. literal_eval runs no code.
-        return ast.literal_eval(line) if line.startswith("{'") else DECODER.decode(line), None
+        if line.startswith("{'"):
+            # Amazon's 2014 metadata is Python literals. literal_eval runs no code.
+            return ast.literal_eval(line), None
+        return DECODER.decode(line), None
     except (RecursionError, MemoryError):
         return None, TOO_DEEP
     except (ValueError, SyntaxError, TypeError) as error:
@@ -99,6 +115,7 @@ def _parse(line: str) -> tuple[Any, str | None]:
 
 
 def _cells(row: Any) -> tuple[dict[str, str | None], str | None]:
+    """Returns a row's cells as text and None, or no cells and the reason that the row is rejected."""
     if not isinstance(row, dict):
         return {}, "not a JSON object"
     if _is_deeper(row, MAX_NESTING):

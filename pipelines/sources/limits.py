@@ -11,7 +11,7 @@ MAX_NESTING = 64
 MAX_COLUMNS = 2000
 # A JSON document or a workbook is held in memory whole.
 MAX_DOCUMENT_BYTES = 2**30
-# Reviews pack to between a third and a twentieth. Small files may pack as they like.
+# Reviews compress to between a third and a twentieth. Small files may have any compression ratio.
 MAX_PACKING = 200
 FREELY_PACKED_BYTES = 64 * 2**20
 
@@ -38,7 +38,7 @@ def check_document(size: int) -> None:
 
 
 def unpacked_size(path: Path) -> int:
-    """Stops at the limit, so that a bomb costs a moment."""
+    """Returns a file's size once decompressed. Reading stops at the limit, so a zip bomb fails quickly."""
     size = path.stat().st_size
     limit = max(FREELY_PACKED_BYTES, MAX_PACKING * size)
     if path.suffix.lower() == ".gz":

@@ -1,4 +1,4 @@
-"""Which column of a file holds each field."""
+"""Decides which column of a file holds each field."""
 
 import re
 import shlex
@@ -48,23 +48,30 @@ class Mapping(BaseModel):
 
 
 def described(mappings: list[Mapping]) -> list[str]:
-    """A line for each way in which files were read."""
+    """Returns a line of text for each distinct mapping, naming the files that were read with it."""
     files: dict[str, list[str]] = {}
     for mapping in mappings:
         columns = ", ".join(f"{field}={column}" for field, column in mapping.columns.items())
-        how = (f" as {mapping.corpus}" if mapping.corpus else "") + ": " + "; ".join([columns, *mapping.notes])
+        corpus = f" as {mapping.corpus}" if mapping.corpus else ""
+        how = f"{corpus}: " + "; ".join([columns, *mapping.notes])
         files.setdefault(how, []).append(Path(mapping.path).name)
-    return [f"Read {name}{f' and {len(more)} more' if more else ''}{how}." for how, (name, *more) in files.items()]
+    lines = []
+    for how, (name, *more) in files.items():
+        others = f" and {len(more)} more" if more else ""
+        lines.append(f"Read {name}{others}{how}.")
+    return lines
 
 
 def agreed(mappings: list[Mapping]) -> dict[str, str]:
-    """The recognised columns that all the files share."""
-    first, *others = [mapping.recognised for mapping in mappings] or [{}]
+    """Returns the recognised columns that all the files share."""
+    if not mappings:
+        return {}
+    first, *others = [mapping.recognised for mapping in mappings]
     return {field: column for field, column in first.items() if all(other.get(field) == column for other in others)}
 
 
 class Mapper:
-    """Settles one file's mapping from its first rows. Later rows of a JSON file can only add to it."""
+    """Infers one file's mapping from its first rows. Later rows of a JSON file can only add to it."""
 
     def __init__(self, path: Path, kind: Kind, given: dict[str, str], saved: dict[str, str]) -> None:
         self.kind = kind
@@ -73,12 +80,18 @@ class Mapper:
         self.seen: list[str] = []
 
     def look_at(self, columns: pa.Table) -> None:
+        """Extends the mapping with a batch's columns.
+
+        --map comes first, then a known corpus's layout, then the saved mapping, then the usual names.
+        """
         if columns.column_names == self.seen:
             return
         self.seen = columns.column_names
-        mapping, corpus = self.mapping, corpus_of(self.seen, self.kind.corpora)
+        mapping = self.mapping
+        corpus = corpus_of(self.seen, self.kind.corpora)
         if corpus:
-            mapping.corpus, mapping.rating_scale = corpus.name, corpus.rating_scale
+            mapping.corpus = corpus.name
+            mapping.rating_scale = corpus.rating_scale
         for preferred in (corpus.columns if corpus else {}, self.saved):
             for field, column in preferred.items():
                 if field not in mapping.columns and column in self._free(field):
@@ -93,7 +106,7 @@ class Mapper:
             self._recognise(field, columns)
 
     def values(self, field: str, columns: pa.Table) -> pa.Array | None:
-        """None if the field has no column here."""
+        """Returns a field's values, from its column or its expression. Returns None if the batch has neither."""
         source = self.mapping.columns.get(field)
         if source is None:
             return None
@@ -110,6 +123,7 @@ class Mapper:
             ) from error
 
     def missing(self, field: str) -> UserError:
+        """Returns the error for a field that has no column, with the option that would name one."""
         path, option = self.mapping.path, f"--map {self.kind.prefix}{field}"
         if field in self.mapping.given:
             return UserError(
@@ -128,30 +142,42 @@ class Mapper:
         return UserError(message)
 
     def _recognise(self, field: str, columns: pa.Table) -> None:
+        """Maps a field to the free column with the likeliest name, preferring columns that hold values.
+
+        Raises UserError if equally likely columns differ.
+        """
         if field in self.mapping.columns:
             return
         free = self._free(field)
-        lines = [set(map(bare, line.split())) for line in self.kind.names[field]]
-        lines_found = [[name for name in free if _stem(name) in line] for line in lines]
-        filled = [[name for name in found if columns[name].null_count < len(columns)] for found in lines_found]
-        best = next(filter(None, filled), None) or next(filter(None, lines_found), [])[:1]
+        candidates = []  # a group of equally likely columns for each line of names, the likeliest first
+        for line in self.kind.names[field]:
+            usual = {bare(name) for name in line.split()}
+            if group := [name for name in free if _stem(name) in usual]:
+                candidates.append(group)
+        if not candidates:
+            return
+        best = candidates[0][:1]
+        for group in candidates:
+            if filled := [name for name in group if columns[name].null_count < len(columns)]:
+                best = filled
+                break
         if any(not columns[name].equals(columns[best[0]]) for name in best):
             choices = " or ".join(f"--map {shlex.quote(f'{self.kind.prefix}{field}={name}')}" for name in best)
             raise UserError(
                 f"In {self.mapping.path}, {' and '.join(map(repr, best))} are equally likely to hold {field}. "
                 f"{self._columns()} Choose with {choices}"
             )
-        if best:
-            self.mapping.recognised[field] = best[0]
+        self.mapping.recognised[field] = best[0]
 
     def _tell_the_titles_apart(self, columns: pa.Table) -> None:
-        """A bare `title` that never varies within a product is the product's."""
+        """Maps a column called `title` to the product's title if it never varies within a product."""
         title = next((name for name in self._free("title") if bare(name) == "title"), None)
         if title is None or "product_title" in self.mapping.columns:
             return
         pairs = pa.table({"product": self.values("product_id", columns), "title": columns[title]}).drop_null()
         products, titles = (pc.count_distinct(column).as_py() for column in pairs.columns)
-        is_constant = len(pairs.group_by(pairs.column_names).aggregate([])) == products and titles >= min(products, 2)
+        distinct_pairs = len(pairs.group_by(pairs.column_names).aggregate([]))
+        is_constant = distinct_pairs == products and titles >= min(products, 2)
         if is_constant and len(pairs) - products >= REPEATS_THAT_PROVE_A_PRODUCT_TITLE:
             self.mapping.recognised["product_title"] = title
             self.mapping.notes.append(
@@ -160,7 +186,7 @@ class Mapper:
             )
 
     def _free(self, field: str) -> list[str]:
-        """A column serves one field, but a product's name may be its id as well."""
+        """Returns the columns that no other field has taken. Only a product's name and its id may share one."""
         shares = {"product_id", "product_title" if self.kind is REVIEWS else "title"}
         others = [source for other, source in self.mapping.columns.items() if not {field, other} <= shares]
         taken = {self._column_called(source) for source in others}
@@ -174,5 +200,5 @@ class Mapper:
 
 
 def _stem(name: str) -> str:
-    """Without the number that a repeated name was given."""
+    """Returns the bare name, without the number that a repeated name was given."""
     return bare(re.sub(r" \(\d+\)$", "", name))

@@ -1,4 +1,4 @@
-"""HTML to plain text, for texts in which most angle brackets are not HTML: "1 < 2", "<3", "<evil laugh>"."""
+"""Converts HTML to plain text, where most angle brackets are not HTML: "1 < 2", "<3", "<evil laugh>"."""
 
 import html
 import re
@@ -32,6 +32,7 @@ BREAK = re.compile(r"\n\s*+")
 
 
 def plain_text(text: str) -> str:
+    """Removes known tags and decodes entities. Block tags become line breaks, and other angle brackets stay."""
     has_tags = False
 
     def rewrite(match: re.Match[str]) -> str:
@@ -45,12 +46,15 @@ def plain_text(text: str) -> str:
 
     body = LexborHTMLParser(MARKUP.sub(rewrite, text)).body
     plain = body.text() if body else ""
+    if not has_tags:
+        return plain
     # White space around tags is the page's layout, not the writer's.
-    return BREAK.sub("\n", ODD_SPACE.sub(" ", plain).replace(" \n", "\n")) if has_tags else plain
+    plain = ODD_SPACE.sub(" ", plain).replace(" \n", "\n")
+    return BREAK.sub("\n", plain)
 
 
 def plain_texts(texts: pa.Array) -> pa.Array:
-    """Also unifies line ends and trims. A text of which nothing is left becomes null."""
+    """Applies `plain_text` to a column, unifies line ends and trims. A text that ends up empty becomes null."""
     texts = pc.replace_substring_regex(texts, r"\r\n?", "\n")
     suspect = pc.match_substring_regex(texts, r"<[A-Za-z/!]|&#?\w+;").fill_null(False)
     cleaned = pa.array([plain_text(text) for text in texts.filter(suspect).to_pylist()], pa.string())

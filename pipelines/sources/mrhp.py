@@ -32,12 +32,17 @@ def read_mrhp(source: Source) -> Iterator[Rows]:
 
 
 def mrhp_digest(source: Source) -> str:
-    files = [source.path, *([_relations(source.path)] if _name_of(source.path)[1] == "rvw" else [])]
+    """Fingerprints all that the rows depend on: the file, a review file's .rel file, and the photos' paths."""
+    _, kind, _ = _name_of(source.path)
+    files = [source.path]
+    if kind == "rvw":
+        files.append(_relations(source.path))
     photos = sorted(str(photo) for photo in _photo_folder(source.path).glob("*/*"))
     return fingerprint([file_key(file).hex() for file in files], photos)
 
 
 def _reviews(source: Source, reviews: list[Any], split: str) -> Iterator[tuple[int, Any, str | None]]:
+    """Yields each review joined with its product and label, which are in the .rel file."""
     relations: dict[str, list[Any]] = {}
     for relation in document_rows(replace(source, path=_relations(source.path))):
         relations.setdefault(relation["review_id"], []).append(relation)
@@ -46,7 +51,7 @@ def _reviews(source: Source, reviews: list[Any], split: str) -> Iterator[tuple[i
     number = 0
     for review in reviews:
         review = _with_photos(review, _photo_folder(source.path) / str(review["review_id"]))
-        # A review may stand under several products, and is then a row for each.
+        # A review may be listed under several products, and is then a row for each.
         for relation in relations.get(review["review_id"], [{"product_id": None, "upvotes": None}]):
             number += 1
             own = {"product_id": relation["product_id"], "mrhp_label": relation["upvotes"], "mrhp_split": split}
@@ -61,6 +66,7 @@ def _with_photos(row: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _name_of(path: Path) -> list[str]:
+    """Splits a file's name into its category, kind and split."""
     return path.name.rsplit(".", 2)
 
 

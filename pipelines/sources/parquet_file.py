@@ -1,4 +1,4 @@
-"""Parquet."""
+"""Reads Parquet files."""
 
 from collections.abc import Iterator
 

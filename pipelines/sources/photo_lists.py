@@ -1,4 +1,4 @@
-"""A `photos` cell as a list of URLs and absolute paths."""
+"""Parses a `photos` cell into a list of URLs and absolute paths."""
 
 import os
 import re
@@ -10,7 +10,7 @@ import pyarrow as pa
 from pipelines.sources.cells import structure_in
 
 URL = r"^([A-Za-z][A-Za-z0-9+.-]*:)?//"
-# A comma parts photos only after an image's ending or before a URL, since both may hold commas.
+# A comma separates photos only after an image extension or before a URL, since paths and URLs may hold commas.
 SEPARATOR = re.compile(
     r"[|;\r\n]|(?:(?<=\.(?:jpg|png|gif|bmp|tif))|(?<=\.(?:jpeg|webp|avif|tiff)))\s*,|[,\s](?=\s*https?://)",
     re.IGNORECASE,
@@ -21,10 +21,17 @@ NOTHING = ("", "null", "nan", "none", "n/a", "na", "#n/a", "\\n", "-")
 
 
 def addresses_in(cell: Any) -> list[str]:
+    """Returns the photo addresses in a cell, which may be an object, a list, or text with separators."""
     if isinstance(cell, dict):
         return addresses_in(next((cell[key] for key in ADDRESS_KEYS if cell.get(key)), None))
     if isinstance(cell, list):
-        return [name for item in cell for name in ([item] if isinstance(item, str) else addresses_in(item))]
+        addresses = []
+        for item in cell:
+            if isinstance(item, str):
+                addresses.append(item)
+            else:
+                addresses += addresses_in(item)
+        return addresses
     if not isinstance(cell, str):
         return []
     structure = structure_in(cell)
@@ -32,8 +39,10 @@ def addresses_in(cell: Any) -> list[str]:
 
 
 def photo_list(cell: str, folder: Path) -> list[str]:
+    """Returns a cell's distinct URLs and paths. Relative paths start at `folder`."""
     names = [name.strip().encode(errors="replace").decode() for name in addresses_in(cell)]
-    found = [n if re.match(URL, n) else os.path.normpath(folder / n) for n in names if n.lower() not in NOTHING]
+    names = [name for name in names if name.lower() not in NOTHING]
+    found = [name if re.match(URL, name) else os.path.normpath(folder / name) for name in names]
     return list(dict.fromkeys(found))
 
 

@@ -1,4 +1,4 @@
-"""Which files to read, and how."""
+"""The settings that say which files to read, and how."""
 
 from typing import Literal
 

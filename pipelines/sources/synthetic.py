@@ -39,12 +39,14 @@ FIRST_DAY = date(2024, 1, 1)
 
 
 def write_catalogue(folder: Path, products: int = 80, reviews: int = 24, photos: bool = True) -> None:
-    """reviews.csv, products.csv and photos/, the same every time."""
+    """Writes reviews.csv, products.csv and photos/ into `folder`, with the same content every time."""
     draw = random.Random(0)
     (folder / "photos").mkdir(parents=True, exist_ok=True)
     product_rows, review_rows = [], []
     for number in range(products):
-        product_id, kind, colour = f"synthetic-{number:03}", draw.choice(list(KINDS)), draw.choice(COLOURS)
+        product_id = f"synthetic-{number:03}"
+        kind = draw.choice(list(KINDS))
+        colour = draw.choice(COLOURS)
         parts = draw.sample(KINDS[kind], 4)
         product_rows.append(
             {
@@ -67,6 +69,7 @@ def write_catalogue(folder: Path, products: int = 80, reviews: int = 24, photos:
 
 
 def _review(draw: random.Random, parts: list[str]) -> tuple[dict[str, Any], bool]:
+    """Draws a review's row, and whether it has a photo of the product."""
     discussed = draw.sample(parts, draw.choice((0, 0, 1, 1, 2, 3)))
     sentences = [draw.choice(FINDINGS).format(part) for part in discussed]
     sentences += draw.sample(CHATTER, draw.randint(0 if sentences else 1, 4))
@@ -82,7 +85,7 @@ def _review(draw: random.Random, parts: list[str]) -> tuple[dict[str, Any], bool
 
 
 def _photo(folder: Path, kind: str, colour: str, view: int) -> str:
-    """View 0 is the catalogue's, on white. The others are tilted, on a table."""
+    """Draws a photo and returns its path. View 0 is the product page's, on white; the others are tilted."""
     name = f"photos/synthetic-{colour}-{kind}-{view}.png"
     if not (folder / name).exists():
         ground = ("white", "tan", "silver", "wheat")[view]

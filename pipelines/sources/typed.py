@@ -1,4 +1,4 @@
-"""Typed Arrow columns as text, so that values take one path whatever their file."""
+"""Converts typed Arrow columns to text, so that values are parsed the same way whatever their file format."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -12,6 +12,7 @@ from pipelines.sources.rows import Rows
 
 
 def rows_of(names: list[str], batches: Iterable[pa.RecordBatch]) -> Iterator[Rows]:
+    """Yields typed batches as rows of text. There is always at least one batch, so that the columns are known."""
     check_columns(len(names))
     done = 0
     for batch in batches:
@@ -23,6 +24,7 @@ def rows_of(names: list[str], batches: Iterable[pa.RecordBatch]) -> Iterator[Row
 
 
 def text_of(column: pa.Array) -> pa.Array:
+    """Returns a column as strings. Lists and structs become JSON."""
     if pa.types.is_floating(column.type):
         # pandas stores whole numbers as floats when one is missing, and Arrow would print 1.2e+11.
         values = pc.if_else(pc.is_nan(column), None, column).cast(pa.float64()).dictionary_encode()

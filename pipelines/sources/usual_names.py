@@ -124,6 +124,7 @@ PRODUCT_NAMES: Names = {
 
 
 def bare(name: str) -> str:
+    """Returns a name without case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
