@@ -1,4 +1,4 @@
-"""One reading of the sources: reviews and products in buckets, which later stages read and never change."""
+"""A snapshot of the sources: reviews and products in buckets, which later stages read and never change."""
 
 import re
 from dataclasses import dataclass
@@ -53,6 +53,8 @@ class ShardSettings(Section):
 
 
 class Contents(BaseModel):
+    """A catalogue's manifest: its parts, and how the sources were read."""
+
     buckets: int
     reviews: list[Part]
     products: list[Part]
@@ -84,16 +86,17 @@ def bucket_of(product_id: str, buckets: int) -> int:
 
 
 def posted_by(reviews: pa.Table, as_of: date) -> pa.Array:
-    """Which reviews stood on that day, UTC. One without a date always does."""
+    """Returns a mask of the reviews posted by the end of that day, UTC. One without a date always counts."""
     return pc.less_equal(reviews["posted_at"], datetime.combine(as_of, time.max)).fill_null(True).combine_chunks()
 
 
 def product_numbers(reviews: pa.Table) -> np.ndarray:
+    """Numbers the products from 0 in order of appearance, and returns each review's product number."""
     return reviews["product_id"].combine_chunks().dictionary_encode().indices.to_numpy()
 
 
 def stars_among(reviews: pa.Table) -> np.ndarray:
-    """For a table of whole products."""
+    """Returns the star-rating signals of each review. The table must hold whole products."""
     return stars_of(reviews["rating"].to_numpy(), product_numbers(reviews))
 
 
@@ -105,7 +108,7 @@ class Catalogue:
 
     @property
     def buckets(self) -> list[int]:
-        """Those that hold reviews."""
+        """The buckets that hold reviews."""
         return sorted({part.bucket for part in self.contents.reviews})
 
     @property
@@ -114,7 +117,9 @@ class Catalogue:
 
     @property
     def is_whole(self) -> bool:
-        contents, sizes = self.contents, self.folder.sizes()
+        """Whether every file is present and readable. Only files whose size differs from the manifest are opened."""
+        contents = self.contents
+        sizes = self.folder.sizes()
         names = [REJECTS_FILE, *(part.name for part in (*contents.reviews, *contents.products))]
         doubtful = [name for name in names if name not in sizes or sizes[name] != contents.bytes.get(name)]
         return all(self.folder.rows_in(name) is not None for name in doubtful)
@@ -128,12 +133,12 @@ class Catalogue:
 
     @property
     def first_day(self) -> date | None:
-        """The first on which a review stood. None if one has no date, and so always did."""
+        """The day of the earliest review. None if a review has no date, since that one counts on every day."""
         dates = pa.concat_tables(self.read(part, ["posted_at"]) for part in self.contents.reviews)["posted_at"]
         return None if dates.null_count else pc.min(dates).as_py().date()
 
     def ages(self, reviews: pa.Table) -> np.ndarray:
-        """Days on the page when the votes were counted. NaN without a date."""
+        """Returns each review's age in days when the votes were counted, or NaN if it has no date."""
         return ((self.newest - reviews["posted_at"].to_numpy()) / np.timedelta64(1, "D")).clip(0)
 
     def parts(self, bucket: int) -> list[Part]:
@@ -149,7 +154,7 @@ class Catalogue:
         return pa.concat_tables(self.read(part, columns) for part in self.review_parts(bucket))
 
     def documents(self, bucket: int, columns: list[str]) -> pa.Table:
-        """The products, then the reviews."""
+        """Returns a bucket's products, followed by its reviews."""
         return pa.concat_tables(self.read(part, columns) for part in self.parts(bucket))
 
     def products(self, bucket: int, columns: list[str]) -> pa.Table:
@@ -157,11 +162,13 @@ class Catalogue:
 
 
 class Catalogues:
+    """A workspace's catalogue snapshots, of which the newest is current."""
+
     def __init__(self, shards: ShardFolder) -> None:
         self.folder = shards / "catalogue"
 
     def find(self, snapshot: str) -> Catalogue | None:
-        """None also if a file of it was lost or damaged."""
+        """Returns a snapshot, or None if it does not exist or one of its files was lost or damaged."""
         manifest = (self.folder / snapshot).manifest()
         if manifest is None:
             return None
@@ -173,12 +180,15 @@ class Catalogues:
 
     @property
     def current_id(self) -> str | None:
-        return next(iter(self._snapshots()), None)
+        snapshots = self._snapshots()
+        return snapshots[0] if snapshots else None
 
     def current(self) -> Catalogue | None:
-        return self.find(snapshot) if (snapshot := self.current_id) else None
+        snapshot = self.current_id
+        return self.find(snapshot) if snapshot else None
 
     def make_current(self, snapshot: str, keep: int = SNAPSHOTS_KEPT) -> None:
+        """Makes a snapshot current, and removes all but the `keep` most recent."""
         kept = list(dict.fromkeys([snapshot, *self._snapshots()]))[:keep]
         self.folder.write_manifest({"snapshots": kept})
         for old in set(self.folder.folders()) - set(kept):

@@ -1,4 +1,4 @@
-"""From trials to each variant's figures and its paired leads, and into the warehouse."""
+"""Turns trials into each variant's metrics and paired leads, and stores them in the warehouse."""
 
 from typing import Any, NamedTuple
 
@@ -29,7 +29,10 @@ class Results(NamedTuple):
 
 
 def results_of(contenders: list[Contender]) -> Results:
-    """Seeds are averaged within each product, and intervals are over products."""
+    """Returns each variant's metrics and its lead over every unchanged ranker.
+
+    Seeds are averaged within each product, and intervals are over products.
+    """
     results, leads, products = [], [], []
     for metric in METRICS:
         by_product: dict[str, np.ndarray] = {}
@@ -37,7 +40,8 @@ def results_of(contenders: list[Contender]) -> Results:
             rows = trials.filter(pc.field("metric") == metric)
             if not len(rows):
                 continue
-            means, by_seed = _means(rows, "product_id"), _means(rows, "seed")["value"].to_numpy()
+            means = _means(rows, "product_id")
+            by_seed = _means(rows, "seed")["value"].to_numpy()
             by_product[variant] = means["value"].to_numpy()
             scope = {"variant": variant, "metric": metric}
             about = {"ranker": ranker, "settings": settings, "seeds": len(by_seed)}
@@ -49,12 +53,13 @@ def results_of(contenders: list[Contender]) -> Results:
             products.append(means)
 
         unchanged = [contender.variant for contender in contenders if contender.variant == contender.ranker]
-        for variant, figures in by_product.items():
+        for variant, values in by_product.items():
             for baseline in unchanged:
                 if baseline != variant:
-                    lead = estimate(figures - by_product[baseline])._asdict()
+                    lead = estimate(values - by_product[baseline])._asdict()
+                    difference = lead.pop("value")
                     scope = {"variant": variant, "baseline": baseline, "metric": metric}
-                    leads.append(scope | {"difference": lead.pop("value")} | lead)
+                    leads.append(scope | {"difference": difference} | lead)
     return Results(results, leads, pa.concat_tables(products))
 
 
@@ -68,5 +73,6 @@ def store_results(workspace: Workspace, facts: dict[str, Any], found: Results, w
 
 
 def _means(rows: pa.Table, key: str) -> pa.Table:
+    """Returns the mean `value` for each `key`, sorted by key."""
     means = rows.group_by(key, use_threads=False).aggregate([("value", "mean")])
     return means.rename_columns({"value_mean": "value"}).sort_by(key)

@@ -1,4 +1,4 @@
-"""One training and its figures. A finished trial is kept in the shards, so a comparison resumes."""
+"""Trains and evaluates one ranker. A finished trial is kept in the shards, so a comparison can resume."""
 
 import time
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from pipelines.training.evaluation import Evaluation, evaluate, scoring_by
 from pipelines.training.train import data_fingerprint, fit
 from pipelines.workspace.workspace import Workspace
 
-VERSION = 1  # Raise it when a ranker learns otherwise, or old trials stand in for it.
+VERSION = 1  # Raise it when a ranker's training changes, or stored trials are reused for the new code.
 UNTRAINED = BASELINES | YARDSTICKS
 
 
@@ -27,6 +27,7 @@ class Trial:
 
     @property
     def file(self) -> str:
+        """The name of the trial's stored result: a fingerprint of everything that affects it."""
         data_split = self.data_split.fold, self.data_split.folds, self.data_split.share
         split = "dev" if self.data_split.for_choosing else "test"
         facts = self.ranker, self.recipe.model_dump(), data_fingerprint(self.features), data_split, split
@@ -34,12 +35,15 @@ class Trial:
 
 
 def outcome(workspace: Workspace, trial: Trial, force: bool) -> tuple[pa.Table, bool]:
-    """A row for each judged product and metric, and whether the trial was run anew."""
-    on = trial.data_split, trial.data_split.judged_split, trial.recipe.labels.relevant
+    """Runs the trial or reads its stored result.
+
+    Returns a row for each judged product and metric, and whether a ranker was trained.
+    """
+    evaluated_on = trial.data_split, trial.data_split.judged_split, trial.recipe.labels.relevant
     if trial.ranker in UNTRAINED:
         scorer = UNTRAINED[trial.ranker]
-        judged = evaluate(lambda _, reviews: scorer(reviews), *on)
-        return _rows(trial, judged, None), False
+        evaluation = evaluate(lambda _, reviews: scorer(reviews), *evaluated_on)
+        return _rows(trial, evaluation, None), False
 
     folder = workspace.shard_folder / "trials"
     if folder.rows_in(trial.file) is not None and not force:
@@ -47,7 +51,8 @@ def outcome(workspace: Workspace, trial: Trial, force: bool) -> tuple[pa.Table, 
     started = time.perf_counter()
     ranker = fit(trial.ranker, trial.features, trial.data_split, trial.recipe, workspace)
     seconds = time.perf_counter() - started
-    rows = _rows(trial, evaluate(scoring_by(ranker, trial.features), *on), seconds)
+    evaluation = evaluate(scoring_by(ranker, trial.features), *evaluated_on)
+    rows = _rows(trial, evaluation, seconds)
     folder.write(trial.file, rows)
     return rows, True
 

@@ -1,4 +1,4 @@
-"""What a pipeline needs to know of a Dask cluster before it starts. Beam itself would wait for ever."""
+"""Checks a Dask cluster before and while a pipeline runs. On a broken cluster, Beam itself would wait for ever."""
 
 import os
 import threading
@@ -15,7 +15,10 @@ CONNECT_SECONDS = 15
 
 @contextmanager
 def on_cluster(job: Job) -> Iterator[list[str]]:
-    """Yields Beam's options. A pipeline that runs inside goes to the GPU workers, if it wants them."""
+    """Checks that the cluster can run the job, and yields Beam's options for it.
+
+    A pipeline that runs inside the block goes to the GPU workers, if the job can use them.
+    """
     try:
         import dask
         import distributed
@@ -45,10 +48,11 @@ def on_cluster(job: Job) -> Iterator[list[str]]:
             f"Start one for each GPU: dask worker {address} --resources GPU=1"
         )
     resources = {"GPU": 1} if has_gpu and job.device != "cpu" else {}
+    annotations = {"resources": resources} if resources else {}
     ended = threading.Event()
     threading.Thread(target=_end_without_workers, args=(job, resources, ended), daemon=True).start()
     try:
-        with dask.annotate(**({"resources": resources} if resources else {})):
+        with dask.annotate(**annotations):
             # Otherwise up to 128 items go to one worker.
             yield [f"--dask_client_address={address}", "--dask_partition_size=1"]
     finally:
@@ -62,10 +66,14 @@ def _sees(receipts: ShardFolder) -> bool:
 
 
 def _end_without_workers(job: Job, resources: dict[str, int], ended: threading.Event) -> None:
-    """Dask gives a dead worker's items to the others, and waits if there are none."""
+    """Exits the process once the cluster has had no suitable worker for `wait_seconds`.
+
+    Dask gives a dead worker's items to the others, and waits for ever if there are none.
+    """
     import distributed
 
-    settings, last_seen = job.settings, time.monotonic()
+    settings = job.settings
+    last_seen = time.monotonic()
     while time.monotonic() - last_seen <= settings.wait_seconds:
         if ended.wait(settings.wait_seconds / 4):
             return

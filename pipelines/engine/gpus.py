@@ -1,4 +1,4 @@
-"""One local worker, and so one model, for each GPU."""
+"""Gives each local GPU to one worker, so that it holds one model."""
 
 import os
 from functools import cache
@@ -10,7 +10,7 @@ VISIBLE = "CUDA_VISIBLE_DEVICES"
 
 
 def local_gpus(wish: str) -> list[str]:
-    """Their names in CUDA_VISIBLE_DEVICES. An error if `wish` is cuda and there is none."""
+    """Returns the GPUs' names for CUDA_VISIBLE_DEVICES. It is an error if `wish` is cuda and there is none."""
     if wish == "cpu":
         return []
     import torch
@@ -18,12 +18,14 @@ def local_gpus(wish: str) -> list[str]:
     from model.device import best_device
 
     count = torch.cuda.device_count() if best_device(wish).type == "cuda" else 0
-    return os.environ[VISIBLE].split(",")[:count] if VISIBLE in os.environ else [str(n) for n in range(count)]
+    if VISIBLE in os.environ:
+        return os.environ[VISIBLE].split(",")[:count]
+    return [str(number) for number in range(count)]
 
 
 @cache
 def claim_gpu(gpus: tuple[str, ...], folder: Path) -> FileLock | None:
-    """Leaves this process one GPU that no other worker of the job has. Call it before CUDA is first used."""
+    """Restricts this process to one GPU that no other worker of the job has. Call it before CUDA is first used."""
     for number, gpu in enumerate(gpus):
         lock = FileLock(folder / f"gpu-{number}.lock", thread_local=False)
         try:

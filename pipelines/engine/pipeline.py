@@ -26,9 +26,16 @@ DASK = "apache_beam.runners.dask.dask_runner.DaskRunner"
 def run(job: Job) -> None:
     name = job.settings.runner
     with ExitStack() as stack:
-        options = stack.enter_context(on_cluster(job)) if name == "dask" else []
-        runner = _local_runner(job) if name == "local" else _named_runner(DASK if name == "dask" else name)
-        workers = {"direct_num_workers": job.workers} if name == "local" else {}
+        options: list[str] = []
+        workers = {}
+        if name == "local":
+            runner = _local_runner(job)
+            workers["direct_num_workers"] = job.workers
+        elif name == "dask":
+            options = stack.enter_context(on_cluster(job))
+            runner = _named_runner(DASK)
+        else:
+            runner = _named_runner(name)
         with beam.Pipeline(runner, PipelineOptions([*options, *job.settings.options], **workers)) as pipeline:
             add_steps(pipeline, job)
 
@@ -46,7 +53,7 @@ def add_steps(pipeline: beam.Pipeline, job: Job) -> None:
 
 
 def _local_runner(job: Job) -> FnApiRunner:
-    """Named, because DirectRunner would first try to download Prism."""
+    """Returns an FnApiRunner, because DirectRunner would first try to download Prism."""
     if job.workers == 1:
         return FnApiRunner()
     _listen_on_loopback_only()
@@ -64,7 +71,7 @@ def _named_runner(name: str) -> beam.runners.PipelineRunner:
 
 
 def _listen_on_loopback_only() -> None:
-    """Beam opens unauthenticated ports on every interface, and has no option for it."""
+    """Binds Beam's unauthenticated ports to loopback. It opens them on every interface, and has no option for it."""
     add_port = grpc._server._Server.add_insecure_port
 
     def on_loopback(server: object, address: str) -> int:
@@ -74,7 +81,7 @@ def _listen_on_loopback_only() -> None:
 
 
 def _exit_when_a_worker_dies(failure: threading.ExceptHookArgs) -> None:
-    """Beam would wait for that worker for ever."""
+    """Exits the process when a worker dies, since Beam would wait for that worker for ever."""
     threading.__excepthook__(failure)
     if failure.thread is not None and failure.thread.name == "run_worker":
         sys.stderr.flush()

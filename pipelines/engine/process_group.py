@@ -16,6 +16,7 @@ GRACE_SECONDS = 15
 
 
 def python_module(name: str, *arguments: str) -> list[str]:
+    """Returns the command that runs a module with this Python."""
     # -P, or a model.py in the user's current folder would hide our package of that name.
     return [sys.executable, "-P", "-m", name, *arguments]
 
@@ -24,6 +25,7 @@ def python_module(name: str, *arguments: str) -> list[str]:
 def process_group(
     command: list[str], environment: Mapping[str, str], output: IO[bytes] | IO[str]
 ) -> Iterator[subprocess.Popen[bytes]]:
+    """Starts the command and yields the group's leader. Leaving the block ends every process in the group."""
     leader = subprocess.Popen(
         python_module(__name__, *command),
         stdin=subprocess.PIPE,
@@ -41,6 +43,7 @@ def process_group(
 
 
 def _lead(command: list[str]) -> None:
+    """Runs as the group's leader: starts the command, and ends the group when the parent's pipe closes."""
     signal.signal(signal.SIGTERM, lambda *_: None)
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
     released = threading.Event()

@@ -21,7 +21,7 @@ class StagedFiles:
 
     @classmethod
     def send(cls, copy: ShardFolder, root: Path, files: Iterable[Path]) -> "StagedFiles":
-        """`copy` is named for the files' content, so what is there already is not sent again."""
+        """Uploads the files to `copy`. That folder is named for their content, so a complete one is not sent again."""
         if copy.manifest() is None:
             names = [str(file.relative_to(root)) for file in files]
             for number, name in enumerate(names):
@@ -30,7 +30,7 @@ class StagedFiles:
         return cls(root, copy)
 
     def opened(self) -> Path:
-        """What stands for `root` on this worker. It lasts until a few other parcels have been opened."""
+        """Returns this worker's copy of `root`. A fetched copy lasts until a few other sets have been opened."""
         with _ONE_FETCH:
             return Path(_fetched(self.copy).name) if self.copy else self.root
 

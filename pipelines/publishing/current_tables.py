@@ -1,4 +1,4 @@
-"""The tables that follow the sources, whatever the date: reviews, products and photos."""
+"""Updates the tables that mirror the current sources, whatever the run's date: reviews, products and photos."""
 
 import itertools
 
@@ -14,7 +14,10 @@ PARTS_AT_ONCE = 16
 
 
 def follow_sources(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, photo_statuses: pa.Table) -> None:
-    contents, pictured, done = catalogue.contents, [], 0
+    """Loads the catalogue into the tables reviews, products and photos, a few parts at a time."""
+    contents = catalogue.contents
+    pictured = []
+    done = 0
     progress = Progress("publish", "parts", len(contents.reviews) + len(contents.products))
     warehouse.execute(sql("publish/open_catalogue"))
     for kind, parts in (("reviews", iter(contents.reviews)), ("products", iter(contents.products))):
@@ -23,7 +26,8 @@ def follow_sources(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, p
             warehouse.register("incoming", rows).execute(sql(f"publish/add_{kind}"))
             rows = rows.select([name for name in ("product_id", "review_id", "photos") if name in rows.column_names])
             pictured.append(rows.filter(pc.greater(pc.list_value_length(rows["photos"]), 0)))
-            progress.reach(done := done + len(some))
+            done += len(some)
+            progress.reach(done)
     warehouse.execute(sql("publish/close_catalogue"))
     warehouse.register("pictured", pa.concat_tables(pictured, promote_options="default"))
     warehouse.register("photo_statuses", photo_statuses).execute(sql("publish/add_photos"))

@@ -1,4 +1,4 @@
-"""What stops a night from replacing the last one, and what only flags it."""
+"""Checks a night against the last one. Broken sources stop it from publishing; a drop in NDCG only flags it."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,7 +24,7 @@ class GuardSettings(Section):
 
 
 def written_at(catalogue: Catalogue) -> datetime | None:
-    """When the newest of its review files was, in UTC. By ctime, since copying tools restore mtime."""
+    """Returns when a review file was last written, in UTC. It uses ctime, since copying tools restore mtime."""
     moments = []
     for file in catalogue.contents.review_files:
         with suppress(OSError):
@@ -33,16 +33,22 @@ def written_at(catalogue: Catalogue) -> datetime | None:
 
 
 def changed_at(catalogue: Catalogue, last: PastRun | None, now: datetime) -> datetime:
-    """Old files are new to the first run that sees them, so an archive can be ranked."""
+    """Returns when the review files last changed or were rewritten.
+
+    Old files count as new for the first run that sees them, so an archive can be ranked.
+    """
     if last is None or last.review_files_id != catalogue.review_files_id or last.sources_changed_at is None:
         return now
-    return max(last.sources_changed_at, min(now, written_at(catalogue) or datetime.min))
+    written = min(now, written_at(catalogue) or datetime.min)
+    return max(last.sources_changed_at, written)
 
 
 def guard(catalogue: Catalogue, last: PastRun | None, settings: GuardSettings, now: datetime) -> list[str]:
-    """An error if the sources look broken. With the guards off, flags instead."""
-    found = [*losses(catalogue, last, settings), *_staleness(catalogue, last, settings, now)] if last else []
-    if found and last and settings.enabled:
+    """Raises UserError if the sources look broken. With the guards off, returns the objections as flags instead."""
+    if last is None:
+        return []
+    found = [*losses(catalogue, last, settings), *_staleness(catalogue, last, settings, now)]
+    if found and settings.enabled:
         raise UserError(
             f"Nothing was published, and the ranking of {last.as_of} stays: {'; '.join(found)}. Mend the sources and "
             "run again. If they are right as they are, run with --skip-guards (in Prefect: -p skip_guards=true)."
@@ -51,8 +57,10 @@ def guard(catalogue: Catalogue, last: PastRun | None, settings: GuardSettings, n
 
 
 def losses(catalogue: Catalogue, last: PastRun, settings: GuardSettings) -> Iterator[str]:
+    """Yields an objection if the reviews shrank, or the rejects rose, by more than the settings allow."""
     contents = catalogue.contents
-    reviews, before = sum(part.rows for part in contents.reviews), last.rows_read - last.rows_rejected
+    reviews = sum(part.rows for part in contents.reviews)
+    before = last.rows_read - last.rows_rejected
     if before - reviews >= settings.least_rows and 1 - reviews / before > settings.max_shrink:
         yield (
             f"the sources shrank from {before:,} reviews to {reviews:,}, by {1 - reviews / before:.0%}, "
@@ -60,8 +68,10 @@ def losses(catalogue: Catalogue, last: PastRun, settings: GuardSettings) -> Iter
         )
 
     rejects = {reason: rows for reason, rows in contents.rejects.items() if reason not in EXPECTED_REJECTS}
-    bad, bad_before = sum(rejects.values()), last.rows_rejected - (last.expected_rejects or 0)
-    share, share_before = bad / (bad + reviews), bad_before / (bad_before + before)
+    bad = sum(rejects.values())
+    bad_before = last.rows_rejected - (last.expected_rejects or 0)
+    share = bad / (bad + reviews)
+    share_before = bad_before / (bad_before + before)
     if bad - bad_before >= settings.least_rows and share - share_before > settings.max_reject_rise:
         yield (
             f"rejects rose from {bad_before:,} ({share_before:.0%} of the rows) to {bad:,} ({share:.0%}), mostly as "
@@ -71,7 +81,8 @@ def losses(catalogue: Catalogue, last: PastRun, settings: GuardSettings) -> Iter
 
 def _staleness(catalogue: Catalogue, last: PastRun, settings: GuardSettings, now: datetime) -> Iterator[str]:
     since = changed_at(catalogue, last, now)
-    if 0 < settings.stale_days < (days := (now - since) / timedelta(days=1)):
+    days = (now - since) / timedelta(days=1)
+    if 0 < settings.stale_days < days:
         yield (
             f"the sources are stale: they were last written or changed on {since:%Y-%m-%d}, {days:.0f} days ago, "
             f"and guards.stale_days is {settings.stale_days:g}"
@@ -79,12 +90,15 @@ def _staleness(catalogue: Catalogue, last: PastRun, settings: GuardSettings, now
 
 
 def ndcg_drop(metrics: pa.Table, ranker: str, last: PastRun | None, settings: GuardSettings) -> list[str]:
-    """Judged on the split furthest from training that both nights have."""
+    """Returns a flag if NDCG@5 dropped or vanished, on the split furthest from training that both nights have."""
+    if last is None:
+        return []
     rows = [row for row in metrics.to_pylist() if (row["ranker"], row["metric"]) == (ranker, "ndcg@5")]
-    now, before = {row["split"]: row["value"] for row in rows}, last.ndcg if last else {}
+    now = {row["split"]: row["value"] for row in rows}
+    before = last.ndcg
     split = next((name for name in ("test", "dev", "train") if name in now and name in before), None)
-    if last and before and not now:
+    if before and not now:
         return [f"NDCG@5 is gone: no product's votes tell its reviews apart, as they did on {last.as_of}"]
-    if last and split and before[split] - now[split] > settings.max_ndcg_drop:
+    if split and before[split] - now[split] > settings.max_ndcg_drop:
         return [f"NDCG@5 on {split} dropped from {100 * before[split]:.1f} ({last.as_of}) to {100 * now[split]:.1f}"]
     return []

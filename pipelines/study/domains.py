@@ -1,4 +1,4 @@
-"""From a catalogue to the study's domains: the whole data set, and its categories."""
+"""Builds the study's domains from a catalogue: the whole data set, and its categories."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,11 +23,15 @@ LEAST_TEST_PRODUCTS = 5
 
 
 class DataSet:
-    """Holds the reviews' facts. Texts are read only for the reviews of a domain."""
+    """Holds the reviews' metadata. Texts are read only for the reviews of a domain."""
 
     def __init__(self, name: str, catalogue: Catalogue, is_synthetic: bool, most_reviews: int) -> None:
-        self.name, self.catalogue, self.is_synthetic, self.most_reviews = name, catalogue, is_synthetic, most_reviews
-        self.facts = facts = pa.concat_tables(catalogue.read(part, FACTS) for part in catalogue.contents.reviews)
+        self.name = name
+        self.catalogue = catalogue
+        self.is_synthetic = is_synthetic
+        self.most_reviews = most_reviews
+        facts = pa.concat_tables(catalogue.read(part, FACTS) for part in catalogue.contents.reviews)
+        self.facts = facts
         self.up_votes = votes_of(facts["votes"], facts["label"]).astype(float)
         if not self.up_votes.any():
             raise UserError(
@@ -37,7 +41,8 @@ class DataSet:
         self.splits = pc.index_in(facts["split"], pa.array(SPLITS)).fill_null(-1).to_numpy()
         ids = (facts[column].combine_chunks().cast(pa.binary()) for column in ("product_id", "review_id"))
         shuffled = np.argsort(seeds_of(keys_of(*ids).to_pylist()), kind="stable")
-        self.usable = shuffled[((self.splits >= 0) & (facts["length"].to_numpy() > 0))[shuffled]]
+        is_usable = (self.splits >= 0) & (facts["length"].to_numpy() > 0)
+        self.usable = shuffled[is_usable[shuffled]]
         products = pa.concat_tables(
             catalogue.read(part, ["product_id", "category"]) for part in catalogue.contents.products
         )
@@ -48,26 +53,34 @@ class DataSet:
         return pc.index(self.categories, category).as_py() >= 0
 
     def usual_labelling(self, wishes: Labelling) -> Labelling:
-        """The ratio, if enough reviews have one. It depends least on how long a review has been shown."""
-        labels = self._labels(ratio := replace(wishes, kind="ratio"))
-        return replace(wishes, kind="log-votes") if self._lack(self._rows(labels, None), labels) else ratio
+        """Chooses the ratio label if enough reviews have one, and log-votes otherwise.
+
+        The ratio depends least on how long a review has been shown.
+        """
+        ratio = replace(wishes, kind="ratio")
+        labels = self._labels(ratio)
+        if self._shortfall(self._rows(labels, None), labels):
+            return replace(wishes, kind="log-votes")
+        return ratio
 
     def domains(self, labelling: Labelling, named: Sequence[str], largest: int) -> list[Domain]:
-        """The whole, the named categories, and so many of the largest that have enough reviews."""
+        """Returns the whole data set, the named categories, and up to `largest` more that have enough reviews."""
         if labelling.kind in SHARES and self.facts["down_votes"].null_count == len(self.facts):
             raise UserError(
                 f"{self.name} has no down votes, which the label {labelling.kind} needs. "
                 "Use --label log-votes or --label threshold, or name them with "
                 "`premise ingest --map down_votes=COLUMN` and study that workspace."
             )
-        labels, categories = self._labels(labelling), list(named)
+        labels = self._labels(labelling)
+        categories = list(named)
         labelled = self.categories.take(self._rows(labels, None))
         sizes = pa.table({"name": labelled.drop_null()}).group_by("name").aggregate([([], "count_all")])
-        for category, size in sorted(zip(*sizes.to_pydict().values(), strict=True), key=lambda x: (-x[1], x[0])):
+        largest_first = sizes.sort_by([("count_all", "descending"), ("name", "ascending")]).to_pydict()
+        for category, size in zip(largest_first["name"], largest_first["count_all"], strict=True):
             if len(categories) >= len(named) + largest or size < sum(LEAST_REVIEWS.values()):
                 break
             is_another = size < len(labelled) and category not in named
-            if is_another and not self._lack(self._rows(labels, category), labels):
+            if is_another and not self._shortfall(self._rows(labels, category), labels):
                 categories.append(category)
         return [self._domain(labelling, labels, category) for category in (None, *categories)]
 
@@ -78,12 +91,14 @@ class DataSet:
         return labels_of(labelling, self.up_votes, other, self.splits == 0)
 
     def _rows(self, labels: Labels, category: str | None) -> np.ndarray:
+        """Returns the rows of a category's labelled reviews, or of all of them, in a stable shuffled order."""
         wanted = ~np.isnan(labels.values)
         if category is not None:
             wanted &= pc.equal(self.categories, category).fill_null(False).to_numpy()
         return self.usable[wanted[self.usable]]
 
-    def _lack(self, rows: np.ndarray, labels: Labels) -> str | None:
+    def _shortfall(self, rows: np.ndarray, labels: Labels) -> str | None:
+        """Describes what these rows have too few of for a study. Returns None if they are enough."""
         rows = rows[: self.most_reviews]
         for number, (split, least) in enumerate(LEAST_REVIEWS.items()):
             helpful = labels.helpful[rows[self.splits[rows] == number]]
@@ -101,7 +116,8 @@ class DataSet:
         rows = labelled[: self.most_reviews]
         self._require_enough(name, rows, labels)
         log.info("study: reading %s reviews of %s", f"{len(rows):,}", name)
-        texts, facts = Texts.of(self._written(rows)), self.facts.take(rows)
+        texts = Texts.of(self._texts(rows))
+        facts = self.facts.take(rows)
         columns = {"value": labels.values, "helpful": labels.helpful, "votes": labels.votes, "up_votes": self.up_votes}
         own = {"product_id": facts["product_id"], "review_id": facts["review_id"], "age": self.catalogue.ages(facts)}
         reviews = Reviews(texts, pa.table(own | {column: values[rows] for column, values in columns.items()}))
@@ -111,14 +127,17 @@ class DataSet:
         return Domain(name, labelling.kind, labels.meaning, self.is_synthetic, len(labelled), *splits)
 
     def _require_enough(self, name: str, rows: np.ndarray, labels: Labels) -> None:
-        if lack := self._lack(rows, labels):
+        if shortfall := self._shortfall(rows, labels):
             raise UserError(
-                f"Too few reviews to study: {name} has {lack}. Its label is {labels.meaning}. Add reviews of more "
+                f"Too few reviews to study: {name} has {shortfall}. Its label is {labels.meaning}. Add reviews of more "
                 "products, or change --label, --least-votes, --threshold, --helpful-above or --category."
             )
 
-    def _written(self, rows: np.ndarray) -> pa.Table:
-        ordered, tables, start = np.sort(rows), [], 0
+    def _texts(self, rows: np.ndarray) -> pa.Table:
+        """Reads the titles and texts of these rows, in their order."""
+        ordered = np.sort(rows)
+        tables = []
+        start = 0
         for part in self.catalogue.contents.reviews:
             first, last = np.searchsorted(ordered, [start, start + part.rows])
             if first < last:

@@ -1,4 +1,4 @@
-"""A finished fit is kept in the shards, so a study resumes. It is numbers only, with no word of any review."""
+"""Caches the study's fits in the shards, so a study can resume. A fit holds numbers only, and no review text."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,31 +14,33 @@ from model.study.fits import BertSample, Outcome, fit
 from model.study.lexicons import Lexicon
 from pipelines.shards.folder import ShardFolder
 
-VERSION = 2  # Raise it when a model learns otherwise, or old fits stand in for it.
+VERSION = 2  # Raise it when a model's training changes, or stored fits are reused for the new code.
 # Every night's votes make new data, whose fits would pile up.
 DATA_KEPT = 4
 
 
 class Outcomes:
-    """Hold the lock `study`."""
+    """Fits the study's models or reads their stored fits. The caller must hold the lock `study`."""
 
     def __init__(self, shards: ShardFolder, domains: Sequence[Domain], lexicon: Lexicon, bert: BertSample) -> None:
-        self.domains, self.features, self.bert = domains, Features(lexicon), bert
+        self.domains = domains
+        self.features = Features(lexicon)
+        self.bert = bert
         self._found: dict[str, dict[str, Outcome]] = {domain.name: {} for domain in domains}
-        # Of all the domains, since each fit is also tested on the others.
+        # The fingerprint covers all the domains, since each fit is also tested on the others.
         data = fingerprint(VERSION, sorted((one.name, [split.digest for split in one.splits]) for one in domains))
         self.folder = shards / "study" / data
         _keep_latest(shards / "study", data)
 
     def require_encoder(self, force: bool) -> None:
-        """So that a wrong name fails now, and not after the other models' minutes."""
+        """Loads BERT's encoder if it will be needed, so that a wrong name fails before the other models train."""
         if force or any(self.folder.rows_in(self._file(domain, "bert")) is None for domain in self.domains):
             from model.study.bert import load_encoder
 
             load_encoder(self.bert.encoder)
 
     def obtain(self, domain: Domain, model: str, force: bool) -> bool:
-        """Whether it was fitted anew."""
+        """Fits the model on the domain, or reads its stored fit. Returns whether it was fitted anew."""
         file = self._file(domain, model)
         is_new = force or self.folder.rows_in(file) is None
         if is_new:
@@ -57,6 +59,7 @@ class Outcomes:
         return f"{model}-{fingerprint(domain.name, self._facts(model))}.parquet"
 
     def _facts(self, model: str) -> object:
+        """Returns what a model's fit depends on besides the data."""
         if model == "bert":
             folder = Path(self.bert.encoder)
             files = sorted(path for path in folder.iterdir() if path.is_file()) if folder.is_dir() else []
@@ -65,7 +68,9 @@ class Outcomes:
 
 
 def _keep_latest(folder: ShardFolder, data: str) -> None:
-    kept = list(dict.fromkeys([data, *(folder.manifest() or {}).get("data", [])]))[:DATA_KEPT]
+    """Marks `data` as the most recently used, and removes the fits of all but the last DATA_KEPT."""
+    earlier = (folder.manifest() or {}).get("data", [])
+    kept = list(dict.fromkeys([data, *earlier]))[:DATA_KEPT]
     folder.write_manifest({"data": kept})
     for old in set(folder.folders()) - set(kept):
         folder.remove_folder(old)

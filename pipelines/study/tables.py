@@ -15,8 +15,13 @@ def store_study(workspace: Workspace, name: str, analyses: Sequence[Analysis], w
     now = datetime.now(UTC).replace(tzinfo=None)
     with replacing(workspace, wait_seconds) as warehouse:
         for table in TABLES:
-            facts = {"study": name} | ({"finished_at": now} if table == "domains" else {})
-            if rows := [facts | {"domain": one.name} | row for one in analyses for row in one.tables[table]]:
+            facts: dict[str, object] = {"study": name}
+            if table == "domains":
+                facts["finished_at"] = now
+            rows = []
+            for analysis in analyses:
+                rows += [facts | {"domain": analysis.name} | row for row in analysis.tables[table]]
+            if rows:
                 warehouse.register(f"new_{table}", pa.Table.from_pylist(rows))
             else:
                 warehouse.register(f"new_{table}", warehouse.table(f"study_{table}").limit(0).to_arrow_table())

@@ -1,4 +1,4 @@
-"""Which products a model learns from, is chosen on and is judged on."""
+"""Decides which products a model is trained on, selected on and evaluated on."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,14 +23,14 @@ class DataSplit:
     fold: int = 0
     folds: int | None = None
     share: float = 1
-    for_choosing: bool = False  # then nothing is judged on the catalogue's own test products, or learned from them
+    for_choosing: bool = False  # if so, the catalogue's own test products are neither trained nor evaluated on
 
     @property
     def judged_split(self) -> str:
         return "dev" if self.for_choosing and self.folds is None else "test"
 
     def reviews(self, bucket: int, split: str, columns: list[str]) -> pa.Table:
-        """The reviews of the split's products. A dev or test review whose text training saw has a null `split`."""
+        """Returns the reviews of the split's products. A dev or test review whose text is in train has a null split."""
         checks_texts = self.folds is not None and split != "train"
         reviews = self._placed(bucket, [*columns, "text"] if checks_texts else columns)
         if checks_texts:
@@ -39,6 +39,7 @@ class DataSplit:
         return reviews.filter(_of_products_in(reviews, split))
 
     def _placed(self, bucket: int, columns: list[str]) -> pa.Table:
+        """Returns a bucket's reviews, with `split` set for this fold and only the sampled share of products."""
         reviews = self.catalogue.reviews(bucket, list(dict.fromkeys([*columns, "product_id", "split"])))
         if self.folds is not None and self.for_choosing:
             reviews = reviews.filter(pc.or_(_of_products_in(reviews, "train"), _of_products_in(reviews, "dev")))
@@ -46,11 +47,13 @@ class DataSplit:
         ids = products.dictionary.to_pylist()
         if self.folds is not None:
             # Without the salt, one fold's test products would be those that are left out.
-            splits = [split_of("choosing" * self.for_choosing + product, self.fold, self.folds) for product in ids]
+            salt = "choosing" if self.for_choosing else ""
+            splits = [split_of(salt + product, self.fold, self.folds) for product in ids]
             reviews = _with_splits(reviews, pa.array(splits, pa.string()).take(products.indices))
         if self.share < 1:
             draws = np.array([int.from_bytes(key_of(b"sample", product.encode())[:4]) for product in ids])
-            reviews = reviews.filter((draws < self.share * 2**32)[products.indices.to_numpy()])
+            is_sampled = draws < self.share * 2**32
+            reviews = reviews.filter(is_sampled[products.indices.to_numpy()])
         return reviews
 
     @cached_property
@@ -61,7 +64,9 @@ class DataSplit:
 
 
 def _of_products_in(reviews: pa.Table, split: str) -> pa.ChunkedArray:
-    return pc.is_in(reviews["product_id"], pc.unique(reviews["product_id"].filter(pc.equal(reviews["split"], split))))
+    """Returns a mask of the reviews whose product has a review in `split`."""
+    products = pc.unique(reviews["product_id"].filter(pc.equal(reviews["split"], split)))
+    return pc.is_in(reviews["product_id"], products)
 
 
 def _with_splits(reviews: pa.Table, splits: pa.Array) -> pa.Table:

@@ -1,4 +1,4 @@
-"""Training data as windows of whole products, so that memory does not grow with the catalogue."""
+"""Serves training data as windows of whole products, so that memory does not grow with the catalogue."""
 
 from collections import defaultdict
 from functools import lru_cache, partial
@@ -35,56 +35,68 @@ class Product(NamedTuple):
 
 
 def judged_products(data_split: DataSplit, split: str, least: int, unvoted: bool = False) -> list[Product]:
-    """The products with labels both below `least` and from it up, in a stable, shuffled order.
+    """Returns the products with labels both below `least` and from it up, in a stable, shuffled order.
 
-    With `unvoted`, those reviews count too, and any product whose reviews differ in grade has something to teach.
+    With `unvoted`, reviews without votes count too, and any product whose reviews differ in grade is returned.
     """
     found = []
     for bucket in data_split.catalogue.buckets:
         reviews = data_split.reviews(bucket, split, ["label", "photos"])
         reviews = reviews.filter(_usable(reviews, unvoted))
         ids = reviews["product_id"].combine_chunks().dictionary_encode()
-        rows, count, grades = ids.indices.to_numpy(), len(ids.dictionary), grades_of(reviews["label"])
+        rows = ids.indices.to_numpy()
+        count = len(ids.dictionary)
+        grades = grades_of(reviews["label"])
         sizes = np.bincount(rows, minlength=count)
         photos = np.bincount(rows, pc.list_value_length(reviews["photos"]).to_numpy(), count)
         thresholds = np.unique(grades) if unvoted else [least]
-        for row in np.flatnonzero(np.any([judged(rows, grades, count, grade) for grade in thresholds], axis=0)):
+        is_judged = np.any([judged(rows, grades, count, grade) for grade in thresholds], axis=0)
+        for row in np.flatnonzero(is_judged):
             found.append(Product(bucket, ids.dictionary[row].as_py(), int(sizes[row]), int(photos[row])))
     return sorted(found, key=lambda product: key_of(product.product_id.encode()))
 
 
 def first_products(products: list[Product], reviews: int) -> list[Product]:
-    """As many as it takes to reach that number of reviews."""
-    return products[: np.searchsorted(np.cumsum([0] + [product.reviews for product in products]), reviews)]
+    """Returns as many of the first products as it takes to reach that number of reviews."""
+    reviews_before = np.cumsum([0] + [product.reviews for product in products])
+    return products[: np.searchsorted(reviews_before, reviews)]
 
 
 def training_data(
     features: Features, data_split: DataSplit, spec: RankerSpec, settings: TrainingSettings, relevant: int
 ) -> TrainingData:
+    """Selects the train and dev products for a ranker, and groups them into windows that load on demand."""
+
     def windows(split: str, least: int, most: int | None) -> list[Window]:
         products = judged_products(data_split, split, least, spec.learns_from_unvoted)
         if spec.holds_all_reviews:
             products = [product._replace(reviews=min(product.reviews, MOST_OF_A_PRODUCT)) for product in products]
-        products = first_products(products, most) if most else products
+        if most:
+            products = first_products(products, most)
         return _windows(features, data_split, products, split, spec, settings.window_megabytes)
 
     most = settings.max_reviews if spec.holds_all_reviews else None
     train = windows("train", settings.least_positive(relevant), most)
-    return TrainingData(train, windows("dev", relevant, settings.dev_reviews), _inputs(train), relevant)
+    dev = windows("dev", relevant, settings.dev_reviews)
+    return TrainingData(train, dev, _inputs(train), relevant)
 
 
 def _usable(reviews: pa.Table, unvoted: bool) -> np.ndarray:
+    """Returns a mask of the reviews that have a split and, unless `unvoted` is set, a vote."""
     return pc.is_valid(reviews["split"]).to_numpy() & (unvoted | (grades_of(reviews["label"]) != UNVOTED))
 
 
 def _windows(
     features: Features, data_split: DataSplit, products: list[Product], split: str, spec: RankerSpec, megabytes: int
 ) -> list[Window]:
+    """Groups the products into windows of about `megabytes` each."""
     groups = defaultdict(list)
     filled = 0
     for product in products:
         groups[filled // (megabytes * 2**20)].append(product)
-        filled += product.reviews * REVIEW_BYTES + (product.photos * PHOTO_BYTES if features.photos else 0)
+        filled += product.reviews * REVIEW_BYTES
+        if features.photos:
+            filled += product.photos * PHOTO_BYTES
     listed = list(groups.values())
 
     # A split that fits in one window is thus read once.
@@ -96,27 +108,39 @@ def _windows(
             reviews = data_split.reviews(bucket, split, [*WITH_TEXT, "label", "votes", "rating", "posted_at"])
             reviews = reviews.filter(pc.field("product_id").isin(ids))
             rows = np.flatnonzero(_usable(reviews, spec.learns_from_unvoted))
-            rows = _thinned(reviews, rows) if spec.holds_all_reviews else rows
+            if spec.holds_all_reviews:
+                rows = _thinned(reviews, rows)
             chosen[bucket] = reviews.take(rows)
-            # From all of a product's reviews, as a night sees them.
+            # Both are computed from all of a product's reviews, as they are when a night is ranked.
             exposure.append(exposure_of(features.catalogue.ages(reviews), product_numbers(reviews))[rows])
             stars.append(stars_among(reviews)[rows])
         table = pa.concat_tables(chosen.values())
-        grades, votes = grades_of(table["label"]), votes_of(table["votes"], table["label"])
+        grades = grades_of(table["label"])
+        votes = votes_of(table["votes"], table["label"])
         return Sample(features.examples(chosen), grades, votes, np.concatenate(exposure), np.concatenate(stars))
 
-    return [Window(sum(p.reviews for p in group), partial(load, n)) for n, group in enumerate(listed)]
+    windows = []
+    for number, group in enumerate(listed):
+        size = sum(product.reviews for product in group)
+        windows.append(Window(size, partial(load, number)))
+    return windows
 
 
 def _thinned(reviews: pa.Table, rows: np.ndarray) -> np.ndarray:
-    """Of a huge product, a sample drawn by content. Voted reviews are rare there, so they come first."""
-    products, unvoted = product_numbers(reviews)[rows], grades_of(reviews["label"])[rows] == UNVOTED
+    """Keeps at most MOST_OF_A_PRODUCT rows of each product, sampled by a hash of their text.
+
+    Voted reviews are rare in a huge product, so they are kept first.
+    """
+    products = product_numbers(reviews)[rows]
+    unvoted = grades_of(reviews["label"])[rows] == UNVOTED
     order = np.lexsort((seeds_of(reviews["text_key"].take(rows).to_pylist()), unvoted, products))
     return np.sort(rows[order][positions_of(np.bincount(products)) < MOST_OF_A_PRODUCT])
 
 
 def _inputs(windows: list[Window]) -> Inputs:
-    word_size, region_size = 1, 0
+    """Finds which inputs the training data has, and the sizes of its word and region vectors."""
+    word_size = 1
+    region_size = 0
     product_text = product_photos = False
     for window in windows:
         examples = window.load().examples

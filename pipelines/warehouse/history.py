@@ -1,4 +1,4 @@
-"""The runs that the warehouse holds."""
+"""Reads the past runs that the warehouse holds."""
 
 from contextlib import suppress
 from datetime import date, datetime
@@ -47,26 +47,30 @@ class PastRun(BaseModel):
 
 
 def history(warehouse: duckdb.DuckDBPyConnection) -> list[PastRun]:
-    """The last to finish first."""
+    """Returns every run, the last to finish first."""
     rows = warehouse.sql(sql("operate/history"), params={"expected": EXPECTED_REJECTS}).to_arrow_table()
     return [PastRun(**row) for row in rows.to_pylist()]
 
 
 def latest(warehouse: duckdb.DuckDBPyConnection) -> PastRun:
-    """The run of the greatest date, which top_reviews shows."""
-    if not (runs := history(warehouse)):
+    """Returns the run with the latest date, which is the one that top_reviews shows."""
+    runs = history(warehouse)
+    if not runs:
         raise UserError("The warehouse holds no ranking. Run `premise rank` first.")
     return max(runs, key=lambda run: run.as_of)
 
 
 def glance(path: Path) -> list[PastRun]:
-    """Nothing if the file cannot be read just now. Publishing then waits for it, or says why."""
+    """Returns the history, or nothing if the file cannot be read now. Publishing later waits for it, or says why."""
     with suppress(duckdb.Error), connect(path, read_only=True) as warehouse:
         return history(warehouse)
     return []
 
 
 def last_night(runs: list[PastRun], synthetic: bool) -> PastRun | None:
-    """What tonight is measured against."""
+    """Returns the run to compare tonight with: the last on the same kind of data, preferably not a backfill."""
     alike = [run for run in runs if run.is_synthetic == synthetic]
-    return next(iter([run for run in alike if not run.is_backfill] or alike), None)
+    for run in alike:
+        if not run.is_backfill:
+            return run
+    return alike[0] if alike else None

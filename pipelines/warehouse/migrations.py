@@ -1,4 +1,4 @@
-"""The warehouse's format version is the number of its last migration."""
+"""Migrates the warehouse. Its format version is the number of its last migration."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +10,7 @@ from pipelines.workspace.queries import sql, sql_folder
 
 
 def migrate(warehouse: duckdb.DuckDBPyConnection, path: Path) -> None:
+    """Applies the migrations that the warehouse lacks. A warehouse from a later version is refused."""
     files = {int(file.name.partition("_")[0]): file for file in (sql_folder() / "migrations").glob("*.sql")}
     try:
         found = warehouse.execute(sql("publish/format_version")).fetchall()[0][0]
@@ -25,7 +26,7 @@ def migrate(warehouse: duckdb.DuckDBPyConnection, path: Path) -> None:
 
 
 def _renew_views(warehouse: duckdb.DuckDBPyConnection) -> None:
-    """DuckDB 1.x refuses a user's `SELECT *` view of a table that has gained a column since."""
+    """Recreates the user's `SELECT *` views, which DuckDB 1.x refuses once their table has gained a column."""
     for (statements,) in warehouse.execute(sql("publish/star_views")).fetchall():
         with suppress(duckdb.Error):  # It may read a file or need an extension that only its owner has.
             warehouse.execute(statements)

@@ -12,6 +12,7 @@ from pipelines.workspace.queries import sql, sql_folder
 
 
 def example(name: str) -> str:
+    """Returns the SQL of the example query with this name."""
     names = sorted(file.stem for file in (sql_folder() / "examples").glob("*.sql"))
     if name not in names:
         raise UserError(f"There is no example {name!r}. The examples are {', '.join(names)}.")
@@ -19,6 +20,7 @@ def example(name: str) -> str:
 
 
 def reading(path: Path) -> duckdb.DuckDBPyConnection:
+    """Opens the warehouse read-only."""
     if not path.exists():
         raise UserError(f"There is no warehouse at {path}. Run `premise rank` first, or check --workspace.")
     try:
@@ -29,7 +31,7 @@ def reading(path: Path) -> duckdb.DuckDBPyConnection:
 
 @contextmanager
 def answer(path: Path, query: str, variables: Mapping[str, str]) -> Iterator[duckdb.DuckDBPyConnection]:
-    """The query's result, ready to be fetched."""
+    """Runs a query with the given SQL variables set, and yields the result, ready to be fetched."""
     with reading(path) as warehouse:
         try:
             for name, value in variables.items():

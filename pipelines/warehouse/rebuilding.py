@@ -6,7 +6,7 @@ from pipelines.workspace.workspace import Workspace
 
 
 def rebuild(workspace: Workspace, wait_seconds: float, drop_backfills: bool) -> int:
-    """How many backfilled dates were dropped."""
+    """Rewrites the warehouse compactly, and returns how many backfilled dates were dropped."""
     with replacing(workspace, wait_seconds, compact=True) as warehouse:
         dropped = warehouse.execute(sql("operate/drop_backfills")).fetchall()[0][0] if drop_backfills else 0
         warehouse.execute(sql("publish/follow_runs"))

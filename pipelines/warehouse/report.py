@@ -1,4 +1,4 @@
-"""What the report shows, read from the warehouse alone."""
+"""Reads what the report shows, from the warehouse alone."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Report:
     trend: Rows
     health: Rows
     worst: Rows
-    reviews: Rows  # the most deserving of room first
+    reviews: Rows  # by priority, since the page may not have room for all
 
 
 def read_report(path: Path) -> Report:
@@ -38,11 +38,13 @@ def read_report(path: Path) -> Report:
             return warehouse.sql(sql(f"report/{name}"), params=values).to_arrow_table().to_pylist()
 
         run = latest(warehouse)
-        figures, worst = rows("figures", run_id=run.run_id), rows("worst", run_id=run.run_id)
-        split = max((row["split"] for row in figures), key=SPLITS.index, default=None)
+        metrics = rows("figures", run_id=run.run_id)
+        worst = rows("worst", run_id=run.run_id)
+        split = max((row["split"] for row in metrics), key=SPLITS.index, default=None)
         first = [row["product_id"] for row in worst]
         chosen = {"as_of": run.as_of, "first": first, "most": MOST_REVIEWS, "characters": CHARACTERS}
-        shown, why = warehouse.sql(sql("report/reviews"), params=chosen).to_arrow_table(), {}
+        shown = warehouse.sql(sql("report/reviews"), params=chosen).to_arrow_table()
+        why = {}
         with suppress(duckdb.CatalogException):  # A warehouse gets the table with its next publishing.
             found = warehouse.register("shown", shown).execute(sql("report/reasons")).fetchall()
             why = {(product, review): text for product, review, text in found}
@@ -50,7 +52,7 @@ def read_report(path: Path) -> Report:
             run,
             sorted(history(warehouse), key=lambda past: past.as_of, reverse=True)[:RUNS],
             split,
-            [row for row in figures if row["split"] == split],
+            [row for row in metrics if row["split"] == split],
             rows("trend", split=split, as_of=run.as_of),
             rows("health", run_id=run.run_id),
             worst,

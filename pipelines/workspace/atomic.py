@@ -1,4 +1,4 @@
-"""Local files and folders that appear whole or not at all."""
+"""Writes local files and folders atomically, so that they appear whole or not at all."""
 
 import os
 import shutil
@@ -9,12 +9,13 @@ from pathlib import Path
 
 
 def _beside(path: Path) -> Path:
+    """Returns an unused hidden name in the folder of `path`, and creates that folder."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.with_name(f".{path.name}.{uuid.uuid4().hex}")
 
 
 def flush(path: Path) -> None:
-    """Without this, a power cut soon after a rename can leave the new name with no content."""
+    """Forces a file to disk. Without this, a power cut soon after a rename can leave the new name with no content."""
     with path.open("rb") as file:
         os.fsync(file.fileno())
 
@@ -30,7 +31,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 @contextmanager
 def draft_file(path: Path) -> Iterator[Path]:
-    """A hidden name to write to. It replaces `path` unless there is an exception."""
+    """Yields a hidden path to write to, which replaces `path` unless the block raises."""
     path = path.resolve()
     draft = _beside(path)
     try:
@@ -43,7 +44,7 @@ def draft_file(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def draft_folder(parent: Path) -> Iterator[Path]:
-    """A hidden folder, removed afterwards unless the caller has renamed it into place."""
+    """Yields a hidden folder, which is removed afterwards unless the caller has renamed it into place."""
     draft = _beside(parent / "draft")
     draft.mkdir()
     try:

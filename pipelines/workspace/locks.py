@@ -1,4 +1,4 @@
-"""Any number of runs share a workspace, and cleaning needs it alone."""
+"""Locks a workspace: any number of runs may share it, and cleaning needs it exclusively."""
 
 import fcntl
 from collections.abc import Iterator
@@ -9,12 +9,13 @@ from typing import IO
 from model.progress import log
 from pipelines.workspace.workspace import Workspace
 
-# A run that cleans must raise its own lock, since a second one would wait for the first.
+# A run that cleans must upgrade the lock that it holds, since a second lock would wait for the first.
 _held: dict[Path, IO[bytes]] = {}
 
 
 @contextmanager
 def shared_lock(workspace: Workspace) -> Iterator[None]:
+    """Holds a shared lock on the workspace, waiting for any cleaning to end. Calls may nest."""
     if workspace.root in _held:
         yield
         return
@@ -30,7 +31,7 @@ def shared_lock(workspace: Workspace) -> Iterator[None]:
 
 @contextmanager
 def exclusive_lock(workspace: Workspace, wait: bool) -> Iterator[bool]:
-    """Yields whether it is, which without `wait` it may not be."""
+    """Locks the workspace exclusively and yields True. Without `wait`, yields False if another run holds it."""
     with shared_lock(workspace):
         file = _held[workspace.root]
         try:
@@ -40,6 +41,7 @@ def exclusive_lock(workspace: Workspace, wait: bool) -> Iterator[bool]:
 
 
 def _acquire(file: IO[bytes], kind: int, waiting: str | None) -> bool:
+    """Takes the lock and returns True. If it is busy, logs `waiting` and blocks, or returns False if that is None."""
     try:
         fcntl.flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:
