@@ -23,6 +23,7 @@ GRADES = ("none", "1", "2 to 3", "4 to 7", "8 to 15", "16 or more")
 
 
 def inspect(workspace: Workspace, sources: Mapping[str, Any], overrides: dict[str, Any]) -> None:
+    """Ingests the sources into a temporary workspace, and prints their mapping, first rows and votes."""
     settings = settings_file.load(workspace, with_sources(workspace, sources) | overrides)
     with tempfile.TemporaryDirectory(prefix="premise-inspect-") as folder:
         catalogue = ingest(Workspace(folder), settings.sources, settings.shards, base=workspace.root)
@@ -47,12 +48,16 @@ def _some_rows(catalogue: Catalogue) -> list[list[Any]]:
     rows: list[dict[str, Any]] = []
     for part in catalogue.contents.reviews[:SHOWN_ROWS]:
         rows += catalogue.read(part, SHOWN_FIELDS).slice(0, SHOWN_ROWS - len(rows)).to_pylist()
-    return [[value[:SHOWN_CHARACTERS] if isinstance(value, str) else value for value in row.values()] for row in rows]
+    shortened = []
+    for row in rows:
+        shortened.append([value[:SHOWN_CHARACTERS] if isinstance(value, str) else value for value in row.values()])
+    return shortened
 
 
 def _spread_of_votes(catalogue: Catalogue) -> list[list[Any]]:
     counts = np.zeros(len(GRADES), np.int64)
     for part in catalogue.contents.reviews:
-        counts += np.bincount(grades_of(catalogue.read(part, ["label"])["label"]) - UNVOTED, minlength=len(GRADES))
+        grades = grades_of(catalogue.read(part, ["label"])["label"])
+        counts += np.bincount(grades - UNVOTED, minlength=len(GRADES))
     labels = [None, *range(TOP_LABEL + 1)]
     return [[votes, label, f"{count:,}"] for votes, label, count in zip(GRADES, labels, counts, strict=True)]

@@ -1,4 +1,4 @@
-"""Rows on stdout. Users' text stays text in a terminal and in a spreadsheet."""
+"""Prints rows, so that users' text cannot act as a terminal's control codes or a spreadsheet's formula."""
 
 import csv
 import json
@@ -22,6 +22,7 @@ UNLIMITED_WIDTH = 100_000
 
 
 def printable(text: str) -> str:
+    """Replaces control characters, including those that reverse the text's direction, with a space."""
     return CONTROLS.sub(" ", text)
 
 
@@ -41,7 +42,8 @@ def print_table(header: Sequence[str], rows: Rows) -> None:
 def print_csv(header: Sequence[str], rows: Rows, file: IO[str] | None = None) -> None:
     writer = csv.writer(file or sys.stdout, lineterminator="\n")
     writer.writerow(header)
-    writer.writerows([_cell(name, value) for name, value in zip(header, row, strict=True)] for row in rows)
+    for row in rows:
+        writer.writerow([_cell(name, value) for name, value in zip(header, row, strict=True)])
 
 
 def print_json(header: Sequence[str], rows: Rows) -> None:
@@ -51,18 +53,20 @@ def print_json(header: Sequence[str], rows: Rows) -> None:
     separator = ""
     sys.stdout.write("[")
     for row in rows:
-        sys.stdout.write(f"{separator}\n{json.dumps(_plain(dict(zip(names, row, strict=True))))}")
+        sys.stdout.write(f"{separator}\n{_json_object(names, row)}")
         separator = ","
     sys.stdout.write("\n]\n")
 
 
 def print_json_lines(header: Sequence[str], rows: Rows, file: IO[str]) -> None:
-    file.writelines(f"{json.dumps(_plain(dict(zip(header, row, strict=True))))}\n" for row in rows)
+    file.writelines(f"{_json_object(header, row)}\n" for row in rows)
 
 
 def print_summary(summary: "Summary") -> None:
-    for line in filter(None, [summary.caption, *summary.notes, *(f"Flagged: {flag}." for flag in summary.flags)]):
-        print(printable(line))
+    flags = [f"Flagged: {flag}." for flag in summary.flags]
+    for line in (summary.caption, *summary.notes, *flags):
+        if line:
+            print(printable(line))
     if summary.counts:
         print(", ".join(f"{name} {count:,}" for name, count in summary.counts.items()))
     for title, (header, *rows) in summary.shown():
@@ -71,12 +75,18 @@ def print_summary(summary: "Summary") -> None:
 
 
 def _cell(column: str, value: Any) -> Any:
+    """Prefixes an apostrophe to text that a spreadsheet would run as a formula."""
     if not isinstance(value, str) or not FORMULA.match(value):
         return value
     return value if column.endswith("_id") and PLAIN_ID.fullmatch(value) else f"'{value}"
 
 
+def _json_object(names: Sequence[str], row: Sequence[Any]) -> str:
+    return json.dumps(_plain(dict(zip(names, row, strict=True))))
+
+
 def _plain(value: Any) -> Any:
+    """Converts a value to what JSON can hold. NaN and infinity become null, and unknown types become text."""
     if isinstance(value, dict):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -10,7 +10,7 @@ from typing import Any
 
 from flows.runtime.server import prefect_api
 from flows.settings import settings_file
-from flows.settings.settings import POOL
+from flows.settings.settings import POOL, Settings
 from model.errors import UserError
 from model.progress import log
 from pipelines.engine.process_group import process_group, python_module
@@ -18,6 +18,7 @@ from pipelines.workspace.workspace import Workspace
 
 
 def up(workspace: Workspace, port: int, overrides: dict[str, Any]) -> None:
+    """Starts a server, deploys the flows and runs a worker, until either process stops."""
     settings = settings_file.load(workspace, overrides)
     settings_file.create(workspace)
     if not settings.sources.reviews:
@@ -27,18 +28,7 @@ def up(workspace: Workspace, port: int, overrides: dict[str, Any]) -> None:
 
         deploy(workspace, settings, overrides)
         with _worker(POOL) as worker:
-            url, schedule = os.environ["PREFECT_API_URL"], settings.schedule
-            print(
-                f"nightly-rank runs at {schedule.hour:02}:00 {schedule.timezone}, for {workspace.root}",
-                *([f"Prefect's pages are at {url.removesuffix('/api')}"] if server else []),
-                *(f"{stage} needs: premise worker --pool {pool}" for stage, pool in settings.pools if pool != POOL),
-                "To run it now, in another terminal:",
-                f"  export PREFECT_API_URL={shlex.quote(url)}",
-                "  prefect deployment run nightly-rank/nightly-rank",
-                "Ctrl-C stops everything.",
-                sep="\n",
-                flush=True,
-            )
+            _print_instructions(workspace, settings, has_own_server=server is not None)
             while worker.poll() is None:
                 if server is not None and server.poll() is not None:
                     raise UserError(f"The Prefect server stopped. See its log in {workspace.prefect}")
@@ -47,6 +37,7 @@ def up(workspace: Workspace, port: int, overrides: dict[str, Any]) -> None:
 
 
 def work(workspace: Workspace, pool: str) -> None:
+    """Runs a worker for one pool of an existing server, until it stops."""
     if not os.environ.get("PREFECT_API_URL"):
         raise UserError(
             "A worker needs the server of `premise up`. Set PREFECT_API_URL to it, "
@@ -67,8 +58,26 @@ def work(workspace: Workspace, pool: str) -> None:
     raise UserError("The Prefect worker stopped. Its log is above; run `premise worker` again.")
 
 
+def _print_instructions(workspace: Workspace, settings: Settings, has_own_server: bool) -> None:
+    url = os.environ["PREFECT_API_URL"]
+    schedule = settings.schedule
+    lines = [f"nightly-rank runs at {schedule.hour:02}:00 {schedule.timezone}, for {workspace.root}"]
+    if has_own_server:
+        lines.append(f"Prefect's pages are at {url.removesuffix('/api')}")
+    for stage, pool in settings.pools:
+        if pool != POOL:
+            lines.append(f"{stage} needs: premise worker --pool {pool}")
+    lines += [
+        "To run it now, in another terminal:",
+        f"  export PREFECT_API_URL={shlex.quote(url)}",
+        "  prefect deployment run nightly-rank/nightly-rank",
+        "Ctrl-C stops everything.",
+    ]
+    print("\n".join(lines), flush=True)
+
+
 def _worker(pool: str) -> AbstractContextManager[subprocess.Popen[bytes]]:
     command = python_module("prefect", "worker", "start", f"--pool={pool}", "--type", "process")
     # The worker asks every 10 seconds by default, which is long to wait for a run started by hand.
-    patience = {"PREFECT_WORKER_QUERY_SECONDS": os.environ.get("PREFECT_WORKER_QUERY_SECONDS", "3")}
-    return process_group(command, patience, sys.stderr)
+    environment = {"PREFECT_WORKER_QUERY_SECONDS": os.environ.get("PREFECT_WORKER_QUERY_SECONDS", "3")}
+    return process_group(command, environment, sys.stderr)

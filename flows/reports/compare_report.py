@@ -1,4 +1,4 @@
-"""A comparison as tables and plots."""
+"""Renders a comparison as tables and plots."""
 
 from functools import reduce
 from pathlib import Path
@@ -20,28 +20,37 @@ Row = dict[str, Any]
 
 
 def tables_of(found: Results, variants: list[Variant], plan: Plan, synthetic: bool) -> list[Table]:
-    metrics, figures = _metrics(found), _by_variant(found)
+    """Returns the table of each variant's metrics and costs, and the table of leads if there are any."""
+    metrics = _metrics(found)
+    results = _by_variant(found)
     rows = []
     for variant in variants:
-        own = [figures[variant.name, metric] for metric in metrics]
+        own = [results[variant.name, metric] for metric in metrics]
         costs = ["" if own[0][cost] is None else f"{own[0][cost]:,.0f}" for cost in COSTS]
         rows.append([variant.name, *(points(row, "value", "") for row in own), *costs])
-    counts = [f"{figures[variants[0].name, metric]['products']:,}" for metric in metrics]
+    counts = [f"{results[variants[0].name, metric]['products']:,}" for metric in metrics]
     header = ["", *(TITLES[metric] for metric in metrics)]
-    products = f"{'synthetic ' * synthetic}{plan.split} products" + (f" of {plan.folds} folds" if plan.folds else "")
-    title = f"Points on {products}, {plan.seeds} seed{'s' * (plan.seeds > 1)} (95% intervals)"
-    tables = [(title, [[*header, *COSTS.values()], *rows, ["products judged", *counts, "", ""]])]
-    leads = [[name, *(points(row, "difference", "+") for row in own)] for name, own in _leads(found, variants).items()]
-    return tables + ([("Leads, paired by product", [header, *leads])] if leads else [])
+    tables = [(_title(plan, synthetic), [[*header, *COSTS.values()], *rows, ["products judged", *counts, "", ""]])]
+
+    leads = []
+    for name, own in _leads(found, variants).items():
+        leads.append([name, *(points(row, "difference", "+") for row in own)])
+    if leads:
+        tables.append(("Leads, paired by product", [header, *leads]))
+    return tables
 
 
 def write_report(
     folder: Path, tables: list[Table], found: Results, variants: list[Variant], settings: Settings
 ) -> None:
+    """Writes results.md, and plots of the metrics, the leads and each swept setting."""
     atomic.write_text(folder / "results.md", "\n\n".join(map(markdown_of, tables)) + "\n")
-    metrics, figures = _metrics(found), _by_variant(found)
-    mark = " (synthetic)" * settings.sources.synthetic
-    values = {variant.name: [figures[variant.name, metric] for metric in metrics] for variant in variants}
+    metrics = _metrics(found)
+    results = _by_variant(found)
+    mark = " (synthetic)" if settings.sources.synthetic else ""
+    values = {}
+    for variant in variants:
+        values[variant.name] = [results[variant.name, metric] for metric in metrics]
     _intervals(values, "value", f"Points{mark}").savefig(folder / "rankers.png")
     if leads := _leads(found, variants):
         _intervals(leads, "difference", f"Lead in points{mark}").savefig(folder / "leads.png")
@@ -55,6 +64,16 @@ def write_report(
         _sweep(lines, metrics, key + mark).savefig(folder / f"sweep-{key}.png")
 
 
+def _title(plan: Plan, synthetic: bool) -> str:
+    products = f"{plan.split} products"
+    if synthetic:
+        products = f"synthetic {products}"
+    if plan.folds:
+        products += f" of {plan.folds} folds"
+    seeds = "seeds" if plan.seeds > 1 else "seed"
+    return f"Points on {products}, {plan.seeds} {seeds} (95% intervals)"
+
+
 def _metrics(found: Results) -> list[str]:
     return list(dict.fromkeys(row["metric"] for row in found.results))
 
@@ -64,20 +83,23 @@ def _by_variant(found: Results) -> dict[tuple[str, str], Row]:
 
 
 def _leads(found: Results, variants: list[Variant]) -> dict[str, list[Row]]:
-    """A change against its own ranker. The first ranker against the other trained ones, and each against length."""
+    """Selects the leads to show, by their captions.
+
+    These are the first trained ranker over the other trained ones, each trained ranker over length, and each changed
+    variant over its own ranker.
+    """
     trained = [variant.name for variant in variants if not variant.changes and variant.ranker not in UNTRAINED]
     pairs = [(trained[0], other) for other in trained[1:]] + [(name, "length") for name in trained]
     pairs += [(variant.name, variant.ranker) for variant in variants if variant.changes]
-    return {
-        f"{name}, over {baseline}": [
-            row for row in found.leads if (row["variant"], row["baseline"]) == (name, baseline)
-        ]
-        for name, baseline in pairs
-    }
+    leads = {}
+    for name, baseline in pairs:
+        rows = [row for row in found.leads if (row["variant"], row["baseline"]) == (name, baseline)]
+        leads[f"{name}, over {baseline}"] = rows
+    return leads
 
 
 def _like(usual: Any, value: Any) -> Any:
-    """Numbers lie on a scale; any other value is a category."""
+    """Returns a swept value as a number if the setting is numeric, and otherwise as a category's name."""
     return float(value) if type(usual) in (int, float) and value is not None else str(value)
 
 
@@ -92,11 +114,15 @@ def _panels(metrics: list[str], height: float, label: str, **options: Any) -> tu
 
 
 def _bars(rows: list[Row], column: str) -> tuple[list[float], list[list[float]]]:
+    """Returns the values in points, and the lengths of their error bars below and above."""
     middles = [100 * row[column] for row in rows]
-    return middles, [[100 * abs(row[end] - row[column]) for row in rows] for end in ("ci_low", "ci_high")]
+    below = [100 * abs(row["ci_low"] - row[column]) for row in rows]
+    above = [100 * abs(row["ci_high"] - row[column]) for row in rows]
+    return middles, [below, above]
 
 
 def _intervals(named: dict[str, list[Row]], column: str, label: str) -> Figure:
+    """Plots a panel for each metric, with a confidence interval for each name."""
     metrics = [row["metric"] for row in next(iter(named.values()))]
     figure, panels = _panels(metrics, 1.2 + 0.32 * len(named), label, sharey=True)
     for number, panel in enumerate(panels):
@@ -110,6 +136,7 @@ def _intervals(named: dict[str, list[Row]], column: str, label: str) -> Figure:
 
 
 def _sweep(lines: dict[str, dict[Any, list[Row]]], metrics: list[str], label: str) -> Figure:
+    """Plots a panel for each metric against a swept setting, with a line for each ranker."""
     figure, panels = _panels(metrics, 3.4, f"Points by {label}")
     for number, panel in enumerate(panels):
         for ranker, line in lines.items():

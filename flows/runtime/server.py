@@ -54,18 +54,21 @@ def prefect_api(workspace: Workspace, port: int | None = None) -> Iterator[subpr
         # Two servers must not migrate one database at once.
         with workspace.lock("server-start"):
             port = _free_port(port or 0)
-            url = os.environ["PREFECT_API_URL"] = f"http://{LOOPBACK}:{port}/api"
+            url = f"http://{LOOPBACK}:{port}/api"
+            os.environ["PREFECT_API_URL"] = url
             for name in ("NO_PROXY", "no_proxy"):
                 os.environ[name] = ",".join(filter(None, [os.environ.get(name), LOOPBACK]))
             command = python_module("prefect", "server", "start", "--host", LOOPBACK, "--port", str(port), *options)
             log.info("Starting a Prefect server")
-            server = running.enter_context(process_group(command, {}, running.enter_context(output.open("wb"))))
+            log_file = running.enter_context(output.open("wb"))
+            server = running.enter_context(process_group(command, {}, log_file))
             importlib.import_module("prefect.flow_engine")  # Takes seconds, which would otherwise be idle.
             _wait_for(url, server, output)
         yield server
 
 
 def _free_port(port: int) -> int:
+    """Checks that the port is free and returns it. For 0, returns any free port."""
     try:
         with socket.create_server((LOOPBACK, port)) as probe:
             return probe.getsockname()[1]

@@ -1,4 +1,4 @@
-"""What a run has to say, for the terminal and for its page in Prefect."""
+"""A run's summary, for the terminal and for its page in Prefect."""
 
 import re
 from dataclasses import dataclass, field
@@ -30,10 +30,12 @@ class Summary:
         self.counts[name] = self.counts.get(name, 0) + more
 
     def shown(self) -> list[Table]:
-        return [*filter(None, [self.figures()]), *self.tables]
+        """Returns the tables to print, with the metrics first."""
+        metrics = self._metrics_table()
+        return [metrics, *self.tables] if metrics else list(self.tables)
 
-    def figures(self) -> Table | None:
-        """For the split furthest from training that has judged products."""
+    def _metrics_table(self) -> Table | None:
+        """Returns the table of metrics for the split furthest from training that has judged products."""
         splits = {row["split"] for row in self.metrics}
         split = next((name for name in ("test", "dev", "train") if name in splits), None)
         if split is None:
@@ -47,7 +49,9 @@ class Summary:
                 cells.setdefault(f"lead over {row['baseline']}", {})[row["metric"]] = points(row, "difference", "+")
         cells["products judged"] = {r["metric"]: f"{r['products']:,}" for r in self.metrics if r["split"] == split}
         names = [name for name in METRICS if name in cells["products judged"]]
-        rows = [[who, *(figures[name] for name in names)] for who, figures in cells.items()]
+        rows = []
+        for heading, by_metric in cells.items():
+            rows.append([heading, *(by_metric[name] for name in names)])
         kind = f"synthetic {split}" if self.synthetic else split
         return f"Points on {kind} products (95% intervals)", [["", *names], *rows]
 
@@ -69,10 +73,11 @@ def markdown_of(table: Table) -> str:
 
 
 def points(row: dict[str, Any], column: str, sign: str) -> str:
+    """Formats a value and its interval in points, as "61.2 (59.0, 63.4)". A `sign` of "+" always shows the sign."""
     value, low, high = (f"{100 * row[name]:{sign}.1f}" for name in (column, "ci_low", "ci_high"))
     return f"{value} ({low}, {high})"
 
 
 def _as_text(line: str) -> str:
-    """Warnings quote users' values, which must not become links, images or HTML."""
+    """Escapes Markdown. Warnings quote users' values, which must not become links, images or HTML."""
     return re.sub(r"[\\`*_\[\]<>&!#|~]", r"\\\g<0>", " ".join(line.split()))

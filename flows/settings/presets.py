@@ -4,7 +4,7 @@ from typing import Any
 
 
 def _published(learning_rate: float, top_k: int) -> dict[str, Any]:
-    """Tables 9 and 10 of the paper. Their columns differ in these two values alone."""
+    """Returns the settings of Tables 9 and 10 of the paper, whose columns differ in these two values alone."""
     return {
         "network": {
             "text_size": 128,
@@ -20,7 +20,7 @@ def _published(learning_rate: float, top_k: int) -> dict[str, Any]:
 
 
 def _published_with_bert(batch_products: int) -> dict[str, Any]:
-    """Table 11. Its columns differ in the batch alone."""
+    """Returns the settings of Table 11 of the paper, whose columns differ in the batch size alone."""
     return {
         "ranker": "premise-bert",
         "encoder": {"name": "google-bert/bert-base-uncased", "learning_rate": 1e-5},

@@ -24,17 +24,18 @@ def load(workspace: Workspace, overrides: Mapping[str, Any] | None = None) -> Se
 
 
 def opened(folder: str | Path, overrides: Mapping[str, Any] | None) -> tuple[Workspace, Settings]:
-    """A workspace that knows where its shards lie."""
+    """Loads the settings, and returns them with a workspace that knows where its shards are stored."""
     settings = load(Workspace(folder), overrides)
     return Workspace(folder, settings.shards.url), settings
 
 
 def saved(workspace: Workspace) -> dict[str, Any]:
+    """Returns the values in premise.toml, without defaults or validation."""
     return _read(workspace).unwrap()
 
 
 def save(workspace: Workspace, changes: Mapping[str, Any]) -> None:
-    """Keys are dotted. A value of None removes its key."""
+    """Writes changes to premise.toml. Keys are dotted, and a value of None removes its key."""
     with workspace.lock("settings"):
         values = saved(workspace)
         for key, value in changes.items():
@@ -47,15 +48,19 @@ def save(workspace: Workspace, changes: Mapping[str, Any]) -> None:
 
 
 def _edited(document: tomlkit.TOMLDocument, changes: Mapping[str, Any], expected: dict[str, Any]) -> str | None:
-    """None unless the text reads back as expected: beside dotted keys, tomlkit can put a key in the wrong table."""
+    """Applies the changes and returns the text, or None if it does not parse back as `expected`.
+
+    The check is needed because, beside dotted keys, tomlkit can put a key in the wrong table.
+    """
     try:
         for key, value in changes.items():
             table = key.partition(".")[0]
             if "." in key and value is not None and table not in document:
                 document[table] = tomlkit.table()
             if isinstance(value, dict):
-                value, items = tomlkit.inline_table(), value
-                value.update(items)
+                inline = tomlkit.inline_table()
+                inline.update(value)
+                value = inline
             assign(document, key, value, tomlkit.inline_table)
         text = tomlkit.dumps(document)
         return text if tomllib.loads(text) == expected else None
@@ -64,7 +69,10 @@ def _edited(document: tomlkit.TOMLDocument, changes: Mapping[str, Any], expected
 
 
 def create(workspace: Workspace) -> None:
-    """The detector and the retraining policy are written down, so that a later install cannot change them."""
+    """Creates premise.toml if it is missing.
+
+    The detector and the retraining policy are written down, so that a later install cannot change them.
+    """
     if not workspace.settings.exists():
         detector = "faster-rcnn" if has_detectron2() else "detr"
         save(workspace, {"photos.detector": detector, "retrain.every_days": RETRAIN_DAYS})

@@ -1,4 +1,4 @@
-"""What `premise study` was asked for."""
+"""The options of `premise study`, and their validation."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -33,15 +33,20 @@ class StudyPlan(Section):
 
     @property
     def largest_categories(self) -> int:
-        """Unless told what to compare, a study of one data set compares its categories."""
+        """How many of the largest categories to add. By default, a study of one data set compares its categories."""
         usual = 0 if self.categories or len(self.data) > 1 else 3
         return usual if self.largest is None else self.largest
 
     def kind_for(self, data: str) -> Kind | None:
-        """None leaves it to the data. A cut between the classes, given alone, asks for a label that it can cut."""
+        """Returns a data set's kind of label, or None to let the data decide.
+
+        --threshold or --helpful-above, given alone, implies the kind of label that it applies to.
+        """
         implied: Kind | None = None
-        if (self.threshold is None) != (self.helpful_above is None):
-            implied = "ratio" if self.threshold is None else "threshold"
+        if self.threshold is not None and self.helpful_above is None:
+            implied = "threshold"
+        elif self.helpful_above is not None and self.threshold is None:
+            implied = "ratio"
         return self.labels.get(data, self.label) or implied
 
     def labelling(self, kind: Kind) -> Labelling:
@@ -53,16 +58,22 @@ class StudyPlan(Section):
 
 
 def checked_plan(labels: list[str], **wishes: Any) -> StudyPlan:
-    """From the command's options, of which None means the default."""
-    named = {name: kind for name, _, kind in (label.rpartition("=") for label in labels)}
-    wishes |= {"label": named.pop("", None), "labels": named}
-    if (encoder := wishes.get("encoder")) and Path(encoder).is_dir():
+    """Builds a plan from the command's options, where None means the default. Errors name the option."""
+    kinds = {}
+    for label in labels:
+        name, _, kind = label.rpartition("=")
+        kinds[name] = kind
+    wishes["label"] = kinds.pop("", None)  # A label without NAME= applies to every data set.
+    wishes["labels"] = kinds
+    encoder = wishes.get("encoder")
+    if encoder and Path(encoder).is_dir():
         wishes["encoder"] = str(Path(encoder).absolute())
     try:
         plan = StudyPlan(**{key: value for key, value in wishes.items() if value is not None})
     except ValidationError as error:
         problem = error.errors()[0]
-        option = OPTIONS.get(key := str(problem["loc"][0]), key.replace("_", "-"))
+        key = str(problem["loc"][0])
+        option = OPTIONS.get(key, key.replace("_", "-"))
         wanted = "Use letters, digits, dots and dashes" if key == "name" else problem["msg"]
         raise UserError(f"--{option} does not take {problem['input']!r}. {wanted}.") from error
     plan.require_known_data()

@@ -14,7 +14,7 @@ from pipelines.explanation.explaining import Explanation
 from pipelines.explanation.published import Published
 
 PHOTO_PIXELS = 640
-# Of matches between texts, and again of those with a photo.
+# This many matches between texts are shown, and as many again that involve a photo.
 PAIRINGS_SHOWN = 8
 
 
@@ -27,7 +27,8 @@ def write_explanations(path: Path, published: Published, explanations: Sequence[
 def _section(published: Published, explanation: Explanation) -> dict[str, Any]:
     pairings = explanation.pairings or []
     of_photos = [pairing for pairing in pairings if pairing.right.photo is not None][:PAIRINGS_SHOWN]
-    shown = [pairing for pairing in pairings if pairing.right.photo is None][:PAIRINGS_SHOWN] + of_photos
+    of_texts = [pairing for pairing in pairings if pairing.right.photo is None][:PAIRINGS_SHOWN]
+    shown = of_texts + of_photos
     regions = dict.fromkeys(spot for one in of_photos for spot in (one.left, one.right) if spot.region is not None)
     boxes = {spot: number for number, spot in enumerate(regions, 1)}
     return {
@@ -41,25 +42,25 @@ def _section(published: Published, explanation: Explanation) -> dict[str, Any]:
 
 
 def _pictures(photos: Sequence[Photo], boxes: dict[Spot, int], of_product: bool) -> list[dict[str, Any]]:
-    return [
-        {
-            "url": _url(photo),
-            "boxes": [
-                (number, photo.classes[spot.region], *(100 * photo.boxes[spot.region].clip(0, 1)).round(1).tolist())
-                for spot, number in boxes.items()
-                if (spot.of_product, spot.photo) == (of_product, place) and spot.region is not None
-            ],
-        }
-        for place, photo in enumerate(photos)
-    ]
+    """Returns each photo as a data URL, with its numbered boxes in percent of its size."""
+    pictures = []
+    for place, photo in enumerate(photos):
+        outlines = []
+        for spot, number in boxes.items():
+            if (spot.of_product, spot.photo) == (of_product, place) and spot.region is not None:
+                percents = (100 * photo.boxes[spot.region].clip(0, 1)).round(1).tolist()
+                outlines.append((number, photo.classes[spot.region], *percents))
+        pictures.append({"url": _url(photo), "boxes": outlines})
+    return pictures
 
 
 def _url(photo: Photo) -> str | None:
-    """Encoded anew, so that no EXIF, such as where it was taken, reaches the page."""
+    """Returns a thumbnail's data URL. It is encoded anew, so that no EXIF, such as a location, reaches the page."""
     try:
         image = decode(Path(photo.path))
     except BadPhotoError:
         return None
     image.thumbnail((PHOTO_PIXELS, PHOTO_PIXELS))
-    image.save(buffer := io.BytesIO(), "JPEG", quality=80)
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=80)
     return data_url(buffer.getvalue(), "image/jpeg")

@@ -24,7 +24,7 @@ TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": 
 
 
 def write_page(path: Path, template: str, synthetic: bool, script: str | None = None, **values: Any) -> None:
-    """`template` extends page.html, and `script` names a file beside it."""
+    """Renders a template to `path`. `template` extends page.html, and `script` names a file beside it."""
     code = (Path(__file__).parent / "templates" / script).read_text(encoding="utf-8") if script else ""
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     page = TEMPLATES.get_template(template).render(synthetic=synthetic, script=code, script_hash=digest, **values)
@@ -36,7 +36,7 @@ def data_url(content: bytes, kind: str) -> str:
 
 
 def figure_url(figure: "Figure") -> str:
-    """For an <img>. Its labels stay readable on a phone if it is at most 4.5 inches wide."""
+    """Returns a plot as an SVG data URL. Its labels stay readable on a phone if it is at most 4.5 inches wide."""
     buffer = io.BytesIO()
     figure.savefig(buffer, format="svg", bbox_inches="tight", metadata={"Date": None, "Creator": None})
     return data_url(buffer.getvalue(), "image/svg+xml")

@@ -9,7 +9,7 @@ from flows.reports.pages.rendering import write_page
 from model.metrics.evaluation import METRICS
 from pipelines.warehouse.report import Report, Rows, read_report
 
-# For the reviews, so that the page stays under 10 MB whatever the catalogue.
+# The reviews' share of the page, which keeps it under 10 MB whatever the catalogue.
 REVIEW_BYTES = 7_000_000
 FIELDS = ("review_id", "display_rank", "rank", "score", "rating", "votes", "title", "text", "why")
 NAMES = {"map": "MAP", "ndcg@3": "NDCG@3", "ndcg@5": "NDCG@5", "neighbour_accuracy": "Neighbour accuracy"}
@@ -34,12 +34,16 @@ def write_report(warehouse: Path, path: Path) -> None:
 
 
 def _products(reviews: Rows) -> list[dict[str, Any]]:
+    """Groups the reviews by product, stopping when they fill REVIEW_BYTES."""
     products: dict[str, dict[str, Any]] = {}
     room = REVIEW_BYTES
     for review in reviews:
-        row, product_id = [review[field] for field in FIELDS], review["product_id"]
+        row = [review[field] for field in FIELDS]
+        product_id = review["product_id"]
         new = {"id": product_id, "title": review["product_title"], "count": review["reviews"], "reviews": []}
-        room -= _size(row) + (0 if product_id in products else _size(new))
+        room -= _size(row)
+        if product_id not in products:
+            room -= _size(new)
         if room < 0:
             break
         products.setdefault(product_id, new)["reviews"].append(row)
@@ -47,14 +51,15 @@ def _products(reviews: Rows) -> list[dict[str, Any]]:
 
 
 def _size(value: Any) -> int:
-    """Within a page, JSON spells four characters with six."""
+    """Returns a value's size in bytes as JSON within a page, where each of <>&' is escaped as six characters."""
     text = json.dumps(value, ensure_ascii=False)
     return len(text.encode()) + 5 * sum(map(text.count, "<>&'"))
 
 
 def _lines(report: Report) -> dict[str, dict[str, Rows]]:
-    """By metric, then by baseline. The rankers that were used make one line, under the name `used`."""
+    """Groups the trend by metric, then by baseline. The rankers that were used make one line, named `used`."""
     lines: dict[str, dict[str, Rows]] = defaultdict(lambda: defaultdict(list))
     for row in report.trend:
-        lines[row["metric"]]["used" if row["is_used"] else row["ranker"]].append(row)
+        line = "used" if row["is_used"] else row["ranker"]
+        lines[row["metric"]][line].append(row)
     return lines

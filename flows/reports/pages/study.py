@@ -34,12 +34,17 @@ def write_study(path: Path, name: str, analyses: Sequence[Analysis], synthetic: 
 
 def scores_table(analyses: Sequence[Analysis]) -> Table:
     models = [model for model in analyses[0].models if model != "constant"]
-    rows = [[one.name, *(figure(one.score(model, "pearson")) for model in models)] for one in analyses]
+    rows = [["", *(NAMES[model] for model in models)]]
+    for analysis in analyses:
+        rows.append([analysis.name, *(figure(analysis.score(model, "pearson")) for model in models)])
     title = "Pearson's correlation with the label on test reviews (95% intervals)"
-    return title + "; BERT on a subsample" * ("bert" in models), [["", *(NAMES[model] for model in models)], *rows]
+    if "bert" in models:
+        title += "; BERT on a subsample"
+    return title, rows
 
 
 def _plots(analysis: Analysis) -> dict[str, str]:
+    """Returns a domain's plots as data URLs, by their captions."""
     plots = {}
     drawing, panel = _panel("Words", "Share of reviews, %")
     for name, shares in analysis.shapes.lengths.items():
@@ -68,7 +73,10 @@ def _panel(across: str, up: str) -> tuple[Figure, Axes]:
 
 
 def _band(panel: Axes, places: list[float] | list[str], rows: list[Row]) -> None:
-    values, lows, highs = ([row[column] for row in rows] for column in ("value", "ci_low", "ci_high"))
+    """Draws a line with its confidence band."""
+    values = [row["value"] for row in rows]
+    lows = [row["ci_low"] for row in rows]
+    highs = [row["ci_high"] for row in rows]
     panel.plot(places, values, "o-", color=COLOURS["helpful"])
     panel.fill_between(places, lows, highs, color=COLOURS["helpful"], alpha=0.15, linewidth=0)
     panel.set_ylim(bottom=0)
