@@ -11,12 +11,16 @@ LEAST_ITEMS = 8
 
 
 def agreement_rows(rankings: dict[str, dict[str, dict[str, float]]]) -> list[Row]:
-    """`rankings` gives, by kind of item and then by source, each item's worth. Pairs are compared on what both rank."""
+    """Returns the rank correlation of each pair of sources, over the items that both rank.
+
+    `rankings` gives each item's value, by kind of item and then by source.
+    """
     rows = []
     for items, sources in rankings.items():
         for first, second in combinations(sources, 2):
             shared = sorted(sources[first].keys() & sources[second].keys())
-            x, y = ([sources[source][item] for item in shared] for source in (first, second))
+            x = [sources[first][item] for item in shared]
+            y = [sources[second][item] for item in shared]
             if len(shared) >= LEAST_ITEMS and np.ptp(x) > 0 and np.ptp(y) > 0:
                 about = {"items": items, "first_source": first, "second_source": second, "compared": len(shared)}
                 rows.append(about | _spearman(x, y))
@@ -24,7 +28,7 @@ def agreement_rows(rankings: dict[str, dict[str, dict[str, float]]]) -> list[Row
 
 
 def _spearman(x: list[float], y: list[float]) -> Row:
-    """The interval is Fisher's, over the items, with the variance that Bonett and Wright give for ranks."""
+    """Returns Spearman's rho with Fisher's interval over the items, using Bonett and Wright's variance for ranks."""
     rho, p_value = stats.spearmanr(x, y)
     reach = stats.norm.ppf(0.975) * np.sqrt((1 + rho**2 / 2) / (len(x) - 3))
     low, high = np.tanh(np.arctanh(np.clip(rho, -1 + 1e-12, 1 - 1e-12)) + np.array([-reach, reach]))

@@ -46,7 +46,8 @@ class Bert(nn.Module):
         self.most_pieces = min(MOST_PIECES, getattr(self.encoder.config, "max_position_embeddings", 512) - 2)
 
     def forward(self, texts: Texts, attend: bool = False) -> tuple[Tensor, np.ndarray | None]:
-        tokens, starts = texts.tokens.to_pylist(), starts_of(texts.sizes)
+        tokens = texts.tokens.to_pylist()
+        starts = starts_of(texts.sizes)
         joined = [" ".join(tokens[start : start + size]) for start, size in zip(starts, texts.sizes, strict=True)]
         pieces = self.tokenizer(joined, truncation=True, max_length=self.most_pieces, return_offsets_mapping=True)
         order = np.argsort([len(text) for text in pieces["input_ids"]], kind="stable")
@@ -67,10 +68,14 @@ class Bert(nn.Module):
 
 
 def _by_token(lengths: np.ndarray, spans: list[tuple[int, int]], attention: np.ndarray) -> np.ndarray:
-    """A piece belongs to the token in which its last character stands. Special pieces belong to none."""
+    """Sums the word pieces' attention by token. Tokens that were cut off get NaN.
+
+    A piece belongs to the token that holds its last character. Special pieces belong to none.
+    """
     ends = np.array(spans)[:, 1]
     tokens = np.searchsorted(np.cumsum(lengths + 1) - 1, ends[ends > 0])
-    read, weights = np.bincount(tokens, attention[: len(ends)][ends > 0]), np.full(len(lengths), np.nan)
+    read = np.bincount(tokens, attention[: len(ends)][ends > 0])
+    weights = np.full(len(lengths), np.nan)
     weights[: len(read)] = read / max(read.sum(), np.finfo(float).tiny)
     return weights
 

@@ -16,7 +16,7 @@ LEAST_REVIEWS = 20
 def deletions(
     predict: Callable[[Texts], np.ndarray], texts: Texts, values: np.ndarray, weights: np.ndarray, most: int
 ) -> dict[str, np.ndarray]:
-    """The rows of the reviews that have such a pair of sentences, and how far each deletion lowers their value."""
+    """Returns the reviews that have such a pair of sentences, and how far each deletion lowers their prediction."""
     rows, tops, others = sentence_pairs(texts, weights)[:most].T
     if not len(rows):
         return {"rows": rows, "top": rows, "other": rows}
@@ -26,8 +26,9 @@ def deletions(
 
 
 def sentence_pairs(texts: Texts, weights: np.ndarray) -> np.ndarray:
-    """Rows of a review, its heaviest sentence and a random other one. Both were read to their end."""
-    random, cuts = np.random.default_rng(0), starts_of(texts.sentence_counts)[1:]
+    """Returns rows of a review, its heaviest sentence and a random other one. The model read both to their end."""
+    random = np.random.default_rng(0)
+    cuts = starts_of(texts.sentence_counts)[1:]
     sums = np.split(np.add.reduceat(weights, starts_of(texts.sentence_sizes)), cuts)
     pairs = []
     for row, (weight, sizes) in enumerate(zip(sums, np.split(texts.sentence_sizes, cuts), strict=True)):
@@ -35,13 +36,14 @@ def sentence_pairs(texts: Texts, weights: np.ndarray) -> np.ndarray:
         top = np.where(is_read, weight, -np.inf).argmax()
         # No shorter, or weights that only count tokens would pass.
         is_alike = (sizes >= sizes[top]) & (sizes <= MOST_LENGTH_RATIO * sizes[top])
-        if len(others := np.flatnonzero(is_read & is_alike & (np.arange(len(sizes)) != top))):
+        others = np.flatnonzero(is_read & is_alike & (np.arange(len(sizes)) != top))
+        if len(others):
             pairs.append((row, top, random.choice(others)))
     return np.array(pairs, np.int64).reshape(-1, 3)
 
 
 def deletion_rows(test: Reviews, by_model: dict[str, dict[str, np.ndarray]]) -> list[Row]:
-    """Attention has no sign, so the size of the change is compared too."""
+    """Tests the two deletions' difference for each model. Attention has no sign, so its size is compared too."""
     rows = []
     for model, found in by_model.items():
         if len(found["rows"]) < LEAST_REVIEWS:

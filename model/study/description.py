@@ -33,7 +33,8 @@ def domain_row(domain: Domain) -> Row:
     if dated.sum() >= LEAST_REVIEWS:
         ranks = (rankdata(domain[column][dated]) for column in ("age", "up_votes"))
         by_age = Bootstrap(domain["product_id"][dated]).correlation(*ranks)
-    words, helpful = words_in(domain), domain["helpful"]
+    words = words_in(domain)
+    helpful = domain["helpful"]
     return {
         "label": domain.label,
         "meaning": domain.meaning,
@@ -51,17 +52,23 @@ def domain_row(domain: Domain) -> Row:
 
 
 def contrast_rows(domain: Domain, features: Features) -> list[Row]:
-    """Each feature's rank correlation with the label within products, and for all but length, at equal length."""
+    """Returns each feature's rank correlation with the label within products.
+
+    Every feature outside the group `length` is compared at equal length.
+    """
     measures = [features.of(reviews.texts) for reviews in domain.splits]
     names, groups, _ = measures[0]
-    bootstrap, helpful = domain.bootstrap, domain["helpful"]
+    bootstrap = domain.bootstrap
+    helpful = domain["helpful"]
 
     def ranks(values: np.ndarray) -> np.ndarray:
         return rankdata(values) / len(values) - 0.5
 
     sizes = ranks(np.concatenate([reviews.texts.sizes for reviews in domain.splits]))
     curves = bootstrap.within(np.vander(sizes, 4)[:, :-1])
-    fitting, label, rows = np.linalg.pinv(curves), bootstrap.within(ranks(domain["value"])), []
+    fitting = np.linalg.pinv(curves)
+    label = bootstrap.within(ranks(domain["value"]))
+    rows = []
     for column, (name, group) in enumerate(zip(names, groups, strict=True)):
         values = np.concatenate([one.values[:, column] for one in measures])
         if (values != np.median(values)).sum() < LEAST_REVIEWS:
@@ -77,10 +84,13 @@ def contrast_rows(domain: Domain, features: Features) -> list[Row]:
 
 
 def shapes_of(domain: Domain) -> Shapes:
-    words, helpful, ages = words_in(domain).clip(1, WORD_EDGES[-1]), domain["helpful"], domain["age"]
+    words = words_in(domain).clip(1, WORD_EDGES[-1])
+    helpful = domain["helpful"]
+    ages = domain["age"]
     classes = {"helpful": helpful, "unhelpful": ~helpful}
     lengths = {name: np.histogram(words[among], WORD_EDGES)[0] / among.sum() for name, among in classes.items()}
-    dated, by_age = ~np.isnan(ages), []
+    dated = ~np.isnan(ages)
+    by_age = []
     if dated.sum() >= LEAST_REVIEWS:
         bins = np.searchsorted(np.quantile(ages[dated], np.arange(1, AGE_BINS) / AGE_BINS), ages)
         for number in np.unique(bins[dated]):

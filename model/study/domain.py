@@ -22,7 +22,7 @@ class LabelledTexts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Reviews:
-    """In the order of a hash of their ids, so the first few are a random sample."""
+    """One split's reviews, in the order of a hash of their ids, so that the first few are a random sample."""
 
     texts: Texts
     facts: pa.Table  # product_id, review_id, value, helpful, votes (behind the label), up_votes, age (days, or NaN)

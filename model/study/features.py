@@ -41,7 +41,7 @@ class Features:
         return self._measured[texts]
 
     def _measure(self, texts: Texts) -> Measures:
-        """Counts are rates, so that only the group `length` says outright how long a review is."""
+        """Computes the features. Counts become rates, so that only the group `length` tells a review's length."""
         tokens = texts.sizes + PRIOR_WORDS
         valences = np.array([self.lexicon.valences.get(word, 0) for word in texts.words.to_pylist()])
         written_words = _count(texts.written, r"\S+")
@@ -71,7 +71,7 @@ class Features:
 
 
 def _readability(texts: Texts) -> dict[str, np.ndarray]:
-    """The usual formulas for English. A syllable is a run of vowels, less a silent final e."""
+    """Applies the usual readability formulas for English. A syllable is a run of vowels, less a silent final e."""
     is_word = _count(texts.words, r"\pL") > 0
     letters = _count(texts.words, r"\pL").clip(max=LONGEST_WORD)
     vowel_runs = _count(texts.words, "[aeiouy]+") - _count(texts.words, "[^aeiouyl]e$")

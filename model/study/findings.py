@@ -21,11 +21,16 @@ def findings_of(analysis: Analysis) -> list[str]:
     model = analysis.about["chosen_model"]
     score = analysis.score(model, "pearson")
     (lead,) = analysis.rows("leads", model=model, baseline="length", sample="test", metric="pearson")
-    verdict = "no clear gap to" if not lead["is_significant"] else "ahead of" if lead["value"] > 0 else "behind"
+    if not lead["is_significant"]:
+        verdict = "no clear gap to"
+    elif lead["value"] > 0:
+        verdict = "ahead of"
+    else:
+        verdict = "behind"
     found = [
         f"The model that is best on dev, {NAMES[model]}, correlates {figure(score)} with the label on test: "
         f"{verdict} length alone, {figure(lead, '+')}.",
-        # Much of the first figure can be knowing which products draw votes.
+        # Much of the overall correlation can come from knowing which products draw votes.
         f"Among the reviews of one product, the correlation is {figure(analysis.score(model, 'pearson_within'))}.",
     ]
     ablations = analysis.rows("ablations", kind="group", metric="pearson")
@@ -41,6 +46,7 @@ def findings_of(analysis: Analysis) -> list[str]:
 
 
 def figure(row: Row, sign: str = "", digits: int = 2) -> str:
+    """Formats a row's value and interval, as "0.41 (0.38, 0.44)"."""
     if row["value"] is None:
         return "undefined"
     value, low, high = (f"{row[column]:{sign}z.{digits}f}" for column in ("value", "ci_low", "ci_high"))
@@ -48,7 +54,7 @@ def figure(row: Row, sign: str = "", digits: int = 2) -> str:
 
 
 def strongest(rows: list[Row], sign: int = 1, null: float = 0) -> list[Row]:
-    """The significant ones on one side of `null`, the furthest first."""
+    """Returns the significant rows on one side of `null`, the furthest first."""
     kept = [row for row in rows if row["is_significant"] and sign * (row["value"] - null) > 0]
     return sorted(kept, key=lambda row: -sign * row["value"])
 

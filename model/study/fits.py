@@ -42,32 +42,37 @@ class BertSample:
 
 
 def fit(model: str, domain: Domain, domains: Sequence[Domain], features: Features, bert: BertSample) -> Outcome:
+    """Fits the named model on `domain`, and evaluates it on the test reviews of all the `domains`."""
     train, dev = domain.train.labelled_texts, domain.dev.labelled_texts
     if model == "constant":
-        return _judged(lambda texts: np.tile([train.values.mean(), 0], (len(texts), 1)), dev, domain, domains)
+        return _evaluate(lambda texts: np.tile([train.values.mean(), 0], (len(texts), 1)), dev, domain, domains)
     if model in ("length", "svm"):
         svm = Svm(Design(features, train.texts), train, dev, GROUPS if model == "svm" else ["length"])
-        return _judged(svm.predict, dev, domain, domains) | (_ablations(svm, domain) if model == "svm" else {})
+        outcome = _evaluate(svm.predict, dev, domain, domains)
+        if model == "svm":
+            outcome |= _ablations(svm, domain)
+        return outcome
     if model == "tfidf":
         tfidf = Tfidf(train, dev)
-        return _weighed(tfidf.predict, tfidf.weigh, dev, domain, domains)
+        return _evaluate_with_weights(tfidf.predict, tfidf.weigh, dev, domain, domains)
     if model == "han":
         from model.study.han import fit_han
 
         network = fit_han(train, domain.dev.first(HAN_DEV_REVIEWS).labelled_texts)
-        return _weighed(network.predict, network.weigh, dev, domain, domains)
+        return _evaluate_with_weights(network.predict, network.weigh, dev, domain, domains)
     from model.study.bert import fit_bert
 
     dev = domain.dev.first(bert.dev).labelled_texts
     network = fit_bert(bert.encoder, domain.train.first(bert.train).labelled_texts, dev)
-    return _weighed(network.predict, network.weigh, dev, domain, domains, bert.test)
+    return _evaluate_with_weights(network.predict, network.weigh, dev, domain, domains, bert.test)
 
 
-def _judged(
+def _evaluate(
     predict: Predict, dev: LabelledTexts, domain: Domain, domains: Sequence[Domain], most: int | None = None
 ) -> Outcome:
-    """The classes are parted where dev's balanced accuracy is best."""
-    on_dev, on_tests = predict(dev.texts), {one.name: predict(one.test.first(most).texts) for one in domains}
+    """Predicts dev and every domain's test reviews. The class threshold maximises balanced accuracy on dev."""
+    on_dev = predict(dev.texts)
+    on_tests = {one.name: predict(one.test.first(most).texts) for one in domains}
     false_rate, true_rate, cuts = roc_curve(dev.helpful, on_dev[:, 1], drop_intermediate=False)
     # The first cut calls nothing helpful, which leaves precision undefined.
     cut = cuts[1:][(true_rate - false_rate)[1:].argmax()]
@@ -75,7 +80,7 @@ def _judged(
     return values | {"dev": on_dev[:, 0], "helpful": on_tests[domain.name][:, 1] >= cut}
 
 
-def _weighed(
+def _evaluate_with_weights(
     predict: Predict,
     weigh: Predict,
     dev: LabelledTexts,
@@ -83,14 +88,20 @@ def _weighed(
     domains: Sequence[Domain],
     most: int | None = None,
 ) -> Outcome:
-    outcome, texts = _judged(predict, dev, domain, domains, most), domain.test.first(most).texts
+    """Adds the test tokens' weights and the sentence deletions to what `_evaluate` returns."""
+    outcome = _evaluate(predict, dev, domain, domains, most)
+    texts = domain.test.first(most).texts
     weights = weigh(texts)
     deleted = deletions(predict, texts, outcome[f"test/{domain.name}"], weights, MOST_DELETIONS)
     return outcome | {"weights": weights} | {f"deletion/{name}": values for name, values in deleted.items()}
 
 
 def _ablations(whole: Svm, domain: Domain) -> Outcome:
-    train, dev, design, outcome = domain.train.labelled_texts, domain.dev.labelled_texts, whole.design, {}
+    """Refits the SVM without each group of features, with each group beside length, and without each category."""
+    train = domain.train.labelled_texts
+    dev = domain.dev.labelled_texts
+    design = whole.design
+    outcome = {}
     categories = [name for name in design.names if name in design.features.lexicon.names]
     progress = Progress("study", "ablations", len(GROUPS) + len(categories))
     for done, group in enumerate(GROUPS, 1):
@@ -98,7 +109,7 @@ def _ablations(whole: Svm, domain: Domain) -> Outcome:
         if group != "length":
             variants["added"] = Svm(design, train, dev, ["length", group])
         for change, svm in variants.items():
-            found = _judged(svm.predict, dev, domain, [domain])
+            found = _evaluate(svm.predict, dev, domain, [domain])
             outcome[f"{change}/{group}/values"] = found[f"test/{domain.name}"]
             outcome[f"{change}/{group}/helpful"] = found["helpful"]
         progress.reach(done)
@@ -112,4 +123,5 @@ def _ablations(whole: Svm, domain: Domain) -> Outcome:
 
 
 def part_of(outcome: Outcome, prefix: str) -> Outcome:
+    """Returns the entries whose keys start with `prefix`, without that prefix."""
     return {key.removeprefix(prefix): values for key, values in outcome.items() if key.startswith(prefix)}

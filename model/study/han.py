@@ -44,8 +44,10 @@ class Han(nn.Module):
         super().__init__()
         self.vocabulary = Vocabulary(train, WORDS)
         self.embedding = nn.Embedding.from_pretrained(_vectors(self.vocabulary, train), freeze=False)
-        self.words, self.sentences = Level(), Level()
-        self.dropout, self.head = nn.Dropout(DROPOUT), nn.Linear(SIZE, 2)
+        self.words = Level()
+        self.sentences = Level()
+        self.dropout = nn.Dropout(DROPOUT)
+        self.head = nn.Linear(SIZE, 2)
 
     def forward(self, texts: Texts, attend: bool = False) -> tuple[Tensor, np.ndarray | None]:
         numbers = sent((self.vocabulary.numbers(texts) - UNKNOWN).astype(np.int64), self.head.weight.device)
@@ -58,7 +60,10 @@ class Han(nn.Module):
 
 
 def _vectors(vocabulary: Vocabulary, train: Texts) -> Tensor:
-    """Latent semantic analysis of the training reviews, so that words of like use start alike. Row 0 is unknown."""
+    """Returns initial word vectors by latent semantic analysis, so that similar words start alike.
+
+    Row 0 is for unknown words.
+    """
     tfidf = vocabulary.tfidf(train)
     _, strengths, directions = randomized_svd(tfidf, min(SIZE, *tfidf.shape), random_state=0)
     found = nn.functional.normalize(torch.from_numpy(directions.T * strengths).float(), dim=1)

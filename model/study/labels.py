@@ -26,7 +26,7 @@ class Labels(NamedTuple):
 
 
 def labels_of(labelling: Labelling, up: np.ndarray, other: np.ndarray, is_train: np.ndarray) -> Labels:
-    """`other` holds the down votes, or Yelp's funny and cool ones, and NaN where they are unknown."""
+    """Labels reviews from their votes. `other` holds down votes, or Yelp's funny and cool ones, or NaN if unknown."""
     if labelling.kind in SHARES:
         votes = up + other
         shares = np.where(votes >= labelling.least_votes, up / np.fmax(votes, 1), np.nan)
@@ -34,14 +34,15 @@ def labels_of(labelling: Labelling, up: np.ndarray, other: np.ndarray, is_train:
         meaning = f"{SHARES[labelling.kind]}, for reviews with at least {labelling.least_votes} of these votes"
         return Labels(shares, shares > cut, votes, f"{meaning}; helpful means above {cut:.3g}")
     least = labelling.threshold or int(_even_cut(up[is_train])) + 1
-    helpful, enough = up >= least, f"at least {least} vote{'s' * (least != 1)}"
+    helpful = up >= least
+    enough = "at least 1 vote" if least == 1 else f"at least {least} votes"
     if labelling.kind == "threshold":
         return Labels(helpful.astype(float), helpful, up, f"1 for a helpful review, else 0; helpful means {enough}")
     return Labels(np.log2(1 + up), helpful, up, f"log2(1 + votes); helpful means {enough}")
 
 
 def _even_cut(values: np.ndarray) -> float:
-    """The value above which lies as near to half of them as their ties allow."""
+    """Returns the value that splits the values as nearly in half as their ties allow."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     if not len(distinct):
         return 0

@@ -18,7 +18,7 @@ INQUIRER_NOTES = ("Entry", "Source", "Othtags", "Defined")
 
 
 def _inquirer(lines: list[str]) -> Entries:
-    """A word with several senses, such as ABOUT#2, counts in its first."""
+    """Reads the General Inquirer. A word with several senses, such as ABOUT#2, counts in its first."""
     rows = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count), skipinitialspace=True)
     header = [name.strip() for name in next(rows)]
     if header[:1] != ["Entry"]:
@@ -69,7 +69,8 @@ FORMATS = {
 
 
 def read_lexicon(kind: str, path: Path) -> list[Category]:
-    form, words = FORMATS[kind], defaultdict(set)
+    form = FORMATS[kind]
+    words = defaultdict(set)
     try:
         content = path.read_bytes()
         content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content

@@ -55,7 +55,7 @@ class Lexicon:
         self._owners = np.repeat(np.arange(len(self.names)), [len(category.words) for category in self.categories])
 
     def members(self, words: pa.Array) -> sparse.csr_array:
-        """[words, categories], for distinct words."""
+        """Returns a [words, categories] matrix of which categories hold each word. The words must be distinct."""
         rows = pc.index_in(self._words, words).fill_null(-1).to_numpy()
         found = rows >= 0
         return sparse.csr_array(

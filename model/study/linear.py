@@ -16,7 +16,7 @@ class Pair(NamedTuple):
     spread: float
 
     def predict(self, inputs: Any) -> np.ndarray:
-        """[reviews, 2]: the label's value, and a margin that grows with the odds of being helpful."""
+        """Returns [reviews, 2]: the label's value, and a margin that grows with the odds of being helpful."""
         values = self.mean + self.spread * self.regressor.predict(inputs)
         return np.column_stack([values, self.classifier.decision_function(inputs)])
 

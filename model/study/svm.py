@@ -22,10 +22,11 @@ FURTHEST = 5  # standard deviations of a feature
 
 
 class Design:
-    """The features, scaled so that every group has about the same norm and none is penalised more."""
+    """The design matrix, scaled so that every group of features has about the same norm and the same penalty."""
 
     def __init__(self, features: Features, train: Texts) -> None:
-        self.features, measures = features, features.of(train)
+        self.features = features
+        measures = features.of(train)
         self._used = np.isin(measures.groups, GROUPS)
         self.names, self.groups = measures.names[self._used], measures.groups[self._used]
         self._scaler = StandardScaler().fit(measures.values[:, self._used])
@@ -51,8 +52,9 @@ class Svm:
         groups: Sequence[str] = GROUPS,
         like: "Svm | None" = None,
     ) -> None:
-        """`like` lends its costs, which are otherwise chosen on dev."""
-        self.design, self.groups = design, groups
+        """Fits the regressor and the classifier. They take their costs from `like`, or else choose them on dev."""
+        self.design = design
+        self.groups = groups
         if like:
             regressors, classifiers = [clone(like.pair.regressor)], [clone(like.pair.classifier)]
         else:
@@ -67,7 +69,7 @@ class Svm:
         return self.pair.predict(self.design.matrix(texts, self.groups))
 
     def values_without(self, feature: str | None, train: LabelledTexts, texts: Texts) -> np.ndarray:
-        """By a regressor that is fitted anew without one feature."""
+        """Refits the regressor without one feature, and returns its predictions for `texts`."""
         seen, unseen = (self.design.matrix(one, self.groups, feature) for one in (train.texts, texts))
         # A loss of one feature is small enough to drown in the usual tolerance.
         regressor = clone(self.pair.regressor).set_params(tol=1e-5)

@@ -24,7 +24,8 @@ class Texts:
 
     @classmethod
     def of(cls, reviews: pa.Table) -> Self:
-        written, titles = documents_of(reviews), sentences_of(reviews["title"].combine_chunks(), READING)
+        written = documents_of(reviews)
+        titles = sentences_of(reviews["title"].combine_chunks(), READING)
         return cls(written, sentences_of(written, READING), _tokens_in(titles))
 
     def __len__(self) -> int:
@@ -34,7 +35,7 @@ class Texts:
         return type(self)(self.written.take(rows), self.sentences.take(rows), self.title_sizes[rows])
 
     def without(self, sentences: np.ndarray) -> Self:
-        """Each review less its sentence of that number, for the models that read only tokens."""
+        """Removes the sentence of the given number from each review. Only the tokens change, and not `written`."""
         kept = np.ones(len(self.sentence_sizes), bool)
         kept[starts_of(self.sentence_counts) + sentences] = False
         offsets = np.append(0, np.cumsum(self.sentence_counts - 1))
@@ -43,7 +44,7 @@ class Texts:
 
     @cached_property
     def tokens(self) -> pa.Array:
-        """Of all the reviews, end to end. Token weights are in this order."""
+        """The tokens of all the reviews, end to end. Token weights are in this order."""
         return self.sentences.flatten().flatten()
 
     @cached_property
@@ -56,7 +57,7 @@ class Texts:
 
     @cached_property
     def sizes(self) -> np.ndarray:
-        """In tokens."""
+        """Each review's length in tokens."""
         return _tokens_in(self.sentences)
 
     @cached_property
@@ -78,7 +79,7 @@ class Texts:
         return self._encoded.indices.to_numpy()
 
     def by_word(self, values: np.ndarray) -> sparse.csr_array:
-        """[reviews, words]: the sum of the tokens' values."""
+        """Sums the tokens' values into a [reviews, words] matrix."""
         return sparse.csr_array((values, (self.owners, self.word_numbers)), (len(self), len(self.words)))
 
     @cached_property

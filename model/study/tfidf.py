@@ -27,9 +27,10 @@ class Tfidf:
         return self.pair.predict(self.vocabulary.tfidf(texts))
 
     def weigh(self, texts: Texts) -> np.ndarray:
-        """What each token adds to the predicted value. With the intercept, a review's weights add up to it."""
+        """Returns what each token adds to the prediction. With the intercept, a review's weights add up to it."""
         numbers = self.vocabulary.numbers(texts)
-        known, weights = numbers != UNKNOWN, np.zeros(len(numbers))
+        known = numbers != UNKNOWN
+        weights = np.zeros(len(numbers))
         if known.any():
             places = texts.owners[known], numbers[known]
             shares = self.vocabulary.tfidf(texts)[places] / self.vocabulary.counts(texts)[places]

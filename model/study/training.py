@@ -28,12 +28,17 @@ class Schedule(NamedTuple):
 
 
 class Attentive:
-    """The network maps Texts to [reviews, 2] outputs and, if asked, to each token's attention (NaN if unread)."""
+    """Trains an attention network when created, then predicts and weighs tokens with it.
+
+    The network maps Texts to [reviews, 2] outputs and, if asked, to each token's attention (NaN if unread).
+    """
 
     def __init__(
         self, build: Callable[[], nn.Module], schedule: Schedule, train: LabelledTexts, dev: LabelledTexts
     ) -> None:
-        self.mean, self.spread, self.device = train.values.mean(), train.values.std(), best_device()
+        self.mean = train.values.mean()
+        self.spread = train.values.std()
+        self.device = best_device()
         with torch.random.fork_rng():
             torch.manual_seed(0)
             self.network = build().to(self.device)
@@ -63,10 +68,13 @@ class Attentive:
         between_checks = min(in_epoch, schedule.most_steps_between_checks)
         optimiser = torch.optim.AdamW(self.network.parameters(), schedule.learning_rate, fused=True)
         rates = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda done: min(10 * (done + 1), steps - done) / steps)
-        progress, losses, best = Progress("study", "training steps", steps), [], None
+        progress = Progress("study", "training steps", steps)
+        losses = []
+        best = None
         for step, rows in zip(range(1, steps + 1), _batches(len(train.texts), in_epoch), strict=False):
             self.network.train()
-            self._loss(self.network(train.texts.take(rows))[0], train.values[rows], train.helpful[rows]).backward()
+            outputs, _ = self.network(train.texts.take(rows))
+            self._loss(outputs, train.values[rows], train.helpful[rows]).backward()
             nn.utils.clip_grad_norm_(self.network.parameters(), 1)
             optimiser.step()
             optimiser.zero_grad()
@@ -74,7 +82,8 @@ class Attentive:
             progress.reach(step)
             if step % between_checks == 0 or step == steps:
                 losses.append(self._loss(self._outputs(dev.texts), dev.values, dev.helpful).item())
-                if (checks_since_best := len(losses) - 1 - np.argmin(losses)) == 0:
+                checks_since_best = len(losses) - 1 - np.argmin(losses)
+                if checks_since_best == 0:
                     best = copy.deepcopy(self.network.state_dict())
                 elif checks_since_best >= PATIENCE:
                     break

@@ -13,14 +13,15 @@ UNKNOWN = -1
 class Vocabulary:
     def __init__(self, texts: Texts, size: int) -> None:
         reviews = np.bincount(texts.counts.indices)
-        self.words = texts.words.take(np.argsort(-reviews, kind="stable")[: np.clip((reviews > 1).sum(), 1, size)])
+        kept = np.clip((reviews > 1).sum(), 1, size)
+        self.words = texts.words.take(np.argsort(-reviews, kind="stable")[:kept])
         self._weighting = TfidfTransformer(sublinear_tf=True).fit(self.counts(texts))
 
     def __len__(self) -> int:
         return len(self.words)
 
     def numbers(self, texts: Texts) -> np.ndarray:
-        """For each token."""
+        """Returns each token's number in the vocabulary, or UNKNOWN."""
         return pc.index_in(texts.tokens, self.words).fill_null(UNKNOWN).to_numpy()
 
     def counts(self, texts: Texts) -> sparse.csr_array:

@@ -14,7 +14,7 @@ from model.study.domain import Reviews
 from model.study.lexicons import Lexicon
 from model.study.texts import PLACES
 
-# What fewer test reviews hold gets no lift.
+# A category, place or word that occurs in fewer test reviews gets no lift.
 LEAST_REVIEWS = 20
 LEAST_REVIEWS_OF_WORD = 10
 
@@ -22,8 +22,11 @@ LEAST_REVIEWS_OF_WORD = 10
 class Weights:
     def __init__(self, test: Reviews, weights: np.ndarray, model: str) -> None:
         """`weights` has one for each token, and NaN for those that the model did not read."""
-        self.test, self.is_signed, self.raw = test, model == "tfidf", weights
-        owners, sizes = test.texts.owners, np.abs(np.nan_to_num(weights))
+        self.test = test
+        self.is_signed = model == "tfidf"
+        self.raw = weights
+        owners = test.texts.owners
+        sizes = np.abs(np.nan_to_num(weights))
         totals = np.bincount(owners, sizes)[owners]
         self.is_read = ~np.isnan(weights) & (totals > 0)
         self.shares = np.nan_to_num(ratio(sizes, totals))
@@ -40,7 +43,7 @@ class Weights:
         return self._rows("position", PLACES, sparse.eye_array(len(PLACES), format="csr")[self.test.texts.places])
 
     def by_word(self) -> dict[str, Row]:
-        """Each common word's lift, and the mean of its weights."""
+        """Returns each common word's lift, and the mean of its weights."""
         texts = self.test.texts
         columns = (self.shares, self.even_shares, np.nan_to_num(self.raw), self.is_read)
         shares, even, sums, counts = (np.bincount(texts.word_numbers, column) for column in columns)
@@ -51,13 +54,16 @@ class Weights:
         }
 
     def _rows(self, kind: str, names: Sequence[str], members: sparse.csr_array) -> list[Row]:
-        """`members` is [tokens, names]."""
-        owners, bootstrap = self.test.texts.owners, self.test.bootstrap
+        """Returns a row for each name, ranked by lift and tested against 1. `members` is [tokens, names]."""
+        owners = self.test.texts.owners
+        bootstrap = self.test.bootstrap
         shares, even = (
             sparse.csr_array((values, (owners, np.arange(len(owners))))) @ members
             for values in (self.shares, self.even_shares)
         )
-        reviews, totals, even_totals = (even > 0).sum(0), bootstrap.totals(shares), bootstrap.totals(even)
+        reviews = (even > 0).sum(0)
+        totals = bootstrap.totals(shares)
+        even_totals = bootstrap.totals(even)
         effects = ratio(np.nan_to_num(self.raw) @ members, self.is_read @ members)
         rows = [
             {
