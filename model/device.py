@@ -1,4 +1,4 @@
-"""Where tensors are computed."""
+"""Chooses the device and the precision for tensors."""
 
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -10,7 +10,7 @@ from model.errors import UserError
 
 
 def best_device(wish: str = "auto") -> torch.device:
-    """`wish` is photos.device: auto, cpu or cuda."""
+    """Returns the device for `wish`, which is the setting photos.device: auto, cpu or cuda."""
     if wish == "cuda" and not torch.cuda.is_available():
         raise UserError(f"photos.device is cuda, but {why_no_gpu()}. Run on a machine with a GPU, or set it to auto.")
     if wish == "cpu" or not torch.cuda.is_available():
@@ -25,22 +25,25 @@ def why_no_gpu() -> str:
 
 
 def half_precision(device: torch.device) -> AbstractContextManager[Any]:
-    """On a GPU only."""
+    """Autocasts to float16 on a GPU, and does nothing on a CPU."""
     return torch.autocast("cuda", torch.float16, enabled=device.type == "cuda")
 
 
 def training_precision(device: torch.device) -> AbstractContextManager[Any]:
-    """On a GPU that has it, bfloat16: it has float32's range, so the loss needs no scaling."""
+    """Autocasts to bfloat16 on a GPU that has it. It has float32's range, so the loss needs no scaling."""
     enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.autocast("cuda", torch.bfloat16) if enabled else nullcontext()
 
 
 def full_precision(device: torch.device) -> AbstractContextManager[Any]:
-    """Suspends either of the above."""
+    """Suspends `half_precision` or `training_precision`."""
     return torch.autocast(device.type, enabled=False) if torch.amp.is_autocast_available(device.type) else nullcontext()
 
 
 def sent(array: np.ndarray, device: torch.device) -> torch.Tensor:
-    """From pinned memory a copy is only queued, so the host prepares the next batch while the GPU computes."""
+    """Copies an array to the device.
+
+    From pinned memory a copy is only queued, so the host prepares the next batch while the GPU computes.
+    """
     tensor = torch.from_numpy(array)
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)

@@ -12,6 +12,7 @@ KEY = pa.binary(16)
 
 
 def key_of(*pieces: bytes) -> bytes:
+    """Returns a 16-byte hash of the pieces. Each is prefixed by its length, so their boundaries count."""
     digest = hashlib.blake2b(digest_size=KEY.byte_width)
     for piece in pieces:
         digest.update(len(piece).to_bytes(8, "little"))
@@ -20,13 +21,16 @@ def key_of(*pieces: bytes) -> bytes:
 
 
 def keys_of(*columns: pa.Array) -> pa.Array:
-    """`key_of` each row of these binary columns, several times as fast."""
+    """Returns `key_of` each row of these binary columns, several times as fast as calling it."""
     pieces = []
     for column in columns:
         lengths = pa.py_buffer(pc.binary_length(column).to_numpy().astype("<u8"))
-        pieces += [pa.Array.from_buffers(pa.binary(8), len(column), [None, lengths]).cast(pa.binary()), column]
+        prefixes = pa.Array.from_buffers(pa.binary(8), len(column), [None, lengths]).cast(pa.binary())
+        pieces += [prefixes, column]
     rows = pc.binary_join_element_wise(*pieces, b"").to_pylist()
-    blake, size = hashlib.blake2b, KEY.byte_width
+    # Looked up once, outside the loop over rows.
+    blake = hashlib.blake2b
+    size = KEY.byte_width
     digests = b"".join([blake(row, digest_size=size).digest() for row in rows])
     return pa.Array.from_buffers(KEY, len(rows), [None, pa.py_buffer(digests)])
 
@@ -37,9 +41,10 @@ def file_key(path: Path) -> bytes:
 
 
 def fingerprint(*facts: object) -> str:
-    """A short name for JSON-like facts, such as a stage's version and settings."""
+    """Returns a short hash of JSON-like values, such as a stage's version and settings."""
     return key_of(json.dumps(facts, sort_keys=True).encode()).hex()[:16]
 
 
 def seeds_of(keys: list[bytes]) -> np.ndarray:
+    """Returns the first 8 bytes of each key as an integer seed."""
     return np.frombuffer(b"".join(key[:8] for key in keys), dtype="<u8")

@@ -22,28 +22,33 @@ class LabelSettings:
 
 
 def labels_of(votes: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """min(4, floor(log2(votes))) for each review, or null without votes."""
+    """Returns min(4, floor(log2(votes))) for each review, or null without votes."""
     least_votes = 2 ** np.arange(TOP_LABEL + 1)
     labels = np.searchsorted(least_votes, votes.fill_null(0).to_numpy(), side="right") - 1
     return pa.array(labels, pa.int8(), mask=labels == UNVOTED)
 
 
 def grades_of(labels: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """The labels, with UNVOTED as the grade below label 0."""
+    """Returns the labels as integers, with UNVOTED as the grade below label 0."""
     return labels.fill_null(UNVOTED).to_numpy().astype(np.int64)
 
 
 def votes_of(votes: pa.ChunkedArray, labels: pa.ChunkedArray) -> np.ndarray:
-    """The votes, or where a source brought labels of its own, the least votes that earn the label."""
+    """Returns the votes, or where a source brought labels of its own, the least votes that earn the label."""
     grades = grades_of(labels)
-    return np.where(grades_of(labels_of(votes)) == grades, votes.fill_null(0).to_numpy(), np.floor(2.0**grades))
+    label_follows_votes = grades_of(labels_of(votes)) == grades
+    return np.where(label_follows_votes, votes.fill_null(0).to_numpy(), np.floor(2.0**grades))
 
 
 def split_of(product_id: str, fold: int = 0, folds: int = 5) -> str:
-    """64/16/20 by a stable hash, so a product never changes sides.
+    """Returns a product's split: train, dev or test, 64/16/20 by a stable hash, so that it never changes.
 
     For cross-validation, each of the folds tests on another share of the products. A fifth of the others is dev.
     """
     percentile = int.from_bytes(key_of(b"split", product_id.encode())[:8], "little") % 100
     place = (percentile * folds + 100 * fold) % (100 * folds)
-    return "train" if place < 80 * (folds - 1) else "dev" if place < 100 * (folds - 1) else "test"
+    if place < 80 * (folds - 1):
+        return "train"
+    if place < 100 * (folds - 1):
+        return "dev"
+    return "test"

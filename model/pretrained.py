@@ -10,6 +10,7 @@ from model.errors import UserError, first_line
 
 @contextmanager
 def loading(what: str, remedy: str) -> Iterator[None]:
+    """Silences transformers, and turns any failure to load `what` into a UserError that ends with `remedy`."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:

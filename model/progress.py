@@ -16,6 +16,7 @@ class Progress:
         self.started = self.reported = time.monotonic()
 
     def reach(self, done: int) -> None:
+        """Logs that `done` units are finished, unless a line was logged in the last SECONDS_BETWEEN_LINES."""
         now = time.monotonic()
         if now - self.reported < SECONDS_BETWEEN_LINES:
             return

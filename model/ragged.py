@@ -4,28 +4,29 @@ import numpy as np
 
 
 def starts_of(sizes: np.ndarray) -> np.ndarray:
+    """Returns each group's first index: [2, 3] gives [0, 2]."""
     return np.cumsum(sizes) - sizes
 
 
 def owners_of(sizes: np.ndarray) -> np.ndarray:
-    """Each element's group: [2, 3] gives [0, 0, 1, 1, 1]."""
+    """Returns each element's group: [2, 3] gives [0, 0, 1, 1, 1]."""
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
 def positions_of(sizes: np.ndarray) -> np.ndarray:
-    """Each element's place in its group: [2, 3] gives [0, 1, 0, 1, 2]."""
+    """Returns each element's place in its group: [2, 3] gives [0, 1, 0, 1, 2]."""
     return np.arange(sizes.sum()) - np.repeat(starts_of(sizes), sizes)
 
 
 def padded_index(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """[groups, greatest size] element numbers, and which of them are real. Padding points at element 0."""
+    """Returns [groups, greatest size] element numbers, and a mask of the real ones. Padding points at element 0."""
     places = np.arange(sizes.max(initial=0))
     real = places < sizes[:, None]
     return np.where(real, starts[:, None] + places, 0), real
 
 
 def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """For each element, the mean of its group."""
+    """Returns, for each element, the mean of its group."""
     return (np.bincount(groups, values) / np.bincount(groups).clip(1))[groups]
 
 

@@ -1,4 +1,4 @@
-"""Sentences and tokens, by Arrow's regular expression kernels."""
+"""Splits texts into sentences and tokens, with Arrow's regular expression kernels."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -45,13 +45,13 @@ class TextSettings:
 
 
 def documents_of(table: pa.Table) -> pa.Array:
-    """Each row's title and text as one text."""
+    """Joins each row's title and text into one text."""
     texts = pc.binary_join_element_wise(table["title"].fill_null(""), table["text"].fill_null(""), "\n")
     return pc.utf8_trim(texts, "\n").combine_chunks()
 
 
 def sentences_of(texts: pa.Array, settings: TextSettings) -> pa.ListArray:
-    """Each text as a list of sentences, each a list of lower-case tokens. No sentence is empty."""
+    """Returns each text as a list of sentences, each a list of lower-case tokens. No sentence is empty."""
     texts = pc.utf8_slice_codeunits(texts, 0, settings.max_tokens * CHARACTERS_PER_TOKEN)
     texts = pc.utf8_lower(_normalised(texts.fill_null("")))
     for pattern, replacement in REWRITES:
@@ -72,7 +72,7 @@ def sentences_of(texts: pa.Array, settings: TextSettings) -> pa.ListArray:
 
 
 def _normalised(texts: pa.Array) -> pa.Array:
-    """NFKC. Arrow's utf8_normalize leaves accents decomposed, which files of word vectors never do."""
+    """Applies NFKC. Arrow's utf8_normalize leaves accents decomposed, which files of word vectors never do."""
     beyond_ascii = pc.invert(pc.string_is_ascii(texts))
     composed = [unicodedata.normalize("NFKC", text) for text in texts.filter(beyond_ascii).to_pylist()]
     return pc.replace_with_mask(texts, beyond_ascii, pa.array(composed, texts.type))

@@ -13,20 +13,25 @@ from model.premise.context import SentenceGRU
 
 
 def pooled(rows: Tensor, real: Tensor) -> Tensor:
-    """[documents, rows, size] to [documents, 2 x size]: the mean and the greatest value, or zeros without rows."""
+    """Pools [documents, rows, size] to [documents, 2 x size]: the mean and the maximum, or zeros without rows."""
     real = real[:, :, None]
     mean = (rows * real).sum(1) / real.sum(1).clamp(min=1)
-    return torch.cat([mean, rows.masked_fill(~real, -torch.inf).amax(1).where(real.any(1), 0)], dim=1)
+    maximum = rows.masked_fill(~real, -torch.inf).amax(1).where(real.any(1), 0)
+    return torch.cat([mean, maximum], dim=1)
 
 
 class PairHead(nn.Module):
+    """Scores each review by a two-layer perceptron on its product's vector and its own."""
+
     def __init__(self, size: int, settings: NetworkSettings) -> None:
         super().__init__()
         hidden = settings.shared_size
         self.layers = nn.Sequential(nn.Linear(2 * size, hidden), nn.ReLU(), nn.Linear(hidden, 1))
 
     def forward(self, documents: Tensor, batch: Batch) -> Tensor:
-        return self.layers(torch.cat([pick(documents, batch.product_of), documents[batch.products :]], dim=1))[:, 0]
+        products = pick(documents, batch.product_of)
+        reviews = documents[batch.products :]
+        return self.layers(torch.cat([products, reviews], dim=1))[:, 0]
 
 
 class DocumentGRU(Network):
@@ -41,9 +46,11 @@ class DocumentGRU(Network):
         self.words.calibrate(batch.text.items)
 
     def states(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """[documents, most tokens, size], and which are not padding."""
-        text, sizes = batch.text, batch.text.item_counts
-        return padded(pick(*self.context(self.words(text.vectors), text.rows, sizes[sizes > 0])), sizes)
+        """Returns the GRU's states as [documents, most tokens, size], and a mask of those that are not padding."""
+        text = batch.text
+        sizes = text.item_counts
+        states, rows = self.context(self.words(text.vectors), text.rows, sizes[sizes > 0])
+        return padded(pick(states, rows), sizes)
 
 
 class GruControl(DocumentGRU):

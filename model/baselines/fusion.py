@@ -25,7 +25,8 @@ class CrossAttention(nn.Module):
         self.fuse = nn.Sequential(nn.Linear(4 * size, size), nn.ReLU())
 
     def forward(self, own: Padded, other: Padded) -> Tensor:
-        (rows, real), (keys, real_keys) = own, other
+        rows, real = own
+        keys, real_keys = other
         seen = self.attention(rows, keys, keys, key_padding_mask=~real_keys, need_weights=False)[0]
         return pooled(self.fuse(torch.cat([rows, seen, rows * seen, rows - seen], dim=2)), real)
 
@@ -35,7 +36,8 @@ class Fusion(DocumentGRU):
         super().__init__(settings, inputs)
         size = settings.text_size
         self.uses_photos = inputs.region_size > 0
-        self.fusions = nn.ModuleList(CrossAttention(size, settings.heads) for _ in range(1 + 2 * self.uses_photos))
+        pair_count = 3 if self.uses_photos else 1
+        self.fusions = nn.ModuleList(CrossAttention(size, settings.heads) for _ in range(pair_count))
         fused = 2 * size * (1 + len(self.fusions))
         self.head = nn.Sequential(nn.Linear(fused, settings.shared_size), nn.ReLU(), nn.Linear(settings.shared_size, 1))
         if self.uses_photos:
@@ -61,7 +63,7 @@ class Fusion(DocumentGRU):
 
 
 def _by_review(documents: Padded, sizes: np.ndarray, batch: Batch) -> tuple[Padded, Padded]:
-    """Each review's product, and the review itself, with no more padding than that side needs."""
+    """Returns the rows of each review's product, and of the review, each with no more padding than it needs."""
 
     def side(which: np.ndarray) -> Padded:
         rows, real = (pick(part, which) for part in documents)

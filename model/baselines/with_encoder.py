@@ -28,7 +28,7 @@ class _Encoded(Network):
 
 
 class PremiseBert(_Encoded, Premise):
-    """The encoder's states have their context already, so a linear layer stands where the GRU stood."""
+    """PREMISE on an encoder. The encoder's states have their context already, so a linear layer replaces the GRU."""
 
     def __init__(self, settings: NetworkSettings, inputs: Inputs, encoder: Encoder) -> None:
         super().__init__(settings, inputs)
@@ -41,8 +41,9 @@ class PremiseBert(_Encoded, Premise):
         self.calibrate_regions(batch)
 
     def tokens(self, batch: Batch) -> Modality:
-        pieces = self.encoder(batch)[1]
-        return replace(pieces, vectors=self.projection(self.dropout(pieces.items)), rows=np.arange(len(pieces.rows)))
+        _, pieces = self.encoder(batch)
+        vectors = self.projection(self.dropout(pieces.items))
+        return replace(pieces, vectors=vectors, rows=np.arange(len(pieces.rows)))
 
 
 class BertCls(_Encoded):
@@ -52,4 +53,5 @@ class BertCls(_Encoded):
         self.head = PairHead(encoder.size, settings)
 
     def forward(self, batch: Batch, blank: np.ndarray | None = None) -> Tensor:
-        return self.head(self.encoder(batch)[0], batch)
+        cls_states, _ = self.encoder(batch)
+        return self.head(cls_states, batch)

@@ -18,13 +18,19 @@ DISAGREEING_STARS = 2
 def near_duplicates(
     sketches: np.ndarray, ratings: np.ndarray, products: np.ndarray, least_likeness: float
 ) -> np.ndarray:
-    """Reviews come by product, the best first. Likeness is the estimated Jaccard share of common runs."""
+    """Returns a mask of the reviews that repeat a better one. They must be sorted by product, the best first.
+
+    Likeness is the estimated Jaccard similarity of two reviews' runs.
+    """
     repeats = np.zeros(len(sketches), bool)
     waiting = np.flatnonzero((sketches != EMPTY).any(1))
     for _ in range(LEADERS):
         leads = np.diff(products[waiting], prepend=-1) != 0
-        leaders, waiting = waiting[leads][np.cumsum(leads) - 1][~leads], waiting[~leads]
-        own, other = sketches[waiting], sketches[leaders]
+        leader_of = waiting[leads][np.cumsum(leads) - 1]
+        leaders = leader_of[~leads]
+        waiting = waiting[~leads]
+        own = sketches[waiting]
+        other = sketches[leaders]
         filled = np.minimum(own, other) != EMPTY
         # One word can turn a verdict round, so a review that disagrees in stars must be the same throughout.
         disagrees = np.abs(ratings[waiting] - ratings[leaders]) >= DISAGREEING_STARS
@@ -36,11 +42,15 @@ def near_duplicates(
 
 
 def sketches_of(texts: pa.Array) -> np.ndarray:
-    """[texts, bins]: a run falls in the bin of its hash's top bits, and a bin keeps its least. No text fills none."""
+    """Returns MinHash sketches as [texts, bins].
+
+    A run falls in the bin of its hash's top bits, and each bin keeps its least hash. An empty text fills no bin.
+    """
     lowered = pc.utf8_lower(pc.utf8_slice_codeunits(texts, 0, CHARACTERS))
     letters = pc.replace_substring_regex(lowered, r"[\s\pP]+", "")
     rows, hashes = hashed_runs(pa.chunked_array([letters]), RUN_BYTES)
     sketches = np.full((len(texts), 2**BIN_BITS), EMPTY, np.uint16)
-    np.minimum.at(sketches.ravel(), (rows << BIN_BITS) + (hashes >> 32 - BIN_BITS), (hashes >> 8).astype(np.uint16))
+    cells = (rows << BIN_BITS) + (hashes >> (32 - BIN_BITS))
+    np.minimum.at(sketches.ravel(), cells, (hashes >> 8).astype(np.uint16))
     sketches[pc.binary_length(letters).to_numpy() == 0] = EMPTY
     return sketches

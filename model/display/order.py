@@ -30,12 +30,16 @@ class DisplaySettings:
 def display_ranks(
     reviews: pa.Table, products: np.ndarray, ages: np.ndarray, sketches: np.ndarray, settings: DisplaySettings
 ) -> np.ndarray:
-    """`reviews` holds whole products, numbered in order, each from its best score down. Ages are days, or NaN."""
+    """Returns each review's rank on its product's page, from 1, with near duplicates last.
+
+    `reviews` holds whole products, numbered in order, each from its best score down. Ages are days, or NaN.
+    """
     sizes = np.bincount(products)
     places = positions_of(sizes)
     scores = reviews["score"].to_numpy()
     ties = np.cumsum((places == 0) | (np.diff(scores, prepend=np.inf) != 0))
-    prior = np.exp(-PRIOR_SPREAD * ndtri((group_means(places.astype(float), ties) + 0.5) / sizes[products]))
+    quantiles = (group_means(places.astype(float), ties) + 0.5) / sizes[products]
+    prior = np.exp(-PRIOR_SPREAD * ndtri(quantiles))
 
     up, down = (reviews[name].fill_null(0).to_numpy().astype(float) for name in ("votes", "down_votes"))
     expected = _expected_votes(up, ages, products)
@@ -51,9 +55,10 @@ def display_ranks(
 
 
 def _expected_votes(votes: np.ndarray, ages: np.ndarray, products: np.ndarray) -> np.ndarray:
-    """The product's typical votes, in step with the square root of the age: they come early, then thin out.
+    """Returns the votes that a typical review of the same product and age would have.
 
-    A geometric mean, or one review that went viral would make every other old one look like a failure.
+    They grow with the square root of the age, since votes come early and then thin out. The product's mean is
+    geometric, or one review that went viral would make every other old one look like a failure.
     """
     dated = ~np.isnan(ages)
     exposure = np.where(dated, np.sqrt(ages + 1), 0)

@@ -47,8 +47,10 @@ class _Matrix(NamedTuple):
 
 
 def matches_of(network: Premise, examples: Examples) -> Iterator[Matches]:
+    """Yields each review's top matches, with what each adds to its logit."""
     network.eval()
-    weights, bias = network.head.weight[0].numpy(force=True).astype(float), network.head.bias.item()
+    weights = network.head.weight[0].numpy(force=True).astype(float)
+    bias = network.head.bias.item()
     blank = torch.nn.functional.normalize(network.blank_product, dim=1).numpy(force=True)
     learned = _Matrix(blank, [Row(LEARNED, None, 0)] * len(blank))
     for start in range(0, len(examples.reviews), BATCH_REVIEWS):
@@ -66,33 +68,40 @@ def matches_of(network: Premise, examples: Examples) -> Iterator[Matches]:
             pairs = [(text[product] if is_described else learned, text[review])]
             if photos:
                 pairs.append((text[review], photos[review]))
-                pairs += [(photos[product], photos[review])] if network.inputs.product_photos else []
+                if network.inputs.product_photos:
+                    pairs.append((photos[product], photos[review]))
             top = _top(pairs, weights)
             yield Matches(bias, top, FILL * weights[len(top) :].sum())
 
 
 def _top(pairs: list[tuple[_Matrix, _Matrix]], weights: np.ndarray) -> list[Match]:
+    """Returns the highest cosines over all the pairs, at most one for each of the head's weights."""
     found: list[tuple[Row, Row, float]] = []
     for left, right in pairs:
         cosines = left.vectors @ right.vectors.T
         best = np.argsort(-cosines, axis=None, kind="stable")[: len(weights)]
-        lefts, rights = (places.tolist() for places in np.divmod(best, max(1, len(right.rows))))
-        found += zip(
-            (left.rows[n] for n in lefts), (right.rows[n] for n in rights), cosines.flat[best].tolist(), strict=True
-        )
+        lefts, rights = np.divmod(best, max(1, len(right.rows)))
+        for left_row, right_row, cosine in zip(
+            lefts.tolist(), rights.tolist(), cosines.flat[best].tolist(), strict=True
+        ):
+            found.append((left.rows[left_row], right.rows[right_row], cosine))
     found.sort(key=lambda match: -match[2])
     return [Match(*match, match[2] * weight) for match, weight in zip(found, weights.tolist(), strict=False)]
 
 
 def _matrices(layers: MultiScale, modality: Modality, products: int, *sides: int) -> list[_Matrix]:
+    """Returns each document's matrix, with where each row came from. `sides` is the products', then the reviews'."""
     scales, outputs, items = layers.scales(modality)
     shared = layers.shared(list(scales.values()), len(modality.document_sizes))
-    vectors, points = shared.vectors.numpy(force=True), outputs.numpy(force=True)
+    vectors = shared.vectors.numpy(force=True)
+    points = outputs.numpy(force=True)
     on_host = {scale: (rows.numpy(force=True), owners) for scale, (rows, owners) in scales.items()}
     group_sizes = np.split(modality.group_sizes, starts_of(modality.document_sizes)[1:])
     matrices = []
     for document, own in enumerate(np.split(items, starts_of(modality.item_counts)[1:])):
-        side, group_of, rows = sides[document >= products], owners_of(group_sizes[document]), []
+        side = sides[0] if document < products else sides[1]
+        group_of = owners_of(group_sizes[document])
+        rows = []
         for scale, (centres, owners) in on_host.items():
             if scale in ("tokens", "regions"):
                 clusters = _clusters(centres[owners == document], points[own], layers.settings.cluster_size)
@@ -104,12 +113,17 @@ def _matrices(layers: MultiScale, modality: Modality, products: int, *sides: int
 
 
 def _clusters(centres: np.ndarray, points: np.ndarray, cluster_size: int) -> list[tuple[int, ...]]:
-    """In a short document, refinement draws single rows. In a long one, an item belongs to the nearest centre."""
+    """Returns the items of each refined row, the most central first.
+
+    In a short document, refinement draws single items. In a long one, an item belongs to the nearest centre.
+    """
     if len(centres) == 0:
         return []
     distances = np.square(centres).sum(1)[:, None] - 2 * centres @ points.T + np.square(points).sum(1)
-    is_clustered, nearest = len(points) > len(centres) * cluster_size, distances.argmin(0)
-    return [
-        tuple((order[nearest[order] == centre].tolist() if is_clustered else None) or order[:1].tolist())
-        for centre, order in enumerate(distances.argsort(axis=1))
-    ]
+    is_clustered = len(points) > len(centres) * cluster_size
+    nearest = distances.argmin(0)
+    clusters = []
+    for centre, order in enumerate(distances.argsort(axis=1)):
+        members = order[nearest[order] == centre].tolist() if is_clustered else []
+        clusters.append(tuple(members or order[:1].tolist()))
+    return clusters

@@ -35,7 +35,7 @@ class Pairing:
 
 
 def pairings_of(scorer: Scorer, product: Document, review: Document) -> list[Pairing] | None:
-    """The closest first. None if the ranker matches nothing."""
+    """Returns a review's matches, the closest first, or None if the ranker has no matching network."""
     found = matching_network(scorer.ranker)
     if found is None:
         return None
@@ -43,26 +43,31 @@ def pairings_of(scorer: Scorer, product: Document, review: Document) -> list[Pai
     examples = scorer.examples(product, [review])
     # An encoder's items are pieces of words, and not the tokens.
     names_words = not hasattr(network, "encoder")
-    sides = {
-        True: _Side(product, examples.products, examples, True, names_words),
-        False: _Side(review, examples.reviews, examples, False, names_words),
-    }
+    product_side = _Side(product, examples.products, examples, True, names_words)
+    review_side = _Side(review, examples.reviews, examples, False, names_words)
+
+    def spot_of(row: matches.Row) -> Spot:
+        is_of_review = row.side in (matches.REVIEW_TEXT, matches.REVIEW_PHOTOS)
+        return review_side.spot(row) if is_of_review else product_side.spot(row)
+
     pairings: dict[tuple[Spot, Spot], Pairing] = {}
     for match in next(matches.matches_of(network, examples)).top:
-        left, right = (
-            sides[row.side not in (matches.REVIEW_TEXT, matches.REVIEW_PHOTOS)].spot(row) for row in match[:2]
-        )
-        pairings.setdefault((left, right), Pairing(left, right, match.cosine, 0)).added += weight * match.added
+        left = spot_of(match.left)
+        right = spot_of(match.right)
+        pairing = pairings.setdefault((left, right), Pairing(left, right, match.cosine, 0))
+        pairing.added += weight * match.added
     return list(pairings.values())
 
 
 class _Side:
+    """Maps the rows of the product's or the review's matrix back to its sentences, words and regions."""
+
     def __init__(self, document: Document, row: pa.Table, examples: Examples, is_product: bool, names_words: bool):
         sentences = row["sentences"][0].as_py()
-        self.is_product, self.names_words = is_product, names_words
-        self.words = examples.words.take(
-            pa.array([token for one in sentences for token in one], pa.int32())
-        ).to_pylist()
+        self.is_product = is_product
+        self.names_words = names_words
+        tokens = [token for sentence in sentences for token in sentence]
+        self.words = examples.words.take(pa.array(tokens, pa.int32())).to_pylist()
         self.passages = passages_of(document.title, document.text)
         self.passage_of = passage_of_tokens(self.passages)
         self.first_tokens = starts_of(np.array([len(sentence) for sentence in sentences], int))

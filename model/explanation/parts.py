@@ -32,21 +32,27 @@ class Parts(NamedTuple):
 
 
 def parts_of(scorer: Scorer, product: Document, review: Document, stars: np.ndarray) -> Parts:
-    """`stars` holds the review's rating and the product's mean."""
+    """Returns the Shapley value of each passage, each photo and the stars.
+
+    `stars` holds the review's rating and the product's mean.
+    """
     passages = passages_of(review.title, review.text)
     count = len(passages)
     if isinstance(scorer.ranker, NetworkRanker):
-        # Or a passage would be credited for what it adds once earlier ones have made room for it.
+        # Passages past the token limit are left out, or they would be credited once earlier ones made room for them.
         owners = passage_of_tokens(passages)
-        count = owners[scorer.text.max_tokens - 1] + 1 if len(owners) > scorer.text.max_tokens else count
-    key, at_once = review.text_key, 1 + CHARACTERS_AT_ONCE // (len(review.whole) + 1000)
+        if len(owners) > scorer.text.max_tokens:
+            count = owners[scorer.text.max_tokens - 1] + 1
+    key = review.text_key
+    at_once = 1 + CHARACTERS_AT_ONCE // (len(review.whole) + 1000)
 
     def variant(case: np.ndarray) -> Document:
         photos = [photo for photo, is_kept in zip(review.photos, case[count:-1], strict=True) if is_kept]
         return Document(None, joined(passages[:count], case[:count]), photos, key)
 
     def scores_of(cases: np.ndarray) -> np.ndarray:
-        progress, scores = Progress("explain", "variants", len(cases)), []
+        progress = Progress("explain", "variants", len(cases))
+        scores = []
         for start in range(0, len(cases), at_once):
             some = cases[start : start + at_once]
             rated = np.where(some[:, -1:], stars, stars[[1, 1]])

@@ -23,7 +23,10 @@ class Passage(NamedTuple):
 
 
 def passages_of(title: str | None, text: str | None, most: int = MOST_PASSAGES) -> list[Passage]:
-    passages, text, start = [Passage(title, "\n", is_title=True)] if title else [], text or "", 0
+    """Splits a review into its title and its sentences, at most `most` passages in all."""
+    passages = [Passage(title, "\n", is_title=True)] if title else []
+    text = text or ""
+    start = 0
     for end in END.finditer(text):
         if len(passages) + 1 >= most:
             break
@@ -32,11 +35,13 @@ def passages_of(title: str | None, text: str | None, most: int = MOST_PASSAGES) 
             following = len(text) - len(text[end.end() :].lstrip())
             passages.append(Passage(text[start : end.end()], text[end.end() : following]))
             start = following
-    return [*passages, Passage(text[start:], "")] if start < len(text) else passages
+    if start < len(text):
+        passages.append(Passage(text[start:], ""))
+    return passages
 
 
 def joined(passages: Sequence[Passage], kept: Sequence[bool] | np.ndarray) -> str:
-    """Where passages drop out, the widest break among theirs stays, so paragraphs survive."""
+    """Joins the kept passages. Where some drop out, the widest break among theirs stays, so paragraphs survive."""
     pieces: list[str] = []
     for passage, is_kept in zip(passages, kept, strict=True):
         if is_kept:
@@ -52,8 +57,9 @@ def tokens_of(texts: Sequence[str]) -> list[list[str]]:
 
 
 def passage_of_tokens(passages: Sequence[Passage]) -> np.ndarray:
-    """For each token of the whole text, its passage."""
-    return np.repeat(np.arange(len(passages)), [len(tokens) for tokens in tokens_of([p.text for p in passages])])
+    """Returns the passage of each token of the whole text."""
+    sizes = [len(tokens) for tokens in tokens_of([passage.text for passage in passages])]
+    return np.repeat(np.arange(len(passages)), sizes)
 
 
 def shortened(text: str, most: int) -> str:

@@ -41,17 +41,24 @@ class Usage:
 
 
 def stems_of(texts: Sequence[str]) -> list[dict[str, str]]:
-    """Each text's words by their stems. Stems and stop words are English, and leave most other words as they are."""
-    words = ([token.partition("'")[0] for token in tokens] for tokens in tokens_of(texts))
-    return [{_stem(word): word for word in own if word not in STOPWORDS and _is_word(word)} for own in words]
+    """Returns each text's words by their stems. Stems and stop words are English; most other words are unchanged."""
+    found = []
+    for tokens in tokens_of(texts):
+        words = [token.partition("'")[0] for token in tokens]
+        found.append({_stem(word): word for word in words if word not in STOPWORDS and _is_word(word)})
+    return found
 
 
 def points_of(title: str | None, description: str | None, usage: Usage) -> list[Point]:
-    """A sentence is a point if it has a key word. Those are the rare words that this product's reviewers use most."""
+    """Returns the description's sentences that have a key word.
+
+    Key words are the rare words that this product's reviewers use most.
+    """
     sentences = list(dict.fromkeys(passage.text for passage in passages_of(None, description, MOST_POINTS)))
     described = [passage.text for text in usage.descriptions for passage in passages_of(None, text)]
     own_stems = stems_of(usage.own_reviews)
-    own, anywhere = _counts(own_stems), Counter[str]()
+    own = _counts(own_stems)
+    anywhere: Counter[str] = Counter()
     left_out = set(stems_of([title or ""])[0])  # Naming the product touches nothing.
     for texts in (usage.reviews, described):
         counts = _counts(stems_of(texts))
@@ -59,13 +66,14 @@ def points_of(title: str | None, description: str | None, usage: Usage) -> list[
         anywhere += counts
 
     def keyness(stem: str) -> float:
-        return (
-            math.sqrt(own[stem] + 0.1) * math.log((len(usage.reviews) + len(described) + 2) / (anywhere[stem] + 1)) ** 2
-        )
+        rarity = math.log((len(usage.reviews) + len(described) + 2) / (anywhere[stem] + 1))
+        return math.sqrt(own[stem] + 0.1) * rarity**2
 
     points = []
     for sentence, stems in zip(sentences, stems_of(sentences), strict=True):
-        if keys := sorted((stem for stem in stems if stem not in left_out), key=keyness, reverse=True)[:KEY_WORDS]:
+        candidates = [stem for stem in stems if stem not in left_out]
+        keys = sorted(candidates, key=keyness, reverse=True)[:KEY_WORDS]
+        if keys:
             touching = sum(any(stem in review for stem in keys) for review in own_stems)
             points.append(Point(sentence, {stem: stems[stem] for stem in keys}, touching / max(1, len(own_stems))))
     return points

@@ -20,7 +20,7 @@ class Shares(NamedTuple):
 
 
 def shapley(values_of: Callable[[np.ndarray], np.ndarray], parts: int) -> Shares:
-    """`values_of` takes a row for each case, which marks the parts that are present."""
+    """Estimates each part's Shapley value. `values_of` takes a row for each case, marking the parts present."""
     places = np.random.default_rng(0).random((ORDERS, parts)).argsort(axis=1)
     places = np.concatenate([places, parts - 1 - places])
     growing = places[:, None, :] < np.arange(parts + 1)[:, None]

@@ -10,6 +10,7 @@ from model.metrics.lists import RankedLists, ratio
 
 
 def average_precision(lists: RankedLists, relevant: int) -> np.ndarray:
+    """Returns each product's average precision. A review is relevant if its label is at least `relevant`."""
     hits = (lists.labels >= relevant).astype(float)
     here = np.arange(len(hits))
     hits_before = np.cumsum(hits) - hits

@@ -1,4 +1,4 @@
-"""One evaluation for every ranker: figures for each product, then means beside the baselines."""
+"""Evaluates every ranker the same way: metrics for each product, then their means beside the baselines'."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -24,7 +24,7 @@ COMPARISONS = pa.schema({**_SCOPE, "baseline": pa.string(), "difference": pa.flo
 
 
 def judged(products: np.ndarray, labels: np.ndarray, count: int, relevant: int) -> np.ndarray:
-    """Which products have both a relevant and an irrelevant review among these labelled ones."""
+    """Returns a mask of the products that have both a relevant and an irrelevant review among these."""
     hits = labels >= relevant
     return (np.bincount(products, hits, count) > 0) & (np.bincount(products, ~hits, count) > 0)
 
@@ -32,19 +32,19 @@ def judged(products: np.ndarray, labels: np.ndarray, count: int, relevant: int) 
 def list_metrics(
     products: np.ndarray, labels: np.ndarray, scores: np.ndarray, count: int, relevant: int
 ) -> dict[str, np.ndarray]:
-    """MAP and NDCG for each product, from labelled reviews. NaN where a product is not judged."""
+    """Returns MAP and NDCG for each product, from labelled reviews. They are NaN where a product is not judged."""
     lists = RankedLists(products, labels, scores, count)
-    figures = {
+    metrics = {
         "map": average_precision(lists, relevant),
         "ndcg@3": ndcg(lists, relevant, 3),
         "ndcg@5": ndcg(lists, relevant, 5),
     }
     is_judged = judged(products, labels, count, relevant)
-    return {name: np.where(is_judged, values.clip(0, 1), np.nan) for name, values in figures.items()}
+    return {name: np.where(is_judged, values.clip(0, 1), np.nan) for name, values in metrics.items()}
 
 
 def product_metrics(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
-    """A row for each product and metric that can be judged, with a column for the ranker and each baseline.
+    """Returns a row for each product and metric that is defined, with a column for the ranker and each baseline.
 
     `reviews` holds whole products: product_id, review_id, split, posted_at, label, length and score.
     """
@@ -59,11 +59,12 @@ def product_metrics(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
     dated = pc.is_valid(reviews["posted_at"]).to_numpy()
 
     columns = {}
-    scorers = {name: scorer(reviews) for name, scorer in BASELINES.items()}
-    for name, scores in {**scorers, ranker: reviews["score"].to_numpy()}.items():
-        figures = list_metrics(products[voted], grades[voted], scores[voted], count, relevant)
-        figures["neighbour_accuracy"] = neighbour_accuracy(products[dated], grades[dated], scores[dated], count)
-        columns[name] = np.concatenate([figures[metric] for metric in METRICS])
+    scores_by_ranker = {name: scorer(reviews) for name, scorer in BASELINES.items()}
+    scores_by_ranker[ranker] = reviews["score"].to_numpy()
+    for name, scores in scores_by_ranker.items():
+        metrics = list_metrics(products[voted], grades[voted], scores[voted], count, relevant)
+        metrics["neighbour_accuracy"] = neighbour_accuracy(products[dated], grades[dated], scores[dated], count)
+        columns[name] = np.concatenate([metrics[metric] for metric in METRICS])
 
     table = reviews.select(["product_id", "split"]).take(np.tile(firsts, len(METRICS)))
     table = table.append_column("metric", pa.array(np.repeat(METRICS, count), pa.string()))
@@ -73,16 +74,17 @@ def product_metrics(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
 
 
 def means(figures: pa.Table, ranker: str) -> pa.Table:
-    rows = [
-        {"ranker": name, **scope, **estimate(group[name].to_numpy())._asdict()}
-        for scope, group in _groups(figures)
-        for name in dict.fromkeys((ranker, *BASELINES))
-    ]
+    """Averages `product_metrics` by split and metric, with intervals, for the ranker and each baseline."""
+    rows = []
+    for scope, group in _groups(figures):
+        for name in dict.fromkeys((ranker, *BASELINES)):
+            mean = estimate(group[name].to_numpy())
+            rows.append({"ranker": name, **scope, **mean._asdict()})
     return pa.Table.from_pylist(rows, MEANS)
 
 
 def comparisons(figures: pa.Table, ranker: str) -> pa.Table:
-    """The ranker's lead over each baseline, with an interval paired by product."""
+    """Returns the ranker's lead over each baseline, with an interval paired by product."""
     rows = []
     for scope, group in _groups(figures):
         for baseline in BASELINES:
@@ -94,14 +96,14 @@ def comparisons(figures: pa.Table, ranker: str) -> pa.Table:
 
 
 def mean_metrics(figures: pa.Table, ranker: str) -> dict[str, float]:
-    """The ranker's mean of each metric, over all the rows."""
+    """Returns the ranker's mean of each metric, over all the rows."""
     found = figures.group_by("metric", use_threads=False).aggregate([(ranker, "mean")])
     return dict(zip(*found.to_pydict().values(), strict=True))
 
 
-def _groups(figures: pa.Table) -> Iterator[tuple[dict[str, Any], pa.Table]]:
+def _groups(metrics: pa.Table) -> Iterator[tuple[dict[str, Any], pa.Table]]:
     for split in SPLITS:
         for metric in METRICS:
-            group = figures.filter((pc.field("split") == split) & (pc.field("metric") == metric))
+            group = metrics.filter((pc.field("split") == split) & (pc.field("metric") == metric))
             if len(group):
                 yield {"split": split, "metric": metric}, group

@@ -16,11 +16,17 @@ class Estimate(NamedTuple):
 
 
 def estimate(figures: np.ndarray) -> Estimate:
-    """For a paired comparison of two rankers, pass their differences product by product."""
+    """Returns the mean of per-product values, with its interval.
+
+    For a paired comparison of two rankers, pass their differences product by product.
+    """
     # Sorted, so that the order in which products were read cannot move the interval.
-    figures = np.sort(figures)
+    values = np.sort(figures)
     random = np.random.default_rng(0)
-    blocks = np.array_split(np.arange(RESAMPLES), min(RESAMPLES, 1 + RESAMPLES * len(figures) // DRAWS_AT_ONCE))
-    means = np.concatenate([random.choice(figures, (len(block), len(figures))).mean(1) for block in blocks])
-    low, high = np.quantile(means, [0.025, 0.975])
-    return Estimate(float(figures.mean()), float(low), float(high), len(figures))
+    block_count = min(RESAMPLES, 1 + RESAMPLES * len(values) // DRAWS_AT_ONCE)
+    means = []
+    for block in np.array_split(np.arange(RESAMPLES), block_count):
+        resamples = random.choice(values, (len(block), len(values)))
+        means.append(resamples.mean(1))
+    low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
+    return Estimate(float(values.mean()), float(low), float(high), len(values))

@@ -24,7 +24,7 @@ class RankedLists:
         self.tie_start = starts_of(sizes)[self.ties]
 
     def tie_sum(self, values: np.ndarray) -> np.ndarray:
-        """For each review, the sum over the reviews that it ties with, itself included."""
+        """Returns, for each review, the sum over the reviews that it ties with, itself included."""
         return np.bincount(self.ties, values)[self.ties]
 
     def product_sum(self, values: np.ndarray) -> np.ndarray:
@@ -32,5 +32,5 @@ class RankedLists:
 
 
 def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    """NaN where there is nothing to divide by."""
+    """Divides elementwise, giving NaN where the divisor is not positive."""
     return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)

@@ -13,16 +13,20 @@ NEIGHBOURS = 5
 
 
 def neighbour_accuracy(products: np.ndarray, grades: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
-    """Reviews come sorted by product, then date. NaN for a product that lacks either kind of pair."""
+    """Returns each product's accuracy, or NaN if it lacks either kind of pair.
+
+    The reviews must be sorted by product, then date.
+    """
     older = np.repeat(np.arange(len(products)), NEIGHBOURS)
     newer = older + np.tile(np.arange(1, NEIGHBOURS + 1), len(products))
     paired = newer < np.searchsorted(products, products, side="right")[older]
-    older, newer = older[paired], newer[paired]
+    older = older[paired]
+    newer = newer[paired]
 
     truth = np.sign(grades[older] - grades[newer])
     right = (1 + truth * np.sign(scores[older] - scores[newer])) / 2
-    shares = [
-        ratio(np.bincount(products[older], right * kind, count), np.bincount(products[older], kind, count))
-        for kind in (truth > 0, truth < 0)
-    ]
-    return (shares[0] + shares[1]) / 2
+
+    def accuracy(among: np.ndarray) -> np.ndarray:
+        return ratio(np.bincount(products[older], right * among, count), np.bincount(products[older], among, count))
+
+    return (accuracy(truth > 0) + accuracy(truth < 0)) / 2

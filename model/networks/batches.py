@@ -1,4 +1,4 @@
-"""Examples as the network's input: no padding, with sizes kept on the host."""
+"""Turns examples into a network's input. Nothing is padded, and sizes are kept on the host."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class Modality:
     """Tokens in sentences, or regions in photos, for every document of a batch."""
 
     vectors: Tensor  # [rows, size], in any order. The tokens of one word share a row
-    rows: np.ndarray  # each item's
+    rows: np.ndarray  # each item's row in `vectors`
     group_sizes: np.ndarray  # items in each sentence or photo
     document_sizes: np.ndarray  # sentences or photos in each document
     seeds: np.ndarray  # one for each document, for the refinement's random rows
@@ -30,24 +30,25 @@ class Modality:
 
     @property
     def item_counts(self) -> np.ndarray:
-        """Tokens or regions in each document."""
+        """The number of tokens or regions in each document."""
         sizes = self.document_sizes
         return np.bincount(owners_of(sizes), self.group_sizes, len(sizes)).astype(np.int64)
 
 
 @dataclass(frozen=True)
 class Batch:
-    """The documents are `products` products followed by their reviews."""
+    """A batch of documents: first `products` products, then their reviews."""
 
     text: Modality
     photos: Modality
     products: int
-    product_of: np.ndarray
+    product_of: np.ndarray  # each review's product
     words: pa.Array
     word_of: np.ndarray  # for each token
 
     @property
     def reviews(self) -> np.ndarray:
+        """The reviews' numbers among the documents."""
         return self.products + np.arange(len(self.product_of))
 
     @property
@@ -56,12 +57,14 @@ class Batch:
 
     @property
     def regions(self) -> tuple[Tensor, Tensor]:
-        """The products' and the reviews'."""
-        items, boundary = self.photos.items, self.photos.item_counts[: self.products].sum()
+        """The products' region features, and the reviews'."""
+        items = self.photos.items
+        boundary = self.photos.item_counts[: self.products].sum()
         return items[:boundary], items[boundary:]
 
 
 def batch_of(examples: Examples, reviews: np.ndarray, device: torch.device) -> Batch:
+    """Builds a batch of these reviews and their products on the device."""
     products, product_of = np.unique(examples.product_of[reviews], return_inverse=True)
     documents = pa.concat_tables([examples.products.take(products), examples.reviews.take(reviews)])
     return Batch(

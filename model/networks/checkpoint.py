@@ -1,4 +1,4 @@
-"""All that an interrupted training needs to go on as if it had never stopped, in one safetensors file."""
+"""Saves all that an interrupted training needs to resume exactly, in one safetensors file."""
 
 import hashlib
 import json
@@ -19,16 +19,16 @@ FILE = "checkpoint.safetensors"
 
 @dataclass
 class TrainingState:
-    """How far a training has come. The step also tells its place among the windows."""
+    """How far a training has come. The step also determines which window is next."""
 
     step: int = 0
     finished: bool = False
     best_step: int = 0
-    best_figures: list[float] = field(default_factory=list)  # of that step's dev check, the merit first
+    best_figures: list[float] = field(default_factory=list)  # that step's dev metrics, the selection metric first
 
 
 class Checkpoint:
-    """Making one puts the network and the generators back as they were last saved in `folder`, if they were."""
+    """A training's saved state. Creating one restores the network and the random generators from `folder`."""
 
     def __init__(self, folder: Path | None, network: Network, random: np.random.Generator) -> None:
         self.folder = folder
@@ -41,6 +41,7 @@ class Checkpoint:
             self._resume(folder / FILE)
 
     def save(self, optimiser: torch.optim.Optimizer) -> None:
+        """Writes the checkpoint atomically. Without a folder, it does nothing."""
         if self.folder is None:
             return
         from safetensors.torch import save
@@ -50,12 +51,11 @@ class Checkpoint:
             generators["cuda"] = torch.cuda.get_rng_state()
         parts = {"weights": self.network.state_dict(), "best": self.best_weights, "random": generators}
         parts |= {str(number): moments for number, moments in optimiser.state_dict()["state"].items()}
-        # Copied, because an encoder may tie two weights, and the format refuses shared memory.
-        tensors = {
-            f"{part}/{name}": tensor.cpu().contiguous().clone()
-            for part, named in parts.items()
-            for name, tensor in named.items()
-        }
+        tensors = {}
+        for part, named in parts.items():
+            for name, tensor in named.items():
+                # Copied, because an encoder may tie two weights, and the format refuses shared memory.
+                tensors[f"{part}/{name}"] = tensor.cpu().contiguous().clone()
         saved = json.dumps({"standing": asdict(self.state), "random": self.random.bit_generator.state})
         self.folder.mkdir(parents=True, exist_ok=True)
         unfinished = self.folder / f"{FILE}.part"
@@ -76,7 +76,8 @@ class Checkpoint:
         except (SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
             log.warning("train: starting afresh, since the checkpoint %s cannot be used: %s", path, error)
             return
-        self.state, self.best_weights = state, parts.get("best", {})
+        self.state = state
+        self.best_weights = parts.get("best", {})
         self.moments = {int(part): moments for part, moments in parts.items() if part.isdigit()}
         self.network.load_state_dict(parts["weights"])
         self.random.bit_generator.state = saved["random"]
@@ -87,10 +88,12 @@ class Checkpoint:
 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Tensor]]]:
+    """Returns a checkpoint's JSON state and its tensors by part. Raises ValueError if it is damaged."""
     from safetensors import safe_open
 
     with safe_open(path, "pt") as file:
-        notes, names = file.metadata() or {}, file.keys()
+        notes = file.metadata() or {}
+        names = file.keys()
         # Copied out of the mapped file, which the next save replaces.
         tensors = {name: file.get_tensor(name).clone() for name in names}
     if notes.get("digest") != _digest(notes.get("state", ""), tensors):
@@ -103,7 +106,7 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Tensor]]]:
 
 
 def _digest(saved: str, tensors: dict[str, Tensor]) -> str:
-    """The format itself notices a file that is cut short, but not a changed byte."""
+    """Returns a checksum. The format itself detects a truncated file, but not a changed byte."""
     digest = hashlib.sha256(saved.encode())
     for name, tensor in sorted(tensors.items()):
         digest.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode())

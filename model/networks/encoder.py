@@ -1,5 +1,6 @@
 """A Hugging Face encoder in place of word vectors. It reads the tokens that the other networks read."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -49,7 +50,7 @@ class Encoder(nn.Module):
 
     @classmethod
     def unweighted(cls, folder: Path) -> Self:
-        """As `save` left it. The caller loads the weights."""
+        """Builds the encoder that `save` described, with random weights. The caller loads the trained ones."""
         network = transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(folder))
         return cls(network, transformers.AutoTokenizer.from_pretrained(folder), 0)
 
@@ -58,12 +59,13 @@ class Encoder(nn.Module):
         self.tokenizer.save_pretrained(folder)
 
     def groups_within(self, network: nn.Module) -> list[dict[str, Any]]:
+        """Returns the optimiser's parameter groups for `network`, giving this encoder its own learning rate."""
         own = set(self.parameters())
         others = [parameter for parameter in network.parameters() if parameter not in own]
         return [{"params": others}, {"params": list(self.parameters()), "lr": self.learning_rate}]
 
     def forward(self, batch: Batch) -> tuple[Tensor, Modality]:
-        """Each document's [CLS] state, and the states of its word pieces, grouped by sentence."""
+        """Returns each document's [CLS] state, and the states of its word pieces, grouped by sentence."""
         text = batch.text
         offsets = np.append(0, np.cumsum(text.group_sizes))
         sentences = pc.binary_join(pa.ListArray.from_arrays(offsets, batch.tokens), " ")
@@ -87,10 +89,12 @@ class Encoder(nn.Module):
         return pick(states, starts), text
 
     def _states(self, pieces: list[list[int]]) -> tuple[Tensor, np.ndarray]:
-        """All the states, with padding among them, and the row at which each text starts."""
+        """Returns all the texts' states, padding included, and the row at which each text starts."""
         order = np.argsort([len(text) for text in pieces], kind="stable")
-        states, starts, filled = [], np.zeros(len(pieces), np.int64), 0
-        for texts in np.array_split(order, -(-len(order) // TEXTS_AT_ONCE)):
+        states = []
+        starts = np.zeros(len(pieces), np.int64)
+        filled = 0
+        for texts in np.array_split(order, math.ceil(len(order) / TEXTS_AT_ONCE)):
             padded = self.tokenizer.pad({"input_ids": [pieces[text] for text in texts]}, return_tensors="pt")
             found = self.network(**padded.to(self.network.device)).last_hidden_state
             starts[texts] = filled + found.shape[1] * np.arange(len(texts))

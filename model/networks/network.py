@@ -1,4 +1,4 @@
-"""What training and scoring need of a network."""
+"""The base class of the networks: the interface that training and scoring use."""
 
 from pathlib import Path
 from typing import Any
@@ -27,21 +27,21 @@ class Network(nn.Module):
 
     @property
     def pairs(self) -> list[str]:
-        """What is matched with what, in words."""
+        """Describes, in words, which inputs are matched with which."""
         return []
 
     def calibrate(self, batch: Batch) -> None:
         """Fixes constants from some training data, before the first step."""
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        """For the optimiser. A group may have a learning rate of its own."""
+        """Returns the optimiser's parameter groups. A group may have a learning rate of its own."""
         return [{"params": list(self.parameters())}]
 
     def save_extras(self, folder: Path) -> None:
-        """Whatever but settings and weights is needed to build the network again."""
+        """Saves whatever is needed to rebuild the network, besides its settings and weights."""
 
     def forward(self, batch: Batch, blank: np.ndarray | None = None) -> Tensor:
-        """A logit for each review. `blank` marks products whose text training may hide."""
+        """Returns a logit for each review. `blank` marks the products whose text training may hide."""
         raise NotImplementedError
 
 
@@ -62,5 +62,5 @@ class Standardise(nn.Module):
             self.spread = (items - self.mean).square().mean().sqrt().clamp(min=1e-3)
 
     def forward(self, items: Tensor) -> Tensor:
-        # Without any item, a batch cannot know their size.
+        # The view gives an empty batch its width, which it cannot know without any item.
         return (items.view(len(items), len(self.mean)) - self.mean) / self.spread

@@ -1,4 +1,6 @@
-"""Logits for any number of reviews, in batches."""
+"""Scores any number of reviews with a network, in batches."""
+
+import math
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +21,7 @@ GPU_FACTOR = 8
 
 
 def logits_of(network: Network, examples: Examples, batch_reviews: int | None = None) -> np.ndarray:
+    """Returns each review's logit, in the order of `examples`."""
     network.eval()
     logits = np.empty(len(examples.reviews), np.float32)
     if len(logits) == 0:
@@ -33,19 +36,20 @@ def logits_of(network: Network, examples: Examples, batch_reviews: int | None = 
 
 
 def _batches(examples: Examples, most_reviews: int, tokens: int) -> list[np.ndarray]:
+    """Splits the reviews into batches of at most `most_reviews` reviews and about `tokens` tokens."""
     # By product, so that each is encoded about once; then by length, so that little is padded.
     costs = _costs(examples.reviews)
     order = np.lexsort((costs, examples.product_of))
     products, firsts = np.unique(examples.product_of[order], return_index=True)
     costs[order[firsts]] += _costs(examples.products)[products]
-    return [
-        reviews
-        for stretch in within(order, costs, tokens)
-        for reviews in np.array_split(stretch, -(-len(stretch) // most_reviews))
-    ]
+    batches = []
+    for stretch in within(order, costs, tokens):
+        batches += np.array_split(stretch, math.ceil(len(stretch) / most_reviews))
+    return batches
 
 
 def _costs(documents: pa.Table) -> np.ndarray:
+    """Returns the memory that each document takes, counted in tokens."""
     return _items(documents["sentences"]) + REGION_TOKENS * _items(documents["photos"])
 
 

@@ -65,6 +65,7 @@ class TrainingSettings:
             raise ValueError(f"positive_label must be from 1 to {TOP_LABEL}")
 
     def least_positive(self, relevant: int) -> int:
+        """Returns the lowest label that counts as positive in training."""
         return self.positive_label or relevant
 
 

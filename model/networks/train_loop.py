@@ -24,12 +24,12 @@ from model.progress import Progress, log
 CALIBRATION_REVIEWS = 2000
 
 N = TypeVar("N", bound=Network)
-# Figures on dev, and the same in words. The first is the merit: the higher, the better.
+# Evaluates on dev, and returns the metrics and a line for the log. The selection metric is first; higher is better.
 Check = Callable[[], tuple[list[float], str]]
 
 
 def prepared(build: Callable[[], N], data: TrainingData, settings: TrainingSettings) -> tuple[N, np.random.Generator]:
-    """A seeded, calibrated network on the best device, and the generator for the rest of its training."""
+    """Returns a seeded, calibrated network on the best device, and the generator for the rest of its training."""
     device = best_device()
     if device.type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
@@ -38,7 +38,8 @@ def prepared(build: Callable[[], N], data: TrainingData, settings: TrainingSetti
     random = np.random.default_rng(settings.seed)
     network = build().to(device)
     examples = data.train[0].load().examples
-    network.calibrate(batch_of(examples, random.permutation(len(examples.reviews))[:CALIBRATION_REVIEWS], device))
+    reviews = random.permutation(len(examples.reviews))[:CALIBRATION_REVIEWS]
+    network.calibrate(batch_of(examples, reviews, device))
     return network, random
 
 
@@ -49,7 +50,10 @@ def train_loop(
     settings: TrainingSettings,
     checkpoint: Checkpoint | None = None,
 ) -> list[float]:
-    """The figures of the best dev check, if there was one. `losses` starts after the checkpoint's step."""
+    """Trains until the step budget or the patience runs out, and leaves the network with its best weights.
+
+    Returns the metrics of the best dev check, if there was one. `losses` must start after the checkpoint's step.
+    """
     checkpoint = checkpoint or Checkpoint(None, network, np.random.default_rng(settings.seed))
     state = checkpoint.state
     optimiser = optimiser_of(network, settings)
@@ -67,13 +71,15 @@ def train_loop(
         mean_loss = torch.stack(recent).mean().item()
         if not math.isfinite(mean_loss):
             raise UserError(f"Training diverged by step {state.step}. Lower training.learning_rate.")
-        figures, shown = check() if check else ([], "no dev products")
+        metrics, shown = check() if check else ([], "no dev products")
         log.info("train: step %d, loss %.4f, %s", state.step, mean_loss, shown)
-        if figures and figures[0] > (state.best_figures or [-math.inf])[0]:
-            state.best_step, state.best_figures = state.step, [float(figure) for figure in figures]
+        best_so_far = state.best_figures[0] if state.best_figures else -math.inf
+        if metrics and metrics[0] > best_so_far:
+            state.best_step = state.step
+            state.best_figures = [float(value) for value in metrics]
             checkpoint.best_weights = copy.deepcopy(network.state_dict())
-        stale = bool(figures) and state.step - state.best_step >= settings.patience * settings.dev_every
-        state.finished = stale or state.step >= settings.max_steps
+        out_of_patience = bool(metrics) and state.step - state.best_step >= settings.patience * settings.dev_every
+        state.finished = out_of_patience or state.step >= settings.max_steps
         checkpoint.save(optimiser)
 
     if checkpoint.best_weights:
@@ -96,9 +102,9 @@ def take_step(network: Network, optimiser: torch.optim.Optimizer, losses: Iterat
 
 
 def turns(windows: Sequence[Window], settings: TrainingSettings, done: int) -> Iterator[tuple[int, Sample, int]]:
-    """Each window's number, sample and steps, for ever, from `done` steps on.
+    """Cycles through the windows for ever, yielding each one's number, its sample and the steps to take on it.
 
-    Windows share each stretch between dev checks by their size.
+    The first `done` steps are skipped. The steps between two dev checks are shared among the windows by their size.
     """
     total = sum(window.reviews for window in windows)
     for number, window in itertools.cycle(enumerate(windows)):
@@ -111,7 +117,7 @@ def turns(windows: Sequence[Window], settings: TrainingSettings, done: int) -> I
 def drawn_batch(
     network: Network, examples: Examples, reviews: np.ndarray, settings: TrainingSettings, random: np.random.Generator
 ) -> tuple[Batch, np.ndarray]:
-    """A network's arguments in training, where the refinement draws afresh and some descriptions are hidden."""
+    """Returns a training batch with fresh seeds for the refinement, and a mask of the descriptions to hide."""
     batch = batch_of(examples, reviews, network.device)
     text, photos = random.integers(2**64, size=(2, len(batch.text.seeds)), dtype=np.uint64)
     batch = replace(batch, text=replace(batch.text, seeds=text), photos=replace(batch.photos, seeds=photos))

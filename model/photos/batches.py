@@ -23,7 +23,7 @@ class Batcher:
         self.batch_photos = batch_photos or BATCH_PHOTOS[detector.device.type]
 
     def detect(self, paths: Sequence[Path]) -> list[Regions | str]:
-        """Each photo's regions or its status. All the photos are held in memory, resized."""
+        """Returns each photo's regions, or its status if it has none. All the photos are held in memory, resized."""
         found: dict[int, Regions | str] = {}
         waiting: dict[tuple[int, ...], dict[int, np.ndarray]] = defaultdict(dict)
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
@@ -45,7 +45,9 @@ class Batcher:
             return str(error)
 
     def _detected(self, photos: dict[int, np.ndarray]) -> dict[int, Regions | str]:
-        left, found = list(photos.values()), list[Regions]()
+        """Runs the detector on photos of one shape, halving the batch whenever the GPU runs out of memory."""
+        left = list(photos.values())
+        found: list[Regions] = []
         while left:
             batch = left[: self.batch_photos]
             try:
@@ -60,5 +62,5 @@ class Batcher:
 
 
 def _checked(regions: Regions) -> Regions | str:
-    """Half precision can overflow, and one such photo must not turn a model's scores into NaN."""
+    """Returns a status in place of empty or overflowed regions, so that one photo cannot turn scores into NaN."""
     return regions if len(regions.classes) and np.isfinite(regions.features).all() else "no usable region"

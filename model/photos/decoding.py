@@ -1,4 +1,4 @@
-"""Any ordinary photo as an upright RGB image."""
+"""Decodes any ordinary photo to an upright RGB image."""
 
 from pathlib import Path
 from typing import BinaryIO
@@ -12,7 +12,7 @@ MAX_PIXELS = 80_000_000
 
 
 class BadPhotoError(Exception):
-    """The message is the photo's status."""
+    """A photo cannot be used. The message is stored as its status."""
 
 
 def decode(source: Path | BinaryIO) -> Image.Image:

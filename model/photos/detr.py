@@ -36,7 +36,9 @@ class Detr:
             found = self.network(pixel_values=normalize(pixels, IMAGENET_MEAN, IMAGENET_STD))
 
         # The last class is "no object".
-        confidences, classes = (of.cpu().numpy() for of in found.logits.float().softmax(2)[:, :, :-1].max(2))
+        likeliest = found.logits.float().softmax(2)[:, :, :-1].max(2)
+        confidences = likeliest.values.cpu().numpy()
+        classes = likeliest.indices.cpu().numpy()
         boxes = box_convert(found.pred_boxes.float(), "cxcywh", "xyxy").clamp(0, 1).cpu().numpy()
         kept = [(photo, self.settings.kept(confidences[photo])) for photo in range(len(photos))]
         rows, columns = self.feature_maps.shape[2:]

@@ -48,7 +48,8 @@ class FasterRcnn:
 
     @torch.inference_mode()
     def detect(self, photos: Sequence[np.ndarray]) -> list[Regions]:
-        network, heads = self.network, self.network.roi_heads
+        network = self.network
+        heads = network.roi_heads
         blue_first = torch.from_numpy(np.stack(photos)).to(self.device).flip(3).permute(0, 3, 1, 2).float()
         images = network.preprocess_image([{"image": photo} for photo in blue_first])
         # The two ResNet parts are the cost. Boxes stay in single precision.
@@ -66,7 +67,8 @@ class FasterRcnn:
         return [self._regions(*parts) for parts in zip(detections, sources, by_photo, strict=True)]
 
     def _regions(self, detections: Any, proposals: torch.Tensor, features: torch.Tensor) -> Regions:
-        detections, sources = detections.to("cpu"), proposals.cpu().numpy()
+        detections = detections.to("cpu")
+        sources = proposals.cpu().numpy()
         # A proposal is detected once for each class, the best first, and has one feature for them all.
         firsts = np.sort(np.unique(sources, return_index=True)[1])
         best = firsts[self.settings.kept(detections.scores.numpy()[firsts])]
@@ -81,8 +83,9 @@ class FasterRcnn:
 
 class _WholeCheckpointer(DetectionCheckpointer):
     def _log_incompatible_keys(self, incompatible: Any) -> None:
-        """detectron2 would only warn."""
-        if lacking := incompatible.missing_keys + [name for name, *_ in incompatible.incorrect_shapes]:
+        """Raises an error for missing or misshapen weights, of which detectron2 would only warn."""
+        lacking = incompatible.missing_keys + [name for name, *_ in incompatible.incorrect_shapes]
+        if lacking:
             raise ValueError(f"{len(lacking)} of the network's weights, such as {lacking[0]}, would be left random")
 
 

@@ -18,7 +18,7 @@ class PlusSettings:
         at_least(1, self, "matching_steps", "matching_size")
 
     def sizes(self, network: NetworkSettings) -> NetworkSettings:
-        """The network's settings, with no size above the matching size."""
+        """Returns the network's settings with its layer sizes capped by the matching size."""
         most = max(1, self.matching_size // network.heads) * network.heads
         widths = {name: min(getattr(network, name), most) for name in ("text_size", "photo_size", "shared_size")}
         return replace(network, **widths, feedforward_size=min(network.feedforward_size, 2 * most))  # type: ignore[arg-type]

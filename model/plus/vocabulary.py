@@ -23,26 +23,31 @@ VOCABULARY_NAMES = (
 def vocabulary_columns(
     reviews: sparse.csr_array, products: sparse.csr_array, product_of: np.ndarray, tf_idf: TfIdf, trained_on: bool
 ) -> np.ndarray:
-    """From the word grams of reviews and of their products.
+    """Returns [reviews, VOCABULARY_NAMES], from the word grams of reviews and of their products.
 
     A product's own words (its name, its parts) are rare when the product is new. They must look as rare in training,
     so with `trained_on` the reviews of a product, all of which are here, do not count towards its words' frequency.
     """
-    reviews, products = reviews[:, :WORDS], products[:, :WORDS]
-    rows, owners = owners_of(np.diff(reviews.indptr)), owners_of(np.diff(products.indptr))
+    reviews = reviews[:, :WORDS]
+    products = products[:, :WORDS]
+    rows = owners_of(np.diff(reviews.indptr))
+    owners = owners_of(np.diff(products.indptr))
     said = product_of[rows].astype(np.int64) * WORDS + reviews.indices
     described = owners * WORDS + products.indices
     own = np.sort(said) if trained_on else said[:0]
 
     def frequencies(words: np.ndarray) -> np.ndarray:
-        return tf_idf.frequencies[words % WORDS] - (np.searchsorted(own, words, "right") - np.searchsorted(own, words))
+        own_uses = np.searchsorted(own, words, "right") - np.searchsorted(own, words)
+        return tf_idf.frequencies[words % WORDS] - own_uses
 
     def total(values: np.ndarray) -> np.ndarray:
         return np.bincount(rows, values, len(product_of))
 
     seen = frequencies(said)
     rarity = tf_idf.rarity(seen)
-    tokens, distinct, information = total(reviews.data) + 1, np.diff(reviews.indptr), total(rarity)
+    tokens = total(reviews.data) + 1
+    distinct = np.diff(reviews.indptr)
+    information = total(rarity)
     shared = total(rarity * np.isin(said, described))
     offered = np.bincount(owners, tf_idf.rarity(frequencies(described)), products.shape[0])[product_of]
     columns = [
@@ -59,7 +64,7 @@ def vocabulary_columns(
 
 
 def mean_vectors(examples: Examples, size: int) -> np.ndarray:
-    """[reviews, size]: the mean direction of each review's word vectors, shorter for a review of few words."""
+    """Returns [reviews, size]: the mean direction of each review's word vectors, shorter for a short review."""
     sentences = pc.list_flatten(examples.reviews["sentences"])
     rows = owners_of(pc.list_value_length(examples.reviews["sentences"]).to_numpy())
     rows = np.repeat(rows, pc.list_value_length(sentences).to_numpy())

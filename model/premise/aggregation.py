@@ -19,6 +19,8 @@ BLOCK_ROWS = 1024
 
 
 class TransformerLayer(nn.Module):
+    """A post-norm Transformer encoder layer that works on unpadded runs of groups."""
+
     def __init__(self, size: int, heads: int, feedforward_size: int) -> None:
         super().__init__()
         self.heads = heads
@@ -31,7 +33,7 @@ class TransformerLayer(nn.Module):
         self.feedforward_norm = nn.LayerNorm(size)
 
     def by_head(self) -> list[Tensor]:
-        """The weight and bias that give each head's scaled query, key and value side by side."""
+        """Returns the weight and bias, rearranged to give each head's scaled query, key and value side by side."""
         arranged = []
         for parameter in self.query_key_value.parameters():
             query, key, value = parameter.unflatten(0, (3, self.heads, -1))
@@ -39,21 +41,24 @@ class TransformerLayer(nn.Module):
         return arranged
 
     def forward(self, rows: Tensor, runs: list[tuple[int, ...]], by_head: list[Tensor]) -> Tensor:
-        """`rows` holds runs of these shapes, one after another."""
+        """Applies the layer to `rows`, which holds runs of the shapes in `runs`, one after another."""
         projected = nn.functional.linear(rows, *by_head).split([length * groups for length, groups in runs])
         attended = []
         for run, (length, groups) in zip(projected, runs, strict=True):
             query, key, value = (
                 part.transpose(0, 1) for part in run.view(length, groups * self.heads, 3, -1).unbind(2)
             )
-            # On sentences, twice as fast as scaled_dot_product_attention. So is a softmax down the columns.
-            mixed = torch.bmm(torch.bmm(key, query.mT).softmax(1).mT, value)
+            # On sentences, this is twice as fast as scaled_dot_product_attention. So is a softmax down the columns.
+            attention = torch.bmm(key, query.mT).softmax(1).mT
+            mixed = torch.bmm(attention, value)
             attended.append(mixed.transpose(0, 1).reshape(length * groups, -1))
         rows = self.attention_norm(self.attention_out(torch.cat(attended)).add_(rows))
         return self.feedforward_norm(self.feedforward(rows).add_(rows))
 
 
 class Aggregation(nn.Module):
+    """One aggregation layer. With `ordered`, as for text, it adds position embeddings."""
+
     def __init__(self, size: int, settings: NetworkSettings, ordered: bool) -> None:
         super().__init__()
         self.head = nn.Parameter(0.02 * torch.randn(1, size))
@@ -63,7 +68,7 @@ class Aggregation(nn.Module):
         )
 
     def forward(self, vectors: Tensor, items: np.ndarray, sizes: np.ndarray) -> tuple[Tensor, np.ndarray, np.ndarray]:
-        """The outputs, with each group's head's row and each item's row among them.
+        """Returns the output rows, the row of each group's [CLS] head, and the row of each item.
 
         `items` are rows of `vectors`, in groups that lie end to end.
         """
@@ -79,11 +84,11 @@ class Aggregation(nn.Module):
         by_head = [layer.by_head() for layer in self.layers]  # type: ignore[operator]
 
         outputs = []
-        for rows, block, its_runs in zip(inputs, slots, runs, strict=True):
+        for rows, block, block_runs in zip(inputs, slots, runs, strict=True):
             if self.positions is not None:
                 rows = pick(self.positions, places[block]).add_(rows)
             for layer, projection in zip(self.layers, by_head, strict=True):
-                rows = layer(rows, [run.shape for run in its_runs], projection)
+                rows = layer(rows, [run.shape for run in block_runs], projection)
             outputs.append(rows)
         row_of = np.empty(len(sources), np.int64)
         row_of[np.concatenate(slots)] = np.arange(len(sources))
@@ -91,5 +96,5 @@ class Aggregation(nn.Module):
 
 
 def _runs(heads: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
-    """The slots of each run, as [length, groups]."""
+    """Returns the slots of each run of equally long groups, as [length, groups]."""
     return [np.arange(length)[:, None] + heads[lengths == length] for length in np.unique(lengths)]

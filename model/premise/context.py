@@ -20,29 +20,34 @@ class SentenceGRU(nn.Module):
         self.gru = nn.GRU(word_size, size)
 
     def forward(self, words: Tensor, word_of: np.ndarray, sizes: np.ndarray) -> tuple[Tensor, np.ndarray]:
-        """The states, and each token's row among them, for sentences of these sizes lying end to end."""
+        """Returns the GRU's states and each token's row among them. Sentences of these sizes lie end to end."""
         if len(word_of) == 0:
             return words.new_zeros(0, self.gru.hidden_size), word_of
         # Packed: every first token, then every second one and so on, with the longest sentences first.
         steps = positions_of(sizes)
         alive = np.bincount(steps)
-        rows = starts_of(alive)[steps] + np.repeat(np.argsort(np.argsort(-sizes, kind="stable")), sizes)
+        length_ranks = np.argsort(np.argsort(-sizes, kind="stable"))
+        rows = starts_of(alive)[steps] + np.repeat(length_ranks, sizes)
         packed = np.empty_like(word_of)
         packed[rows] = word_of
 
         if words.device.type != "cpu":
             # Autocast may give cuDNN float16, in which unscaled gradients vanish.
             with full_precision(words.device):
-                return self.gru(PackedSequence(self.dropout(pick(words, packed)), torch.tensor(alive)))[0].data, rows
+                sequence = PackedSequence(self.dropout(pick(words, packed)), torch.tensor(alive))
+                states, _ = self.gru(sequence)
+                return states.data, rows
         if self.training:
-            inputs = [part.split(alive.tolist()) for part in self._from_words(self.dropout(pick(words, packed)))]
+            tokens = self.dropout(pick(words, packed))
+            inputs = [part.split(alive.tolist()) for part in self._from_words(tokens)]
             return self._steps(*inputs), rows
         # Without dropout, all tokens of a word have the same input.
         by_step = np.split(packed, np.cumsum(alive)[:-1])
-        return self._steps(*(picks(part, by_step) for part in self._from_words(words))), rows
+        word_gates, word_news = self._from_words(words)
+        return self._steps(picks(word_gates, by_step), picks(word_news, by_step)), rows
 
     def _from_words(self, words: Tensor) -> tuple[Tensor, Tensor]:
-        """All that does not wait for the state: of the two gates, and of the new state."""
+        """Returns the terms that depend on the word and not on the state: the two gates', and the new state's."""
         from_word, _, word_bias, state_bias = self.gru.parameters()
         gates = 2 * self.gru.hidden_size
         return (
@@ -51,10 +56,11 @@ class SentenceGRU(nn.Module):
         )
 
     def _steps(self, word_gates: Iterable[Tensor], word_news: Iterable[Tensor]) -> Tensor:
-        """nn.GRU's equations. On CPU its own packed path allocates a gradient of full size at every step."""
+        """Runs nn.GRU's equations step by step. On CPU, its own packed path allocates a full gradient at each step."""
         _, from_state, _, state_bias = self.gru.parameters()
         size = self.gru.hidden_size
-        (to_gates, to_new), new_bias = from_state.split(2 * size), state_bias[2 * size :]
+        to_gates, to_new = from_state.split(2 * size)
+        new_bias = state_bias[2 * size :]
         # One row serves every sentence's first step.
         state = from_state.new_zeros(1, size)
         states = []
@@ -68,5 +74,5 @@ class SentenceGRU(nn.Module):
 
 
 def _tanh(values: Tensor) -> Tensor:
-    """Overwrites `values`. On CPU, torch's own tanh takes over three times as long as its sigmoid."""
+    """Computes tanh by a sigmoid, overwriting `values`. On CPU, torch's own tanh takes over three times as long."""
     return values.mul_(2).sigmoid_().mul(2).sub_(1)

@@ -4,5 +4,7 @@ from torch import Tensor
 
 
 def listwise_loss(logits: Tensor, labels: Tensor) -> Tensor:
-    """Both are [products, reviews in a list]. The sum over products is divided by their number."""
-    return -(labels.softmax(1) * logits.sigmoid().log_softmax(1)).sum(1).mean()
+    """Returns the mean loss over products. Both arguments are [products, reviews in a list]."""
+    targets = labels.softmax(1)
+    log_predictions = logits.sigmoid().log_softmax(1)
+    return -(targets * log_predictions).sum(1).mean()

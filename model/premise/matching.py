@@ -32,18 +32,20 @@ class Rows:
         return np.argsort(self.owners, kind="stable")
 
     def of(self, documents: np.ndarray) -> tuple[Tensor, Tensor]:
-        """[documents, most rows, size], and which rows are not padding."""
+        """Returns these documents' rows as [documents, most rows, size], and a mask of those that are not padding."""
         index, real = padded_index(starts_of(self.sizes)[documents], self.sizes[documents])
         return pick(self.vectors, self._order[index]), sent(real, self.vectors.device)
 
 
 def match(left: tuple[Tensor, Tensor], right: tuple[Tensor, Tensor]) -> Tensor:
-    """[reviews, left rows x right rows] cosines, with FILL wherever either row is padding."""
-    (left_rows, left_real), (right_rows, right_real) = left, right
+    """Returns [reviews, left rows x right rows] cosines, with FILL wherever either row is padding."""
+    left_rows, left_real = left
+    right_rows, right_real = right
     real = left_real[:, :, None] & right_real[:, None, :]
     return torch.where(real, left_rows @ right_rows.mT, FILL).flatten(1)
 
 
 def top_k(pairs: list[Tensor], k: int) -> Tensor:
+    """Returns each review's K highest scores over all the matched pairs, padded with FILL."""
     filler = pairs[0].new_full((len(pairs[0]), k), FILL)
     return torch.cat([*pairs, filler], dim=1).topk(k, dim=1).values

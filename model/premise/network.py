@@ -31,16 +31,17 @@ class MultiScale(nn.Module):
         super().__init__()
         self.settings = settings
         self.names = scales
-        self.uses_items, self.uses_groups, self.uses_group_ngrams = (s in settings.scales for s in scales)
+        self.uses_items, self.uses_groups, self.uses_group_ngrams = (scale in settings.scales for scale in scales)
         self.first = Aggregation(size, settings, ordered)
         self.second = Aggregation(size, settings, ordered) if self.uses_group_ngrams else None
         self.shared_space = nn.Linear(size, settings.shared_size)
 
     def forward(self, modality: Modality) -> Rows:
-        return self.shared(list(self.scales(modality)[0].values()), len(modality.document_sizes))
+        scales, _, _ = self.scales(modality)
+        return self.shared(list(scales.values()), len(modality.document_sizes))
 
     def scales(self, modality: Modality) -> tuple[dict[Scale, tuple[Tensor, np.ndarray]], Tensor, np.ndarray]:
-        """Each scale's rows and their documents. Then the first layer's outputs, and each item's row among them."""
+        """Returns each scale's rows with their documents, the first layer's outputs, and each item's row in those."""
         outputs, heads, items = self.first(modality.vectors, modality.rows, modality.group_sizes)
         sizes = modality.document_sizes
         owners = owners_of(sizes)
@@ -56,11 +57,15 @@ class MultiScale(nn.Module):
         return scales, outputs, items
 
     def shared(self, scales: list[tuple[Tensor, np.ndarray]], documents: int) -> Rows:
+        """Projects the rows of all the scales into the shared space, as unit vectors."""
         vectors = self.shared_space(torch.cat([rows for rows, _ in scales])).float()
-        return Rows(nn.functional.normalize(vectors, dim=1), np.concatenate([of for _, of in scales]), documents)
+        owners = np.concatenate([scale_owners for _, scale_owners in scales])
+        return Rows(nn.functional.normalize(vectors, dim=1), owners, documents)
 
 
 class Premise(Network):
+    """The PREMISE network: a linear head on the K best matches among a review's and its product's rows."""
+
     # Its steps cut a batch into blocks of like size, so a large batch adds no padding.
     batch_reviews = 1024
 
@@ -104,25 +109,27 @@ class Premise(Network):
             self.review_regions.calibrate(of_reviews)
 
     def tokens(self, batch: Batch) -> Modality:
-        """Section 3.3's context-aware token vectors."""
+        """Returns section 3.3's context-aware token vectors."""
         text = batch.text
         states, rows = self.context(self.words(text.vectors), text.rows, text.group_sizes)
         return replace(text, vectors=states, rows=rows)
 
     def regions(self, batch: Batch) -> Modality:
+        """Returns the photos' regions, standardised and embedded."""
         of_products, of_reviews = batch.regions
         regions = torch.cat([self.product_regions(of_products), self.review_regions(of_reviews)])
         return replace(batch.photos, vectors=self.region_embedding(regions), rows=np.arange(len(regions)))
 
     def forward(self, batch: Batch, blank: np.ndarray | None = None) -> Tensor:
-        """Equation 6 before its sigmoid. `blank` marks products whose text training hides."""
+        """Returns equation 6 before its sigmoid. `blank` marks the products whose text is hidden in training."""
         text = self.text(self.tokens(batch))
         product_text = self._with_blanks(text, batch, blank)
         has_photos = self.uses_photos and batch.photos.document_sizes[batch.reviews].any()
         photos = self.photos(self.regions(batch)) if has_photos else None
 
         def features_of(block: np.ndarray) -> Tensor:
-            reviews, products = batch.reviews[block], batch.product_of[block]
+            reviews = batch.reviews[block]
+            products = batch.product_of[block]
             review_text = text.of(reviews)
             pairs = [match(product_text.of(products), review_text)]
             if photos is not None:
@@ -132,19 +139,23 @@ class Premise(Network):
                     pairs.append(match(photos.of(products), review_photos))
             return top_k(pairs, self.settings.top_k)
 
-        sizes = 1 + text.sizes + (0 if photos is None else photos.sizes)
+        sizes = 1 + text.sizes
+        if photos is not None:
+            sizes = sizes + photos.sizes
         alike = blocks(sizes[batch.reviews], BLOCK_ROWS, self.device)
         with full_precision(self.device):
-            features = pick(torch.cat([features_of(block) for block in alike]), np.argsort(np.concatenate(alike)))
+            by_block = torch.cat([features_of(block) for block in alike])
+            features = pick(by_block, np.argsort(np.concatenate(alike)))  # Back in the batch's order.
             # In single precision, the rounding of a long sum would depend on the batch's size.
             return (features.double() @ self.head.weight[0].double() + self.head.bias).float()
 
     def _with_blanks(self, text: Rows, batch: Batch, hidden: np.ndarray | None) -> Rows:
+        """Gives the learned blank rows, in place of its own, to each product whose text is missing or hidden."""
         is_blank = (batch.text.document_sizes[: batch.products] == 0) | (not self.inputs.product_text)
         blanks = np.flatnonzero(is_blank if hidden is None else is_blank | hidden)
         if len(blanks) == 0 and not self.training:
             return text
         stand_ins = nn.functional.normalize(self.blank_product, dim=1).repeat(len(blanks), 1)
-        nobody = text.documents
+        nobody = text.documents  # One past the last document, so the replaced rows are never picked.
         owners = np.where(np.isin(text.owners, blanks), nobody, text.owners)
         return Rows(torch.cat([text.vectors, stand_ins]), np.append(owners, np.repeat(blanks, BLANK_ROWS)), nobody)

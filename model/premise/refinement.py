@@ -18,7 +18,7 @@ LEAST_MOVING = 0.7
 
 
 def priorities(seeds: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """SplitMix64 as a counter-based generator: a row's draw depends on its document's seed and its place alone."""
+    """Returns a random number for each row, by SplitMix64. It depends only on the document's seed and the place."""
     mixed = seeds + (places.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -28,9 +28,14 @@ def priorities(seeds: np.ndarray, places: np.ndarray) -> np.ndarray:
 def refine(
     vectors: Tensor, items: np.ndarray, sizes: np.ndarray, seeds: np.ndarray, settings: NetworkSettings
 ) -> tuple[Tensor, np.ndarray]:
-    """The refined rows, and the document of each. `items` are rows of `vectors`, in documents that lie end to end."""
+    """Returns the refined rows, and the document of each.
+
+    A long document is clustered by k-means, and a short one is sampled. `items` are rows of `vectors`, in documents
+    that lie end to end.
+    """
     is_long = sizes > settings.centres * settings.cluster_size
-    short, long = np.flatnonzero(~is_long), np.flatnonzero(is_long)
+    short = np.flatnonzero(~is_long)
+    long = np.flatnonzero(is_long)
     starts = starts_of(sizes)
     drawn = _drawn(sizes[short], seeds[short], settings.centres)
     is_real = drawn < sizes[short, None]
@@ -39,7 +44,8 @@ def refine(
     groups = [long[block] for block in blocks(sizes[long], BLOCK_ROWS, vectors.device) if len(block)]
     paddings = [padded_index(starts[documents], sizes[documents]) for documents in groups]
     gathered = iter(picks(vectors, [sampled, *(items[index] for index, _ in paddings)]))
-    refined, owners = [next(gathered)], [np.repeat(short, is_real.sum(1))]
+    refined = [next(gathered)]
+    owners = [np.repeat(short, is_real.sum(1))]
     with full_precision(vectors.device):
         for points, documents, (_, real) in zip(gathered, groups, paddings, strict=True):
             initial = sent(_drawn(sizes[documents], seeds[documents], settings.centres), points.device)
@@ -51,25 +57,27 @@ def refine(
 
 
 def _drawn(sizes: np.ndarray, seeds: np.ndarray, count: int) -> np.ndarray:
-    """[D, up to C] places in the order of their draws. Those beyond a document's end come last."""
+    """Returns [D, up to C] randomly drawn places in each document. Those beyond a document's end come last."""
     places = np.arange(sizes.max(initial=0))
     draws = np.where(places < sizes[:, None], priorities(seeds[:, None], places), np.iinfo(np.uint64).max)
     return np.argsort(draws, axis=1)[:, :count]
 
 
 def _k_means(points: Tensor, real: Tensor, initial: Tensor, steps: int) -> Tensor:
-    """[D, C, N] weights that make each centre the mean of its members. An empty cluster stays where it was."""
+    """Returns [D, C, N] weights that make each centre the mean of its members. An empty cluster does not move."""
     weights = (initial[:, :, None] == torch.arange(points.shape[1], device=points.device)).to(points.dtype)
     present = real[:, None].to(points.dtype)
-    found, moving = torch.empty_like(weights), torch.arange(len(points), device=points.device)
+    found = torch.empty_like(weights)
+    moving = torch.arange(len(points), device=points.device)
     for _ in range(steps):
         centres = torch.bmm(weights, points)
         # Minus half the squared distance, but for the point's own norm, which is the same for every centre.
         nearness = torch.bmm(centres, points.mT).sub_(centres.square().sum(2, keepdim=True), alpha=0.5)
         members = torch.zeros_like(weights).scatter_(1, nearness.max(1, keepdim=True).indices, present)
         counts = members.sum(2, keepdim=True)
-        weights, before = torch.addcdiv(weights * (counts == 0), members, counts.clamp(min=1)), weights
-        # Further steps change nothing in a document that has settled, but to ask a GPU which have would stall it.
+        before = weights
+        weights = torch.addcdiv(weights * (counts == 0), members, counts.clamp(min=1))
+        # Further steps change nothing in a document that has converged, but checking for that would stall a GPU.
         if points.device.type == "cpu":
             moved = (weights - before).abs_().sum((1, 2)).nonzero()[:, 0]
             if len(moved) <= len(moving) * LEAST_MOVING:

@@ -22,13 +22,14 @@ from model.premise.sampler import Sampler
 def train(
     build: Callable[[], Network], data: TrainingData, settings: TrainingSettings, folder: Path | None = None
 ) -> Network:
-    """`folder` is for the checkpoint."""
+    """Builds and trains a network. With `folder`, it keeps a checkpoint there and resumes from it."""
     network, random = prepared(build, data, settings)
     checkpoint = Checkpoint(folder, network, random)
 
     def check() -> tuple[list[float], str]:
-        figures = dev_metrics(partial(logits_of, network), data.dev, data.relevant)
-        return [selection_metric(figures)], ", ".join(f"dev {metric} {value:.3f}" for metric, value in figures.items())
+        metrics = dev_metrics(partial(logits_of, network), data.dev, data.relevant)
+        shown = ", ".join(f"dev {metric} {value:.3f}" for metric, value in metrics.items())
+        return [selection_metric(metrics)], shown
 
     losses = list_losses(network, data, settings, random, checkpoint.state.step)
     train_loop(network, losses, check if data.dev else None, settings, checkpoint)
@@ -38,6 +39,7 @@ def train(
 def list_losses(
     network: Network, data: TrainingData, settings: TrainingSettings, random: np.random.Generator, done: int = 0
 ) -> Iterator[Tensor]:
+    """Yields the loss of a freshly sampled batch for each training step, starting after `done` steps."""
     for _, sample, steps in turns(data.train, settings, done):
         sampler = Sampler(sample.examples.product_of, sample.grades, settings.least_positive(data.relevant))
         for _ in range(steps):

@@ -11,7 +11,8 @@ T = TypeVar("T")
 
 
 def save_arrays(record: Any, path: Path) -> None:
-    path.write_bytes(save({field.name: np.array(getattr(record, field.name), order="C") for field in fields(record)}))
+    arrays = {field.name: np.array(getattr(record, field.name), order="C") for field in fields(record)}
+    path.write_bytes(save(arrays))
 
 
 def load_arrays(kind: type[T], path: Path) -> T:

@@ -57,11 +57,14 @@ PRIOR_WORDS = 5
 
 
 def basic_counts(reviews: pa.Table) -> np.ndarray:
+    """Returns [reviews, BASIC_NAMES]."""
     return np.column_stack(list(_basic(reviews).values())).astype(np.float32)
 
 
 def rich_counts(reviews: pa.Table) -> np.ndarray:
-    texts, basic = reviews["text"], _basic(reviews)
+    """Returns [reviews, RICH_NAMES]."""
+    texts = reviews["text"]
+    basic = _basic(reviews)
     words = basic["words"] + PRIOR_WORDS
     columns = [
         *basic.values(),

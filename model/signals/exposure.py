@@ -6,7 +6,7 @@ from model.ragged import group_means, positions_of
 
 
 def exposure_of(ages: np.ndarray, products: np.ndarray) -> np.ndarray:
-    """[reviews, 7], from the ages in days (NaN without a date) of all the reviews of some products.
+    """Returns [reviews, 7] signals, from the ages in days (NaN without a date) of all the reviews of some products.
 
     Reviews of one age share a place in the posting order, so that row order and ids say nothing.
     """
@@ -16,7 +16,8 @@ def exposure_of(ages: np.ndarray, products: np.ndarray) -> np.ndarray:
     dated = np.flatnonzero(~undated)
     if len(dated):
         dated = dated[np.lexsort((-ages[dated], products[dated]))]
-        age, product = ages[dated], products[dated]
+        age = ages[dated]
+        product = products[dated]
         sizes = np.bincount(product)
         places = positions_of(sizes)
         since_first = age[np.arange(len(age)) - places] - age

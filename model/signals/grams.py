@@ -33,8 +33,10 @@ class Grams(NamedTuple):
     pairs: np.ndarray  # the column of each token with the next, even where that opens another text
 
     def counted(self) -> sparse.csr_array:
+        """Returns the counts of each text's words and word pairs, as [texts, 2 x WORDS]."""
         paired = self.rows[1:] == self.rows[:-1]
-        rows, columns = np.append(self.rows, self.rows[1:][paired]), np.append(self.words, self.pairs[paired])
+        rows = np.append(self.rows, self.rows[1:][paired])
+        columns = np.append(self.words, self.pairs[paired])
         return _counted(rows, columns, (self.texts, 2 * WORDS))
 
 
@@ -43,6 +45,7 @@ def word_grams(texts: pa.ChunkedArray) -> sparse.csr_array:
 
 
 def placed_grams(texts: pa.ChunkedArray) -> Grams:
+    """Tokenizes the texts, and hashes each word and each pair of neighbouring words to its column."""
     sentences = sentences_of(texts.combine_chunks(), READING)
     tokens = sentences.values.values.dictionary_encode()
     distinct = np.array([zlib.crc32(word) for word in tokens.dictionary.cast(pa.binary()).to_pylist()], np.uint32)
@@ -53,13 +56,13 @@ def placed_grams(texts: pa.ChunkedArray) -> Grams:
 
 
 def byte_runs(texts: pa.ChunkedArray) -> sparse.csr_array:
-    """They keep case, spacing and marks, which words lose."""
+    """Counts each text's hashed runs of bytes. They keep case, spacing and punctuation, which words lose."""
     rows, runs = hashed_runs(pc.utf8_slice_codeunits(texts, 0, RUN_CHARACTERS), RUN_BYTES)
     return _counted(rows, _top_bits(runs, RUNS), (len(texts), RUNS))
 
 
 def hashed_runs(texts: pa.ChunkedArray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The row and the 32-bit hash of every run of `size` bytes. Padding marks where a text starts and ends."""
+    """Returns the row and the 32-bit hash of every run of `size` bytes. Padding marks a text's start and end."""
     padded = pc.binary_join_element_wise("\x02" * (size // 2), texts, "\x03" * (size // 2), "").combine_chunks()
     rows = owners_of(pc.binary_length(padded).to_numpy())
     content = np.frombuffer(padded.buffers()[2], np.uint8, len(rows))
@@ -74,12 +77,12 @@ def hashed_runs(texts: pa.ChunkedArray, size: int) -> tuple[np.ndarray, np.ndarr
 
 @dataclass(frozen=True)
 class TfIdf:
-    """Weighs the columns that some training texts had, and drops the others."""
+    """Tf-idf weighting of the columns that at least LEAST_TEXTS training texts had. The others are dropped."""
 
     frequencies: np.ndarray  # for each column, the training texts that have it
     texts: int
     typical_norm: float
-    norm_power: float  # 1 gives every text the same norm; 0.5 leaves a longer one more to say
+    norm_power: float  # 1 gives every text the same norm; 0.5 leaves a longer text a larger one
 
     @classmethod
     def fit(cls, pieces: list[sparse.csr_array], norm_power: float) -> Self:
@@ -95,6 +98,7 @@ class TfIdf:
         return np.flatnonzero(self.frequencies >= LEAST_TEXTS)
 
     def rarity(self, frequencies: np.ndarray) -> np.ndarray:
+        """Returns the inverse document frequency."""
         return (1 + np.log((self.texts + 1) / (frequencies + 1))).astype(np.float32)
 
     def weigh(self, counts: sparse.csr_array) -> sparse.csr_array:

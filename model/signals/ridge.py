@@ -14,18 +14,19 @@ Block: TypeAlias = sparse.csr_array | np.ndarray
 
 
 def folds_of(products: np.ndarray) -> np.ndarray:
-    """Products come in a shuffled order, so dealing them out is a random split."""
+    """Returns each review's fold, by product. Products come in a shuffled order, so dealing them out is random."""
     return np.unique(products, return_inverse=True)[1] % FOLDS
 
 
 def ridge(
     blocks: Sequence[Block], targets: np.ndarray, products: np.ndarray, rows: np.ndarray, penalty: float
 ) -> list[np.ndarray]:
-    """The weights of each block of columns, fitted on the rows that the mask `rows` marks."""
+    """Returns the weights of each block of columns, fitted on the rows that the mask `rows` marks."""
     ends = np.cumsum([block.shape[1] for block in blocks])
     if not rows.any():
         return np.split(np.zeros(ends[-1], np.float32), ends[:-1])
-    blocks, products = [block[rows] for block in blocks], products[rows]
+    blocks = [block[rows] for block in blocks]
+    products = products[rows]
 
     def predictions(weights: np.ndarray) -> np.ndarray:
         pieces = np.split(weights.astype(np.float32), ends[:-1])
@@ -43,11 +44,12 @@ def ridge(
 def held_out(
     blocks: Sequence[Block], targets: np.ndarray, products: np.ndarray, rows: np.ndarray, penalty: float
 ) -> np.ndarray:
-    """[blocks, reviews]: each block's share of a prediction, by weights that never saw the review's product.
+    """Returns out-of-fold predictions as [blocks, reviews]: each block's share, by weights fitted on other products.
 
     A later learner that is fitted to these trusts them no more than they deserve on new products.
     """
-    folds, shares = folds_of(products), np.zeros((len(blocks), len(products)), np.float32)
+    folds = folds_of(products)
+    shares = np.zeros((len(blocks), len(products)), np.float32)
     for fold in np.unique(folds):
         weights = ridge(blocks, targets, products, rows & (folds != fold), penalty)
         for share, block, piece in zip(shares, blocks, weights, strict=True):

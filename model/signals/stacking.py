@@ -12,7 +12,7 @@ SLICE_REVIEWS = 4096
 
 
 class Stack:
-    """What `slices_of` has gone through, without the examples. Products are numbered across windows."""
+    """The labels and signals that `slices_of` has read so far. Products are numbered across windows."""
 
     def __init__(self) -> None:
         self.products = self.grades = np.zeros(0, np.int64)
@@ -22,10 +22,11 @@ class Stack:
 
 
 def slices_of(windows: Sequence[Window], stack: Stack, work: str) -> Iterator[Examples]:
-    """Slices of whole products, small enough to work on, in the order in which `stack` is filled."""
+    """Yields the windows' examples in slices of whole products, and appends their labels and signals to `stack`."""
     progress = Progress(work, "reviews", sum(window.reviews for window in windows))
     for window in windows:
-        sample, before = window.load(), len(stack.products)
+        sample = window.load()
+        before = len(stack.products)
         examples = sample.examples
         stack.products = np.append(stack.products, examples.product_of + stack.products.max(initial=-1) + 1)
         for name in ("grades", "votes", "exposure", "stars"):

@@ -10,7 +10,7 @@ MIDDLE = 3.0
 
 
 def stars_of(ratings: np.ndarray, products: np.ndarray) -> np.ndarray:
-    """[reviews, 2]: the rating and the product's mean, from all its reviews. A missing rating counts as the mean."""
+    """Returns [reviews, 2]: the rating and the product's mean rating. A missing rating counts as the mean."""
     rated = ~np.isnan(ratings)
     share = group_means(rated.astype(float), products)
     total = group_means(np.where(rated, ratings, 0), products)
@@ -19,5 +19,6 @@ def stars_of(ratings: np.ndarray, products: np.ndarray) -> np.ndarray:
 
 
 def star_columns(stars: np.ndarray) -> np.ndarray:
+    """Expands `stars_of` to [reviews, STAR_NAMES]."""
     own, mean = stars.T
     return np.column_stack([own, mean, np.abs(own - mean), own < 2.5, own > 4.5]).astype(np.float32)

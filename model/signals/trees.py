@@ -21,7 +21,7 @@ def grow(
     products: np.ndarray,
     offsets: np.ndarray | None = None,
 ) -> Booster:
-    """A product's rows must lie together. The trees explain what `offsets` leave."""
+    """Trains boosted trees on what `offsets` leave unexplained. A product's rows must be contiguous."""
     sizes = np.diff(np.flatnonzero(np.diff(products, prepend=-1, append=-1)))
     data = lightgbm.Dataset(columns, targets, group=sizes, init_score=offsets)
     # Without the filter, a catalogue too small for any split gets empty trees and not an error.
@@ -33,7 +33,7 @@ def predict(trees: Booster, columns: np.ndarray, rounds: int | None = None) -> n
 
 
 def contributions(trees: Booster, columns: np.ndarray) -> np.ndarray:
-    """TreeSHAP: each column's share of the prediction, and last the share that all rows have."""
+    """Returns TreeSHAP values: each column's share of the prediction, and last the share that all rows have."""
     return np.asarray(trees.predict(columns, pred_contrib=True))
 
 
@@ -46,5 +46,5 @@ def load_trees(path: Path) -> Booster:
 
 
 def gains(relevant: int) -> list[int]:
-    """NDCG's gain for each label."""
+    """Returns NDCG's gain for each label."""
     return [2**label - 1 if label >= relevant else 0 for label in range(5)]

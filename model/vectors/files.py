@@ -39,9 +39,10 @@ def _whole_words(words: list[str], vectors: np.ndarray) -> WordVectors:
 
 
 def _text(path: Path) -> WordVectors:
-    """Read here because gensim refuses GloVe 840B, some of whose tokens hold spaces."""
+    """Parses GloVe or word2vec text. gensim refuses GloVe 840B, some of whose tokens hold spaces."""
     opener = gzip.open if path.suffix == ".gz" else open
-    words, vectors = [], bytearray()
+    words = []
+    vectors = bytearray()
     progress = Progress(f"embed: reading {path.name}", "words")
     with opener(path, "rt", encoding="utf-8-sig", newline="\n") as file:
         first = file.readline()
@@ -49,7 +50,7 @@ def _text(path: Path) -> WordVectors:
         has_header = len(fields) == 2 and all(field.isdigit() for field in fields)
         size = int(fields[1]) if has_header else len(fields) - 1
         lines = file if has_header else itertools.chain([first], file)
-        for number, line in enumerate(lines, start=1 + has_header):
+        for number, line in enumerate(lines, start=2 if has_header else 1):
             if not line.strip():
                 continue
             word, *values = line.rstrip().rsplit(" ", size)

@@ -21,7 +21,7 @@ class WordVectors:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """The matrices are mapped, so workers share one copy of a table of gigabytes."""
+        """Loads a table with its matrices memory-mapped, so that workers share one copy of its gigabytes."""
         return cls(
             pq.read_table(folder / "words.parquet")["word"].combine_chunks(),
             np.load(folder / "vectors.npy", mmap_mode="r"),
@@ -36,7 +36,7 @@ class WordVectors:
         (folder / "subwords.json").write_text(json.dumps({"min_n": self.min_n, "max_n": self.max_n}))
 
     def lookup(self, tokens: pa.Array) -> np.ndarray:
-        """[tokens, size]. An unknown token gets the mean of its character n-grams, or zeros without subwords."""
+        """Returns [tokens, size]. An unknown token gets the mean of its n-grams' vectors, or zeros without subwords."""
         # Tokens are lower case, and some tables know a word only with capitals.
         rows = pc.coalesce(pc.index_in(tokens, self.words), pc.index_in(tokens, pc.utf8_lower(self.words)))
         known = rows.is_valid().to_numpy(zero_copy_only=False)

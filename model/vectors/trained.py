@@ -15,7 +15,7 @@ Texts = Callable[[], Iterator[list[str]]]
 
 
 class _Passes:
-    """gensim reads its corpus once for the vocabulary and once for each epoch."""
+    """A corpus that reports progress. gensim reads it once for the vocabulary and once for each epoch."""
 
     def __init__(self, texts: Texts, passes: int) -> None:
         self.texts = texts
@@ -32,7 +32,7 @@ class _Passes:
 
 
 def train_vectors(texts: Texts, settings: EmbeddingSettings) -> WordVectors:
-    # gensim repeats from a seed only with one thread.
+    # gensim is reproducible from a seed only with one thread.
     model = FastText(
         vector_size=settings.size,
         min_count=settings.min_count,
