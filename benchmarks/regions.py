@@ -15,7 +15,7 @@ from pathlib import Path
 from flows.cli.arguments import overrides_of
 from flows.settings.settings import combine
 from model.photos.decoding import decode
-from model.photos.detector import load_detector
+from model.photos.loading import load_detector
 from pipelines.catalogue.ingest import ingest
 from pipelines.engine.runner import Engine
 from pipelines.photos.settings import PhotoSection

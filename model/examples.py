@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.keys import key_of, seeds_of
 
 GROUPS = pa.list_(pa.list_(pa.int32()))
 # Bounds the work on a huge review.
@@ -33,6 +36,52 @@ class Examples:
     word_vectors: np.ndarray
     region_features: np.ndarray
     words: pa.Array = field(default_factory=lambda: pa.array([], pa.string()))
+
+
+class Documents(NamedTuple):
+    """What Examples are built from. Each field has a row for each product, and then one for each review."""
+
+    texts: pa.Array
+    lengths: pa.Array
+    text_keys: list[bytes]
+    sentences: pa.ListArray  # of lists of tokens
+    photo_keys: pa.ListArray
+
+
+def build_examples(
+    documents: Documents,
+    product_of: np.ndarray,
+    vectors_of: Callable[[pa.Array], np.ndarray] | None,
+    regions_of: Callable[[pa.Array], tuple[np.ndarray, np.ndarray]],
+) -> Examples:
+    """Replaces tokens and photos by row numbers, so that each distinct word and photo is held once.
+
+    `vectors_of` looks up words. `regions_of` looks up photos by key, and returns how many regions each has and the
+    features of all those regions.
+    """
+    tokens = documents.sentences.values.values.dictionary_encode()
+    sentences = pa.ListArray.from_arrays(documents.sentences.values.offsets, tokens.indices)
+    words = tokens.dictionary
+    word_vectors = vectors_of(words) if vectors_of and len(words) else np.zeros((len(words), 0), np.float16)
+
+    photos = documents.photo_keys.flatten().dictionary_encode()
+    sizes = np.zeros(0, np.int32)
+    region_features = np.zeros((0, 0), np.float16)
+    if len(photos):
+        sizes, region_features = regions_of(photos.dictionary)
+    regions = pa.ListArray.from_arrays(np.append(0, np.cumsum(sizes)), np.arange(sizes.sum(), dtype=np.int32))
+
+    columns = {
+        "length": documents.lengths,
+        "text": pc.utf8_slice_codeunits(documents.texts, 0, TEXT_CHARACTERS),
+        "sentences": pa.ListArray.from_arrays(documents.sentences.offsets, sentences),
+        "text_seed": seeds_of(documents.text_keys),
+        "photos": pa.ListArray.from_arrays(documents.photo_keys.offsets, regions.take(photos.indices)),
+        "photo_seed": seeds_of([key_of(*keys) for keys in documents.photo_keys.to_pylist()]),
+    }
+    table = pa.table(columns, DOCUMENT).combine_chunks()
+    products = len(table) - len(product_of)
+    return Examples(table[products:], table[:products], product_of, word_vectors, region_features, words)
 
 
 class Sample(NamedTuple):

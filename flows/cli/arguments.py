@@ -13,7 +13,6 @@ from typing import Annotated, Any
 import typer
 
 from model.errors import UserError
-from pipelines.workspace.workspace import Workspace
 
 WorkspaceOption = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="Settings, shards and results.")]
 SetOption = Annotated[
@@ -73,7 +72,7 @@ PATH_SETTINGS = ("embedding.path", "encoder.name", "photos.weights", "sources.pr
 
 
 def with_source_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer sees the SOURCE_OPTIONS in place of the command's first parameter, which gets what they ask for."""
+    """Gives a command the SOURCE_OPTIONS. Its first parameter receives the changes to the settings that they make."""
 
     @functools.wraps(command)
     def expanded(**given: Any) -> None:
@@ -98,7 +97,7 @@ def pairs(option: str, given: list[str] | None) -> dict[str, str]:
 
 
 def overrides_of(given: list[str] | None) -> dict[str, Any]:
-    """Values stay text, for the settings' types to convert, save for TOML lists and quoted strings."""
+    """Parses --set. TOML lists and quoted strings are decoded; other values stay text, for pydantic to convert."""
     overrides: dict[str, Any] = {}
     for key, value in pairs("--set", given).items():
         if value.startswith(("[", '"')):
@@ -114,7 +113,7 @@ def overrides_of(given: list[str] | None) -> dict[str, Any]:
 
 
 def sweeps_of(given: list[str] | None) -> dict[str, list[Any]]:
-    """Commas part the values, save within a list's brackets."""
+    """Parses --sweep. Commas separate the values, except within a list's brackets."""
     sweeps: dict[str, list[Any]] = {}
     for sweep in given or []:
         ((key, values),) = pairs("--sweep", [sweep]).items()
@@ -126,7 +125,7 @@ def sweeps_of(given: list[str] | None) -> dict[str, list[Any]]:
 def sources_of(
     reviews: list[str] | None, products: str | None, mapping: list[str] | None, **options: str | None
 ) -> dict[str, Any]:
-    """The changes to premise.toml that these arguments ask for. An empty value forgets a saved one."""
+    """Returns the changes to premise.toml that these arguments ask for. An empty value forgets a saved one."""
     changes: dict[str, Any] = {f"sources.{key}": value or None for key, value in options.items() if value is not None}
     if reviews:
         changes["sources.reviews"] = [absolute(pattern) for pattern in reviews]
@@ -145,18 +144,6 @@ def date_of(text: str | None, option: str = "--as-of") -> date | None:
         raise UserError(f"{option} takes a date as YYYY-MM-DD, and {text!r} is not one.") from error
 
 
-def require_range(first: date, last: date, today: date) -> None:
-    if first > last:
-        raise UserError(f"The range starts on {first}, after its end on {last}. Swap the dates.")
-    if last > today:
-        raise UserError(f"{last} lies in the future, and would take over top_reviews. End the range by {today}.")
-
-
-def require_replaceable(out: Path | None, workspace: Workspace) -> None:
-    if out and (out.is_dir() or out.resolve() in (workspace.warehouse.resolve(), workspace.settings.resolve())):
-        raise UserError(f"--out names {out}, which must not be replaced. Name a new file.")
-
-
 def utf8(given: str | bytes, what: str) -> str:
     try:
         return os.fsencode(given).decode("utf-8-sig")
@@ -165,5 +152,5 @@ def utf8(given: str | bytes, what: str) -> str:
 
 
 def absolute(path: str) -> str:
-    """Links are kept, so that a `latest` link is followed anew each night."""
+    """Makes a path absolute. Links are not resolved, so that a `latest` link is followed anew each night."""
     return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111

@@ -3,9 +3,10 @@
 import shlex
 from typing import Any
 
-from flows.cli.launch import DEMO_PRESET, launch
+from flows.cli.launch import launch
 from flows.cli.printing import print_summary, print_table
 from flows.settings import settings_file
+from flows.settings.new_sources import DEMO_PRESET
 from model.errors import UserError
 from model.progress import log
 from pipelines.sources.synthetic import write_catalogue

@@ -11,16 +11,17 @@ import torch
 from PIL import Image
 
 from flows.cli.printing import printable
+from flows.settings.recipe import detection_settings
 from flows.settings.settings import Settings
-from flows.tasks.choice import feature_settings
 from model.device import best_device, why_no_gpu
 from model.errors import UserError
 from model.photos.decoding import BadPhotoError, decode
-from model.photos.detector import load_detector
+from model.photos.loading import load_detector
 from pipelines.catalogue.catalogue import Catalogues
 from pipelines.engine.runner import cores
 from pipelines.registry.models import Models
 from pipelines.stages.regions import with_local_weights
+from pipelines.stages.repair import discarding_damaged_shards
 from pipelines.workspace.workspace import Workspace
 
 
@@ -67,7 +68,8 @@ def _shards(workspace: Workspace) -> Iterator[str]:
     yield f"{shards.url or shards.path} can be written and read{free}"
     if catalogue := Catalogues(shards).current():
         parts = catalogue.contents.reviews
-        catalogue.read(parts[0])
+        with discarding_damaged_shards(workspace):
+            catalogue.read(parts[0])
         yield f"The catalogue has {sum(part.rows for part in parts):,} reviews"
 
 
@@ -81,7 +83,7 @@ def _model(workspace: Workspace) -> Iterator[str]:
 def _detector(workspace: Workspace, settings: Settings, path: Path | None) -> Iterator[str]:
     """A pinned model's detector is the one that a night would use."""
     model = Models(workspace).find(settings.model.pinned)
-    detection = with_local_weights(feature_settings(settings, model)[1], workspace)
+    detection = with_local_weights(detection_settings(settings, model), workspace)
     if detection.detector == "none":
         yield "photos.detector is none, so photos are not read"
         return

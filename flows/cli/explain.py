@@ -1,5 +1,7 @@
 """`premise explain` and `premise draft`: the gist on stdout, and on request the whole as a page."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +13,15 @@ from model.explanation.passages import shortened
 from model.progress import log
 from pipelines.explanation.explaining import Explanation, drafted, explained
 from pipelines.explanation.published import Published
+from pipelines.stages.repair import discarding_damaged_shards
 
 ROWS = 5
 WIDTH = 110
 
 
 def explain(folder: Path, overrides: dict[str, Any], product_id: str, review_id: str | None, out: Path | None) -> None:
-    published = _published(folder, overrides, product_id)
-    explanations = explained(published, review_id)
+    with _published(folder, overrides, product_id) as published:
+        explanations = explained(published, review_id)
     for explanation in explanations:
         review = explanation.review
         place = f"is shown at place {review['display_rank']}, and ranks {review['rank']} of {len(published.reviews):,}"
@@ -41,9 +44,10 @@ def draft(
     rating: float | None,
     out: Path | None,
 ) -> None:
-    published = _published(folder, overrides, product_id)
-    explanation = drafted(published, title, text, rating)
-    review, untouched = explanation.review, explanation.untouched
+    with _published(folder, overrides, product_id) as published:
+        explanation = drafted(published, title, text, rating)
+    review = explanation.review
+    untouched = explanation.untouched
     print(
         f"The draft would rank {review['rank']} of {len(published.reviews) + 1:,} by its score of {review['score']:.3f}"
     )
@@ -58,12 +62,14 @@ def draft(
     _write(out, published, [explanation])
 
 
-def _published(folder: Path, overrides: dict[str, Any], product_id: str) -> Published:
+@contextmanager
+def _published(folder: Path, overrides: dict[str, Any], product_id: str) -> Iterator[Published]:
     workspace, settings = settings_file.opened(folder, overrides)
-    published = Published.read(workspace, product_id, with_photos=settings.photos.detector != "none")
-    if published.run.is_synthetic:
-        print(SYNTHETIC)
-    return published
+    with discarding_damaged_shards(workspace):
+        published = Published.read(workspace, product_id, with_photos=settings.photos.detector != "none")
+        if published.run.is_synthetic:
+            print(SYNTHETIC)
+        yield published
 
 
 def _print_reasons(explanation: Explanation) -> None:

@@ -8,7 +8,6 @@ from typing import IO, Literal
 import duckdb
 
 from flows.cli import printing
-from flows.cli.arguments import require_replaceable
 from model.errors import UserError
 from model.progress import log
 from pipelines.warehouse.query import reading
@@ -28,7 +27,7 @@ def export(workspace: Workspace, as_of: date | None, top: int, kind: Format | No
         )
     if kind == "parquet" and out is None:
         raise UserError("Parquet cannot be printed. Name a file: --out top.parquet")
-    require_replaceable(out, workspace)
+    workspace.require_replaceable(out)
 
     with reading(workspace.warehouse) as warehouse:
         as_of = _kept_date(warehouse, as_of)

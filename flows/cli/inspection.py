@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from flows.cli.launch import with_sources
 from flows.cli.printing import print_table, printable
 from flows.settings import settings_file
+from flows.settings.new_sources import source_changes
 from model.labels import SPLITS, TOP_LABEL, UNVOTED, grades_of
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.catalogue.ingest import ingest
@@ -24,7 +24,7 @@ GRADES = ("none", "1", "2 to 3", "4 to 7", "8 to 15", "16 or more")
 
 def inspect(workspace: Workspace, sources: Mapping[str, Any], overrides: dict[str, Any]) -> None:
     """Ingests the sources into a temporary workspace, and prints their mapping, first rows and votes."""
-    settings = settings_file.load(workspace, with_sources(workspace, sources) | overrides)
+    settings = settings_file.load(workspace, source_changes(workspace, sources) | overrides)
     with tempfile.TemporaryDirectory(prefix="premise-inspect-") as folder:
         catalogue = ingest(Workspace(folder), settings.sources, settings.shards, base=workspace.root)
         contents = catalogue.contents

@@ -2,47 +2,42 @@
 
 import json
 import shutil
-from collections import Counter
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
 import duckdb
-from pydantic import BaseModel
 
 from flows.cli.printing import print_table, printable
+from flows.runtime.last_failure import last_failure
 from flows.settings.settings import Settings
 from model.errors import UserError
 from pipelines.catalogue.catalogue import Catalogue, Catalogues
 from pipelines.publishing.guards import written_at
 from pipelines.registry.models import Models
-from pipelines.shards.folder import ShardFolder
+from pipelines.shards.folder import Part, ShardFolder
+from pipelines.stages.all_stages import STAGES
 from pipelines.warehouse.history import PastRun, history
 from pipelines.warehouse.query import reading
+from pipelines.workspace.disk_use import disk_use, megabytes
 from pipelines.workspace.workspace import Workspace
 
-FAILURE = "last-failure.json"
-STORES = {"tokenize": "tokens", "embed": "words", "regions": "regions", "score": "scores"}
 RUNS_SHOWN = 7
-
-
-class Failure(BaseModel):
-    at: datetime
-    flow: str
-    why: str
 
 
 def status(workspace: Workspace, settings: Settings, as_json: bool) -> None:
     if not workspace.settings.exists():
         raise UserError(f"{workspace.root} is no workspace. Check --workspace, or make it with `premise rank`.")
-    runs, model, note = _runs(workspace), Models(workspace).current(), workspace.notes / FAILURE
+    runs = _runs(workspace)
+    model = Models(workspace).current()
+    failure = last_failure(workspace)
     overdue = _overdue(runs, settings.schedule.overdue_hours)
     facts: dict[str, Any] = {
         "overdue": overdue is not None,
         "ranking": max((run.as_of for run in runs), default=None),
         "model": model and model.id,
-        "model_made_at": model.card.created_at.replace(tzinfo=None) if model and model.spec.learns else None,
+        "model_made_at": model.card.created_at.replace(tzinfo=None) if model and model.spec.needs_labels else None,
         "pinned": settings.model.pinned is not None,
-        "last_failure": Failure.model_validate_json(note.read_bytes()).model_dump() if note.exists() else None,
+        "last_failure": failure.model_dump() if failure else None,
         "stages": _stages(workspace.shard_folder, runs),
         "runs": [_shown(run) for run in runs[:RUNS_SHOWN]],
         "bytes": dict(disk_use(workspace)),
@@ -56,22 +51,6 @@ def status(workspace: Workspace, settings: Settings, as_json: bool) -> None:
         raise UserError(f"The ranking is overdue: {overdue}. Run `premise rank`, and check that `premise up` runs.")
 
 
-def disk_use(workspace: Workspace) -> Counter[str]:
-    """Bytes for each of the workspace's folders. Models share files with vectors/, which are counted once."""
-    used, seen = Counter({"shards": sum(workspace.shard_folder.sizes().values())}), set()
-    folders = workspace.models, workspace.vectors, workspace.checkpoints, workspace.downloads, workspace.prefect
-    for place in (workspace.warehouse, *folders):
-        for file in (place, *place.rglob("*")):
-            if file.is_file() and (facts := file.stat()).st_ino not in seen:
-                seen.add(facts.st_ino)
-                used[place.stem] += facts.st_size
-    return used
-
-
-def megabytes(size: int) -> str:
-    return f"{size / 1e6:,.1f} MB"
-
-
 def _runs(workspace: Workspace) -> list[PastRun]:
     if not workspace.warehouse.exists():
         return []
@@ -83,7 +62,7 @@ def _runs(workspace: Workspace) -> list[PastRun]:
 
 
 def _overdue(runs: list[PastRun], most_hours: float) -> str | None:
-    """Ranking an old date today does not make the ranking fresh."""
+    """Says why the ranking is overdue, or returns None. Ranking an old date today does not make it fresh."""
     if not runs:
         return "nothing has been published"
     fresh_at = max(min(run.finished_at, datetime.combine(run.as_of, time.max)) for run in runs)
@@ -92,35 +71,44 @@ def _overdue(runs: list[PastRun], most_hours: float) -> str | None:
 
 
 def _stages(shards: ShardFolder, runs: list[PastRun]) -> list[dict[str, Any]]:
+    """Returns a row for ingest, for each of the STAGES, and for publish."""
     catalogues = Catalogues(shards)
     catalogue = catalogues.current()
 
-    def row(stage: str, at: datetime | None, rows: int | None, covers: str | None) -> dict[str, Any]:
-        state = "not run" if at is None else "fresh" if catalogue and covers == catalogue.id else "behind"
-        return {"stage": stage, "state": state, "last_ran_at": at, "rows": rows}
+    def row(stage: str, ran_at: datetime | None, rows: int | None, covers: str | None) -> dict[str, Any]:
+        """`covers` is the id of the catalogue that the stage last finished."""
+        if ran_at is None:
+            state = "not run"
+        elif catalogue and covers == catalogue.id:
+            state = "fresh"
+        else:
+            state = "behind"
+        return {"stage": stage, "state": state, "last_ran_at": ran_at, "rows": rows}
 
     read_at = catalogues.folder.written_at()
-    rows = [
-        row(
-            "ingest",
-            read_at,
-            catalogue.contents.rows_read if catalogue else None,
-            _unless_rewritten(catalogue, read_at),
-        )
-    ]
-    for stage, name in STORES.items():
-        folders = [shards / name / folder for folder in (shards / name).folders()]
-        last = max(folders, key=lambda folder: folder.written_at() or datetime.min, default=shards / name)
-        manifest = last.manifest() or {}
-        count = sum(part[2] for part in manifest["parts"]) if manifest else None
-        rows.append(row(stage, last.written_at(), count, manifest.get("covers")))
-    run = max(runs, key=lambda run: run.as_of, default=None)
-    facts = (run.finished_at, run.reviews_ranked, run.catalogue_id) if run else (None, None, None)
-    return [*rows, row("publish", *facts)]
+    rows_read = catalogue.contents.rows_read if catalogue else None
+    rows = [row("ingest", read_at, rows_read, _unless_rewritten(catalogue, read_at))]
+    for stage in STAGES:
+        if stage.is_in_status:
+            store = _last_written(shards / stage.store)
+            manifest = store.manifest() or {}
+            stored = sum(Part(*part).rows for part in manifest["parts"]) if manifest else None
+            rows.append(row(stage.name, store.written_at(), stored, manifest.get("covers")))
+    if run := max(runs, key=lambda run: run.as_of, default=None):
+        return [*rows, row("publish", run.finished_at, run.reviews_ranked, run.catalogue_id)]
+    return [*rows, row("publish", None, None, None)]
+
+
+def _last_written(stores: ShardFolder) -> ShardFolder:
+    folders = [stores / name for name in stores.folders()]
+    return max(folders, key=lambda folder: folder.written_at() or datetime.min, default=stores)
 
 
 def _unless_rewritten(catalogue: Catalogue | None, read_at: datetime | None) -> str | None:
-    return catalogue.id if catalogue and read_at and (written_at(catalogue) or read_at) <= read_at else None
+    """Returns the catalogue's id, unless a review file has been written since it was read."""
+    if catalogue is None or read_at is None:
+        return None
+    return catalogue.id if (written_at(catalogue) or read_at) <= read_at else None
 
 
 def _shown(run: PastRun) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Tells people of a failed or flagged night: through Prefect's notification blocks, and in `premise status`."""
 
-import json
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -9,29 +8,23 @@ from prefect import runtime
 from prefect.blocks.core import Block
 from pydantic import ValidationError
 
-from flows.cli.status import FAILURE, Failure
+from flows.runtime.last_failure import Failure, clear_failure, note_failure
 from flows.settings import settings_file
 from flows.settings.settings import NotifySettings
 from model.errors import UserError, first_line
 from model.progress import log
-from pipelines.workspace import atomic
 from pipelines.workspace.workspace import Workspace
 
 
 def failed(workspace: Workspace, overrides: dict[str, Any], message: str) -> None:
     with suppress(OSError):  # The disk may be what failed.
         failure = Failure(at=datetime.now(UTC).replace(tzinfo=None), flow=str(runtime.flow_run.flow_name), why=message)
-        atomic.write_text(workspace.notes / FAILURE, failure.model_dump_json())
+        note_failure(workspace, failure)
     _notify(workspace, overrides, "failed", message)
 
 
 def ended(workspace: Workspace, overrides: dict[str, Any], flags: list[str]) -> None:
-    note = workspace.notes / FAILURE
-    # A backfill that works says nothing about a night that did not.
-    if note.exists() and (
-        runtime.flow_run.flow_name != "backfill" or json.loads(note.read_bytes())["flow"] == "backfill"
-    ):
-        note.unlink(missing_ok=True)
+    clear_failure(workspace, str(runtime.flow_run.flow_name))
     if flags:
         _notify(workspace, overrides, "is flagged", "\n".join(flags))
 
@@ -51,7 +44,7 @@ def _notify(workspace: Workspace, overrides: dict[str, Any], outcome: str, messa
 
 
 def _blocks(workspace: Workspace, overrides: dict[str, Any]) -> tuple[str, ...]:
-    """A mistake in another setting may be the very thing to tell of."""
+    """Returns notify.blocks even if another setting is invalid, since that may be the very failure to report."""
     with suppress(UserError):
         return settings_file.load(workspace, overrides).notify.blocks
     with suppress(UserError, ValidationError):

@@ -1,8 +1,6 @@
 """Hands a stage to the workers of another Prefect work pool, and waits for it."""
 
 import time
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from prefect import get_client, runtime
@@ -22,25 +20,25 @@ POLICY_TAG = "retraining"
 
 
 def is_handed_over() -> bool:
+    """Tells whether another run started this one, through `run_in_pool`."""
     return TAG in runtime.flow_run.tags
 
 
 def is_for_policy() -> bool:
+    """Tells whether a night started this run because [retrain] said so."""
     return POLICY_TAG in runtime.flow_run.tags
 
 
-def elsewhere(
-    run: Run, stage: str, changes: dict[str, Any], force: bool = False, by_policy: bool = False
-) -> Callable[[], None] | None:
-    """What runs the stage in its own pool. None if it has none, or if this run is that of its deployment."""
+def has_own_pool(run: Run, stage: str) -> bool:
+    """Tells whether the stage is to be handed to another pool. The run that receives it does the work itself."""
+    return getattr(run.settings.pools, stage) != POOL and runtime.deployment.name != stage
+
+
+def run_in_pool(run: Run, stage: str, parameters: dict[str, Any], by_policy: bool = False) -> None:
+    """Runs the stage's deployment with this run's workspace and settings, and waits until it has ended."""
     pool = getattr(run.settings.pools, stage)
-    if pool == POOL or runtime.deployment.name == stage:
-        return None
-    parameters = {"workspace": str(run.workspace.root), "settings": run.overrides | changes, "force": force}
-    return partial(_run_in_pool, stage, pool, parameters, [TAG, POLICY_TAG] if by_policy else [TAG])
-
-
-def _run_in_pool(stage: str, pool: str, parameters: dict[str, Any], tags: list[str]) -> None:
+    parameters = {"workspace": str(run.workspace.root), "settings": run.overrides, **parameters}
+    tags = [TAG, POLICY_TAG] if by_policy else [TAG]
     name = f"{stage}/{stage}"
     client: Any
     with get_client(sync_client=True) as client:

@@ -20,11 +20,13 @@ from flows.runtime import alerts as alerting
 from flows.runtime.recovery import with_retries
 from flows.runtime.summary import Summary
 from flows.settings import settings_file
+from flows.settings.new_sources import NewSources
 from flows.settings.settings import Settings
 from model.errors import StageError, UserError
 from model.progress import log
 from pipelines.engine.runner import Engine
 from pipelines.registry.models import Models
+from pipelines.stages.repair import discarding_damaged_shards
 from pipelines.workspace.faults import explained
 from pipelines.workspace.locks import shared_lock
 from pipelines.workspace.workspace import Workspace
@@ -34,14 +36,22 @@ R = TypeVar("R")
 
 
 class Run:
+    """The workspace, settings and summary of one flow run. `unsaved` sources apply until ingest saves them."""
+
     def __init__(
-        self, workspace: str, overrides: dict[str, Any] | None, as_of: date | None = None, skip_guards: bool = False
+        self,
+        workspace: str,
+        overrides: dict[str, Any] | None,
+        as_of: date | None = None,
+        skip_guards: bool = False,
+        unsaved: NewSources | None = None,
     ) -> None:
         # Read when torch loads, here and in Beam's workers. With OpenMP's long default wait, one other busy
         # process on the machine makes torch several times slower.
         os.environ.setdefault("GOMP_SPINCOUNT", "2000")
         self.overrides = (overrides or {}) | ({"guards.enabled": False} if skip_guards else {})
-        self.workspace, self.settings = settings_file.opened(workspace, self.overrides)
+        self.unsaved = unsaved
+        self.workspace, self.settings = settings_file.opened(workspace, _with_unsaved(self.overrides, unsaved))
         self.engine = Engine(self.workspace, self.settings.engine)
         self.models = Models(self.workspace)
         self.id = str(runtime.flow_run.id)
@@ -52,14 +62,20 @@ class Run:
 
     @property
     def saved_settings(self) -> Settings:
-        """This run's, if the saved ones are whole only with them, as a preset is with its vectors."""
+        """The settings without this run's overrides, or with them if they are invalid without, as a preset can be."""
         try:
             return settings_file.load(self.workspace)
         except UserError:
             return self.settings
 
+    def save_sources(self, changes: dict[str, Any]) -> None:
+        """Saves the command's sources in premise.toml, and goes on with the settings that result."""
+        settings_file.save(self.workspace, changes)
+        self.unsaved = None
+        self.settings = settings_file.load(self.workspace, self.overrides)
+
     def varied(self, changes: dict[str, Any]) -> Self:
-        """The same run and summary, with some other settings."""
+        """Returns a run that shares this one's summary, with some settings changed."""
         other = copy.copy(self)
         other.overrides = self.overrides | changes
         other.settings = settings_file.load(self.workspace, other.overrides)
@@ -71,7 +87,7 @@ class Run:
             self.summary.warnings.append(message)
 
     def flag(self, message: str) -> None:
-        """The run ends as Flagged, and notifies."""
+        """Makes the run end in the state Flagged, which sends a notification."""
         if message not in self.summary.flags:
             log.warning("Flagged: %s", message)
             self.summary.flags.append(message)
@@ -87,33 +103,41 @@ class Run:
 
 
 def step(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """A Prefect task. The shards are the cache, so Prefect keeps none."""
+    """Declares a Prefect task. The shards are the cache, so Prefect keeps none."""
     return cast(Any, task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False))
 
 
 def workspace_flow(name: str, alerts: bool = False) -> Callable[[Callable[P, Summary]], Flow[P, Any]]:
-    """A Prefect flow that retries passing faults, and whose page shows our log, and a user's mistake as one message."""
+    """Declares a Prefect flow that retries transient errors. Its page shows our log, and a mistake as one message."""
 
     def declare(body: Callable[P, Summary]) -> Flow[P, Any]:
         @functools.wraps(body)
         def guarded(*args: P.args, **kwargs: P.kwargs) -> Any:
             given = inspect.signature(body).bind(*args, **kwargs).arguments
             with _logging_to_prefect():
+                overrides = _with_unsaved(given.get("settings") or {}, given.get("save"))
                 attempt = functools.partial(body, *args, **kwargs)
-                return _outcome(attempt, Workspace(given["workspace"]), given.get("settings") or {}, alerts)
+                return _outcome(attempt, Workspace(given["workspace"]), overrides, alerts)
 
         return flow(name=name, persist_result=False)(guarded)
 
     return declare
 
 
+def _with_unsaved(overrides: dict[str, Any], unsaved: NewSources | None) -> dict[str, Any]:
+    return unsaved.changes | overrides if unsaved else overrides
+
+
 def _outcome(body: Callable[[], Summary], workspace: Workspace, overrides: dict[str, Any], alerts: bool) -> Any:
+    """Runs the flow's body with retries, sends any alert, and returns the summary or the run's final state."""
+
     def attempt() -> Summary:
-        with shared_lock(workspace):
+        with shared_lock(workspace), discarding_damaged_shards(opened):
             return body()
 
     try:
-        summary = with_retries(attempt, settings_file.load(workspace, overrides).retry)
+        opened, settings = settings_file.opened(workspace.root, overrides)
+        summary = with_retries(attempt, settings.retry)
     except Exception as error:
         is_known = isinstance(error, UserError | StageError)
         if alerts:

@@ -52,7 +52,7 @@ class Variant(NamedTuple):
 
 
 def checked_plan(workspace: Workspace, overrides: dict[str, Any], rankers: list[str] | None, **wishes: Any) -> Plan:
-    """Finds a mistake now, and not after the first hours of training."""
+    """Builds the plan from the command's options, and finds a mistake now and not after hours of training."""
     named = [name.strip() for given in rankers or USUAL_RANKERS for name in given.split(",")]
     plan = Plan(rankers=list(dict.fromkeys(named)), **wishes)
     for name in plan.rankers:
@@ -72,8 +72,9 @@ def checked_plan(workspace: Workspace, overrides: dict[str, Any], rankers: list[
 def variants_of(
     plan: Plan, settings_with: Callable[[dict[str, Any]], Settings], has_photos: bool, has_dates: bool
 ) -> list[Variant]:
-    """Each ranker and its changes, then the baselines. A change that leaves the settings as they are is no variant."""
-    settings, variants = settings_with({}), {}
+    """Lists each ranker with its variants, then the baselines. A change that alters no setting is left out."""
+    settings = settings_with({})
+    variants = {}
     for ranker in dict.fromkeys([*plan.rankers, *BASELINES, *YARDSTICKS]):
         if ranker not in YARDSTICKS or has_dates:
             variants[ranker] = Variant(ranker, ranker, {})

@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from flows.runtime.recovery import RetrySettings
 from flows.settings.presets import PRESETS, PUBLISHED
 from model.display.order import DisplaySettings
 from model.errors import UserError
@@ -59,6 +58,11 @@ class PinSettings(Section):
 
 class NotifySettings(Section):
     blocks: tuple[Annotated[str, Field(pattern=r"^[\w-]+/[\w-]+$")], ...] = ()
+
+
+class RetrySettings(Section):
+    times: int = Field(default=2, ge=0)
+    seconds: float = Field(default=5, ge=0)  # before the first; each later one waits four times as long
 
 
 class CleanSettings(Section):

@@ -11,7 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from flows.settings.settings import Settings, assign, combine
 from model.errors import UserError
-from model.photos.detector import has_detectron2
+from model.photos.loading import has_detectron2
 from model.progress import log
 from pipelines.workspace import atomic
 from pipelines.workspace.workspace import Workspace

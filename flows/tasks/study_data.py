@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flows.ingest_flow import ingest_step
 from flows.runtime.run import Run
 from flows.settings import settings_file
 from flows.settings.study_plan import OWN_DATA, StudyPlan
+from flows.tasks.ingest import ingest_step
 from model.errors import UserError
 from model.study.domain import Domain
 from pipelines.catalogue.catalogue import Catalogue
@@ -21,7 +21,8 @@ YELP_VOTES = {"down_votes": "funny + cool"}
 
 def domains_of(run: Run, plan: StudyPlan) -> list[Domain]:
     plan.require_known_data()
-    domains, missing = [], set(plan.categories)
+    domains = []
+    missing = set(plan.categories)
     for name, place in (plan.data or {OWN_DATA: "."}).items():
         kind = plan.kind_for(name)
         with _catalogue(run, name, place, YELP_VOTES if kind == "useful-share" else {}) as (catalogue, is_synthetic):
@@ -40,13 +41,16 @@ def domains_of(run: Run, plan: StudyPlan) -> list[Domain]:
 
 @contextmanager
 def _catalogue(run: Run, name: str, place: str, mapping: dict[str, str]) -> Iterator[tuple[Catalogue, bool]]:
-    """With whether it is synthetic."""
-    other = Workspace(path := run.workspace.local(place))
+    """Yields a data set's catalogue, and whether it is synthetic."""
+    path = run.workspace.local(place)
+    other = Workspace(path)
     if other.root == run.workspace.root:
         sources, base = run.settings.sources, other.root
         if not mapping:
             yield ingest_step(run), sources.synthetic
             return
+        if run.unsaved:  # Sources that the command named are saved once they have been read as a night would.
+            ingest_step(run)
     elif other.settings.is_file():
         sources, base = settings_file.load(other).sources, other.root
     else:

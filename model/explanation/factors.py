@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from model.explanation.reasons import BASE
-from model.plus.experts import LOGIT_SCALE
+from model.plus.experts import LOGIT_SCALE, WORDING
 from model.plus.reading import NAMES
 from model.plus.vocabulary import VOCABULARY_NAMES
 from model.rankers.lambdamart import LambdaMartRanker
-from model.rankers.plus import PlusRanker
-from model.signals.counts import BASIC_NAMES
-from model.signals.stars import STAR_NAMES, star_columns
+from model.rankers.plus import MATCHING, PlusRanker
+from model.signals.record import Signals
+from model.signals.stars import STAR_NAMES
 from model.signals.trees import contributions
 
 # Any other column counts marks, capitals or the like, and is style.
@@ -26,29 +26,39 @@ KINDS = {
 KIND_OF = {name: kind for kind, names in KINDS.items() for name in names}
 
 
-def plus_factors(ranker: PlusRanker, signals: np.ndarray, stars: np.ndarray) -> dict[str, np.ndarray]:
-    experts, weights = ranker.experts, ranker.experts.weights
-    columns = np.column_stack([star_columns(stars), signals[:, :-3]])
-    names = [*STAR_NAMES, *NAMES]
-    names += ["topic"] * (columns.shape[1] - len(names)) + ["wording"]
-    scaled, linear = experts.scaling(columns), experts.linear(signals[:, :-1], columns)
-    total = np.zeros((len(columns), len(names) + 1))
+def plus_factors(ranker: PlusRanker, signals: Signals, stars: np.ndarray) -> dict[str, np.ndarray]:
+    """Returns what each kind of signal adds to each review's score."""
+    experts = ranker.experts
+    weights = experts.weights
+    columns = experts.inputs(signals, stars)
+    scaled = experts.scaling(columns)
+    linear = experts.linear(signals, columns)
+
+    shares = np.zeros((len(columns), columns.shape[1] + 1))  # of each column, and then of the wording
+    base = np.full(len(columns), -weights.average)
     for expert, scale in enumerate((1, LOGIT_SCALE)):
-        terms = np.column_stack([scaled * weights.dense[expert], signals[:, expert - 3]])
+        terms = np.column_stack([scaled * weights.dense[expert], signals[WORDING[expert]]])
         of_trees = contributions(experts.trees[expert], np.column_stack([columns, linear[expert]])) / scale
-        # The trees' last column is the sum of the terms, so its credit goes to those that pushed the same way.
-        of_sum, of_trees[:, -2] = of_trees[:, -2:-1].copy(), 0
+        of_columns, of_sum, of_base = np.hsplit(of_trees, [columns.shape[1], columns.shape[1] + 1])
+        # The trees also read the sum of the linear terms. Its credit goes to the terms that pushed the same way.
         pushes = np.abs(terms) * np.where(terms * of_sum > 0, 1, 1e-6) + 1e-30
-        of_trees[:, :-1] += terms + of_sum * pushes / pushes.sum(1, keepdims=True)
-        total += weights.shares[expert] * of_trees
-    total[:, -1] += ranker.matching_weight * ranker.matching_mean - weights.average
-    matching = ranker.matching_weight * (signals[:, -1] - ranker.matching_mean)
-    return _by_kind([*names, BASE, "matching"], np.column_stack([total, matching]))
+        own = terms + of_sum * pushes / pushes.sum(1, keepdims=True)
+        own[:, : columns.shape[1]] += of_columns
+        shares += weights.shares[expert] * own
+        base += weights.shares[expert] * of_base.ravel()
+
+    matching = np.zeros(len(columns))
+    if ranker.matching:
+        base += ranker.matching.weight * ranker.matching.mean
+        matching = ranker.matching.weight * (signals[MATCHING] - ranker.matching.mean)
+    dense = [name if name in NAMES else "topic" for name in experts.dense_names]
+    return _by_kind([*STAR_NAMES, *dense, "wording", BASE, MATCHING], np.column_stack([shares, base, matching]))
 
 
-def lambdamart_factors(ranker: LambdaMartRanker, signals: np.ndarray, stars: np.ndarray) -> dict[str, np.ndarray]:
-    shares = contributions(ranker.trees, np.column_stack([signals, stars[:, 0]]))
-    return _by_kind([*BASIC_NAMES, "wording", "stars", BASE], shares)
+def lambdamart_factors(ranker: LambdaMartRanker, signals: Signals, stars: np.ndarray) -> dict[str, np.ndarray]:
+    """Returns what each kind of signal adds to each review's score."""
+    shares = contributions(ranker.trees, np.column_stack([signals.values, stars[:, 0]]))
+    return _by_kind([*signals.names, "stars", BASE], shares)
 
 
 def _by_kind(names: Sequence[str], shares: np.ndarray) -> dict[str, np.ndarray]:

@@ -10,7 +10,7 @@ from model.explanation import matches
 from model.explanation.passages import shortened
 from model.explanation.reasons import BASE, Reason, Scored
 from model.premise.network import Premise
-from model.rankers.interface import Ranker
+from model.rankers.interface import SCORE, Ranker
 from model.rankers.networks import NetworkRanker
 from model.rankers.plus import PlusRanker
 
@@ -24,15 +24,20 @@ QUOTED = 120
 
 
 def matching_network(ranker: Ranker) -> tuple[Premise, float] | None:
-    """With the weight of its logit in the score."""
-    inner, weight = (ranker.matching, ranker.matching_weight) if isinstance(ranker, PlusRanker) else (ranker, 1.0)
-    return (inner.network, weight) if isinstance(inner, NetworkRanker) and isinstance(inner.network, Premise) else None
+    """Returns the ranker's PREMISE network and the weight of its logit in the score, or None if it has none."""
+    if isinstance(ranker, PlusRanker) and ranker.matching:
+        return ranker.matching.network, ranker.matching.weight
+    if isinstance(ranker, NetworkRanker) and isinstance(ranker.network, Premise):
+        return ranker.network, 1.0
+    return None
 
 
 def network_reasons(ranker: Ranker, scored: Scored) -> Iterator[list[Reason]]:
-    examples, found = scored.examples, matching_network(ranker)
+    examples = scored.examples
+    scores = scored.signals[SCORE].tolist()
+    found = matching_network(ranker)
     if found is None:
-        yield from ([Reason("network", score)] for score in scored.signals.tolist())
+        yield from ([Reason("network", score)] for score in scores)
         return
     for review, (_, top, filling) in enumerate(matches.matches_of(found[0], examples)):
         sums: dict[int, dict[tuple[int, int], float]] = defaultdict(lambda: defaultdict(float))
@@ -43,7 +48,7 @@ def network_reasons(ranker: Ranker, scored: Scored) -> Iterator[list[Reason]]:
             evidence = _evidence(examples, review, side, *max(pairs, key=pairs.__getitem__))
             reasons.append(Reason(KINDS[side], sum(pairs.values()), evidence))
         # The bias, and whatever a GPU's rounding made of the stored score.
-        yield [*reasons, Reason(BASE, float(scored.signals[review]) - sum(one.contribution for one in reasons))]
+        yield [*reasons, Reason(BASE, scores[review] - sum(one.contribution for one in reasons))]
 
 
 def _evidence(examples: Examples, review: int, side: int, left: int, right: int) -> str:

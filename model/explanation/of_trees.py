@@ -8,26 +8,25 @@ import numpy as np
 from model.explanation.factors import lambdamart_factors, plus_factors
 from model.explanation.reasons import Reason, Scored, counted
 from model.explanation.wording import weighty_words
-from model.plus.reading import NAMES
 from model.rankers.interface import Ranker
 from model.rankers.lambdamart import LambdaMartRanker
 from model.rankers.plus import PlusRanker
-from model.signals.counts import BASIC_NAMES
 
 
 def tree_reasons(ranker: Ranker, scored: Scored) -> Iterator[list[Reason]]:
-    names: tuple[str, ...]
     if isinstance(ranker, PlusRanker):
-        factors, names = plus_factors(ranker, scored.signals, scored.stars), NAMES
-        tf_idf, weights = ranker.reader.words, ranker.experts.weights.shares @ ranker.experts.weights.words
+        factors = plus_factors(ranker, scored.signals, scored.stars)
+        tf_idf = ranker.reader.words
+        weights = ranker.experts.weights.shares @ ranker.experts.weights.words
     else:
         ranker = cast(LambdaMartRanker, ranker)
-        factors, names = lambdamart_factors(ranker, scored.signals, scored.stars), BASIC_NAMES
-        tf_idf, weights = ranker.tf_idf, ranker.wording.weights
+        factors = lambdamart_factors(ranker, scored.signals, scored.stars)
+        tf_idf = ranker.tf_idf
+        weights = ranker.wording.weights
     phrases = weighty_words(tf_idf, weights, scored.examples.reviews["text"], np.sign(factors["wording"]))
-    for row, signals in enumerate(scored.signals.tolist()):
+    for row, signals in enumerate(scored.signals.rows()):
         own, mean = scored.stars[row]
-        evidence = _evidence(dict(zip(names, signals, strict=False)))
+        evidence = _evidence(signals)
         evidence["wording"] = ", ".join(f"“{phrase}”" for phrase in phrases[row])
         evidence["stars"] = f"{own:.2g} of 5, where the product's mean is {mean:.1f}" if scored.is_rated[row] else ""
         yield [Reason(kind, float(shares[row]), evidence.get(kind) or None) for kind, shares in factors.items()]

@@ -1,17 +1,14 @@
-"""The reasons for a score, with their evidence in words. They add up to it, and cost at most one more scoring."""
+"""A reason is one part of a score, with its evidence in words. A review's reasons add up to its score."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from model.examples import Examples
-from model.rankers.fixed import FixedRanker
-from model.rankers.interface import Ranker
+from model.signals.record import Signals
 
+# The part of a score that no other reason accounts for.
 BASE = "base"
-# A reason that adds less joins the base.
-LEAST = 1e-6
 
 
 class Reason(NamedTuple):
@@ -21,40 +18,14 @@ class Reason(NamedTuple):
 
 
 class Scored(NamedTuple):
+    """Some reviews, with all that their scores were made from."""
+
     examples: Examples
-    signals: np.ndarray  # what the ranker's `score` gave
+    signals: Signals
     stars: np.ndarray
     is_rated: np.ndarray
 
 
-def reasons_for(ranker: Ranker, scored: Scored) -> list[list[Reason]]:
-    """For each review: the base, then the reason that adds most, and so on down."""
-    found = []
-    for reasons in _unordered(ranker, scored):
-        others = [one for one in reasons if one.reason != BASE and abs(one.contribution) >= LEAST]
-        base = Reason(BASE, sum(one.contribution for one in reasons if one not in others))
-        found.append([base, *sorted(others, key=lambda one: -one.contribution)])
-    return found
-
-
-def _unordered(ranker: Ranker, scored: Scored) -> Iterator[list[Reason]]:
-    """The other modules load torch or LightGBM, which ranking by length never does."""
-    if isinstance(ranker, FixedRanker):
-        for score, length in zip(scored.signals.tolist(), scored.examples.reviews["length"].to_pylist(), strict=True):
-            yield [
-                Reason("length", score, counted(length, "character"))
-                if ranker.baseline == "length"
-                else Reason(BASE, score)
-            ]
-    elif scored.signals.ndim == 2:
-        from model.explanation.of_trees import tree_reasons
-
-        yield from tree_reasons(ranker, scored)
-    else:
-        from model.explanation.of_networks import network_reasons
-
-        yield from network_reasons(ranker, scored)
-
-
 def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'s' * (number != 1)}"
+    """Returns, for example, "1 line" or "1,200 characters"."""
+    return f"1 {noun}" if number == 1 else f"{number:,.0f} {noun}s"

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from model.examples import DOCUMENT, TEXT_CHARACTERS, Examples
-from model.keys import KEY, key_of, seeds_of
-from model.rankers.interface import Ranker, finished
+from model.examples import Documents, Examples, build_examples
+from model.keys import KEY
+from model.rankers.interface import Ranker
 from model.text import TextSettings, sentences_of
 from model.vectors.table import WordVectors
 
@@ -27,7 +28,7 @@ class Document(NamedTuple):
     title: str | None
     text: str | None
     photos: Sequence[Photo] = ()
-    key: bytes | None = None  # to draw the random rows as for another text
+    key: bytes | None = None  # another text's key, so that a network draws the same random rows as for that text
 
     @property
     def whole(self) -> str:
@@ -35,7 +36,7 @@ class Document(NamedTuple):
 
     @property
     def text_key(self) -> bytes:
-        """As ingest makes it."""
+        """The hash of the text, as ingest computes it."""
         return self.key or hashlib.sha256(self.whole.encode()).digest()[: KEY.byte_width]
 
 
@@ -47,28 +48,23 @@ class Scorer:
 
     def examples(self, product: Document, reviews: Sequence[Document]) -> Examples:
         documents = [product, *reviews]
-        texts = [document.whole for document in documents]
-        split = sentences_of(pa.array(texts, pa.string()), self.text)
-        tokens = split.values.values.dictionary_encode()
-        photos = {photo.key: photo.features for document in documents for photo in document.photos}
-        ends = dict(zip(photos, np.cumsum([len(features) for features in photos.values()]), strict=True))
-        columns = {
-            "length": [len(text) for text in texts],
-            "text": [text[:TEXT_CHARACTERS] for text in texts],
-            "sentences": pa.ListArray.from_arrays(
-                split.offsets, pa.ListArray.from_arrays(split.values.offsets, tokens.indices)
-            ),
-            "text_seed": seeds_of([document.text_key for document in documents]),
-            "photos": [
-                [np.arange(ends[photo.key] - len(photo.features), ends[photo.key]) for photo in document.photos]
-                for document in documents
-            ],
-            "photo_seed": seeds_of([key_of(*(photo.key for photo in document.photos)) for document in documents]),
-        }
-        table, words = pa.table(columns, DOCUMENT), tokens.dictionary
-        vectors = self.vectors.lookup(words) if self.vectors else np.zeros((len(words), 0), np.float16)
-        regions = np.concatenate(list(photos.values())) if photos else np.zeros((0, 0), np.float16)
-        return Examples(table[1:], table[:1], np.zeros(len(reviews), np.int64), vectors, regions, words)
+        texts = pa.array([document.whole for document in documents], pa.string())
+        features = {photo.key: photo.features for document in documents for photo in document.photos}
+
+        def regions_of(keys: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+            photos = [features[key] for key in keys.to_pylist()]
+            return np.array([len(photo) for photo in photos]), np.concatenate(photos)
+
+        described = Documents(
+            texts=texts,
+            lengths=pc.utf8_length(texts),
+            text_keys=[document.text_key for document in documents],
+            sentences=sentences_of(texts, self.text),
+            photo_keys=pa.array([[photo.key for photo in document.photos] for document in documents], pa.list_(KEY)),
+        )
+        vectors_of = self.vectors.lookup if self.vectors else None
+        return build_examples(described, np.zeros(len(reviews), np.int64), vectors_of, regions_of)
 
     def scores(self, product: Document, reviews: Sequence[Document], stars: np.ndarray) -> np.ndarray:
-        return finished(self.ranker, self.ranker.score(self.examples(product, reviews)), stars).astype(float)
+        signals = self.ranker.signals(self.examples(product, reviews))
+        return self.ranker.finish(signals, stars).astype(float)

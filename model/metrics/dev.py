@@ -20,10 +20,10 @@ def dev_metrics(score: Callable[[Examples], np.ndarray], windows: Sequence[Windo
     return {metric: float(np.nanmean(np.concatenate(values))) for metric, values in found.items()}
 
 
-def selection_metric(figures: dict[str, float]) -> float:
+def selection_metric(metrics: dict[str, float]) -> float:
     """Returns the mean of MAP, NDCG@5 and, where it is known, neighbour accuracy.
 
     MAP looks at the whole list and is steady. NDCG@5 looks at what a shop shows. Neighbour accuracy is the one
     that a review's age cannot inflate.
     """
-    return float(np.mean([figures[name] for name in ("map", "ndcg@5", "neighbour_accuracy") if name in figures]))
+    return float(np.mean([metrics[name] for name in ("map", "ndcg@5", "neighbour_accuracy") if name in metrics]))

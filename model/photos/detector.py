@@ -1,6 +1,5 @@
 """What every detector offers, and its settings."""
 
-import importlib.util
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
@@ -9,7 +8,6 @@ import numpy as np
 from PIL import Image
 
 from model.bounds import at_least, share
-from model.errors import UserError
 
 if TYPE_CHECKING:
     import torch
@@ -64,22 +62,3 @@ class Detector(Protocol):
     def detect(self, photos: Sequence[np.ndarray]) -> list[Regions]:
         """For resized photos of one shape. Nothing is padded, so a photo's regions do not depend on its batch."""
         ...
-
-
-def has_detectron2() -> bool:
-    return importlib.util.find_spec("detectron2") is not None
-
-
-def load_detector(settings: PhotoSettings, device: "torch.device") -> Detector:
-    if settings.detector == "detr":
-        from model.photos.detr import Detr
-
-        return Detr(settings, device)
-    if not has_detectron2():
-        raise UserError(
-            "photos.detector is faster-rcnn, but detectron2 is not installed here. Make an environment from "
-            "premise-rank's environment.yml or environment-cuda.yml, or set photos.detector=detr."
-        )
-    from model.photos.faster_rcnn import FasterRcnn
-
-    return FasterRcnn(settings, device)

@@ -16,6 +16,7 @@ from model.plus.reading import NAMES, Reading
 from model.progress import log
 from model.ragged import centred
 from model.signals.arrays import load_arrays, save_arrays
+from model.signals.record import Signals
 from model.signals.ridge import held_out, ridge
 from model.signals.stacking import Stack
 from model.signals.stars import STAR_NAMES, star_columns
@@ -33,6 +34,8 @@ WHOLE_PENALTY, TOP_PENALTY = 80, 35
 TREES = {"learning_rate": 0.04, "feature_fraction": 0.3, "bagging_fraction": 0.7, "bagging_freq": 1, "lambda_l2": 50}
 # Logits of the lambda loss for a unit of log votes.
 LOGIT_SCALE = 1.5
+# The signals that hold what each expert's ridge regression makes of a review's wording.
+WORDING = ("wording for whole", "wording for top")
 
 
 def log_votes(votes: np.ndarray) -> np.ndarray:
@@ -67,7 +70,7 @@ class Weights:
     words: np.ndarray
     runs: np.ndarray
     dense: np.ndarray
-    exposure: np.ndarray  # of `whole`; kept to judge the matching network on dev
+    exposure: np.ndarray  # of `whole`; kept to evaluate the matching network on dev
     shares: np.ndarray  # of each expert in the score
     average: float  # the blend's mean on the training reviews
 
@@ -86,25 +89,37 @@ class Experts:
     weights: Weights
     trees: list[Booster]
 
+    @property
+    def dense_names(self) -> tuple[str, ...]:
+        """The names of the reading's dense columns. How many are topics depends on the training reviews."""
+        topics = len(self.scaling.mean) - len(STAR_NAMES) - len(NAMES)
+        return (*NAMES, *(f"topic {number}" for number in range(topics)))
+
+    @property
+    def signal_names(self) -> tuple[str, ...]:
+        return (*self.dense_names, *WORDING)
+
     @classmethod
     def fit(cls, reading: Reading, stack: Stack, relevant: int, seed: int) -> tuple[Self, np.ndarray]:
-        """Also gives the log votes of the training reviews that neither the experts nor exposure explain."""
+        """Returns the experts and their residuals: the log votes that neither they nor exposure explain."""
         columns = np.column_stack([star_columns(stack.stars), reading.dense])
         scaling = Scaling.fit(columns)
         blocks = [*reading.wording, scaling(columns).astype(np.float32), stack.exposure]
-        votes, products = log_votes(stack.votes), stack.products
+        votes = log_votes(stack.votes)
+        products = stack.products
 
         def fitted(rows: np.ndarray, penalty: float, parameters: dict[str, Any], most_rounds: int) -> _Fitted:
             *shares, exposure = held_out(blocks, votes, products, rows, penalty)
-            linear, ranks = np.sum(shares, axis=0), "label_gain" in parameters
+            linear = np.sum(shares, axis=0)
+            is_ranking = "label_gain" in parameters
             rounds = int(np.clip(rows.sum() / 100, 20, most_rounds))
-            if ranks:
+            if is_ranking:
                 targets, offsets = stack.grades[rows], LOGIT_SCALE * (linear + exposure)[rows]
             else:
                 targets, offsets = centred((votes - linear - exposure)[rows], products[rows]), None
             inputs = np.column_stack([columns, linear])
             trees = grow(TREES | parameters | {"seed": seed}, rounds, inputs[rows], targets, products[rows], offsets)
-            scores = linear + predict(trees, inputs) / (LOGIT_SCALE if ranks else 1)
+            scores = linear + predict(trees, inputs) / (LOGIT_SCALE if is_ranking else 1)
             return _Fitted(ridge(blocks, votes, products, rows, penalty), trees, linear, exposure, scores)
 
         log.info("train: fitting the order of whole lists, on %s reviews", f"{len(votes):,}")
@@ -137,29 +152,36 @@ class Experts:
         for name, trees in zip(("whole", "top"), self.trees, strict=True):
             save_trees(trees, folder / f"{name}.txt")
 
-    def signals(self, reading: Reading) -> np.ndarray:
-        """The dense columns, then what each expert makes of the wording."""
+    def signals(self, reading: Reading) -> Signals:
         words, runs = reading.wording
-        return np.column_stack([reading.dense, words @ self.weights.words.T + runs @ self.weights.runs.T])
+        wording = words @ self.weights.words.T + runs @ self.weights.runs.T
+        return Signals(self.signal_names, np.column_stack([reading.dense, wording]))
 
-    def scores(self, signals: np.ndarray, stars: np.ndarray) -> np.ndarray:
-        """In log votes, from those of an average review."""
-        weights = self.weights
-        columns = np.column_stack([star_columns(stars), signals[:, :-2]])
+    def inputs(self, signals: Signals, stars: np.ndarray) -> np.ndarray:
+        """Returns the dense columns that both experts read: those of the stars, then `dense_names`."""
+        return np.column_stack([star_columns(stars), signals.columns(self.dense_names)])
+
+    def scores(self, signals: Signals, stars: np.ndarray) -> np.ndarray:
+        """Returns the predicted log votes, less those of an average review."""
+        columns = self.inputs(signals, stars)
         both = [
             own + predict(trees, np.column_stack([columns, own])) / scale
             for own, trees, scale in zip(self.linear(signals, columns), self.trees, (1, LOGIT_SCALE), strict=True)
         ]
-        return weights.shares @ np.array(both) - weights.average
+        return self.weights.shares @ np.array(both) - self.weights.average
 
-    def linear(self, signals: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """[experts, reviews]: the ridge regressions."""
-        return (signals[:, -2:] + self.scaling(columns) @ self.weights.dense.T).astype(np.float32).T
+    def linear(self, signals: Signals, columns: np.ndarray) -> np.ndarray:
+        """Returns the predictions of the ridge regressions, as [experts, reviews]."""
+        return (signals.columns(WORDING) + self.scaling(columns) @ self.weights.dense.T).astype(np.float32).T
 
-    def unexplained(self, signals: np.ndarray, stack: Stack) -> np.ndarray:
+    def residuals(self, signals: Signals, stack: Stack) -> np.ndarray:
+        """Returns the log votes that neither the experts nor exposure explain."""
         return log_votes(stack.votes) - stack.exposure @ self.weights.exposure - self.scores(signals, stack.stars)
 
 
 def _strength(predicted: np.ndarray, votes: np.ndarray) -> float:
-    """The spread of log votes that holds on unseen products. Near zero, it leaves the ranking to the matching."""
+    """Returns the spread of log votes that the experts predict on unseen products.
+
+    Where it is near zero, the matching network decides the ranking.
+    """
     return max(float(np.mean(predicted * votes) / max(predicted.std(), 1e-9)), 1e-3)

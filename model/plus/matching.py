@@ -1,7 +1,9 @@
-"""A small PREMISE network that learns what the experts leave unexplained, and counts as far as dev bears it out."""
+"""A small PREMISE network that learns the experts' residuals. It is kept only if it reduces them on dev."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +11,15 @@ import torch
 from torch import Tensor
 
 from model.device import sent
-from model.examples import TrainingData, Window
+from model.examples import Examples, TrainingData, Window
 from model.networks.checkpoint import Checkpoint
 from model.networks.scoring import logits_of
-from model.networks.settings import TrainingSettings
+from model.networks.settings import NetworkSettings, TrainingSettings
 from model.networks.train_loop import drawn_batch, prepared, train_loop, turns
+from model.plus.settings import PlusSettings
 from model.premise.network import Premise
 from model.progress import log
 from model.ragged import centred, group_means, starts_of
-from model.rankers.interface import Hyperparameters
 
 LIST_REVIEWS = 16
 LEARNING_RATE_FACTOR = 2
@@ -34,41 +36,54 @@ class Verdict(NamedTuple):
     mean: float  # of the output, which the loss leaves arbitrary
 
 
+class Matching(NamedTuple):
+    network: Premise
+    weight: float  # of its logit in the score
+    mean: float  # of its logit on dev. No score uses it; explanations count from it
+
+    def logits(self, examples: Examples) -> np.ndarray:
+        return logits_of(self.network, examples)
+
+
 def fit_matching(
-    data: TrainingData, hyperparameters: Hyperparameters, train: np.ndarray, dev: np.ndarray
-) -> tuple[Premise, float, float] | None:
-    """The network, its weight and its mean, or None if it is no help. `train` and `dev` are unexplained log votes."""
-    steps = min(hyperparameters.plus.matching_steps, hyperparameters.training.max_steps)
-    always = hyperparameters.plus.matching == "always"
-    if hyperparameters.plus.matching == "never":
+    data: TrainingData,
+    train_residuals: np.ndarray,
+    dev_residuals: np.ndarray,
+    plus: PlusSettings,
+    sizes: NetworkSettings,
+    training: TrainingSettings,
+    checkpoint_folder: Path | None,
+) -> Matching | None:
+    """Trains the network on the residuals. Returns None if it does not help on dev, unless it is forced in."""
+    if plus.matching == "never":
         return None
-    if not data.dev and not always:
+    is_forced = plus.matching == "always"
+    if not data.dev and not is_forced:
         log.info("train: without dev products to judge them on, the matching scores are left out")
         return None
+    steps = min(plus.matching_steps, training.max_steps)
     settings = replace(
-        hyperparameters.training,
+        training,
         max_steps=steps,
-        dev_every=-(-steps // CHECKS),
-        learning_rate=LEARNING_RATE_FACTOR * hyperparameters.training.learning_rate,
+        dev_every=math.ceil(steps / CHECKS),
+        learning_rate=LEARNING_RATE_FACTOR * training.learning_rate,
     )
-    network, random = prepared(
-        lambda: Premise(hyperparameters.plus.sizes(hyperparameters.network), data.inputs), data, settings
-    )
-    checkpoint = Checkpoint(hyperparameters.checkpoint, network, random)
+    network, random = prepared(lambda: Premise(plus.sizes(sizes), data.inputs), data, settings)
+    checkpoint = Checkpoint(checkpoint_folder, network, random)
 
     def check() -> tuple[list[float], str]:
-        verdict = _verdict(network, data.dev, dev)
+        verdict = _verdict(network, data.dev, dev_residuals)
         return list(verdict), f"matching explains {verdict.gain:.2%} of what is left on dev"
 
-    losses = _losses(network, data.train, train, settings, random, checkpoint.state.step)
-    figures = train_loop(network, losses, check if data.dev else None, settings, checkpoint)
-    best = Verdict(*figures) if figures else Verdict(gain=0, weight=1, evidence=0, mean=0)
-    if best.evidence < LEAST_EVIDENCE and not always:
+    losses = _losses(network, data.train, train_residuals, settings, random, checkpoint.state.step)
+    metrics = train_loop(network, losses, check if data.dev else None, settings, checkpoint)
+    best = Verdict(*metrics) if metrics else Verdict(gain=0, weight=1, evidence=0, mean=0)
+    if best.evidence < LEAST_EVIDENCE and not is_forced:
         log.info("train: the matching scores add nothing certain on dev, and are left out")
         return None
     weight = max(best.weight, LEAST_WEIGHT)
     log.info("train: the matching scores get a weight of %.2f", weight)
-    return network, weight, best.mean
+    return Matching(network, weight, best.mean)
 
 
 def _losses(

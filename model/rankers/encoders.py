@@ -20,8 +20,8 @@ class EncoderRanker(NetworkRanker):
 
 
 class PremiseBertRanker(EncoderRanker):
-    kind = PremiseBert
+    network_class = PremiseBert
 
 
 class BertClsRanker(EncoderRanker):
-    kind = BertCls
+    network_class = BertCls

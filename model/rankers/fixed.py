@@ -7,10 +7,10 @@ import numpy as np
 
 from model.examples import Examples, TrainingData
 from model.metrics.baselines import BASELINES
-from model.rankers.interface import Hyperparameters
+from model.rankers.interface import DirectRanker, Hyperparameters
 
 
-class FixedRanker:
+class FixedRanker(DirectRanker):
     baseline: str
     uses_photos = False
 

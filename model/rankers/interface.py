@@ -1,13 +1,21 @@
-"""What every ranker offers."""
+"""What every ranker offers.
 
+A ranker scores in two steps. `signals` does the expensive work on a review and its product, and its result is cached.
+`finish` turns signals into scores. It is cheap and runs every night, since new reviews move a product's mean stars.
+"""
+
+from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import NamedTuple, Protocol, Self, cast
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from model.examples import Examples, TrainingData
 from model.networks.settings import EncoderSettings, NetworkSettings, TrainingSettings
 from model.plus.settings import PlusSettings
+from model.signals.record import Signals
+
+SCORE = "score"
 
 
 class Hyperparameters(NamedTuple):
@@ -17,7 +25,7 @@ class Hyperparameters(NamedTuple):
     training: TrainingSettings = TrainingSettings()
     plus: PlusSettings = PlusSettings()
     encoder: EncoderSettings = EncoderSettings()
-    checkpoint: Path | None = None  # a folder for this data and these settings alone, from which a network resumes
+    checkpoint: Path | None = None  # the folder from which an interrupted training of a network resumes
 
 
 class Ranker(Protocol):
@@ -29,11 +37,17 @@ class Ranker(Protocol):
 
     def save(self, folder: Path) -> None: ...
 
-    def score(self, examples: Examples) -> np.ndarray:
-        """What can be cached, because it comes from the review and its product alone.
+    @property
+    def signal_names(self) -> tuple[str, ...]:
+        """The names of the columns that `signals` returns. Shards store the columns in this order."""
+        ...
 
-        Either a number for each review, higher for more helpful, or a row of signals for a `LastStep`.
-        """
+    def signals(self, examples: Examples) -> Signals:
+        """Computes all that depends only on the review and its product, and so can be cached."""
+        ...
+
+    def finish(self, signals: Signals, stars: np.ndarray) -> np.ndarray:
+        """Returns each review's score, higher for more helpful. `stars` is as `stars_of` returns it."""
         ...
 
     @property
@@ -41,15 +55,20 @@ class Ranker(Protocol):
 
     @property
     def pairs(self) -> list[str]:
-        """What is matched with what, in words."""
+        """Says in words what the ranker matches with what."""
         ...
 
 
-class LastStep(Protocol):
-    def finish(self, signals: np.ndarray, stars: np.ndarray) -> np.ndarray:
-        """The scores. It is cheap, so it is done anew each night, as new reviews move a product's mean stars."""
-        ...
+class DirectRanker(ABC):
+    """The base of rankers that ignore stars. Their only signal is the score itself."""
 
+    signal_names = (SCORE,)
 
-def finished(ranker: Ranker, scored: np.ndarray, stars: np.ndarray) -> np.ndarray:
-    return scored if scored.ndim == 1 else cast(LastStep, ranker).finish(scored, stars)
+    @abstractmethod
+    def score(self, examples: Examples) -> np.ndarray: ...
+
+    def signals(self, examples: Examples) -> Signals:
+        return Signals(self.signal_names, self.score(examples)[:, None])
+
+    def finish(self, signals: Signals, stars: np.ndarray) -> np.ndarray:
+        return signals[SCORE]

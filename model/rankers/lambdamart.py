@@ -17,8 +17,9 @@ from model.metrics.evaluation import list_metrics
 from model.progress import log
 from model.rankers.interface import Hyperparameters
 from model.signals.arrays import load_arrays, save_arrays
-from model.signals.counts import basic_counts
+from model.signals.counts import BASIC_NAMES, basic_counts
 from model.signals.grams import TfIdf, word_grams
+from model.signals.record import Signals
 from model.signals.ridge import folds_of, held_out, ridge
 from model.signals.stacking import Stack, slices_of
 from model.signals.trees import Booster, gains, grow, load_trees, predict, save_trees
@@ -39,6 +40,7 @@ class LambdaMartRanker:
     wording: Wording
     trees: Booster
     uses_photos = False
+    signal_names = (*BASIC_NAMES, "wording")
 
     @property
     def pairs(self) -> list[str]:
@@ -56,8 +58,8 @@ class LambdaMartRanker:
         problem = [words], labels.astype(float), products, np.ones(len(labels), bool)
 
         def selection_metric_of(scores: np.ndarray) -> float:
-            figures = list_metrics(products, labels, scores, products.max() + 1, data.relevant)
-            return selection_metric({metric: float(np.nan_to_num(values).mean()) for metric, values in figures.items()})
+            metrics = list_metrics(products, labels, scores, products.max() + 1, data.relevant)
+            return selection_metric({metric: float(np.nan_to_num(values).mean()) for metric, values in metrics.items()})
 
         stacked = {penalty: held_out(*problem, penalty)[0] for penalty in PENALTIES}
         penalty = max(stacked, key=lambda penalty: selection_metric_of(stacked[penalty]))
@@ -98,9 +100,9 @@ class LambdaMartRanker:
         save_arrays(self.wording, folder / "wording.safetensors")
         save_trees(self.trees, folder / "trees.txt")
 
-    def score(self, examples: Examples) -> np.ndarray:
+    def signals(self, examples: Examples) -> Signals:
         wording = self.tf_idf.weigh(word_grams(examples.reviews["text"])) @ self.wording.weights
-        return np.column_stack([basic_counts(examples.reviews), wording])
+        return Signals(self.signal_names, np.column_stack([basic_counts(examples.reviews), wording]))
 
-    def finish(self, signals: np.ndarray, stars: np.ndarray) -> np.ndarray:
-        return predict(self.trees, np.column_stack([signals, stars[:, 0]])).astype(np.float32)
+    def finish(self, signals: Signals, stars: np.ndarray) -> np.ndarray:
+        return predict(self.trees, np.column_stack([signals.values, stars[:, 0]])).astype(np.float32)

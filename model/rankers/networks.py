@@ -17,11 +17,11 @@ from model.networks.scoring import logits_of
 from model.networks.settings import NetworkSettings
 from model.premise.network import Premise
 from model.premise.training import train
-from model.rankers.interface import Hyperparameters
+from model.rankers.interface import DirectRanker, Hyperparameters
 
 
-class NetworkRanker:
-    kind: ClassVar[Any]
+class NetworkRanker(DirectRanker):
+    network_class: ClassVar[Any]
 
     def __init__(self, network: Network) -> None:
         self.network = network
@@ -37,13 +37,13 @@ class NetworkRanker:
     @classmethod
     def fit(cls, data: TrainingData, hyperparameters: Hyperparameters) -> Self:
         def build() -> Network:
-            return cls.kind(hyperparameters.network, data.inputs, *cls.new_parts(hyperparameters))
+            return cls.network_class(hyperparameters.network, data.inputs, *cls.new_parts(hyperparameters))
 
         return cls(train(build, data, hyperparameters.training, hyperparameters.checkpoint))
 
     @classmethod
     def new_parts(cls, hyperparameters: Hyperparameters) -> list[Any]:
-        """The network's arguments after its settings and inputs."""
+        """Returns the arguments that the network takes after its settings and inputs."""
         return []
 
     @classmethod
@@ -54,7 +54,7 @@ class NetworkRanker:
     def load(cls, folder: Path) -> Self:
         shape = json.loads((folder / "network.json").read_text())
         settings = NetworkSettings(**shape["settings"] | {"scales": tuple(shape["settings"]["scales"])})
-        network = cls.kind(settings, Inputs(**shape["inputs"]), *cls.stored_parts(folder))
+        network = cls.network_class(settings, Inputs(**shape["inputs"]), *cls.stored_parts(folder))
         network.load_state_dict(load_file(folder / "weights.safetensors"))
         return cls(network.to(best_device()))
 
@@ -71,12 +71,12 @@ class NetworkRanker:
 
 
 class PremiseRanker(NetworkRanker):
-    kind = Premise
+    network_class = Premise
 
 
 class GruRanker(NetworkRanker):
-    kind = GruControl
+    network_class = GruControl
 
 
 class FusionRanker(NetworkRanker):
-    kind = Fusion
+    network_class = Fusion

@@ -1,7 +1,8 @@
-"""The rankers by name, and what each needs."""
+"""The rankers by name, and what each one needs."""
 
 import pkgutil
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from model.rankers.interface import Ranker
 
@@ -10,37 +11,49 @@ RankerName = Literal[
 ]
 
 
-class RankerSpec(NamedTuple):
-    where: str
-    # The tables of the settings that shape it. `text` also means that it reads tokens, `embedding` word vectors,
-    # and `photos` regions.
-    tables: frozenset[str] = frozenset()
+@dataclass(frozen=True)
+class RankerSpec:
+    class_path: str  # MODULE:CLASS, under model.rankers
+    tables: frozenset[str] = frozenset()  # the tables of the settings that shape its model
+    stages: frozenset[str] = frozenset()  # the stages whose output it reads
+    needs_labels: bool = False  # it is trained on votes
     learns_from_unvoted: bool = False
-    holds_all_reviews: bool = False  # in memory while it trains, so that training.max_reviews bounds them
-    reads_stars: bool = False  # in a last step
-
-    @property
-    def learns(self) -> bool:
-        return bool(self.tables)
+    holds_all_reviews: bool = False  # in memory while it trains, so training.max_reviews limits them
+    reads_stars: bool = False
 
     @property
     def ranker(self) -> type[Ranker]:
-        """Imported on demand, so that ranking by length never loads torch."""
-        return pkgutil.resolve_name(f"model.rankers.{self.where}")
+        """The ranker's class. It is imported on demand, so that ranking by length never loads torch."""
+        return pkgutil.resolve_name(f"model.rankers.{self.class_path}")
 
 
-_TREES = frozenset({"labels", "training"})
-_ON_VECTORS = _TREES | {"text", "network", "embedding"}
-_ON_ENCODER = _TREES | {"text", "network", "encoder"}
+_TRAINING = frozenset({"labels", "training"})
+_ON_VECTORS = _TRAINING | {"text", "network", "embedding"}
+_ON_ENCODER = _TRAINING | {"text", "network", "encoder"}
+
+_TOKENS = frozenset({"tokenize"})
+_WORDS = _TOKENS | {"embed"}
 
 RANKERS: dict[str, RankerSpec] = {
-    "premise-plus": RankerSpec("plus:PlusRanker", _ON_VECTORS | {"photos", "plus"}, True, True, True),
-    "premise": RankerSpec("networks:PremiseRanker", _ON_VECTORS | {"photos"}),
-    "premise-bert": RankerSpec("encoders:PremiseBertRanker", _ON_ENCODER | {"photos"}),
-    "lambdamart": RankerSpec("lambdamart:LambdaMartRanker", _TREES, holds_all_reviews=True, reads_stars=True),
-    "fusion": RankerSpec("networks:FusionRanker", _ON_VECTORS | {"photos"}),
-    "gru": RankerSpec("networks:GruRanker", _ON_VECTORS),
-    "bert-cls": RankerSpec("encoders:BertClsRanker", _ON_ENCODER),
+    "premise-plus": RankerSpec(
+        "plus:PlusRanker",
+        tables=_ON_VECTORS | {"photos", "plus"},
+        stages=_WORDS | {"regions"},
+        needs_labels=True,
+        learns_from_unvoted=True,
+        holds_all_reviews=True,
+        reads_stars=True,
+    ),
+    "premise": RankerSpec("networks:PremiseRanker", _ON_VECTORS | {"photos"}, _WORDS | {"regions"}, needs_labels=True),
+    "premise-bert": RankerSpec(
+        "encoders:PremiseBertRanker", _ON_ENCODER | {"photos"}, _TOKENS | {"regions"}, needs_labels=True
+    ),
+    "lambdamart": RankerSpec(
+        "lambdamart:LambdaMartRanker", _TRAINING, needs_labels=True, holds_all_reviews=True, reads_stars=True
+    ),
+    "fusion": RankerSpec("networks:FusionRanker", _ON_VECTORS | {"photos"}, _WORDS | {"regions"}, needs_labels=True),
+    "gru": RankerSpec("networks:GruRanker", _ON_VECTORS, _WORDS, needs_labels=True),
+    "bert-cls": RankerSpec("encoders:BertClsRanker", _ON_ENCODER, _TOKENS, needs_labels=True),
     "length": RankerSpec("fixed:LengthRanker"),
     "random": RankerSpec("fixed:RandomRanker"),
 }

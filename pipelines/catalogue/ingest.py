@@ -29,9 +29,11 @@ from pipelines.sources import mapping
 from pipelines.sources.columns import Columns
 from pipelines.sources.conventions import settle
 from pipelines.sources.discovery import find_sources
+from pipelines.sources.location import LocalFile
 from pipelines.sources.photo_lists import URL
 from pipelines.sources.settings import SourceSettings
 from pipelines.workspace.database import MEMORY_LIMIT, connect
+from pipelines.workspace.faults import writing_with_native_code
 from pipelines.workspace.queries import sql
 from pipelines.workspace.workspace import Workspace
 
@@ -43,16 +45,15 @@ T = TypeVar("T")
 def ingest(
     workspace: Workspace, sources: SourceSettings, layout: ShardSettings, force: bool = False, base: Path | None = None
 ) -> Catalogue:
-    """Unchanged files are not read again. A failure leaves the current catalogue as it was.
+    """Reads the sources into a catalogue, and makes it the current one.
 
+    Unchanged files are not read again, and a failure leaves the current catalogue as it was.
     Relative paths start at `base`, or else at the workspace.
     """
     files = find_sources(sources, base or workspace.root)
-    reviews, products = (
-        Columns(mapping.REVIEWS, files.reviews, sources),
-        Columns(mapping.PRODUCTS, files.products, sources),
-    )
-    # What was recognised is this reading's own result, saved afterwards.
+    reviews = Columns(mapping.REVIEWS, [LocalFile(path) for path in files.reviews], sources)
+    products = Columns(mapping.PRODUCTS, [LocalFile(path) for path in files.products], sources)
+    # The recognised columns are left out, since they are a result of reading the files.
     how = sources.model_dump(exclude={"reviews", "products", "recognised", "products_recognised", "synthetic"})
     shape = layout.model_dump(exclude={"url"})
     digests = reviews.digests()
@@ -62,7 +63,7 @@ def ingest(
         catalogue = None if force else catalogues.find(snapshot)
         if catalogue is None:
             folder = catalogues.folder / snapshot
-            with workspace.scratch() as scratch, _staging(scratch) as staging:
+            with workspace.scratch() as scratch, writing_with_native_code(), _staging(scratch) as staging:
                 contents = _read(staging, reviews, products, sources, layout, folder)
             contents.warnings += files.warnings
             contents.review_files_id = fingerprint([digest for _, digest in digests])
@@ -86,7 +87,7 @@ def _read(
     layout: ShardSettings,
     folder: ShardFolder,
 ) -> Contents:
-    names = {"names": [str(source.path) for source in reviews.sources]}
+    names = {"names": [str(source.location) for source in reviews.sources]}
     log.info("ingest: reading %d review and %d product files", len(reviews.sources), len(products.sources))
     staging.execute(sql("ingest/values")).execute(sql("ingest/staging"))
     _stage(staging, "ingest/add_reviews", reviews)
@@ -109,7 +110,7 @@ def _read(
     staging.execute(sql("ingest/catalogue"))
 
     folder.write(REJECTS_FILE, staging.sql(sql("ingest/rejects"), params=names).to_arrow_table())
-    product_names = {"product_names": [str(source.path) for source in products.sources]}
+    product_names = {"product_names": [str(source.location) for source in products.sources]}
     warnings = [text for (text,) in staging.execute(sql("ingest/warnings"), names | product_names).fetchall()]
     local_photos, review_urls, urls = staging.execute(sql("ingest/photo_counts"), {"url": URL}).fetchall()[0]
     return Contents(
@@ -128,7 +129,8 @@ def _read(
 
 
 def _stage(staging: duckdb.DuckDBPyConnection, insert: str, columns: Columns) -> None:
-    progress, rows = Progress("ingest", "rows"), 0
+    progress = Progress("ingest", "rows")
+    rows = 0
     for file, batch in _ahead(columns.read()):
         staging.register("batch", batch).execute(sql(insert), {"file": file})
         rows += len(batch)

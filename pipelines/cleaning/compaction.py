@@ -14,7 +14,7 @@ Live = Callable[[int], pa.Array | None]
 
 
 def compacted(store: Store, live: Live, part_rows: int) -> Store:
-    """A part that is large enough and wholly alive stays as it is. Killed midway, this loses nothing."""
+    """Returns the compacted store. A large part with no dead row stays as it is. Being killed midway loses nothing."""
     parts = []
     for bucket in sorted({part.bucket for part in store.parts}):
         parts += _compact_bucket(store, bucket, live(bucket), part_rows)
@@ -22,17 +22,21 @@ def compacted(store: Store, live: Live, part_rows: int) -> Store:
 
 
 def _compact_bucket(store: Store, bucket: int, live: pa.Array | None, part_rows: int) -> list[Part]:
-    parts, keys = store.parts_of(bucket), store.keys(bucket, pa.null())
+    parts = store.parts_of(bucket)
+    keys = store.keys(bucket, pa.null())
     wanted = np.zeros(len(keys), bool)
-    wanted[unstored(keys, keys[:0])[0]] = True
+    first_of_each_key, _ = unstored(keys, keys[:0])
+    wanted[first_of_each_key] = True
     if live is not None:
-        wanted[unstored(keys, live)[1]] = False
+        _, dead = unstored(keys, live)
+        wanted[dead] = False
     masks = dict(zip(parts, np.split(wanted, np.cumsum([part.rows for part in parts])), strict=False))
     loose = [part for part in parts if not masks[part].all() or 2 * part.rows < part_rows]
     if len(loose) == 1 and masks[loose[0]].all():
         return list(parts)
 
-    kept, waiting = [part for part in parts if part not in loose], []
+    kept = [part for part in parts if part not in loose]
+    waiting = []
     for part in loose:
         waiting.append(store.folder.read(part.name).filter(masks[part]))
         rows = pa.concat_tables(waiting)

@@ -58,7 +58,7 @@ def outcome(workspace: Workspace, trial: Trial, force: bool) -> tuple[pa.Table, 
 
 
 def _rows(trial: Trial, judged: Evaluation, train_seconds: float | None) -> pa.Table:
-    rows = judged.figures.select(["product_id", "metric", "value"])
+    rows = judged.metrics.select(["product_id", "metric", "value"])
     speed = None if train_seconds is None else judged.reviews / judged.seconds
     facts = {"seed": trial.recipe.training.seed, "train_seconds": train_seconds, "reviews_per_second": speed}
     for name, value in facts.items():

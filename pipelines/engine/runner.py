@@ -17,7 +17,7 @@ from pipelines.engine.process_group import process_group, python_module
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.staged_files import STAGED_FILES, StagedFiles
 from pipelines.engine.work import Item, Job, Receipt
-from pipelines.shards.folder import MANIFEST, Part, ShardFolder
+from pipelines.shards.folder import MANIFEST, DamagedShardError, Part, ShardFolder
 from pipelines.workspace.faults import LEAST_ROOM, no_room
 from pipelines.workspace.workspace import Workspace
 
@@ -31,7 +31,7 @@ def cores() -> int:
 
 
 def threads() -> int:
-    """For work in the run's own process. Each holds a bucket in memory."""
+    """Returns how many threads to use in the run's own process. It is few, since each holds a bucket in memory."""
     return min(cores(), 4)
 
 
@@ -42,7 +42,7 @@ class Engine:
         self.settings = settings
 
     def stage_files(self, name: str, root: Path, files: Iterable[Path]) -> StagedFiles:
-        """Files under `root`, for workers that may have no disk in common with this process."""
+        """Makes files under `root` available to workers, which may share no disk with this process."""
         files = list(files)
         if self.settings.runner == "local" or not self.shards.url or not files:
             return StagedFiles(root)
@@ -57,8 +57,9 @@ class Engine:
         per_second: float,
         device: str = "cpu",
     ) -> list[Part]:
-        """Each item's part, in the items' order. `per_second` is a rough speed, used to tell small jobs.
+        """Performs the items in a Beam pipeline, and returns each item's part, in order.
 
+        `per_second` is a rough speed, by which a small job is kept in one process.
         With `device` auto the work goes to GPUs if there are any, and with cuda it must.
         """
         if not items:
@@ -69,7 +70,9 @@ class Engine:
         is_local = self.settings.runner == "local"
         gpus = tuple(local_gpus(device)) if is_local else ()
         workers = min(workers, len(items), len(gpus) or workers)
-        where = f"{workers} Beam worker{'s' * (workers > 1)}{' with a GPU each' * bool(gpus)}"
+        where = "1 Beam worker" if workers == 1 else f"{workers} Beam workers"
+        if gpus:
+            where += " with a GPU each"
         log.info("%s: %s %s, on %s", stage, f"{rows:,}", unit, where if is_local else self.settings.runner)
         progress = Progress(stage, unit, rows)
 
@@ -108,10 +111,16 @@ class Engine:
 
 
 def _dealt(items: list[Item], workers: int) -> list[tuple[int, Any]]:
-    """Beam deals items round-robin beforehand. Dealing by size, to and fro, evens out the workers' shares."""
+    """Numbers the items and orders them so that the workers get even shares.
+
+    Beam assigns items round-robin before it starts. So they are sorted by size, and every second round is reversed.
+    """
     by_size = sorted(range(len(items)), key=lambda number: -items[number].rows)
-    rounds = [by_size[start : start + workers] for start in range(0, len(items), workers)]
-    return [(n, items[n].what) for turn, hand in enumerate(rounds) for n in (hand[::-1] if turn % 2 else hand)]
+    order = []
+    for turn, start in enumerate(range(0, len(items), workers)):
+        one_round = by_size[start : start + workers]
+        order += one_round[::-1] if turn % 2 else one_round
+    return [(number, items[number].what) for number in order]
 
 
 def _collect(stage: str, receipts: ShardFolder, parts: dict[int, Part]) -> None:
@@ -120,6 +129,8 @@ def _collect(stage: str, receipts: ShardFolder, parts: dict[int, Part]) -> None:
             receipt = Receipt.model_validate_json(receipts.read_bytes(name))
             if receipt.user_error:
                 raise UserError(receipt.user_error)
+            if receipt.damaged_shard:
+                raise DamagedShardError(str(receipt.fault), receipt.damaged_shard)
             if receipt.part is None:
                 raise StageError(f"{stage} failed in Beam: {receipt.fault}")
             parts[receipt.item] = receipt.part

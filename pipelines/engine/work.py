@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from model.errors import UserError
 from pipelines.engine.gpus import claim_gpu
 from pipelines.engine.settings import EngineSettings
-from pipelines.shards.folder import Part, ShardFolder
+from pipelines.shards.folder import DamagedShardError, Part, ShardFolder
 from pipelines.workspace.faults import explained
 
 
@@ -27,6 +27,7 @@ class Receipt(BaseModel):
     part: Part | None = None
     user_error: str | None = None
     fault: str | None = None
+    damaged_shard: str | None = None  # its path, if that was the fault
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Job:
 
 
 def attempt(item: tuple[int, Any], job: Job) -> Receipt:
+    """Performs one work item on a worker. An error becomes the item's receipt."""
     number, what = item
     claim_gpu(job.gpus, job.scratch)
     try:
@@ -54,6 +56,8 @@ def failed(item: int, error: Exception) -> Receipt:
     known = explained(error)
     if isinstance(known, UserError):
         return Receipt(item=item, user_error=str(known))
+    if isinstance(known, DamagedShardError):
+        return Receipt(item=item, fault=str(known), damaged_shard=known.path)
     return Receipt(item=item, fault=str(known or "".join(traceback.format_exception(error))))
 
 

@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.errors import UserError
+from model.explanation.dispatch import reasons_for
 from model.explanation.pairings import Pairing, pairings_of
 from model.explanation.parts import Parts, parts_of
 from model.explanation.points import Point, stems_of
-from model.explanation.reasons import Reason, Scored, reasons_for
+from model.explanation.reasons import Reason, Scored
 from model.explanation.scorer import Document
 from pipelines.explanation.published import Published
 from pipelines.sources.markup import plain_texts
@@ -37,18 +38,18 @@ class Explanation:
 
     @property
     def unaccounted(self) -> float:
-        """Of the published score. It is 0 unless something has changed since, or a GPU scored it."""
+        """The published score less the sum of its parts. It is 0 unless the data changed since, or a GPU scored it."""
         rest = self.review["score"] - self.parts.total
         return rest if abs(rest) > TOLERANCE else 0
 
     @property
     def untouched(self) -> list[Point]:
-        """Those that most of the product's reviewers discuss come first."""
+        """The description's points that the review does not mention, those that most reviewers discuss first."""
         return sorted((point for point, words in self.touches if not words), key=lambda point: -point.share)
 
 
 def explained(published: Published, review_id: str | None) -> list[Explanation]:
-    """Without an id, the reviews that are shown first."""
+    """Explains one review, or without an id the reviews that are shown first."""
     reviews = published.reviews
     chosen = reviews[:FIRST_REVIEWS] if review_id is None else reviews.filter(pc.field("review_id") == review_id)
     if not len(chosen):
@@ -65,7 +66,7 @@ def explained(published: Published, review_id: str | None) -> list[Explanation]:
 
 
 def drafted(published: Published, title: str | None, text: str, rating: float | None) -> Explanation:
-    """It is cleaned as ingest would clean it. Reviews of equal score stay ahead of it."""
+    """Explains a draft, cleaned as ingest would clean it. Published reviews with an equal score rank above it."""
     document = Document(*plain_texts(pa.array([title, text], pa.string())).to_pylist())
     if not document.whole:
         raise UserError("The draft is empty. Give its text in quotes, or - to read it from stdin.")
@@ -78,7 +79,7 @@ def drafted(published: Published, title: str | None, text: str, rating: float | 
 def _explanation(published: Published, review: dict[str, Any], document: Document, stars: np.ndarray) -> Explanation:
     scorer, product = published.scorer, published.product
     examples = scorer.examples(product, [document])
-    scored = Scored(examples, scorer.ranker.score(examples), stars[None], np.array([review["rating"] is not None]))
+    scored = Scored(examples, scorer.ranker.signals(examples), stars[None], np.array([review["rating"] is not None]))
     (stems,) = stems_of([document.whole])
     return Explanation(
         review,

@@ -49,7 +49,8 @@ class Published:
             chosen = {"product": product_id, "as_of": run.as_of}
             reviews = warehouse.sql(sql("explain/reviews"), params=chosen).to_arrow_table()
             others, descriptions = warehouse.execute(sql("explain/samples")).fetchall()[0]
-        (title, description, addresses), model = found[0], Models(workspace).find(run.model_id)
+        title, description, addresses = found[0]
+        model = Models(workspace).find(run.model_id)
         if model is None:
             raise UserError(f"The model {run.model_id}, which ranked {run.as_of}, is gone. Run `premise rank` first.")
         own = reviews["text"].take(np.arange(0, len(reviews), 1 + len(reviews) // OWN_SAMPLE)).drop_null().to_pylist()
@@ -62,7 +63,7 @@ class Published:
         return Document(review["title"], review["text"], photos)
 
     def stars(self, rating: float | None, is_new: bool = False) -> np.ndarray:
-        """A review's rating and the product's mean, which a new review moves."""
+        """Returns a review's rating and the product's mean. With `is_new`, the rating also counts in the mean."""
         own = np.nan if rating is None else rating
         ratings = np.append(self.reviews["rating"].to_numpy(), own if is_new else np.nan)
         mean = stars_of(ratings, np.zeros(len(ratings), np.int64))[0, 1]
@@ -82,11 +83,12 @@ def _scorer(model: Model) -> Scorer:
 
 
 def _photos(workspace: Workspace, model: Model, addresses: list[str] | None) -> list[Photo]:
-    """Those that the model saw, from the regions that the night stored."""
-    settings = model.card.recipe and model.card.recipe.photos
+    """Returns the photos that the model read, with the regions that the night stored."""
+    settings = model.photo_settings
     if not addresses or not settings or not model.card.uses_photos:
         return []
-    files, store = last_seen(workspace.shard_folder), Store.open(regions_folder(workspace.shard_folder, settings))
+    files = last_seen(workspace.shard_folder)
+    store = Store.open(regions_folder(workspace.shard_folder, settings))
     files = files.take(pc.index_in(pa.array(addresses[: settings.max_photos]), files["address"]))
     files = files.filter(pc.is_in(files["key"], store.keys(0, KEY)))
     if not len(files):

@@ -52,8 +52,8 @@ class RunFacts(NamedTuple):
     started_at: datetime  # UTC, without a zone
     ranker_reason: str
     is_synthetic: bool
-    backfills: bool = False  # then an old date leaves the tables that follow the sources alone
-    spares_nights: bool = False
+    backfills: bool = False  # then an old date does not change the tables reviews, products and photos
+    spares_nights: bool = False  # then a date that a night has ranked is not replaced
     flags: tuple[str, ...] = ()
 
 
@@ -68,7 +68,7 @@ class Report:
 
 
 def _reasons_or_flags(scores: Scores, ranking: Ranking, top: int, warehouse: Path) -> tuple[list[Path], list[str]]:
-    """A bug in explaining must not hold back the ranking. Other faults are mended or retried, as anywhere."""
+    """A bug in explaining must not hold back the ranking. Errors of a known kind are raised as usual."""
     try:
         return reasons(scores, ranking, top, warehouse) if top else [], []
     except Exception as error:
@@ -79,14 +79,19 @@ def _reasons_or_flags(scores: Scores, ranking: Ranking, top: int, warehouse: Pat
 
 
 def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -> Report:
-    catalogue, ranker, as_of = scores.features.catalogue, scores.model.card.ranker, scores.as_of
+    """Ranks the reviews as of the scores' date, and replaces that date in the warehouse."""
+    catalogue = scores.features.catalogue
+    ranker = scores.model.card.ranker
+    as_of = scores.as_of
     with workspace.scratch() as scratch:
         ranking = rank(scores, sketch(workspace, catalogue), rules.relevant, rules.display, scratch)
-        figures, rejects = ranking.figures, catalogue.folder.read(REJECTS_FILE)
-        metrics, leads = means(figures, ranker), comparisons(figures, ranker)
-        is_old = any(past.as_of > as_of for past in _standing(glance(workspace.warehouse), run))
+        metrics = means(ranking.metrics, ranker)
+        leads = comparisons(ranking.metrics, ranker)
+        rejects = catalogue.folder.read(REJECTS_FILE)
+        # The table reasons holds only the latest date.
+        is_old = any(past.as_of > as_of for past in _surviving(glance(workspace.warehouse), run))
         top = 0 if is_old else rules.warehouse.explained_reviews
-        explained, failures = _reasons_or_flags(scores, ranking, top, workspace.warehouse)
+        reason_files, failures = _reasons_or_flags(scores, ranking, top, workspace.warehouse)
         counts = {
             "rows_read": catalogue.contents.rows_read,
             "rows_rejected": len(rejects),
@@ -96,8 +101,9 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
         }
 
         with replacing(workspace, rules.warehouse.wait_seconds) as warehouse:
-            runs = _standing(history(warehouse), run)
-            last, flags = last_night(runs, run.is_synthetic), [*run.flags, *failures]
+            runs = _surviving(history(warehouse), run)
+            last = last_night(runs, run.is_synthetic)
+            flags = [*run.flags, *failures]
             if run.spares_nights and any(past.as_of == as_of and not past.is_backfill for past in runs):
                 raise StageError(f"{as_of} has been ranked on its night, and stays. Run again for the other dates.")
             greatest_date = max([as_of, *(past.as_of for past in runs)])
@@ -110,27 +116,21 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
             if not is_backfill:
                 flags += ndcg_drop(metrics, ranker, last, rules.guards)
 
-            this_run = {
-                **{name: getattr(run, name) for name in ("run_id", "started_at", "ranker_reason", "is_synthetic")},
-                **{"as_of": as_of, "ranker": ranker, "model_id": scores.model.id, "is_backfill": is_backfill},
-                **{"catalogue_id": catalogue.id, "review_files_id": catalogue.review_files_id},
-                "settings_id": rules.id_for(scores),
-                "sources_changed_at": changed_at(catalogue, last, run.started_at),
-            }
+            this_run = _row_of_run(scores, run, rules, last, is_backfill)
             _run(warehouse, "make_room", this_run=pa.Table.from_pylist([this_run]))
             _run(warehouse, "follow_runs")
             for file in ranking.files.values():
                 _run(warehouse, "add_ranks", incoming=feather.read_table(file))
-            for file in explained:
+            for file in reason_files:
                 _run(warehouse, "add_reasons", incoming=feather.read_table(file))
             outcome = {"finished_at": datetime.now(UTC).replace(tzinfo=None), "flags": "\n".join(flags) or None}
-            of_products = figures.select(["product_id", "split", "metric"]).append_column("value", figures[ranker])
+            of_products = ranking.metrics.select(["product_id", "split", "metric"])
             _run(
                 warehouse,
                 "add_report",
                 new_metrics=metrics,
                 new_comparisons=leads,
-                new_product_metrics=of_products,
+                new_product_metrics=of_products.append_column("value", ranking.metrics[ranker]),
                 new_rejects=rejects,
                 new_outcome=pa.Table.from_pylist([counts | outcome]),
             )
@@ -140,8 +140,29 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
     return Report(counts, metrics, leads, greatest_date, critical, flags)
 
 
-def _standing(runs: list[PastRun], run: RunFacts) -> list[PastRun]:
-    """Real data replaces a demo."""
+def _row_of_run(
+    scores: Scores, run: RunFacts, rules: Rules, last: PastRun | None, is_backfill: bool
+) -> dict[str, object]:
+    """Returns the columns of the table runs that are known before anything is written."""
+    catalogue = scores.features.catalogue
+    return {
+        "run_id": run.run_id,
+        "started_at": run.started_at,
+        "ranker_reason": run.ranker_reason,
+        "is_synthetic": run.is_synthetic,
+        "as_of": scores.as_of,
+        "ranker": scores.model.card.ranker,
+        "model_id": scores.model.id,
+        "is_backfill": is_backfill,
+        "catalogue_id": catalogue.id,
+        "review_files_id": catalogue.review_files_id,
+        "settings_id": rules.id_for(scores),
+        "sources_changed_at": changed_at(catalogue, last, run.started_at),
+    }
+
+
+def _surviving(runs: list[PastRun], run: RunFacts) -> list[PastRun]:
+    """Returns the past runs that this one leaves in place. A run on real data removes those of a demo."""
     return [past for past in runs if run.is_synthetic or not past.is_synthetic]
 
 

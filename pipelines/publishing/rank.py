@@ -1,4 +1,4 @@
-"""A date's ranks and each product's figures. They are worked out before the warehouse is locked."""
+"""A date's ranks and each product's metrics. They are worked out before the warehouse is locked."""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -28,11 +28,11 @@ KEPT = ["product_id", "review_id", "rank", "score", "display_rank", "rating", "r
 class Ranking(NamedTuple):
     files: dict[int, Path]  # by bucket, with the columns KEPT. `row` is the place in the catalogue's bucket
     reviews: int
-    figures: pa.Table
+    metrics: pa.Table
 
 
 def rank_table(reviews: pa.Table, sketches: np.ndarray, ages: np.ndarray, display: DisplaySettings) -> pa.Table:
-    """`reviews` holds whole products, in the order RANKING."""
+    """Adds rank and display_rank to the reviews of some whole products, which are in the order RANKING."""
     products = product_numbers(reviews)
     reviews = reviews.append_column("rank", pa.array(positions_of(np.bincount(products)) + 1))
     return reviews.append_column("display_rank", pa.array(display_ranks(reviews, products, ages, sketches, display)))
@@ -54,12 +54,14 @@ def rank(scores: Scores, sketches: Store, relevant: int, display: DisplaySetting
         feather.write_feather(reviews.select(KEPT), file)
         return Ranking({bucket: file}, len(reviews), product_metrics(reviews, scores.model.card.ranker, relevant))
 
-    found, progress = [], Progress("publish: ranking", "buckets", len(catalogue.buckets))
+    found = []
+    progress = Progress("publish: ranking", "buckets", len(catalogue.buckets))
     with ThreadPoolExecutor(threads()) as pool:
         for done, ranking in enumerate(pool.map(rank_bucket, catalogue.buckets), 1):
-            found += [ranking] if ranking else []
+            if ranking:
+                found.append(ranking)
             progress.reach(done)
     if not found:
         raise UserError(f"Every review was posted after {scores.as_of}. Choose a later date, or check posted_at.")
     files = {bucket: file for ranking in found for bucket, file in ranking.files.items()}
-    return Ranking(files, sum(one.reviews for one in found), pa.concat_tables(one.figures for one in found))
+    return Ranking(files, sum(one.reviews for one in found), pa.concat_tables(one.metrics for one in found))

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import feather
 
-from model.explanation.reasons import Scored, reasons_for
+from model.explanation.dispatch import reasons_for
+from model.explanation.reasons import Scored
 from model.keys import key_of
 from model.progress import Progress
 from pipelines.catalogue.catalogue import stars_among
@@ -33,8 +34,9 @@ REASONS = pa.schema(
 
 
 def reasons(scores: Scores, ranking: Ranking, top: int, warehouse: Path) -> list[Path]:
-    """Files beside the ranking's, with the columns REASONS and each review's key."""
-    catalogue, files = scores.features.catalogue, list[Path]()
+    """Writes files beside the ranking's, with the columns REASONS and each review's key, and returns them."""
+    catalogue = scores.features.catalogue
+    files: list[Path] = []
     progress = Progress("publish: reasons", "buckets", len(ranking.files))
     for done, (bucket, file) in enumerate(ranking.files.items(), 1):
         ranked = feather.read_table(file)
@@ -42,7 +44,8 @@ def reasons(scores: Scores, ranking: Ranking, top: int, warehouse: Path) -> list
         first = ranked.filter(pc.field("display_rank") <= top).sort_by("row")
         for chosen in row_slices(catalogue.review_parts(bucket), first["row"].to_numpy()):
             reviews = chosen.read(catalogue.folder, [*WITH_TEXT, "review_id", "rating"])
-            means, first = first["mean_stars"][: chosen.rows].to_numpy(), first[chosen.rows :]
+            means = first["mean_stars"][: chosen.rows].to_numpy()
+            first = first[chosen.rows :]
             files.append(file.with_name(f"reasons-{len(files)}.arrow"))
             feather.write_feather(_reasons_table(scores, bucket, reviews, means, warehouse), files[-1])
         progress.reach(done)
@@ -50,12 +53,14 @@ def reasons(scores: Scores, ranking: Ranking, top: int, warehouse: Path) -> list
 
 
 def _reasons_table(scores: Scores, bucket: int, reviews: pa.Table, means: np.ndarray, warehouse: Path) -> pa.Table:
-    ratings, keys = reviews["rating"].to_numpy(), scores.features.score_keys(bucket, reviews)
+    ratings = reviews["rating"].to_numpy()
+    keys = scores.features.score_keys(bucket, reviews)
     is_rated = ~np.isnan(ratings)
     stars = np.column_stack([np.where(is_rated, ratings, means), means]).astype(np.float32)
     origin = f"{VERSION} {scores.store.folder.name}".encode()
+    # A review's basis is a hash of all that its reasons depend on. While it stays the same, they are carried over.
     bases = [
-        key_of(origin, key, (own.tobytes() + rated.tobytes()) * scores.model.spec.reads_stars).hex()
+        key_of(origin, key, own.tobytes() + rated.tobytes() if scores.model.spec.reads_stars else b"").hex()
         for key, own, rated in zip(keys.to_pylist(), stars, is_rated, strict=True)
     ]
     explained = reviews.select(["product_id", "review_id"]).append_column("basis", [bases])
@@ -63,7 +68,7 @@ def _reasons_table(scores: Scores, bucket: int, reviews: pa.Table, means: np.nda
     known = set(found["basis"].to_pylist())
     if new := list({basis: row for row, basis in enumerate(bases) if basis not in known}.values()):
         examples = scores.features.examples({bucket: reviews.take(new)})
-        scored = Scored(examples, scores.stored(bucket, keys.take(new)), stars[new], is_rated[new])
+        scored = Scored(examples, scores.signals(bucket, keys.take(new)), stars[new], is_rated[new])
         rows = [
             {"basis": bases[row], "position": position, **reason._asdict()}
             for row, its_reasons in zip(new, reasons_for(scores.ranker, scored), strict=True)
@@ -74,7 +79,7 @@ def _reasons_table(scores: Scores, bucket: int, reviews: pa.Table, means: np.nda
 
 
 def _published(path: Path, wanted: pa.Table) -> pa.Table:
-    """Nothing if the file cannot be read just now, or has no reasons yet."""
+    """Returns the published reasons with these bases. It returns none if the file cannot be read just now."""
     with suppress(duckdb.Error), connect(path, read_only=True) as warehouse:
         return warehouse.register("wanted", wanted).sql(sql("publish/known_reasons")).to_arrow_table().cast(REASONS)
     return REASONS.empty_table()

@@ -3,12 +3,13 @@
 import json
 import os
 import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from model.errors import UserError, first_line, require_format
 from model.keys import file_key, fingerprint
@@ -22,6 +23,7 @@ from model.text import TextSettings
 from model.vectors.settings import EmbeddingSettings
 from pipelines.registry.vectors import VectorTable
 from pipelines.workspace import atomic
+from pipelines.workspace.faults import writing_with_native_code
 from pipelines.workspace.workspace import Workspace
 
 MODEL_FORMAT = 2
@@ -30,7 +32,7 @@ LABELS = "labels.npy"
 
 
 class Recipe(BaseModel):
-    """The settings that shape a trained model. When they change, the model no longer stands for them."""
+    """The settings that shape a trained model. When they change, another model is needed."""
 
     text: TextSettings = TextSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
@@ -47,11 +49,15 @@ class Recipe(BaseModel):
         return Hyperparameters(self.network, self.training, self.plus, self.encoder)
 
     def shaping(self, ranker: str) -> Self:
-        """With defaults in place of the tables that this ranker never reads."""
+        """Returns the recipe with defaults in place of the tables that this ranker never reads."""
         return type(self)(synthetic=self.synthetic, **{table: getattr(self, table) for table in RANKERS[ranker].tables})
 
 
 class Card(BaseModel):
+    """The content of model.json."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
     format: int = MODEL_FORMAT
     ranker: str
     recipe: Recipe | None = None  # None for a ranker that learns nothing
@@ -62,8 +68,9 @@ class Card(BaseModel):
     uses_photos: bool = False
     pairs: list[str] = []
     dev: dict[str, dict[str, float]] = {}  # ranker or baseline, then metric
-    rival: str | None = None  # the model that this one had to match. Its figures are in `dev`, under its id
-    by_policy: bool = False  # a night retrained it of its own accord, so a night may also remove it
+    # The model that this one had to match on dev. Its metrics are in `dev`, under its id.
+    champion: str | None = Field(default=None, alias="rival")
+    by_policy: bool = False  # a night trained it because of [retrain], so a night may also remove it
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
@@ -74,14 +81,14 @@ class Pointer(BaseModel):
 
 class Current(Pointer):
     earlier: list[str] = []  # the models that were current before, the last one last
-    passing: bool = False  # only one run's --set chose it, so it is nothing to go back to
+    passing: bool = False  # it was chosen for one run with --set, so --rollback skips it
 
 
 class Trained(Pointer):
-    """What `premise train` last made. With --set, that is not what the saved settings would make."""
+    """The model that `premise train` last made. It is used for the saved settings, even if --set changed them."""
 
     stands_for: Recipe  # the saved settings at the time
-    named: bool  # the user named the ranker for that training, so `auto` leaves it be
+    named: bool  # the user named the ranker for that training, so `auto` uses it without asking dev
 
 
 P = TypeVar("P", bound=Pointer)
@@ -101,6 +108,16 @@ class Model:
         return RANKERS[self.card.ranker]
 
     @property
+    def text_settings(self) -> TextSettings | None:
+        """How its texts are tokenized. None if it reads no tokens."""
+        return self.card.recipe.text if self.card.recipe and "tokenize" in self.spec.stages else None
+
+    @property
+    def photo_settings(self) -> PhotoSettings | None:
+        """How its photos are detected. None if it reads none, or if no review had one when it was trained."""
+        return self.card.recipe.photos if self.card.recipe else None
+
+    @property
     def has_network(self) -> bool:
         return (self.folder / "network.json").exists()
 
@@ -110,7 +127,7 @@ class Model:
         return [file for file in self.folder.rglob("*") if file.is_file() and vectors not in file.parents]
 
     def suits(self, synthetic: bool) -> bool:
-        """What was learned from generated reviews says nothing about real ones."""
+        """Tells whether it may rank such data. A model trained on synthetic reviews never ranks real ones."""
         return self.card.recipe is None or self.card.recipe.synthetic == synthetic
 
     def load(self) -> Ranker:
@@ -128,6 +145,25 @@ class Model:
         return None if self.card.vectors is None else VectorTable(self.card.vectors, self.folder / "vectors")
 
 
+@dataclass(frozen=True)
+class RegistryState:
+    """The stored models, as they were at one moment."""
+
+    folder: Path
+    models: Sequence[Model]  # the oldest first
+    trained: Trained | None = None
+    unreadable: Mapping[str, str] = field(default_factory=dict)  # by model id or file name, the error message
+
+    def find(self, model_id: str | None) -> Model | None:
+        return next((model for model in self.models if model.id == model_id), None)
+
+    def newest(self, ranker: str, recipe: Recipe) -> Model | None:
+        """Returns the last model of this ranker that was trained with these settings."""
+        wanted = ranker, recipe.shaping(ranker)
+        matching = [model for model in self.models if (model.card.ranker, model.card.recipe) == wanted]
+        return matching[-1] if matching else None
+
+
 class Models:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -143,7 +179,7 @@ class Models:
         return self.get(model_id) if model_id and (self.folder / model_id / CARD).is_file() else None
 
     def all(self) -> list[Model]:
-        """The oldest first."""
+        """Returns every model, the oldest first."""
         models = [self.get(card.parent.name) for card in self.folder.glob(f"[!.]*/{CARD}")]
         return sorted(models, key=lambda model: model.card.created_at)
 
@@ -158,12 +194,21 @@ class Models:
         return [model for model in map(self.find, pointer.earlier if pointer else []) if model]
 
     def make_current(self, model: Model, undo: bool = False, passing: bool = False) -> None:
-        """With `undo`, the models that came after it leave the history, so that going back again goes further."""
+        """Moves the pointer to the model.
+
+        With `undo`, the models that came after it leave the history, so that another rollback goes further back.
+        With `passing`, the model is current for one run only, and never enters the history.
+        """
         pointer = self._pointer("current.json", Current)
-        history = [*pointer.earlier, *[pointer.model] * (not pointer.passing)] if pointer else []
-        passing = passing and history[-1:] != [model.id]
-        if not passing:
-            history = history[: history.index(model.id)] if undo else [other for other in history if other != model.id]
+        history = list(pointer.earlier) if pointer else []
+        if pointer and not pointer.passing:
+            history.append(pointer.model)
+        if history and history[-1] == model.id:
+            passing = False
+        if undo:
+            history = history[: history.index(model.id)]
+        elif not passing:
+            history = [other for other in history if other != model.id]
         text = Current(model=model.id, earlier=history, passing=passing).model_dump_json(indent=2)
         atomic.write_text(self.folder / "current.json", text)
 
@@ -173,14 +218,32 @@ class Models:
     def note_trained(self, trained: Trained) -> None:
         atomic.write_text(self.folder / "trained.json", trained.model_dump_json(indent=2))
 
-    def newest(self, ranker: str, recipe: Recipe) -> Model | None:
-        wanted = ranker, recipe.shaping(ranker)
-        return next((m for m in reversed(self.all()) if (m.card.ranker, m.card.recipe) == wanted), None)
+    def state(self) -> RegistryState:
+        """Reads every card. One that cannot be read is noted, since a run may not need it."""
+        models = []
+        unreadable = {}
+        for card in self.folder.glob(f"[!.]*/{CARD}"):
+            try:
+                models.append(self.get(card.parent.name))
+            except UserError as error:
+                unreadable[card.parent.name] = str(error)
+        trained = None
+        try:
+            trained = self.last_trained()
+        except UserError as error:
+            unreadable["trained.json"] = str(error)
+        models.sort(key=lambda model: model.card.created_at)
+        return RegistryState(self.folder, models, trained, unreadable)
+
+    def untrained(self, ranker: str) -> Model:
+        """Stores and returns the model of a ranker that has nothing to learn."""
+        return self.add(RANKERS[ranker].ranker.load(self.folder), Card(ranker=ranker))
 
     def add(self, ranker: Ranker, card: Card, vectors: VectorTable | None = None) -> Model:
-        """A model is named for all that its scores depend on, so training the same again changes no score's key."""
+        """Stores a model. Its id is a hash of all that its scores depend on, so an equal model reuses cached scores."""
         with atomic.draft_folder(self.folder) as draft:
-            ranker.save(draft)
+            with writing_with_native_code():
+                ranker.save(draft)
             files = [file_key(file).hex() for file in sorted(draft.iterdir())]
             photos = card.recipe and card.recipe.photos and asdict(card.recipe.photos)
             folder = self.folder / f"{card.ranker}-{fingerprint(files, card.features, photos)[:12]}"

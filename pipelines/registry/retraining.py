@@ -1,7 +1,6 @@
-"""When a night trains a new model of its own accord."""
+"""The settings [retrain], and the record of which labels a model was trained on."""
 
 import io
-from datetime import UTC, datetime, timedelta
 
 import numpy as np
 from pydantic import Field
@@ -19,7 +18,7 @@ class RetrainSettings(Section):
 
 
 def label_marks(catalogue: Catalogue) -> np.ndarray:
-    """For each labelled review, a short hash of its text and label."""
+    """Returns, for each labelled review, a short hash of its text and label."""
     marks = []
     for part in catalogue.contents.reviews:
         reviews = catalogue.read(part, ["text_key", "label"])
@@ -30,20 +29,15 @@ def label_marks(catalogue: Catalogue) -> np.ndarray:
 
 
 def note_labels(model: Model, catalogue: Catalogue) -> None:
-    np.save(content := io.BytesIO(), np.unique(label_marks(catalogue)))
+    content = io.BytesIO()
+    np.save(content, np.unique(label_marks(catalogue)))
     atomic.write_bytes(model.folder / LABELS, content.getvalue())
 
 
-def why_retrain(model: Model, catalogue: Catalogue, settings: RetrainSettings) -> str | None:
-    """`model` is the last one that was trained, whether or not it then ranked."""
-    # Dates, so that a night which starts a minute earlier than the last training is not a day late.
-    days = (datetime.now(UTC).date() - model.card.created_at.date()) / timedelta(days=1)
-    if 0 < settings.every_days <= days:
-        return f"{model.id} is {days:.0f} days old, and retrain.every_days is {settings.every_days:g}"
-    if settings.new_labels and len(marks := label_marks(catalogue)):
-        known = np.load(model.folder / LABELS) if (model.folder / LABELS).exists() else marks[:0]
-        if (share := 1 - np.isin(marks, known).mean()) >= settings.new_labels:
-            return (
-                f"{share:.0%} of the labels are new to {model.id}, and retrain.new_labels is {settings.new_labels:.0%}"
-            )
-    return None
+def new_label_share(model: Model, catalogue: Catalogue) -> float:
+    """Returns the share of the catalogue's labels that are new or have changed since the model was trained."""
+    marks = label_marks(catalogue)
+    if not len(marks):
+        return 0
+    known = np.load(model.folder / LABELS) if (model.folder / LABELS).exists() else marks[:0]
+    return float(1 - np.isin(marks, known).mean())

@@ -3,13 +3,13 @@
 import json
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -20,6 +20,9 @@ from model.progress import log
 
 SHARD_FORMAT = 1
 MANIFEST = "manifest.json"
+TRANSIENT_IN_S3 = ("NETWORK_CONNECTION", "SLOW_DOWN", "SERVICE_UNAVAILABLE", "INTERNAL_FAILURE", "REQUEST_TIMEOUT")
+
+T = TypeVar("T")
 
 
 class Part(NamedTuple):
@@ -29,7 +32,11 @@ class Part(NamedTuple):
 
 
 class DamagedShardError(StageError):
-    """The file is gone now, so the next attempt computes it again."""
+    """A shard is missing, or its bytes cannot be parsed. In the second case, `path` names it."""
+
+    def __init__(self, message: str, path: str | None = None) -> None:
+        super().__init__(message)
+        self.path = path
 
 
 @dataclass(frozen=True)
@@ -63,21 +70,28 @@ class ShardFolder:
         self.write_bytes(name, content.getvalue())
 
     def read(self, name: str, columns: list[str] | None = None) -> pa.Table:
-        with self._parquet(name) as file:
-            return file.read(columns, use_threads=False).replace_schema_metadata()
+        return self._parsed(name, lambda file: file.read(columns, use_threads=False)).replace_schema_metadata()
 
     def rows_in(self, name: str) -> int | None:
-        """None if the file is missing or damaged."""
-        with suppress(DamagedShardError), self._parquet(name) as file:
-            return file.metadata.num_rows
+        """Returns the number of rows in the file's footer, or None if the file is missing or damaged."""
+        with suppress(DamagedShardError):
+            return self._parsed(name, lambda file: file.metadata.num_rows)
         return None
+
+    def is_damaged(self, name: str) -> bool:
+        """Tells whether the file can be fetched but not parsed. A failure to fetch it is raised."""
+        try:
+            self.read(name)
+        except DamagedShardError as error:
+            return error.path is not None
+        return False
 
     def write_bytes(self, name: str, content: bytes | pa.Buffer) -> None:
         with self._output(name) as file:
             file.write(content)
 
     def read_bytes(self, name: str) -> bytes:
-        with self.filesystem.open_input_stream(f"{self.path}/{name}") as file:
+        with self._input(name) as file:
             return file.read()
 
     def upload(self, name: str, source: Path) -> None:
@@ -85,14 +99,14 @@ class ShardFolder:
             shutil.copyfileobj(local, file)
 
     def download(self, name: str, target: Path) -> None:
-        with self.filesystem.open_input_stream(f"{self.path}/{name}") as file, target.open("wb") as local:
+        with self._input(name) as file, target.open("wb") as local:
             shutil.copyfileobj(file, local, 2**24)
 
     def write_manifest(self, content: dict[str, Any]) -> None:
         self.write_bytes(MANIFEST, json.dumps({"format": SHARD_FORMAT, **content}, indent=1).encode())
 
     def manifest(self) -> dict[str, Any] | None:
-        """None if it is missing or damaged."""
+        """Returns the manifest's content, or None if it is missing or damaged."""
         try:
             content = json.loads(self.read_bytes(MANIFEST))
         except FileNotFoundError:
@@ -104,35 +118,44 @@ class ShardFolder:
         return content
 
     def written_at(self) -> datetime | None:
-        """When the manifest was, in UTC."""
-        moment = self.filesystem.get_file_info(f"{self.path}/{MANIFEST}").mtime
+        """Returns when the manifest was written, in UTC."""
+        moment = self._info(f"{self.path}/{MANIFEST}").mtime
         return moment and moment.astimezone(UTC).replace(tzinfo=None)
 
     def has(self, name: str) -> bool:
-        return self.filesystem.get_file_info(f"{self.path}/{name}").is_file
+        return self._info(f"{self.path}/{name}").is_file
 
     def sizes(self) -> dict[str, int]:
-        """The bytes of every file in it, at any depth."""
-        found = self.filesystem.get_file_info(fs.FileSelector(self.path, allow_not_found=True, recursive=True))
+        """Returns the size in bytes of every file in the folder, at any depth."""
+        found = self._info(fs.FileSelector(self.path, allow_not_found=True, recursive=True))
         return {entry.path[len(self.path) + 1 :]: entry.size for entry in found if entry.is_file}
 
     def folders(self) -> list[str]:
-        found = self.filesystem.get_file_info(fs.FileSelector(self.path, allow_not_found=True))
+        found = self._info(fs.FileSelector(self.path, allow_not_found=True))
         return sorted(entry.base_name for entry in found if entry.type == fs.FileType.Directory)
 
     def remove(self, name: str) -> None:
-        with suppress(FileNotFoundError):
-            self.filesystem.delete_file(f"{self.path}/{name}")
+        with suppress(FileNotFoundError), self._calling() as filesystem:
+            filesystem.delete_file(f"{self.path}/{name}")
 
     def remove_folder(self, name: str) -> None:
-        with suppress(FileNotFoundError):
-            self.filesystem.delete_dir(f"{self.path}/{name}")
+        with suppress(FileNotFoundError), self._calling() as filesystem:
+            filesystem.delete_dir(f"{self.path}/{name}")
+
+    def _info(self, target: str | fs.FileSelector) -> Any:
+        with self._calling() as filesystem:
+            return filesystem.get_file_info(target)
+
+    @contextmanager
+    def _input(self, name: str) -> Iterator[pa.NativeFile]:
+        with self._calling() as filesystem, filesystem.open_input_stream(f"{self.path}/{name}") as file:
+            yield file
 
     @contextmanager
     def _output(self, name: str) -> Iterator[pa.NativeFile]:
         path = f"{self.path}/{name}"
         if self.url:  # An object appears whole or not at all.
-            with self.filesystem.open_output_stream(path) as file:
+            with self._calling() as filesystem, filesystem.open_output_stream(path) as file:
                 yield file
             return
         draft = Path(path).with_name(f".{uuid.uuid4().hex}")
@@ -144,23 +167,33 @@ class ShardFolder:
         finally:
             draft.unlink(missing_ok=True)
 
-    @contextmanager
-    def _parquet(self, name: str) -> Iterator[pq.ParquetFile]:
+    def _parsed(self, name: str, parse: Callable[[pq.ParquetFile], T]) -> T:
+        """Arrow raises the same errors for a failed read and for bad content, so after one the two are done apart."""
         path = f"{self.path}/{name}"
+        options = {"pre_buffer": bool(self.url), "page_checksum_verification": True}
+        with suppress(OSError, pa.ArrowInvalid), pq.ParquetFile(path, filesystem=self.filesystem, **options) as file:
+            return parse(file)
         try:
-            options = {"pre_buffer": bool(self.url), "page_checksum_verification": True}
-            with pq.ParquetFile(path, filesystem=self.filesystem, **options) as file:
-                yield file
+            content = self.read_bytes(name)
         except FileNotFoundError as error:
             raise DamagedShardError(f"The shard {path} is missing. The next run computes it again.") from error
+        try:
+            return parse(pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True))
         except (OSError, pa.ArrowInvalid) as error:
-            # Arrow reports bad content as an OSError too, but with no number.
-            if getattr(error, "errno", None) or "AWS Error" in str(error):
+            message = f"The shard {path} was damaged ({first_line(error)}). The next run computes it again."
+            raise DamagedShardError(message, path) from error
+
+    @contextmanager
+    def _calling(self) -> Iterator[fs.FileSystem]:
+        """Yields the file system, and turns an object store's errors into ours. Arrow gives their kind as text."""
+        try:
+            yield self.filesystem
+        except OSError as error:
+            if not self.url or error.errno or isinstance(error, FileNotFoundError):
                 raise
-            self.remove(name)
-            raise DamagedShardError(
-                f"The shard {path} was damaged ({first_line(error)}). The next run computes it again."
-            ) from error
+            is_transient = any(kind in str(error) for kind in TRANSIENT_IN_S3)
+            message = f"The object store failed ({first_line(error)}). Check shards.url and the AWS_* variables."
+            raise (StageError(message) if is_transient else UserError(message)) from error
 
 
 @cache

@@ -1,5 +1,6 @@
 """Some rows of a bucket of the catalogue: the work of one item."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,10 +24,16 @@ class RowSlice(NamedTuple):
 
 
 def row_slices(parts: Sequence[Part], rows: np.ndarray) -> Iterator[RowSlice]:
-    """`rows` rise, and count through the parts. A night's few rows of many parts become one item, not many."""
+    """Packs rows into as few slices as possible, none larger than the largest part.
+
+    `rows` are in rising order, and are numbered through all the parts.
+    """
+    if not len(rows):
+        return
     sizes = np.array([part.rows for part in parts])
-    owners, starts = owners_of(sizes)[rows], starts_of(sizes)
-    for chosen in np.array_split(np.arange(len(rows)), -(-len(rows) // sizes.max())) if len(rows) else ():
-        numbers = np.unique(owners[chosen])
-        pieces = [(parts[n].name, (rows[chosen][owners[chosen] == n] - starts[n]).astype(np.int32)) for n in numbers]
+    starts = starts_of(sizes)
+    part_of_row = owners_of(sizes)
+    for chosen in np.array_split(rows, math.ceil(len(rows) / sizes.max())):
+        owners = part_of_row[chosen]
+        pieces = [(parts[n].name, (chosen[owners == n] - starts[n]).astype(np.int32)) for n in np.unique(owners)]
         yield RowSlice(parts[0].bucket, pieces)

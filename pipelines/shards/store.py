@@ -24,19 +24,20 @@ class Store:
 
     folder: ShardFolder
     parts: tuple[Part, ...] = ()
-    inputs: tuple[str, ...] = ()  # parts of an earlier stage that need no second look
+    inputs: tuple[str, ...] = ()  # parts of an earlier stage that have been read already
     covers: str | None = None  # the catalogue that the stage last finished
 
     @classmethod
     def open(cls, folder: ShardFolder, force: bool = False) -> Self:
-        """It lacks the parts that were lost or damaged, and has those that an interrupted run finished.
+        """Opens the store without the parts that were lost or cut short, and with those of an interrupted run.
 
         With `force` it opens empty, and its commit replaces what was there.
         """
         manifest = folder.manifest() or {}
         if force:
             return cls(folder)
-        listed, sizes = {name: Part(b, name, rows) for b, name, rows in manifest.get("parts", [])}, folder.sizes()
+        listed = {name: Part(bucket, name, rows) for bucket, name, rows in manifest.get("parts", [])}
+        sizes = folder.sizes()
         parts = {}
         for name in (*(name for name in listed if name in sizes), *sorted(sizes.keys() - listed)):
             if name in listed and manifest.get("bytes", {}).get(name) == sizes[name]:
@@ -59,14 +60,15 @@ class Store:
     def lookup(
         self, bucket: int, keys: pa.Array, read: Callable[[ShardFolder, str], pa.Table] = ShardFolder.read
     ) -> pa.Table:
-        """A row for each of the keys, in their order. There must be at least one, and all must be stored."""
+        """Returns a row for each of the keys, in their order. There must be at least one, and all must be stored."""
         parts = self.parts_of(bucket)
         found = pc.index_in(keys, self.keys(bucket, keys.type))
         if found.null_count:
             raise DamagedShardError(f"{found.null_count} rows are missing from {self.folder.path}. Run again.")
         rows, order = np.unique(found.to_numpy(), return_inverse=True)
         sizes = np.array([part.rows for part in parts])
-        part_of, starts = owners_of(sizes)[rows], starts_of(sizes)
+        part_of = owners_of(sizes)[rows]
+        starts = starts_of(sizes)
         pieces = [
             read(self.folder, parts[number].name).take(rows[part_of == number] - starts[number])
             for number in np.unique(part_of)
@@ -74,14 +76,14 @@ class Store:
         return pa.concat_tables(pieces).take(order)
 
     def write(self, bucket: int, table: pa.Table) -> Part:
-        """A part is named for its keys, so writing it twice is harmless."""
+        """Writes a part. It is named by a hash of its keys, so writing it twice is harmless."""
         keys = table["key"].cast(pa.binary()).to_pylist()
         part = Part(bucket, f"bucket-{bucket:03}/{key_of(*keys).hex()}.parquet", len(table))
         self.folder.write(part.name, table)
         return part
 
     def commit(self, parts: Iterable[Part], covers: str | None, inputs: Iterable[str] = ()) -> Self:
-        """Removes every other file. Call with the stage's lock held since `open`."""
+        """Adds the parts to the manifest and removes every unlisted file. Hold the stage's lock from `open` on."""
         kept = tuple(dict.fromkeys((*self.parts, *parts)))
         after = replace(self, parts=kept, inputs=(*self.inputs, *inputs), covers=covers)
         sizes = self.folder.sizes()
@@ -101,7 +103,7 @@ def _keys(folder: ShardFolder, parts: tuple[Part, ...]) -> pa.Array:
 
 
 def unstored(keys: pa.Array, stored: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The first row of each key that is not stored, in order, and every row of such a key."""
+    """Finds the keys that are not stored. Returns the first row of each, in order, and then all their rows."""
     rows = np.flatnonzero(~pc.is_in(keys, stored).to_numpy(zero_copy_only=False))
     firsts = np.unique(keys.take(rows).dictionary_encode().indices.to_numpy(), return_index=True)[1]
     return rows[firsts], rows

@@ -1,6 +1,6 @@
 """From the files' columns to batches of our fields."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from model.errors import UserError
 from pipelines.sources.cells import cleaned
 from pipelines.sources.expressions import ExpressionError, evaluate
+from pipelines.sources.location import Location
 from pipelines.sources.mapping import REVIEWS, Kind, Mapper, Mapping
 from pipelines.sources.photo_lists import photo_lists
 from pipelines.sources.readers import digest_of, read_rows
@@ -20,26 +21,27 @@ from pipelines.sources.usual_names import all_names, bare
 class Columns:
     """Reads files of one kind, and keeps how it read them."""
 
-    def __init__(self, kind: Kind, paths: list[Path], settings: SourceSettings) -> None:
+    def __init__(self, kind: Kind, locations: Sequence[Location], settings: SourceSettings) -> None:
         self.kind = kind
-        self.given, self.saved, table, self.where = (
-            (settings.map, settings.recognised, settings.table, settings.where)
-            if kind is REVIEWS
-            else (settings.products_map, settings.products_recognised, settings.products_table, None)
-        )
+        is_reviews = kind is REVIEWS
+        self.given = settings.map if is_reviews else settings.products_map
+        self.saved = settings.recognised if is_reviews else settings.products_recognised
+        self.where = settings.where if is_reviews else None
+        table = settings.table if is_reviews else settings.products_table
         known = all_names(kind.names) | set(map(bare, self.given.values()))
-        self.sources = [Source(path, kind.name, settings.encoding, table, known) for path in paths]
+        self.sources = [Source(location, kind.name, settings.encoding, table, known) for location in locations]
         self.mappings: list[Mapping] = []
         self.warnings: list[str] = []
 
     def digests(self) -> list[tuple[str, str]]:
-        return [(str(source.path), digest_of(source)) for source in self.sources]
+        return [(str(source.location), digest_of(source)) for source in self.sources]
 
     def read(self) -> Iterator[tuple[int, pa.Table]]:
         """Batches of our fields as text, each with the number of its file."""
         lacking: dict[str, list[Mapper]] = {field: [] for field in self.saved | self.given}
         for number, source in enumerate(self.sources):
-            mapper, found = Mapper(source.path, self.kind, self.given, self.saved), set[str]()
+            mapper = Mapper(source.path, self.kind, self.given, self.saved)
+            found: set[str] = set()
             for rows in read_rows(source):
                 mapper.look_at(rows.columns)
                 fields = {field: mapper.values(field, rows.columns) for field in self.kind.names}

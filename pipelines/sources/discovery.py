@@ -36,7 +36,9 @@ def find_sources(settings: SourceSettings, base: Path) -> SourceFiles:
         raise UserError(f"{', '.join(settings.reviews)} holds product files only. Name the review files too.")
     if not settings.products:
         products = products - reviews
-    warnings = [f"{path} was not read. The kinds are {KINDS}" for path in passed_over if path.suffix in UNREAD_KINDS]
+    warnings = [
+        f"{path} was not read. The kinds are {KINDS}" for path in passed_over if path.suffix.lower() in UNREAD_KINDS
+    ]
     return SourceFiles(sorted(reviews, key=str), sorted(products, key=str), warnings[:5])
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from model.keys import file_key, fingerprint
 from model.labels import TOP_LABEL
 from pipelines.sources.json_file import batches, document_rows
+from pipelines.sources.location import LocalFile
 from pipelines.sources.photo_lists import URL, addresses_in
 from pipelines.sources.rows import Rows, Source
 
@@ -44,7 +45,7 @@ def mrhp_digest(source: Source) -> str:
 def _reviews(source: Source, reviews: list[Any], split: str) -> Iterator[tuple[int, Any, str | None]]:
     """Yields each review joined with its product and label, which are in the .rel file."""
     relations: dict[str, list[Any]] = {}
-    for relation in document_rows(replace(source, path=_relations(source.path))):
+    for relation in document_rows(replace(source, location=LocalFile(_relations(source.path)))):
         relations.setdefault(relation["review_id"], []).append(relation)
         if not 0 <= float(relation["upvotes"]) <= TOP_LABEL:
             raise ValueError(f"upvotes is {relation['upvotes']} in its .rel file, and must be a label from 0 to 4")

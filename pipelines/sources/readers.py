@@ -65,19 +65,20 @@ def digest_of(source: Source) -> str:
 
 @contextmanager
 def _reading(source: Source) -> Iterator[Reader]:
-    path, reader = source.path, reader_of(source.path)
+    location = source.location
+    reader = reader_of(Path(location.name))
     if reader is None:
-        raise UserError(f"Cannot tell from its name what kind of file {path} is. The kinds are {KINDS}.")
+        raise UserError(f"Cannot tell from its name what kind of file {location} is. The kinds are {KINDS}.")
     try:
         yield reader
     except UnicodeError as error:
         raise UserError(
-            f"{path} is not {source.encoding.upper()} text. Name its encoding, as in --encoding cp1252 or "
+            f"{location} is not {source.encoding.upper()} text. Name its encoding, as in --encoding cp1252 or "
             "--encoding utf-16, or save it as UTF-8. If it is gzipped, end its name in .gz."
         ) from error
     except LimitError as error:
         raise UserError(
-            f"Refused {path}: {error}. If it is what it should be, save it as CSV or JSON Lines."
+            f"Refused {location}: {error}. If it is what it should be, save it as CSV or JSON Lines."
         ) from error
     except (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile, pa.ArrowException) as error:
-        raise UserError(f"Cannot read {path}: {error}. Check the file, or export it again.") from error
+        raise UserError(f"Cannot read {location}: {error}. Check the file, or export it again.") from error

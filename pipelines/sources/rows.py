@@ -10,20 +10,26 @@ from typing import IO
 import pyarrow as pa
 
 from model.errors import UserError
+from pipelines.sources.location import Location
 
 BATCH_ROWS = 16_384
 
 
 @dataclass(frozen=True)
 class Source:
-    path: Path
+    location: Location
     kind: str  # "reviews" or "products"
     encoding: str
     table: str | None
     known_names: set[str]  # bare column names, by which a header is told from a title above it
 
+    @property
+    def path(self) -> Path:
+        """A local file with the source's bytes, for libraries that cannot read a stream."""
+        return self.location.local_path()
+
     def open_bytes(self) -> IO[bytes] | gzip.GzipFile:
-        return gzip.open(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
+        return gzip.open(self.path) if self.location.name.lower().endswith(".gz") else self.location.open()
 
     def open_text(self) -> IO[str]:
         encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
@@ -31,9 +37,8 @@ class Source:
 
     def no_table(self, names: list[str]) -> UserError:
         option = "--table" if self.kind == "reviews" else "--products-table"
-        return UserError(
-            f"Which part of {self.path} holds the {self.kind}? Name one with {option}: {', '.join(map(repr, names))}"
-        )
+        listed = ", ".join(map(repr, names))
+        return UserError(f"Which part of {self.location} holds the {self.kind}? Name one with {option}: {listed}")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,10 @@
-"""embed: one fp16 vector for each distinct word, from a frozen table."""
+"""embed: one half-precision vector for each distinct word, from a frozen table. All words lie in bucket 0."""
 
-from collections.abc import Iterable
-from functools import lru_cache, partial
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,50 +14,90 @@ from model.vectors.table import WordVectors
 from pipelines.engine.runner import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
-from pipelines.registry.vectors import VectorTable
-from pipelines.shards.folder import Part, ShardFolder
+from pipelines.registry.vectors import VectorTable, next_vectors
 from pipelines.shards.store import Store, unstored
+from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
+from pipelines.stages.tokens import Tokenize
 
 VERSION = 1
 WORDS_IN_A_PART = 16_384
 
 
-def embed_table(words: pa.Array, table: WordVectors) -> pa.Table:
-    vectors = table.lookup(words)
-    return pa.table({"key": words, "vector": pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])})
+@dataclass(frozen=True)
+class Embed(Stage[Work]):
+    tokens: Store
+    table_id: str
+    table_files: StagedFiles
 
+    name = "embed"
+    store = "words"
+    unit = "words"
 
-def words_folder(shards: ShardFolder, tokens: ShardFolder, table: VectorTable) -> ShardFolder:
-    return shards / "words" / fingerprint(VERSION, table.id, tokens.name)
+    @classmethod
+    def of(cls, tokens: Store, table: VectorTable) -> Self:
+        return cls(tokens, table.id, StagedFiles(table.folder))
 
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(VERSION, self.table_id, self.tokens.folder.name)
 
-def words_in(tokens: ShardFolder, parts: Iterable[str]) -> pa.Array:
-    found: set[str] = set()
-    for part in parts:
-        sentences = tokens.read(part, ["sentences"])["sentences"]
-        found.update(pc.unique(pc.list_flatten(sentences, recursive=True)).to_pylist())
-    return pa.array(sorted(found), pa.string())
+    @property
+    def rows_per_second(self) -> float:
+        return 20_000
+
+    def missing(self, store: Store) -> Work:
+        unread = sorted({part.name for part in self.tokens.parts} - set(store.inputs))
+        found = self._words_in(unread)
+        new_rows, _ = unstored(found, store.keys(0, pa.string()))
+        words = found.take(new_rows).to_pylist()
+        chunks = [words[start : start + WORDS_IN_A_PART] for start in range(0, len(words), WORDS_IN_A_PART)]
+        items = [Item(Task(0, chunk), len(chunk)) for chunk in chunks]
+        return Work(items=items, covers=self.tokens.covers, inputs=unread)
+
+    @contextmanager
+    def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:
+        folder = self.table_files.root
+        files = engine.stage_files(f"vectors-{self.table_id}", folder, folder.iterdir() if items else ())
+        yield replace(self, table_files=files), items
+
+    def read(self, task: Task) -> pa.Table:
+        return pa.table({"key": pa.array(task.what, pa.string())})
+
+    def transform(self, task: Task, rows: pa.Table) -> pa.Table:
+        words = rows["key"].combine_chunks()
+        vectors = _loaded(self.table_files).lookup(words)
+        return pa.table({"key": words, "vector": pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])})
+
+    @classmethod
+    def retained(cls, in_use: InUse) -> Iterator[Retention]:
+        """A word is kept only while a text has it, since a rare one, such as a name, is part of a removed review."""
+        shards = in_use.workspace.shard_folder
+        pairs = [(settings, next_vectors(in_use.workspace)) for settings in in_use.texts]
+        pairs += [(model.text_settings, model.vectors) for model in in_use.models if model.text_settings]
+        for settings, table in dict.fromkeys(pairs):
+            tokens = Tokenize(in_use.catalogue, settings).folder(shards)
+            if table and tokens.manifest():
+                yield cls.of(Store.open(tokens), table)._retention()
+
+    def _retention(self) -> Retention:
+        parts = [part.name for part in self.tokens.parts]
+        live_keys = lru_cache(maxsize=1)(lambda bucket: self._words_in(parts))
+        return Retention(self.fingerprint, live_keys, WORDS_IN_A_PART, inputs=parts)
+
+    def _words_in(self, token_parts: Iterable[str]) -> pa.Array:
+        found: set[str] = set()
+        for part in token_parts:
+            sentences = self.tokens.folder.read(part, ["sentences"])["sentences"]
+            found.update(pc.unique(pc.list_flatten(sentences, recursive=True)).to_pylist())
+        return pa.array(sorted(found), pa.string())
 
 
 def embed(engine: Engine, tokens: Store, table: VectorTable, force: bool = False) -> tuple[Store, int]:
-    """The store, and how many words were new to it."""
-    folder = words_folder(engine.shards, tokens.folder, table)
-    with engine.workspace.lock(f"words-{folder.name}"):
-        store = Store.open(folder, force)
-        unread = sorted({part.name for part in tokens.parts} - set(store.inputs))
-        found = words_in(tokens.folder, unread)
-        words = found.take(unstored(found, store.keys(0, pa.string()))[0]).to_pylist()
-        chunks = [words[start : start + WORDS_IN_A_PART] for start in range(0, len(words), WORDS_IN_A_PART)]
-        items = [Item(chunk, len(chunk)) for chunk in chunks]
-        staged = engine.stage_files(f"vectors-{table.id}", table.folder, table.folder.iterdir() if items else ())
-        parts = engine.run("embed", partial(_embed_words, Store(folder), staged), items, "words", per_second=20_000)
-        return store.commit(parts, tokens.covers, inputs=unread), len(words)
+    """Returns the store of word vectors, and how many words were new to it."""
+    store, work = run_stage(engine, Embed.of(tokens, table), force)
+    return store, work.rows
 
 
 @lru_cache(maxsize=1)
-def _loaded(table: StagedFiles) -> WordVectors:
-    return WordVectors.load(table.opened())
-
-
-def _embed_words(store: Store, table: StagedFiles, words: list[str]) -> Part:
-    return store.write(0, embed_table(pa.array(words, pa.string()), _loaded(table)))
+def _loaded(table_files: StagedFiles) -> WordVectors:
+    return WordVectors.load(table_files.opened())

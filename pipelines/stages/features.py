@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.examples import DOCUMENT, GROUPS, TEXT_CHARACTERS, Examples
-from model.keys import KEY, fingerprint, key_of, keys_of, seeds_of
+from model.examples import Documents, Examples, build_examples
+from model.keys import KEY, fingerprint, keys_of
 from model.ragged import owners_of
 from model.text import documents_of
 from pipelines.catalogue.catalogue import Catalogue
@@ -35,7 +35,7 @@ class Features:
         return fingerprint([store and store.folder.name for store in stores])
 
     def photo_keys(self, documents: pa.Table) -> pa.ListArray:
-        """Each document's usable photos."""
+        """Returns the keys of each document's usable photos."""
         if self.photos is None:
             return _empty_lists(len(documents), pa.list_(KEY))
         usable = _usable(self.catalogue.folder, self.photos.usable)
@@ -46,12 +46,12 @@ class Features:
         return pa.ListArray.from_arrays(np.searchsorted(owners, np.arange(len(documents) + 1)), keys)
 
     def score_keys(self, bucket: int, reviews: pa.Table) -> pa.Array:
-        """A score is made from the review's text and photos and its product's, and from nothing else."""
+        """Returns the key of each review's signals: a hash of its text and photos, and of its product's."""
         products, product_of = self._products_of(bucket, reviews, COLUMNS)
         return keys_of(self._content_keys(reviews), self._content_keys(products).take(product_of))
 
     def examples(self, reviews_by_bucket: dict[int, pa.Table]) -> Examples:
-        """The reviews have the columns WITH_TEXT, and keep their order."""
+        """Builds a ranker's input from reviews that have the columns WITH_TEXT. The reviews keep their order."""
         products: dict[int, pa.Table] = {}
         product_of = []
         for bucket, reviews in reviews_by_bucket.items():
@@ -60,20 +60,15 @@ class Features:
             product_of.append(rows + earlier)
         pieces = [*products.items(), *reviews_by_bucket.items()]
         documents = pa.concat_tables(table.select(WITH_TEXT) for _, table in pieces)
-        sentences, words = self._sentences(pieces)
-        photo_keys = self.photo_keys(documents)
-        photos, region_features = self._regions(photo_keys)
-        columns = {
-            "length": documents["length"],
-            "text": pc.utf8_slice_codeunits(documents_of(documents), 0, TEXT_CHARACTERS),
-            "sentences": sentences,
-            "text_seed": seeds_of(documents["text_key"].to_pylist()),
-            "photos": photos,
-            "photo_seed": seeds_of([key_of(*keys) for keys in photo_keys.to_pylist()]),
-        }
-        table, count = pa.table(columns, DOCUMENT).combine_chunks(), sum(map(len, products.values()))
-        vectors = self._vectors(words)
-        return Examples(table[count:], table[:count], np.concatenate(product_of), vectors, region_features, words)
+        described = Documents(
+            texts=documents_of(documents),
+            lengths=documents["length"],
+            text_keys=documents["text_key"].to_pylist(),
+            sentences=self._sentences(pieces),
+            photo_keys=self.photo_keys(documents),
+        )
+        vectors_of = self._vectors if self.words else None
+        return build_examples(described, np.concatenate(product_of), vectors_of, self._regions)
 
     def _content_keys(self, documents: pa.Table) -> pa.Array:
         photos = pc.binary_join(self.photo_keys(documents).cast(pa.list_(pa.binary())), b"")
@@ -84,37 +79,29 @@ class Features:
         products = self.catalogue.products(bucket, columns)
         return products.take(pc.index_in(ids.dictionary, products["product_id"])), ids.indices.to_numpy()
 
-    def _sentences(self, pieces: list[tuple[int, pa.Table]]) -> tuple[pa.Array, pa.Array]:
+    def _sentences(self, pieces: list[tuple[int, pa.Table]]) -> pa.ListArray:
         if self.tokens is None:
-            return _empty_lists(sum(len(table) for _, table in pieces), GROUPS), pa.array([], pa.string())
+            return _empty_lists(sum(len(table) for _, table in pieces), pa.list_(pa.list_(pa.string())))
         found = [self.tokens.lookup(bucket, table["text_key"].combine_chunks()) for bucket, table in pieces]
-        documents = pa.concat_tables(found)["sentences"].combine_chunks()
-        tokens = documents.values.values.dictionary_encode()
-        sentences = pa.ListArray.from_arrays(documents.values.offsets, tokens.indices)
-        return pa.ListArray.from_arrays(documents.offsets, sentences), tokens.dictionary
+        return pa.concat_tables(found)["sentences"].combine_chunks()
 
     def _vectors(self, words: pa.Array) -> np.ndarray:
-        if self.words is None or len(words) == 0:
-            return np.zeros((len(words), 0), np.float16)
+        assert self.words is not None
         vectors = self.words.lookup(0, words, _word_part)["vector"].combine_chunks()
         return vectors.flatten().to_numpy().reshape(len(vectors), -1)
 
-    def _regions(self, photo_keys: pa.ListArray) -> tuple[pa.Array, np.ndarray]:
-        keys = photo_keys.flatten().dictionary_encode()
-        if self.photos is None or len(keys) == 0:
-            return _empty_lists(len(photo_keys), GROUPS), np.zeros((0, 0), np.float16)
-        stored = self.photos.regions.lookup(0, keys.dictionary)
-        ends = np.cumsum(pc.list_value_length(stored["classes"]).to_numpy())
-        distinct = pa.ListArray.from_arrays(np.append(0, ends), np.arange(ends[-1], dtype=np.int32))
-        matrix = pc.list_flatten(stored["features"]).to_numpy().reshape(ends[-1], -1)
-        return pa.ListArray.from_arrays(photo_keys.offsets, distinct.take(keys.indices)), matrix
+    def _regions(self, keys: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+        assert self.photos is not None
+        stored = self.photos.regions.lookup(0, keys)
+        sizes = pc.list_value_length(stored["classes"]).to_numpy()
+        return sizes, pc.list_flatten(stored["features"]).to_numpy().reshape(sizes.sum(), -1)
 
 
 def _empty_lists(count: int, kind: pa.ListType) -> pa.Array:
     return pa.ListArray.from_arrays(np.zeros(count + 1, np.int32), pa.array([], kind.value_type))
 
 
-# Every work item needs some words of almost every part.
+# Cached, because every work item needs some words of almost every part.
 _word_part = lru_cache(maxsize=24)(ShardFolder.read)
 
 

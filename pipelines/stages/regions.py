@@ -3,18 +3,20 @@
 import threading
 import uuid
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.keys import KEY, fingerprint
-from model.photos.detector import PhotoSettings, load_detector
+from model.photos.detector import PhotoSettings
+from model.photos.loading import load_detector
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.runner import Engine
 from pipelines.engine.staged_files import STAGED_FILES, StagedFiles
@@ -22,8 +24,9 @@ from pipelines.engine.work import Item
 from pipelines.photos.files import photo_files
 from pipelines.photos.settings import PhotoSection
 from pipelines.photos.statuses import STATUSES, write_statuses
-from pipelines.shards.folder import Part, ShardFolder
+from pipelines.shards.folder import ShardFolder
 from pipelines.shards.store import Store, unstored
+from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
 from pipelines.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -38,6 +41,7 @@ _ONE_DETECTOR = threading.Lock()
 OK = "ok"
 USABLE = "photos-"
 ROOT = Path("/")
+NOT_STAGED = StagedFiles(ROOT)
 
 REGIONS = pa.schema(
     {
@@ -76,14 +80,83 @@ def regions_table(photos: pa.Table, batcher: "Batcher") -> pa.Table:
 
 
 def with_local_weights(settings: PhotoSettings, workspace: Workspace) -> PhotoSettings:
-    """A relative path starts at the workspace. What is not there is left for the detector to fetch by name."""
+    """Resolves photos.weights against the workspace. A name that is no local path is left for the detector to fetch."""
     if settings.weights and (local := workspace.local(settings.weights)).exists():
         return replace(settings, weights=str(local))
     return settings
 
 
 def regions_folder(shards: ShardFolder, settings: PhotoSettings) -> ShardFolder:
-    return shards / "regions" / fingerprint(VERSION, asdict(settings) | {"max_photos": None})
+    return shards / DetectRegions.store / _fingerprint(settings)
+
+
+@dataclass(frozen=True)
+class DetectRegions(Stage[Work]):
+    """All photos lie in bucket 0, so that a photo under several products is detected once."""
+
+    catalogue_id: str
+    files: pa.Table | None  # as `photo_files` returns them. Workers get None, and their own share in each task
+    settings: PhotoSettings
+    wanted_device: str
+    weights: StagedFiles = NOT_STAGED
+
+    name = "regions"
+    store = "regions"
+    unit = "photos"
+
+    @property
+    def fingerprint(self) -> str:
+        return _fingerprint(self.settings)
+
+    @property
+    def rows_per_second(self) -> float:
+        return 4
+
+    @property
+    def device(self) -> str:
+        return self.wanted_device
+
+    def missing(self, store: Store) -> Work:
+        assert self.files is not None
+        readable = self.files.filter(pc.is_valid(self.files["key"])).select(["path", "key"])
+        new_rows, _ = unstored(readable["key"].combine_chunks(), store.keys(0, KEY))
+        new = readable.take(new_rows)
+        size = np.clip(len(new) // LEAST_PARTS, *PHOTOS_IN_A_PART)
+        chunks = [new.slice(start, size).to_pylist() for start in range(0, len(new), size)]
+        items = [Item(Task(0, (NOT_STAGED, chunk)), len(chunk)) for chunk in chunks]
+        return Work(items=items, covers=self.catalogue_id)
+
+    @contextmanager
+    def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:
+        """Stages the detector's weights once, and each item's photos apart, so that a worker fetches only its own."""
+        job = f"regions-{uuid.uuid4().hex}"
+        settings = with_local_weights(self.settings, engine.workspace)
+        try:
+            staged_items = []
+            for number, item in enumerate(items):
+                _, photos = item.what.what
+                staged = engine.stage_files(f"{job}/{number}", ROOT, [Path(photo["path"]) for photo in photos])
+                staged_items.append(Item(Task(0, (staged, photos)), item.rows))
+            weights = engine.stage_files(f"{job}/weights", ROOT, _weight_files(settings) if items else [])
+            yield replace(self, files=None, settings=settings, weights=weights), staged_items
+        finally:
+            (engine.shards / STAGED_FILES).remove_folder(job)
+
+    def read(self, task: Task) -> pa.Table:
+        return pa.Table.from_pylist(task.what[1])
+
+    def transform(self, task: Task, rows: pa.Table) -> pa.Table:
+        with _ONE_DETECTOR:
+            batcher = _batcher(self.settings, self.weights, self.device)
+            root = task.what[0].opened()
+            paths = [str(root / Path(path).relative_to(ROOT)) for path in rows["path"].to_pylist()]
+            return regions_table(pa.table({"key": rows["key"], "path": paths}), batcher)
+
+    @classmethod
+    def retained(cls, in_use: InUse) -> Iterator[Retention]:
+        of_models = [model.photo_settings for model in in_use.models if model.photo_settings]
+        for settings in (*in_use.detections, *of_models):
+            yield Retention(_fingerprint(settings), lambda bucket: in_use.photo_keys, PHOTOS_IN_A_PART[1] // 4)
 
 
 def regions(
@@ -92,42 +165,41 @@ def regions(
     settings: PhotoSettings,
     section: PhotoSection,
     force: bool = False,
-    elsewhere: Callable[[], None] | None = None,
+    run_in_pool: Callable[[], None] | None = None,
 ) -> Photos:
-    """`settings` may be a model's own. `elsewhere` has other workers run this stage, if there is anything to detect."""
-    folder = regions_folder(engine.shards, settings)
+    """Finds the catalogue's photos, detects the new ones, and records what became of each.
+
+    `settings` may be a model's own. `run_in_pool` has another work pool run this stage, if there is work for it.
+    """
     files, downloaded = photo_files(engine.workspace, catalogue, settings.max_photos, section, force)
-    handed = len(_new(files, Store.open(folder, force))) if elsewhere else 0
-    if elsewhere and handed:
-        elsewhere()
-    with engine.workspace.lock(f"regions-{folder.name}"):
-        store = Store.open(folder, force and not handed)
-        new = _new(files, store)
-        store = store.commit(_detect_all(engine, folder, new, settings, section.device), catalogue.id)
+    stage = DetectRegions(catalogue.id, files, settings, section.device)
+    detected_in_pool = 0
+    if run_in_pool:
+        detected_in_pool = stage.missing(Store.open(stage.folder(engine.shards), force)).rows
+        if detected_in_pool:
+            run_in_pool()
+    store, work = run_stage(engine, stage, force and not detected_in_pool)
 
     statuses = _statuses(files, store)
     write_statuses(engine.shards, statuses)
     usable = files.filter(pc.equal(statuses["status"], OK)).select(["address", "key"])
-    usable_name = USABLE + fingerprint(usable["address"].to_pylist(), [k.hex() for k in usable["key"].to_pylist()])
-    catalogue.folder.write(f"{usable_name}.parquet", usable)
+    usable_id = fingerprint(usable["address"].to_pylist(), [key.hex() for key in usable["key"].to_pylist()])
+    usable_name = f"{USABLE}{usable_id}.parquet"
+    catalogue.folder.write(usable_name, usable)
     counts = dict(Counter(statuses["status"].to_pylist()))
-    return Photos(store, f"{usable_name}.parquet", settings.max_photos, counts, handed + len(new), downloaded)
+    return Photos(store, usable_name, settings.max_photos, counts, detected_in_pool + work.rows, downloaded)
 
 
-def _detect_all(engine: Engine, folder: ShardFolder, new: pa.Table, settings: PhotoSettings, device: str) -> list[Part]:
-    settings, job = with_local_weights(settings, engine.workspace), f"regions-{uuid.uuid4().hex}"
-    size, items = np.clip(len(new) // LEAST_PARTS, *PHOTOS_IN_A_PART), []
-    try:
-        for start in range(0, len(new), size):
-            chunk = new.slice(start, size).to_pylist()
-            staged = engine.stage_files(f"{job}/{start}", ROOT, [Path(photo["path"]) for photo in chunk])
-            items.append(Item((staged, chunk), len(chunk)))
-        named = Path(settings.weights or "")
-        files = [file for file in (named, *named.rglob("*")) if file.is_file()] if items and named.is_absolute() else []
-        perform = partial(_detect, Store(folder), settings, engine.stage_files(f"{job}/weights", ROOT, files), device)
-        return engine.run("regions", perform, items, "photos", per_second=4, device=device)
-    finally:
-        (engine.shards / STAGED_FILES).remove_folder(job)
+def _fingerprint(settings: PhotoSettings) -> str:
+    return fingerprint(VERSION, asdict(settings) | {"max_photos": None})
+
+
+def _weight_files(settings: PhotoSettings) -> list[Path]:
+    """Returns the files of local weights. There are none for weights that are fetched by name."""
+    weights = Path(settings.weights or "")
+    if not weights.is_absolute():
+        return []
+    return [file for file in (weights, *weights.rglob("*")) if file.is_file()]
 
 
 def _statuses(files: pa.Table, store: Store) -> pa.Table:
@@ -139,11 +211,6 @@ def _statuses(files: pa.Table, store: Store) -> pa.Table:
     return pa.table([files["address"], status, pc.list_value_length(stored["confidences"])], schema=STATUSES)
 
 
-def _new(files: pa.Table, store: Store) -> pa.Table:
-    present = files.filter(pc.is_valid(files["key"])).select(["path", "key"])
-    return present.take(unstored(present["key"].combine_chunks(), store.keys(0, KEY))[0])
-
-
 @lru_cache(maxsize=1)
 def _batcher(settings: PhotoSettings, weights: StagedFiles, device: str) -> "Batcher":
     from model.device import best_device
@@ -152,17 +219,3 @@ def _batcher(settings: PhotoSettings, weights: StagedFiles, device: str) -> "Bat
     if weights.copy and settings.weights:
         settings = replace(settings, weights=str(weights.opened() / Path(settings.weights).relative_to(ROOT)))
     return Batcher(load_detector(settings, best_device(device)))
-
-
-def _detect(
-    store: Store,
-    settings: PhotoSettings,
-    weights: StagedFiles,
-    device: str,
-    what: tuple[StagedFiles, list[dict[str, Any]]],
-) -> Part:
-    staged, photos = what
-    with _ONE_DETECTOR:
-        batcher, root = _batcher(settings, weights, device), staged.opened()
-        here = [photo | {"path": str(root / Path(photo["path"]).relative_to(ROOT))} for photo in photos]
-        return store.write(0, regions_table(pa.Table.from_pylist(here), batcher))

@@ -1,102 +1,167 @@
-"""score: the model's score, or its signals for a last step, for each distinct pair of a review and its product."""
+"""score: a model's signals for each distinct pair of a review and its product."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache, partial
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from model.keys import KEY, fingerprint
-from model.rankers.interface import Ranker, finished
-from pipelines.catalogue.catalogue import posted_by, stars_among
+from model.rankers.interface import SCORE, Ranker
+from model.signals.record import Signals
+from pipelines.catalogue.catalogue import Catalogue, posted_by, stars_among
 from pipelines.engine.runner import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
 from pipelines.registry.models import Model
-from pipelines.shards.folder import Part, ShardFolder
-from pipelines.shards.row_slice import RowSlice, row_slices
+from pipelines.shards.row_slice import row_slices
 from pipelines.shards.store import Store, unstored
 from pipelines.stages.features import COLUMNS, WITH_TEXT, Features
+from pipelines.stages.regions import USABLE, Photos
+from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
 
 VERSION = 1
-# Threads share one model.
+# The threads of a process share one loaded model.
 _ONE_LOAD = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Complete for the reviews of `features.catalogue` that stood on `as_of`."""
+    """The stored signals of every review of `features.catalogue` that had been posted by `as_of`."""
 
     features: Features
     model: Model
     as_of: date
     store: Store
-    anew: np.ndarray  # when each review that was not in the store was posted; NaT without a date
+    newly_scored: np.ndarray  # when each review that this run scored was posted. NaT without a date
 
     @property
     def scored(self) -> int:
-        return int(np.count_nonzero(~(self.anew.astype("datetime64[D]") > np.datetime64(self.as_of))))
+        """How many of the reviews posted by `as_of` this run scored."""
+        is_later = self.newly_scored.astype("datetime64[D]") > np.datetime64(self.as_of)
+        return int(np.count_nonzero(~is_later))
 
     @property
     def ranker(self) -> Ranker:
         return _loaded(self.model, StagedFiles(self.model.folder))
 
-    def stored(self, bucket: int, keys: pa.Array) -> np.ndarray:
-        """What the ranker's `score` gave."""
-        stored = self.store.lookup(bucket, keys)
-        if "score" in stored.column_names:
-            return stored["score"].to_numpy()
-        return np.column_stack([column.to_numpy() for column in stored.drop_columns("key").columns])
+    def signals(self, bucket: int, keys: pa.Array) -> Signals:
+        columns = self.store.lookup(bucket, keys).drop_columns("key").columns
+        return Signals(self.ranker.signal_names, np.column_stack([column.to_numpy() for column in columns]))
 
     def of(self, bucket: int, reviews: pa.Table) -> pa.ChunkedArray:
-        """`reviews` holds whole products, and their `rating`."""
-        stored = self.stored(bucket, self.features.score_keys(bucket, reviews))
-        return pa.chunked_array([stored if stored.ndim == 1 else finished(self.ranker, stored, stars_among(reviews))])
+        """Returns the scores of some whole products' reviews, which have the columns COLUMNS and `rating`."""
+        signals = self.signals(bucket, self.features.score_keys(bucket, reviews))
+        return pa.chunked_array([self.ranker.finish(signals, stars_among(reviews))])
 
 
-def score_table(features: Features, ranker: Ranker, bucket: int, reviews: pa.Table) -> pa.Table:
-    scored = ranker.score(features.examples({bucket: reviews}))
-    if not np.isfinite(scored).all():
-        raise FloatingPointError("the model gave a score that is not a number")
-    columns = {"score": scored} if scored.ndim == 1 else {f"signal {n}": signal for n, signal in enumerate(scored.T)}
-    return pa.table({"key": features.score_keys(bucket, reviews), **columns})
+@dataclass(frozen=True, kw_only=True)
+class Unscored(Work):
+    posted_at: np.ndarray  # of every review that lacks signals, even where several share one row
 
 
-def scores_folder(shards: ShardFolder, features: Features, model: Model) -> ShardFolder:
-    return shards / "scores" / f"{model.id}-{fingerprint(VERSION, features.fingerprint)}"
+@dataclass(frozen=True)
+class Score(Stage[Unscored]):
+    features: Features
+    model: Model
+    model_files: StagedFiles
+    as_of: date
+
+    name = "score"
+    store = "scores"
+    unit = "reviews"
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.model.id}-{fingerprint(VERSION, self.features.fingerprint)}"
+
+    @property
+    def rows_per_second(self) -> float:
+        return 1000 if self.model.spec.needs_labels else 100_000
+
+    @property
+    def device(self) -> str:
+        return "auto" if self.model.has_network else "cpu"
+
+    def missing(self, store: Store) -> Unscored:
+        catalogue = self.features.catalogue
+        items = []
+        posted_at = []
+        for bucket in catalogue.buckets:
+            reviews = catalogue.reviews(bucket, [*COLUMNS, "posted_at"])
+            posted = np.flatnonzero(posted_by(reviews, self.as_of).to_numpy(zero_copy_only=False))
+            keys = self.features.score_keys(bucket, reviews.take(posted))
+            first_rows, all_rows = unstored(keys, store.keys(bucket, KEY))
+            for chosen in row_slices(catalogue.review_parts(bucket), posted[first_rows]):
+                items.append(Item(Task(bucket, chosen), chosen.rows))
+            posted_at.append(reviews["posted_at"].to_numpy()[posted[all_rows]])
+        return Unscored(items=items, covers=catalogue.id, posted_at=np.concatenate(posted_at))
+
+    @contextmanager
+    def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:
+        files = engine.stage_files(self.model.id, self.model.folder, self.model.scoring_files if items else ())
+        yield replace(self, model_files=files), items
+
+    def read(self, task: Task) -> pa.Table:
+        return task.what.read(self.features.catalogue.folder, WITH_TEXT)
+
+    def transform(self, task: Task, rows: pa.Table) -> pa.Table:
+        return score_table(self.features, _loaded(self.model, self.model_files), task.bucket, rows)
+
+    @classmethod
+    def retained(cls, in_use: InUse) -> Iterator[Retention]:
+        stored = (in_use.workspace.shard_folder / cls.store).folders()
+        for model in in_use.models:
+            for name in stored:
+                if name.startswith(f"{model.id}-"):
+                    yield Retention(name, partial(_live_keys, in_use.catalogue, model))
 
 
 def score(engine: Engine, features: Features, model: Model, as_of: date, force: bool = False) -> Scores:
-    catalogue, folder = features.catalogue, scores_folder(engine.shards, features, model)
-    with engine.workspace.lock(f"scores-{folder.name}"):
-        store, items, anew = Store.open(folder, force), [], []
-        for bucket in catalogue.buckets:
-            reviews = catalogue.reviews(bucket, [*COLUMNS, "posted_at"])
-            standing = np.flatnonzero(posted_by(reviews, as_of).to_numpy(zero_copy_only=False))
-            rows, repeated = unstored(features.score_keys(bucket, reviews.take(standing)), store.keys(bucket, KEY))
-            items += [
-                Item(chosen, chosen.rows) for chosen in row_slices(catalogue.review_parts(bucket), standing[rows])
-            ]
-            anew.append(reviews["posted_at"].to_numpy()[standing[repeated]])
-        staged = engine.stage_files(model.id, model.folder, model.scoring_files if items else ())
-        perform = partial(_score_rows, features, model, staged, Store(folder))
-        speed = 1000 if model.spec.learns else 100_000
-        parts = engine.run("score", perform, items, "reviews", speed, device="auto" if model.has_network else "cpu")
-        return Scores(features, model, as_of, store.commit(parts, catalogue.id), np.concatenate(anew))
+    store, work = run_stage(engine, Score(features, model, StagedFiles(model.folder), as_of), force)
+    return Scores(features, model, as_of, store, work.posted_at)
+
+
+def score_table(features: Features, ranker: Ranker, bucket: int, reviews: pa.Table) -> pa.Table:
+    """Returns the reviews' keys and signals. Several signals are stored by position, and a lone score by name."""
+    signals = ranker.signals(features.examples({bucket: reviews}))
+    if not np.isfinite(signals.values).all():
+        raise FloatingPointError("the model gave a score that is not a number")
+    columns = {"key": features.score_keys(bucket, reviews)}
+    for number, name in enumerate(signals.names):
+        columns[SCORE if name == SCORE else f"signal {number}"] = signals[name]
+    return pa.table(columns)
+
+
+def _live_keys(catalogue: Catalogue, model: Model, bucket: int) -> pa.Array | None:
+    """Returns the reviews' keys both with and without photos, since a run may switch photos off.
+
+    Returns None if the model reads photos and those of this catalogue have not been looked at yet.
+    """
+    if bucket not in catalogue.buckets:
+        return pa.array([], KEY)
+    views = [Features(catalogue)]
+    if model.card.uses_photos and model.photo_settings:
+        usable_lists = [name for name in catalogue.folder.sizes() if name.startswith(USABLE)]
+        if not usable_lists:
+            return None
+        for name in usable_lists:
+            photos = Photos(Store(catalogue.folder), name, model.photo_settings.max_photos)
+            views.append(Features(catalogue, photos=photos))
+    reviews = catalogue.reviews(bucket, COLUMNS)
+    return pa.concat_arrays([view.score_keys(bucket, reviews) for view in views])
 
 
 @lru_cache(maxsize=1)
-def _load(model: Model, staged: StagedFiles) -> Ranker:
-    return replace(model, folder=staged.opened()).load()
+def _load(model: Model, files: StagedFiles) -> Ranker:
+    return replace(model, folder=files.opened()).load()
 
 
-def _loaded(model: Model, staged: StagedFiles) -> Ranker:
+def _loaded(model: Model, files: StagedFiles) -> Ranker:
     with _ONE_LOAD:
-        return _load(model, staged)
-
-
-def _score_rows(features: Features, model: Model, staged: StagedFiles, store: Store, chosen: RowSlice) -> Part:
-    reviews = chosen.read(features.catalogue.folder, WITH_TEXT)
-    return store.write(chosen.bucket, score_table(features, _loaded(model, staged), chosen.bucket, reviews))
+        return _load(model, files)

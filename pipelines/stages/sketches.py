@@ -1,49 +1,52 @@
-"""Each distinct text's sketch, by which publishing finds near-duplicates. It is too little work to start Beam for."""
+"""sketch: a MinHash sketch of each distinct review text, by which publishing finds near-duplicates."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import pyarrow as pa
 
 from model.display.near_duplicates import sketches_of
 from model.keys import fingerprint
-from model.progress import Progress
 from model.text import documents_of
 from pipelines.catalogue.catalogue import Catalogue
-from pipelines.engine.runner import threads
-from pipelines.shards.folder import Part, ShardFolder
-from pipelines.shards.row_slice import RowSlice, row_slices
-from pipelines.shards.store import Store, unstored
+from pipelines.engine.runner import Engine
+from pipelines.engine.settings import EngineSettings
+from pipelines.shards.store import Store
+from pipelines.stages.stage import InUse, Retention, Task, run_stage
+from pipelines.stages.text_stage import TextStage
 from pipelines.workspace.workspace import Workspace
 
 VERSION = 1
 
 
-def sketches_folder(shards: ShardFolder) -> ShardFolder:
-    return shards / "sketches" / fingerprint(VERSION)
+@dataclass(frozen=True)
+class Sketch(TextStage):
+    name = "sketch"
+    store = "sketches"
+    reads_products = False
+    uses_beam = False
+    is_in_status = False  # It runs as part of publish, which has its own row.
 
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(VERSION)
 
-def sketch_table(documents: pa.Table) -> pa.Table:
-    sketches = sketches_of(documents_of(documents))
-    column = pa.FixedSizeBinaryArray.from_buffers(
-        pa.binary(sketches[0].nbytes), len(sketches), [None, pa.py_buffer(sketches.astype("<u2"))]
-    )
-    return pa.table({"key": documents["text_key"], "sketch": column})
+    @classmethod
+    def lock_name(cls, fingerprint: str) -> str:
+        return cls.store
+
+    def transform(self, task: Task, rows: pa.Table) -> pa.Table:
+        sketches = sketches_of(documents_of(rows)).astype("<u2")
+        sketch_type = pa.binary(sketches[0].nbytes)
+        column = pa.FixedSizeBinaryArray.from_buffers(sketch_type, len(sketches), [None, pa.py_buffer(sketches)])
+        return pa.table({"key": rows["text_key"], "sketch": column})
+
+    @classmethod
+    def retained(cls, in_use: InUse) -> Iterator[Retention]:
+        stage = cls(in_use.catalogue)
+        yield Retention(stage.fingerprint, stage.live_keys)
 
 
 def sketch(workspace: Workspace, catalogue: Catalogue) -> Store:
-    with workspace.lock("sketches"), ThreadPoolExecutor(threads()) as pool:
-        store, work = Store.open(sketches_folder(workspace.shard_folder)), list[RowSlice]()
-        for bucket in catalogue.buckets:
-            keys = catalogue.reviews(bucket, ["text_key"])["text_key"].combine_chunks()
-            work += row_slices(catalogue.review_parts(bucket), unstored(keys, store.keys(bucket, keys.type))[0])
-
-        def write(chosen: RowSlice) -> Part:
-            return store.write(
-                chosen.bucket, sketch_table(chosen.read(catalogue.folder, ["text_key", "title", "text"]))
-            )
-
-        parts, progress = [], Progress("publish: sketching texts", "parts", len(work))
-        for part in pool.map(write, work):
-            parts.append(part)
-            progress.reach(len(parts))
-        return store.commit(parts, catalogue.id)
+    store, _ = run_stage(Engine(workspace, EngineSettings()), Sketch(catalogue))
+    return store

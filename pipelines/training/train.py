@@ -1,4 +1,4 @@
-"""train: fits a ranker on the shards and saves it with its dev figures, beside the baselines' and its rival's."""
+"""train: fits a ranker on the shards and saves it with its dev metrics, beside the baselines' and its champion's."""
 
 import shutil
 from dataclasses import replace
@@ -21,11 +21,14 @@ from pipelines.workspace.workspace import Workspace
 
 
 class Champion(NamedTuple):
+    """The model in use, which a new one must match on dev."""
+
     id: str
     scoring: Scoring
 
 
 def data_fingerprint(features: Features) -> str:
+    """Returns a hash of all the data that a training reads."""
     return fingerprint(features.catalogue.id, features.fingerprint, features.photos and features.photos.usable)
 
 
@@ -37,12 +40,14 @@ def fit(
     workspace: Workspace,
     checkpoint: Path | None = None,
 ) -> Ranker:
-    spec, hyperparameters = RANKERS[name], recipe.hyperparameters._replace(checkpoint=checkpoint)
-    if (local := workspace.local(hyperparameters.encoder.name)).is_dir():
-        hyperparameters = hyperparameters._replace(encoder=replace(hyperparameters.encoder, name=str(local)))
-    return spec.ranker.fit(
-        training_data(features, data_split, spec, recipe.training, recipe.labels.relevant), hyperparameters
-    )
+    """Fits a ranker on the train products of the split, and stores nothing."""
+    spec = RANKERS[name]
+    hyperparameters = recipe.hyperparameters._replace(checkpoint=checkpoint)
+    encoder = hyperparameters.encoder
+    if (local := workspace.local(encoder.name)).is_dir():
+        hyperparameters = hyperparameters._replace(encoder=replace(encoder, name=str(local)))
+    data = training_data(features, data_split, spec, recipe.training, recipe.labels.relevant)
+    return spec.ranker.fit(data, hyperparameters)
 
 
 def train(
@@ -51,11 +56,12 @@ def train(
     features: Features,
     vectors: VectorTable | None,
     recipe: Recipe,
-    rival: Champion | None = None,
+    champion: Champion | None = None,
     by_policy: bool = False,
 ) -> Model:
-    """Hold the lock `train`. The same training, once interrupted, resumes from its checkpoint."""
-    data_split, relevant = DataSplit(features.catalogue), recipe.labels.relevant
+    """Trains and stores a model. An interrupted training resumes from its checkpoint. Hold the lock `train`."""
+    data_split = DataSplit(features.catalogue)
+    relevant = recipe.labels.relevant
     checkpoints = models.workspace.checkpoints
     checkpoint = checkpoints / fingerprint(name, recipe.model_dump(), data_fingerprint(features))
     for other in set(checkpoints.glob("*")) - {checkpoint}:
@@ -64,11 +70,11 @@ def train(
     products = first_products(judged_products(data_split, "dev", relevant), recipe.training.dev_reviews)
     dev = {}
     if ids := [product.product_id for product in products]:
-        figures = evaluate(scoring_by(ranker, features), data_split, "dev", relevant, ids).figures
-        dev = {name: mean_metrics(figures, "value"), **{who: mean_metrics(figures, who) for who in BASELINES}}
-        if rival:
-            figures = evaluate(rival.scoring, data_split, "dev", relevant, ids).figures
-            dev[rival.id] = mean_metrics(figures, "value")
+        metrics = evaluate(scoring_by(ranker, features), data_split, "dev", relevant, ids).metrics
+        dev = {name: mean_metrics(metrics, "value"), **{who: mean_metrics(metrics, who) for who in BASELINES}}
+        if champion:
+            metrics = evaluate(champion.scoring, data_split, "dev", relevant, ids).metrics
+            dev[champion.id] = mean_metrics(metrics, "value")
     card = Card(
         ranker=name,
         recipe=recipe.shaping(name),
@@ -79,14 +85,10 @@ def train(
         uses_photos=ranker.uses_photos,
         pairs=ranker.pairs,
         dev=dev,
-        rival=rival.id if rival and dev else None,
+        rival=champion.id if champion and dev else None,
         by_policy=by_policy,
     )
     model = models.add(ranker, card, vectors)
     note_labels(model, features.catalogue)
     shutil.rmtree(checkpoints, ignore_errors=True)
     return model
-
-
-def fixed_model(models: Models, name: str = "length") -> Model:
-    return models.add(RANKERS[name].ranker.load(models.folder), Card(ranker=name))

@@ -17,7 +17,7 @@ from model.progress import log
 from pipelines.warehouse.migrations import migrate
 from pipelines.workspace import atomic
 from pipelines.workspace.database import MEMORY_LIMIT, connect
-from pipelines.workspace.faults import explained
+from pipelines.workspace.faults import writing_with_native_code
 from pipelines.workspace.workspace import Workspace
 
 # DuckDB 1.x cannot open the default format of 2.0.
@@ -27,14 +27,16 @@ TEXT, NAME = "'", '"'
 
 @contextmanager
 def replacing(workspace: Workspace, wait_seconds: float, compact: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection to the next warehouse, migrated. An exception leaves the present one untouched.
+    """Yields a connection to a migrated copy, which then replaces the warehouse.
 
+    An exception leaves the present file untouched.
     With `compact`, the result is copied table by table into a file that has never held anything else.
     """
     path = workspace.warehouse.resolve()
     # Under the same name, which DuckDB 1.x expects to find in a user's indexes.
     folder = path.with_name(f".next-{path.stem}")
-    draft, fresh = folder / path.name, folder / "compact" / path.name
+    draft = folder / path.name
+    fresh = folder / "compact" / path.name
     with workspace.lock("publish"), ExitStack() as held:
         shutil.rmtree(folder, ignore_errors=True)
         held.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -48,7 +50,7 @@ def replacing(workspace: Workspace, wait_seconds: float, compact: bool = False) 
         else:
             _log_of(path).unlink(missing_ok=True)  # A deleted file's log would be replayed into the new one.
         try:
-            with connect(draft, storage_compatibility_version=STORAGE_VERSION, memory_limit=MEMORY_LIMIT) as warehouse:
+            with writing_with_native_code(), _writable(draft) as warehouse:
                 migrate(warehouse, path)
                 yield warehouse
                 warehouse.execute("CHECKPOINT")
@@ -60,8 +62,6 @@ def replacing(workspace: Workspace, wait_seconds: float, compact: bool = False) 
             duckdb.DependencyException,
             duckdb.FatalException,
         ) as error:
-            if known := explained(error):
-                raise known from error
             raise UserError(
                 f"Cannot publish into {path}, which is unchanged ({first_line(error)}). Check that none of "
                 "premise-rank's tables was dropped or altered, or shares its name with one of yours. "
@@ -74,15 +74,22 @@ def replacing(workspace: Workspace, wait_seconds: float, compact: bool = False) 
         result.replace(path)
 
 
+def _writable(path: Path) -> duckdb.DuckDBPyConnection:
+    return connect(path, storage_compatibility_version=STORAGE_VERSION, memory_limit=MEMORY_LIMIT)
+
+
 def _copy_tables(source: Path, target: Path) -> None:
-    """With the views, macros, indexes and comments. ATTACH takes no parameter."""
-    with connect(target, storage_compatibility_version=STORAGE_VERSION, memory_limit=MEMORY_LIMIT) as warehouse:
+    """Copies the tables with their views, macros, indexes and comments. Names are quoted, as ATTACH binds no value."""
+    with writing_with_native_code(), _writable(target) as warehouse:
         (own_name,) = warehouse.execute("SELECT current_database()").fetchall()[0]
         warehouse.execute(f"ATTACH {_quoted(str(source), TEXT)} AS source (READ_ONLY)")
         try:
-            warehouse.execute(f"COPY FROM DATABASE source TO {_quoted(own_name, NAME)}")
+            with writing_with_native_code():
+                warehouse.execute(f"COPY FROM DATABASE source TO {_quoted(own_name, NAME)}")
+        except (duckdb.IOException, duckdb.OutOfMemoryException):
+            raise
         except duckdb.Error as error:
-            raise explained(error) or UserError(
+            raise UserError(
                 f"The warehouse cannot be written anew, and is unchanged ({first_line(error)}). DuckDB cannot copy "
                 "one of your own tables, such as one that refers to itself. Move it to another file, and clean again."
             ) from error
@@ -98,7 +105,9 @@ def _log_of(path: Path) -> Path:
 
 
 def _keep_writers_out(path: Path, wait_seconds: float) -> duckdb.DuckDBPyConnection:
-    deadline, announced = time.monotonic() + wait_seconds, False
+    """Returns a read-only connection, which locks writers out. Waits for a writer that holds the file now."""
+    deadline = time.monotonic() + wait_seconds
+    announced = False
     while True:
         try:
             reader = connect(path, read_only=True)

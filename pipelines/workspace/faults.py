@@ -1,34 +1,34 @@
-"""Tells a passing fault, which is tried again, from one that the user must mend."""
+"""Sorts errors by their type: a transient error is tried again, and the user must mend any other."""
 
 import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import duckdb
 
 from model.errors import StageError, UserError, first_line
 
 TRANSIENT = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EAGAIN, errno.EBUSY, errno.ENOMEM)
-TRANSIENT_IN_S3 = ("NETWORK_CONNECTION", "SLOW_DOWN", "SERVICE_UNAVAILABLE", "INTERNAL_FAILURE", "REQUEST_TIMEOUT")
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # With fewer free bytes than this, a failure is put down to the disk.
 LEAST_ROOM = 2**20
-# Libraries in C++ and Rust pass these on as words.
-NO_ROOM = ("No space left on device", "Disk quota exceeded", "File too large", "database or disk is full")
 
 
 def explained(error: Exception) -> UserError | StageError | None:
-    """None for an error that can only be a bug."""
+    """Returns the error as the user should see it, or None if it can only be a bug."""
     if isinstance(error, UserError | StageError):
         return error
-    text = str(error)
-    if cause := next((words for words in NO_ROOM if words in text), None):
-        return no_room(cause)
-    if isinstance(error, OSError) and "AWS Error" in text:
-        kind = StageError if any(word in text for word in TRANSIENT_IN_S3) else UserError
-        return kind(f"The object store failed ({first_line(error)}). Check shards.url and the AWS_* variables.")
-    if isinstance(error, ConnectionError | TimeoutError) or (isinstance(error, OSError) and error.errno in TRANSIENT):
-        return StageError(f"{text}. Running again is safe.")
+    number = error.errno if isinstance(error, OSError) else None
+    if number in NO_ROOM:
+        return no_room(os.strerror(number))
+    if number in TRANSIENT or isinstance(error, ConnectionError | TimeoutError):
+        return StageError(f"{error}. Running again is safe.")
     if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
         return StageError(f"Memory ran out ({first_line(error)}). Lower engine.workers or shards.part_rows.")
-    return UserError(text) if isinstance(error, OSError | duckdb.IOException) else None
+    if isinstance(error, OSError | duckdb.IOException):
+        return UserError(str(error))
+    return None
 
 
 def no_room(cause: str) -> UserError:
@@ -36,3 +36,17 @@ def no_room(cause: str) -> UserError:
         f"The disk is full ({cause}). The published ranking is unchanged. "
         "Free some space, perhaps with `premise clean`, and run again."
     )
+
+
+@contextmanager
+def writing_with_native_code() -> Iterator[None]:
+    """Wrap a call that writes through DuckDB or a Rust library. They report a full disk only in their message."""
+    try:
+        yield
+    except (UserError, StageError):
+        raise
+    except Exception as error:
+        for cause in map(os.strerror, NO_ROOM):
+            if cause in str(error):
+                raise no_room(cause) from error
+        raise

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
+from model.errors import UserError
 from model.progress import log
 
 if TYPE_CHECKING:
@@ -41,8 +42,13 @@ class Workspace:
         return ShardFolder.at_url(self.shards_url) if self.shards_url else ShardFolder.at(self.shards)
 
     def local(self, name: str) -> Path:
-        """A path in a setting. A relative one starts at the workspace."""
+        """Resolves a path from a setting. A relative one starts at the workspace."""
         return self.root / Path(name).expanduser()
+
+    def require_replaceable(self, out: Path | None) -> None:
+        """Refuses an --out that names a folder, the warehouse or the settings."""
+        if out and (out.is_dir() or out.resolve() in (self.warehouse.resolve(), self.settings.resolve())):
+            raise UserError(f"--out names {out}, which must not be replaced. Name a new file.")
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
@@ -65,7 +71,7 @@ class Workspace:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """Inside the workspace, because the system's temporary folder is often small or in memory."""
+        """Yields a temporary folder. It lies in the workspace, because the system's is often small or in memory."""
         with ExitStack() as held:
             with FileLock(self.locks / "scratch.lock"):
                 self.sweep_scratch()
@@ -75,7 +81,7 @@ class Workspace:
             yield folder
 
     def sweep_scratch(self) -> None:
-        """Removes what killed runs left."""
+        """Removes the scratch folders that killed runs left."""
         (self.root / "scratch").mkdir(parents=True, exist_ok=True)
         for folder in (self.root / "scratch").iterdir():
             with suppress(Timeout, OSError), FileLock(folder / OWNER, timeout=0):

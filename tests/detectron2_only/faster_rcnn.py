@@ -11,8 +11,9 @@ from PIL import Image
 from benchmarks.seeded_weights import write_seeded_weights
 from model.errors import UserError
 from model.photos.batches import Batcher
-from model.photos.detector import LONG_SIDE_RATIO, PhotoSettings, load_detector
+from model.photos.detector import LONG_SIDE_RATIO, PhotoSettings
 from model.photos.faster_rcnn import configuration
+from model.photos.loading import load_detector
 from pipelines.sources.synthetic import write_catalogue
 from tests.processes import query, run
 from tests.web import answer, web_server

@@ -10,8 +10,8 @@ import signal
 import sys
 from datetime import date, datetime
 
+from flows.cli.clean import clean
 from flows.settings import settings_file
-from flows.tasks.clean import clean
 from pipelines.catalogue.catalogue import Catalogues
 from pipelines.engine.runner import Engine
 from pipelines.publishing.publish import Rules, RunFacts, publish

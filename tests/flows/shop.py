@@ -4,9 +4,9 @@ from datetime import date
 
 import duckdb
 
+from flows.cli.clean import clean
 from flows.cli.deployments import FLOWS
 from flows.settings import settings_file
-from flows.tasks.clean import clean
 from pipelines.sources.synthetic import write_catalogue
 from pipelines.workspace.workspace import Workspace
 from tests.files import read_csv, write_csv

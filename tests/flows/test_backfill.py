@@ -45,7 +45,7 @@ def test_it_resumes_where_it_stopped_even_after_the_sources_changed(shop, monkey
         return publish.publish(workspace, scores, *rest)
 
     with monkeypatch.context() as patched:
-        patched.setattr("flows.backfill_flow.publish", failing)
+        patched.setattr("flows.tasks.backfill.publish", failing)
         assert backfill(shop, "2024-07-01", "2024-07-04", force=force).message == "Stopped."
     shop.export([row | {"votes": 2} for row in shop.rows])
     counts = backfill(shop, "2024-07-01", "2024-07-04", force=force).result().counts
@@ -69,7 +69,7 @@ def test_a_night_that_the_backfill_could_not_see_at_first_stays_too(shop, monkey
     shop.night("2024-07-02")
     shop.night("2024-07-05")
     blind = iter([[], []])
-    monkeypatch.setattr("flows.backfill_flow.glance", lambda path: next(blind, glance(path)))
+    monkeypatch.setattr("flows.tasks.backfill.glance", lambda path: next(blind, glance(path)))
     backfill(shop, "2024-07-02", "2024-07-03").result()
     assert dates(shop, "is_backfill") == ["2024-07-03"]
 

@@ -1,13 +1,18 @@
+from datetime import datetime
 from types import SimpleNamespace
 
 import pytest
 
 from flows.cli.model_list import manage_models
 from flows.settings import settings_file
+from flows.settings.recipe import policy_of, recipe_of, text_settings
 from flows.settings.settings import combine
-from flows.tasks.choice import champion_of, feature_settings, recipe_of, standing_choice, untrained_choice
+from flows.tasks.choice import Choice
+from flows.tasks.selection import accepted, decide, model_of
+from flows.tasks.train import champion_model
 from model.errors import UserError
 from model.rankers.fixed import LengthRanker
+from pipelines.registry.choice import Purpose, Train
 from pipelines.registry.models import Card, Models, Trained
 from pipelines.sources.synthetic import write_catalogue
 from tests.files import ingested, write_csv
@@ -15,21 +20,31 @@ from tests.files import ingested, write_csv
 
 @pytest.fixture
 def catalogue(workspace, tmp_path):
-    write_catalogue(tmp_path / "shop", reviews=8, photos=False)
+    write_catalogue(tmp_path / "shop", reviews=12, photos=False)
     return ingested(workspace, tmp_path / "shop")
 
 
 def run(workspace, **overrides):
-    return SimpleNamespace(settings=combine({}, overrides), models=Models(workspace))
+    return SimpleNamespace(settings=combine({}, overrides), models=Models(workspace), started_at=datetime.now())
 
 
-def stored(workspace, catalogue, dev, made="premise-plus", rival=None, format=2, length=0.5, **overrides):
-    """Choosing reads a model's card alone, so it needs no weights. `rival` is a model and its figure."""
-    values = {made: dev, "length": length, "random": 0.3} | ({rival[0].id: rival[1]} if rival else {})
+def chosen(run, catalogue, purpose=Purpose.RANK):
+    """The model that the run would rank with and the reason, or None if it would train first."""
+    decision = accepted(decide(run, catalogue, purpose))
+    return None if isinstance(decision, Train) else Choice(model_of(run, decision), decision.reason)
+
+
+def champion_of(run, catalogue):
+    return champion_model(run, catalogue, policy_of(run.settings, catalogue, Purpose.TRAIN))
+
+
+def stored(workspace, catalogue, dev, made="premise-plus", champion=None, format=2, length=0.5, **overrides):
+    """Choosing reads a model's card alone, so it needs no weights. `champion` is a model and its figure."""
+    values = {made: dev, "length": length, "random": 0.3} | ({champion[0].id: champion[1]} if champion else {})
     figures = {name: {"map": value, "ndcg@5": value} for name, value in values.items()}
     recipe = recipe_of(combine({}, overrides), catalogue).shaping(made)
     card = Card(ranker=made, recipe=recipe, dev=figures, features=f"{recipe} {dev}", format=format)
-    return Models(workspace).add(LengthRanker(), card.model_copy(update={"rival": rival and rival[0].id}))
+    return Models(workspace).add(LengthRanker(), card.model_copy(update={"champion": champion and champion[0].id}))
 
 
 @pytest.mark.parametrize(
@@ -45,12 +60,12 @@ def stored(workspace, catalogue, dev, made="premise-plus", rival=None, format=2,
 )
 def test_auto_follows_dev_and_a_named_ranker_is_obeyed(workspace, catalogue, ranker, dev, used):
     Models(workspace).make_current(stored(workspace, catalogue, dev))
-    assert standing_choice(run(workspace, ranker=ranker), catalogue).model.card.ranker == used
+    assert chosen(run(workspace, ranker=ranker), catalogue).model.card.ranker == used
 
 
 def test_a_model_that_beats_length_but_not_chance_is_refused(workspace, catalogue):
     stored(workspace, catalogue, 0.2, length=0.1)
-    assert standing_choice(run(workspace), catalogue).model.card.ranker == "length"
+    assert chosen(run(workspace), catalogue).model.card.ranker == "length"
 
 
 @pytest.mark.parametrize(
@@ -66,54 +81,54 @@ def test_a_new_model_must_match_the_one_before_it(workspace, catalogue, ranker, 
     before = stored(workspace, catalogue, 0.9)
     Models(workspace).make_current(before)
     assert champion_of(run(workspace, ranker=ranker), catalogue) == before
-    after = stored(workspace, catalogue, new, rival=(before, old))
-    model, reason = standing_choice(run(workspace, ranker=ranker), catalogue)
+    after = stored(workspace, catalogue, new, champion=(before, old))
+    model, reason = chosen(run(workspace, ranker=ranker), catalogue)
     assert {before.id: "old", after.id: "new"}.get(model.id, model.card.ranker) == used
     assert (f"kept in place of the new {after.id}" in reason) == (used != "new")
 
 
 def test_each_ranker_has_its_own_model_and_minds_only_its_own_settings(workspace, catalogue):
     trees, plain = (stored(workspace, catalogue, 0.6, made=name) for name in ("lambdamart", "premise"))
-    assert standing_choice(run(workspace), catalogue) is None
-    assert standing_choice(run(workspace, ranker="lambdamart", network={"top_k": 5}), catalogue).model == trees
-    assert standing_choice(run(workspace, ranker="premise", plus={"exposure": False}), catalogue).model == plain
-    assert standing_choice(run(workspace, ranker="premise", network={"top_k": 5}), catalogue) is None
+    assert chosen(run(workspace), catalogue) is None
+    assert chosen(run(workspace, ranker="lambdamart", network={"top_k": 5}), catalogue).model == trees
+    assert chosen(run(workspace, ranker="premise", plus={"exposure": False}), catalogue).model == plain
+    assert chosen(run(workspace, ranker="premise", network={"top_k": 5}), catalogue) is None
 
 
 @pytest.mark.parametrize(("dev", "stays"), [(0.6, True), (0.4, False)])
 def test_a_plain_premise_that_auto_accepted_in_format_1_stays(workspace, catalogue, dev, stays):
     model = stored(workspace, catalogue, dev, made="premise", format=1)
-    choice = standing_choice(run(workspace), catalogue, may_train=True)
+    choice = chosen(run(workspace), catalogue)
     assert (choice and choice.model) == (model if stays else None)
-    assert standing_choice(run(workspace), catalogue).model.card.ranker == ("premise" if stays else "length")
+    assert chosen(run(workspace), catalogue, Purpose.SCORE).model.card.ranker == ("premise" if stays else "length")
 
 
 def test_only_settings_that_shape_the_model_call_for_training(workspace, catalogue):
     model = stored(workspace, catalogue, 0.6)
     unrelated = {"engine": {"workers": 3}, "photos": {"detector": "none"}, "schedule": {"hour": 5}}
-    assert standing_choice(run(workspace, **unrelated), catalogue).model.id == model.id
-    assert standing_choice(run(workspace, text={"max_tokens": 64}), catalogue) is None
+    assert chosen(run(workspace, **unrelated), catalogue).model.id == model.id
+    assert chosen(run(workspace, text={"max_tokens": 64}), catalogue) is None
 
 
 def test_a_model_trained_on_the_demo_never_ranks_real_reviews(workspace, catalogue):
     Models(workspace).make_current(stored(workspace, catalogue, 0.9, sources={"synthetic": True}))
     assert champion_of(run(workspace), catalogue) is None
-    assert standing_choice(run(workspace), catalogue) is None
+    assert chosen(run(workspace), catalogue) is None
 
 
 def test_a_pinned_model_brings_its_feature_settings(workspace, catalogue):
     model = stored(workspace, catalogue, 0.1, text={"max_tokens": 64})
     pinned = run(workspace, model={"pinned": model.id})
-    assert standing_choice(pinned, catalogue).model.id == model.id
-    assert feature_settings(pinned.settings, model)[0].max_tokens == 64
+    assert chosen(pinned, catalogue).model.id == model.id
+    assert text_settings(pinned.settings, model).max_tokens == 64
 
 
 def test_without_votes_auto_ranks_by_length_and_premise_says_why_it_cannot(workspace, tmp_path):
     catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", [{"product_id": "p", "text": "hi"}]))
-    model, reason = untrained_choice(run(workspace), catalogue)
+    model, reason = chosen(run(workspace), catalogue)
     assert (model.card.ranker, reason[:13]) == ("length", "too few votes")
     with pytest.raises(UserError, match="--map votes=COLUMN"):
-        untrained_choice(run(workspace, ranker="premise"), catalogue)
+        chosen(run(workspace, ranker="premise"), catalogue)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +146,7 @@ def test_what_train_made_with_set_outlasts_other_runs(workspace, catalogue, dev,
     trained = stored(workspace, catalogue, dev, training={"max_steps": 5000})
     models.note_trained(Trained(model=trained.id, stands_for=saved, named=named))
     models.make_current(stored(workspace, catalogue, 0.9, text={"max_tokens": 64}))
-    model = standing_choice(run(workspace, ranker=ranker), catalogue).model
+    model = chosen(run(workspace, ranker=ranker), catalogue).model
     assert model.id == trained.id if used else model.card.ranker == "length"
 
 
@@ -143,8 +158,8 @@ def test_rolling_back_pins_each_earlier_model_in_turn(workspace, catalogue, caps
         models.make_current(model)
     for expected in (second, first):
         manage_models(workspace, {}, rollback=True, use=None)
-        night = SimpleNamespace(settings=settings_file.load(workspace), models=models)
-        assert standing_choice(night, catalogue) == (expected, "pinned by `premise models`")
+        night = SimpleNamespace(settings=settings_file.load(workspace), models=models, started_at=datetime.now())
+        assert chosen(night, catalogue) == (expected, "pinned by `premise models`")
         assert models.current() == expected
     with pytest.raises(UserError, match="No model was current before"):
         manage_models(workspace, {}, rollback=True, use=None)

@@ -14,7 +14,7 @@ import pytest
 
 from model.errors import UserError
 from pipelines.catalogue import ingest
-from pipelines.stages import score
+from pipelines.stages import score, stage
 from pipelines.workspace.locks import shared_lock
 from tests.processes import BIN, alive, descendants, eventually, query
 
@@ -72,7 +72,7 @@ def test_kill_9_or_ctrl_c_of_the_run(shop, second_night, how, own_server):
     assert list((shop.root / "scratch").iterdir()) == []
 
 
-def test_a_killed_worker_is_a_passing_fault(shop, second_night):
+def test_a_killed_worker_is_a_transient_error(shop, second_night):
     with ranking(shop) as process:
         victim = eventually(lambda: beam_workers(process))[-1]
         family = descendants(process.pid)
@@ -164,8 +164,8 @@ def test_lost_and_damaged_shards_are_computed_again(shop):
     shop.night("2025-03-01")
     expected, shards = shop.query(RANKING), shop.workspace.shards
     for harm in (truncate, Path.unlink):
-        for stage in ("catalogue", "tokens", "words", "scores", "sketches"):
-            harm(min((shards / stage).rglob("*.parquet")))
+        for store in ("catalogue", "tokens", "words", "scores", "sketches"):
+            harm(min((shards / store).rglob("*.parquet")))
         assert 0 < night()["reviews_scored"] < 144
     overwrite(min((shards / "scores").rglob("*.parquet")))
     shop.command("rank", "--as-of", "2025-03-01")
@@ -182,9 +182,9 @@ def test_an_interrupted_stage_keeps_the_parts_that_it_finished(shop, monkeypatch
         done.append(real(*arguments))
         return done[0]
 
-    real, done = score._score_rows, []
+    real, done = stage._perform, []
     with monkeypatch.context() as patched:
-        patched.setattr(score, "_score_rows", only_one)
+        patched.setattr(stage, "_perform", only_one)
         assert shop.flow("nightly-rank").is_failed()
     assert 0 < shop.night().counts["reviews_scored"] <= 144 - done[0].rows
 
@@ -193,7 +193,7 @@ def test_an_interrupted_stage_keeps_the_parts_that_it_finished(shop, monkeypatch
     ("error", "attempts"),
     [(OSError(errno.ESTALE, "Stale file handle"), 3), (PermissionError(13, "No"), 1), (UserError("No"), 1)],
 )
-def test_passing_faults_are_retried_and_mistakes_are_not(shop, monkeypatch, error, attempts):
+def test_transient_errors_are_retried_and_mistakes_are_not(shop, monkeypatch, error, attempts):
     def fail(*_):
         seen.append(error)
         raise error

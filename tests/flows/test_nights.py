@@ -6,8 +6,8 @@ from datetime import date, timedelta
 import pyarrow.parquet as pq
 import pytest
 
-from flows.cli.status import disk_use
 from pipelines.registry.models import Models
+from pipelines.workspace.disk_use import disk_use
 from pipelines.workspace.workspace import Workspace
 from tests.processes import query
 

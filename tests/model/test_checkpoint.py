@@ -58,13 +58,13 @@ def test_premise_plus_resumes_with_its_verdict(step, tmp_path, caplog):
     hyperparameters = DESIGN._replace(plus=PlusSettings(matching="always", matching_steps=8))
     given = data("photos", flipped_dev=True)
     expected = PlusRanker.fit(given, hyperparameters)
-    assert expected.matching_weight < 1  # Without a verdict it is 1.
+    assert expected.matching.weight < 1  # Without a verdict it is 1.
     hyperparameters = hyperparameters._replace(checkpoint=tmp_path)
     interrupt(PlusRanker, given, hyperparameters, step)
     caplog.set_level(logging.INFO, "premise")
     resumed = PlusRanker.fit(given, hyperparameters)
     assert f"resuming from the checkpoint of step {step}" in caplog.text
-    assert resumed.matching_weight == expected.matching_weight
+    assert resumed.matching.weight == expected.matching.weight
     assert weights(resumed.matching) == weights(expected.matching)
 
 

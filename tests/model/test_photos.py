@@ -11,8 +11,9 @@ from model.device import best_device
 from model.errors import UserError
 from model.photos.batches import Batcher
 from model.photos.decoding import BadPhotoError, decode
-from model.photos.detector import PhotoSettings, load_detector
+from model.photos.detector import PhotoSettings
 from model.photos.detr import PUBLISHED_WEIGHTS
+from model.photos.loading import load_detector
 
 CPU = torch.device("cpu")
 
@@ -99,7 +100,7 @@ def test_half_precision_on_a_gpu_finds_the_same_best_region(detr, album):
 
 
 def test_faster_rcnn_without_detectron2_names_the_environment_file(monkeypatch):
-    monkeypatch.setattr("model.photos.detector.has_detectron2", lambda: False)
+    monkeypatch.setattr("model.photos.loading.has_detectron2", lambda: False)
     with pytest.raises(UserError, match=r"environment\.yml"):
         load_detector(PhotoSettings("faster-rcnn"), CPU)
 

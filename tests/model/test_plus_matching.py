@@ -5,7 +5,7 @@ import pytest
 
 from model.metrics.dev import dev_metrics
 from model.plus.settings import PlusSettings
-from model.rankers.interface import Hyperparameters, finished
+from model.rankers.interface import Hyperparameters
 from model.rankers.plus import PlusRanker
 from tests.model.planted import NETWORK, TRAINING, data, window
 
@@ -14,7 +14,7 @@ DESIGN = Hyperparameters(NETWORK, replace(TRAINING, learning_rate=2.5e-3), PlusS
 
 def precision(ranker):
     def score(examples):
-        return finished(ranker, ranker.score(examples), np.full((len(examples.reviews), 2), 3))
+        return ranker.finish(ranker.signals(examples), np.full((len(examples.reviews), 2), 3))
 
     return dev_metrics(score, [window(4, "photos")], relevant=2)["map"]
 

@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from flows.settings.recipe import recipe_of
 from flows.settings.settings import combine
-from flows.tasks.choice import recipe_of
 from model.errors import UserError
 from model.rankers.networks import PremiseRanker
 from model.rankers.specs import RANKERS

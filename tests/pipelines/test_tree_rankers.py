@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from flows.settings.recipe import recipe_of
 from flows.settings.settings import combine
-from flows.tasks.choice import recipe_of
 from model.labels import split_of
 from model.metrics.evaluation import mean_metrics
 from model.rankers.specs import RANKERS
@@ -97,7 +97,7 @@ def worth(shop, ranker):
 @pytest.mark.parametrize("name", ["premise-plus", "lambdamart"])
 def test_wording_and_stars_are_learned(shop, name):
     ranker = fitted(shop, name)
-    figures = evaluate(scoring_by(ranker, shop.features), DataSplit(shop.features.catalogue), "test", 2).figures
+    figures = evaluate(scoring_by(ranker, shop.features), DataSplit(shop.features.catalogue), "test", 2).metrics
     assert mean_metrics(figures, "value")["ndcg@5"] > mean_metrics(figures, "length")["ndcg@5"] + 0.2
     found = worth(shop, ranker)
     assert found["sturdy"] > found["dissent"] > 0.2 * found["sturdy"]
@@ -132,7 +132,7 @@ def test_a_rival_is_judged_on_the_same_dev_products(shop):
     old = train(models, "lambdamart", shop.features, None, recipe(shop))
     rival = Champion(old.id, scoring_by(old.load(), shop.features))
     new = train(models, "premise-plus", shop.features, shop.vectors, recipe(shop), rival)
-    assert (new.card.rival, new.card.dev[old.id]) == (old.id, old.card.dev["lambdamart"])
+    assert (new.card.champion, new.card.dev[old.id]) == (old.id, old.card.dev["lambdamart"])
     assert new.card.dev.keys() == {"premise-plus", old.id, "length", "random"}
 
 

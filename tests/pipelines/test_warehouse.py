@@ -16,7 +16,6 @@ from pipelines.publishing.publish import Rules, RunFacts, WarehouseSettings, pub
 from pipelines.registry.models import Models
 from pipelines.stages.features import Features
 from pipelines.stages.score import score
-from pipelines.training.train import fixed_model
 from pipelines.warehouse.query import answer, example
 from pipelines.warehouse.replacing import replacing
 from pipelines.workspace.queries import sql_folder
@@ -44,7 +43,7 @@ for line in sys.stdin:
 
 def rank(workspace, as_of, synthetic=False, rows=ROWS, **settings):
     source = write_csv(workspace.root / "r.csv", [dict(zip(FIELDS, row, strict=True)) for row in rows])
-    features, model = Features(ingested(workspace, source)), fixed_model(Models(workspace))
+    features, model = Features(ingested(workspace, source)), Models(workspace).untrained("length")
     scores = score(Engine(workspace, EngineSettings()), features, model, date.fromisoformat(as_of))
     facts = RunFacts(str(uuid4()), datetime(2024, 6, 1), "named", synthetic)
     return publish(workspace, scores, facts, Rules(warehouse=WarehouseSettings(**settings)))

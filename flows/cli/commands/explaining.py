@@ -25,7 +25,7 @@ def explain(
     settings: SetOption = None,
 ) -> None:
     """Say why a review scores as it does: by reason, by sentence and photo, and what matched."""
-    arguments.require_replaceable(out, Workspace(workspace))
+    Workspace(workspace).require_replaceable(out)
     from flows.cli.explain import explain
 
     explain(workspace, arguments.overrides_of(settings), product_id, review_id, out)
@@ -42,7 +42,7 @@ def draft(
     settings: SetOption = None,
 ) -> None:
     """Say where an unpublished review would rank, and which points of the description it leaves untouched."""
-    arguments.require_replaceable(out, Workspace(workspace))
+    Workspace(workspace).require_replaceable(out)
     text = arguments.utf8(sys.stdin.buffer.read() if text == "-" else text, "The draft")
     from flows.cli.explain import draft
 
@@ -68,6 +68,6 @@ def report(
     from flows.settings import settings_file
 
     opened = settings_file.opened(workspace, arguments.overrides_of(settings))[0]
-    arguments.require_replaceable(out, opened)
+    opened.require_replaceable(out)
     write_report(opened.warehouse, out or opened.report)
     print(out or opened.report)

@@ -39,7 +39,7 @@ def clean(
     settings: SetOption = None,
 ) -> None:
     """Erase removed reviews, drop unused shards and models, and compact the rest."""
-    from flows.tasks.clean import clean
+    from flows.cli.clean import clean
 
     clean(workspace, arguments.overrides_of(settings), drop_backfills)
 

@@ -18,6 +18,7 @@ from flows.cli.arguments import (
     WorkspaceOption,
     with_source_options,
 )
+from flows.settings.date_range import require_range
 from pipelines.workspace.workspace import Workspace
 
 STAGES = "One stage alone"
@@ -33,11 +34,12 @@ def run_flow(
     borrowed: Path | None = None,
     **parameters: Any,
 ) -> None:
-    from flows.cli.launch import launch, remember
+    from flows.cli.launch import checked_sources, launch
 
-    workspace, overrides = Workspace(folder), arguments.overrides_of(settings)
+    workspace = Workspace(folder)
+    overrides = arguments.overrides_of(settings)
     if sources or borrowed:
-        remember(workspace, sources or {}, borrowed, overrides)
+        parameters["save"] = checked_sources(workspace, sources or {}, borrowed, overrides)
     printing.print_summary(launch(flow, workspace, overrides, **parameters))
 
 
@@ -80,7 +82,7 @@ def backfill(
         "from_date": arguments.date_of(first, "--from"),
         "to_date": arguments.date_of(last, "--to"),
     }
-    arguments.require_range(dates["from_date"], dates["to_date"], datetime.now(UTC).date())
+    require_range(dates["from_date"], dates["to_date"], datetime.now(UTC).date())
     run_flow("backfill", workspace, settings, model=model, force=force, skip_guards=skip_guards, **dates)
 
 
@@ -103,7 +105,7 @@ def compare(
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
-    """Train and judge several rankers, ablations or settings on one split. It resumes, and changes no model."""
+    """Train and evaluate several rankers, ablations or settings on one split. It resumes, and changes no model."""
     from flows.settings.plan import checked_plan
 
     sweeps = arguments.sweeps_of(sweep)

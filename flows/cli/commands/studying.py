@@ -45,7 +45,7 @@ def study(
     """Find what makes reviews helpful, in each category or data set. It resumes, and changes no model."""
     from flows.settings.study_plan import checked_plan
 
-    arguments.require_replaceable(out, Workspace(workspace))
+    Workspace(workspace).require_replaceable(out)
     plan = checked_plan(
         label or [],
         name=name,

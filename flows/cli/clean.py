@@ -1,0 +1,38 @@
+"""`premise clean`: erases removed reviews, drops unused shards and models, and compacts the rest."""
+
+from pathlib import Path
+from typing import Any
+
+from flows.reports.pages.report import write_report
+from flows.settings import settings_file
+from flows.tasks.clean import clean_workspace
+from model.errors import UserError
+from model.progress import log
+from pipelines.stages.repair import discarding_damaged_shards
+from pipelines.warehouse.rebuilding import rebuild
+from pipelines.workspace.disk_use import disk_use, megabytes
+from pipelines.workspace.locks import exclusive_lock
+from pipelines.workspace.workspace import Workspace
+
+
+def clean(folder: Path, overrides: dict[str, Any], drop_backfills: bool) -> None:
+    if not Workspace(folder).settings.exists():
+        raise UserError(f"{Workspace(folder).root} is no workspace. Check --workspace.")
+    with exclusive_lock(Workspace(folder), wait=True):
+        # The settings are read only now, since a run that was waited for may have pinned a model.
+        workspace, settings = settings_file.opened(folder, overrides)
+        before = disk_use(workspace).total()
+        workspace.sweep_scratch()
+        # The shards come first, since cleaning them makes the room that the warehouse's second copy needs.
+        with discarding_damaged_shards(workspace):
+            removed = clean_workspace(workspace, [settings], [], by_policy_only=False)
+        if removed:
+            print(f"Removed {len(removed)} models: {', '.join(removed)}")
+        if workspace.warehouse.exists():
+            log.info("clean: the warehouse")
+            dropped = rebuild(workspace, settings.warehouse.wait_seconds, drop_backfills)
+            if workspace.report.exists():  # It quotes reviews, which may have been removed.
+                write_report(workspace.warehouse, workspace.report)
+            if drop_backfills:
+                print(f"Dropped {dropped} backfilled dates")
+        print(f"The workspace took {megabytes(before)}, and now takes {megabytes(disk_use(workspace).total())}")

@@ -1,0 +1,52 @@
+"""Checks the sources against the last night's, and publishes a ranking."""
+
+from datetime import timedelta
+
+from flows.runtime.run import Run, step
+from flows.settings.settings import Settings
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.publishing import publish as stage
+from pipelines.publishing.guards import guard
+from pipelines.stages.score import Scores
+from pipelines.warehouse.history import glance, last_night
+
+
+def rules_of(settings: Settings) -> stage.Rules:
+    return stage.Rules(settings.labels.relevant, settings.warehouse, settings.display, settings.guards)
+
+
+@step("guards")
+def guard_step(run: Run, catalogue: Catalogue) -> None:
+    """Stops the run if the sources look broken, before they are trained on. Publishing checks them again."""
+    last = last_night(glance(run.workspace.warehouse), run.settings.sources.synthetic)
+    guard(catalogue, last, run.settings.guards, run.started_at)
+
+
+@step("publish")
+def publish_step(run: Run, scores: Scores, reason: str) -> None:
+    settings = run.settings
+    summary = run.summary
+    facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic, flags=tuple(summary.flags))
+    report = stage.publish(run.workspace, scores, facts, rules_of(settings))
+    for flag in report.flags:
+        run.flag(flag)
+    summary.counts = report.counts | summary.counts
+    summary.metrics = report.metrics.to_pylist()
+    summary.comparisons = report.comparisons.to_pylist()
+    ranked = report.counts["reviews_ranked"]
+    summary.notes.insert(0, f"Ranked {ranked:,} reviews as of {run.as_of}, into {run.workspace.warehouse}")
+    if report.greatest_date > run.started_at.date() + timedelta(days=1):
+        run.warn(
+            f"top_reviews shows {report.greatest_date}, the greatest date, which lies in the future. If it was "
+            f"mistyped, open the warehouse in DuckDB and run: DELETE FROM runs WHERE as_of = '{report.greatest_date}'"
+        )
+    elif report.greatest_date != run.as_of:
+        summary.notes.append(f"top_reviews still shows {report.greatest_date}, the greatest date.")
+    if report.critical:
+        overall, on_top = report.critical
+        summary.notes.append(
+            f"Critical reviews (1 or 2 stars) are {on_top:.0%} of the top five shown, and {overall:.0%} of all, "
+            "as a mean over products. The table star_mix has each product's."
+        )
+    if not summary.metrics:
+        summary.notes.append("There are no metrics: no product has votes that tell its reviews apart.")

@@ -1,0 +1,29 @@
+"""Loads the detector that the settings name. Each is imported only when it is used, since both are slow to import."""
+
+import importlib.util
+from typing import TYPE_CHECKING
+
+from model.errors import UserError
+from model.photos.detector import Detector, PhotoSettings
+
+if TYPE_CHECKING:
+    import torch
+
+
+def has_detectron2() -> bool:
+    return importlib.util.find_spec("detectron2") is not None
+
+
+def load_detector(settings: PhotoSettings, device: "torch.device") -> Detector:
+    if settings.detector == "detr":
+        from model.photos.detr import Detr
+
+        return Detr(settings, device)
+    if not has_detectron2():
+        raise UserError(
+            "photos.detector is faster-rcnn, but detectron2 is not installed here. Make an environment from "
+            "premise-rank's environment.yml or environment-cuda.yml, or set photos.detector=detr."
+        )
+    from model.photos.faster_rcnn import FasterRcnn
+
+    return FasterRcnn(settings, device)
