@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DATA ?= ../shared/data/steam
 
-.PHONY: demo test lint test-integration bench
+.PHONY: demo test test-fast lint test-integration bench
 
 demo: $(VENV)/.installed
 	$(BIN)/premise demo
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadfile
+
+test-fast: $(VENV)/.installed-dev
+	$(BIN)/pytest -m "not slow and not integration" -n 2 --dist loadfile
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

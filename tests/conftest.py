@@ -21,6 +21,14 @@ for name in [name for name in os.environ if name.startswith("PREFECT_")]:
 os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that needs the Prefect server is slow, without having to say so."""
+    for item in items:
+        if "prefect_server" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path / "work space")

@@ -14,7 +14,7 @@ from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Item, Job
 from pipelines.shards.folder import ShardFolder
 from tests.cluster import Cluster
-from tests.pipelines.work_items import perform
+from tests.pipelines.engine.work_items import perform
 from tests.processes import alive, descendants, eventually, listening_addresses
 
 HANGING_RUN = """
@@ -25,7 +25,7 @@ from pipelines.engine.work import Item
 from pipelines.workspace.workspace import Workspace
 from pipelines.shards.folder import ShardFolder
 from tests.cluster import Cluster
-from tests.pipelines.work_items import perform
+from tests.pipelines.engine.work_items import perform
 engine = Engine(Workspace(sys.argv[1]), EngineSettings(workers=2))
 engine.run("test", perform, [Item(("wait", sys.argv[2]), 1)] * 2, "rows", 1)
 """
@@ -33,7 +33,7 @@ engine.run("test", perform, [Item(("wait", sys.argv[2]), 1)] * 2, "rows", 1)
 
 @pytest.fixture(autouse=True)
 def workers_can_import_the_tests(monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[3]))
 
 
 def run(workspace, actions, workers, rows=1, device="cpu", **settings):

@@ -109,5 +109,5 @@ def test_broken_toml_names_its_line(workspace):
 
 
 def test_the_docs_list_exactly_the_settings():
-    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text().partition("## Presets")[0]
+    page = (Path(__file__).parents[3] / "docs" / "reference" / "settings.md").read_text().partition("## Presets")[0]
     assert set(re.findall(r"^\| `([\w.]+)` \|", page, re.MULTILINE)) == dict(flattened(Settings().model_dump())).keys()

@@ -113,13 +113,14 @@ def test_files_joined_end_to_end(workspace, tmp_path):
     assert rejects_of(catalogue) == [(3, "repeated header")]
 
 
-def test_a_glob_leaves_out_workspaces_and_markers_and_names_what_it_cannot_read(workspace, tmp_path):
-    for name in ("in/a.csv", "in/w/synthetic/b.csv", "in/_temporary/c.csv", "in/w/premise.toml", "in/more.zip"):
+@pytest.mark.parametrize("unread", ["more.zip", "MORE.ZIP"])
+def test_a_glob_leaves_out_workspaces_and_markers_and_names_what_it_cannot_read(workspace, tmp_path, unread):
+    for name in ("in/a.csv", "in/w/synthetic/b.csv", "in/_temporary/c.csv", "in/w/premise.toml", f"in/{unread}"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         saved(tmp_path, name, f"product_id,text\np,{name}\n")
     catalogue = ingested(workspace, tmp_path / "in/**/*")
     assert values(catalogue, "text") == [("in/a.csv",)]
-    assert "more.zip was not read" in catalogue.contents.warnings[0]
+    assert f"{unread} was not read" in catalogue.contents.warnings[0]
 
 
 def test_a_products_file_that_the_shell_listed_is_not_read_as_reviews(workspace, tmp_path):
