@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 DATA ?= ../shared/data/steam
+# Two test processes run side by side, so each gets one thread.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo test test-fast lint test-integration bench
 
@@ -9,10 +11,10 @@ demo: $(VENV)/.installed
 	$(BIN)/premise demo
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(PYTEST)
 
 test-fast: $(VENV)/.installed-dev
-	$(BIN)/pytest -m "not slow and not integration" -n 2 --dist loadfile
+	$(PYTEST) -m "not slow and not integration"
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -21,7 +23,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 test-integration: $(VENV)/.installed-dev
-	$(BIN)/pytest -m integration -n 2 --dist loadfile
+	$(PYTEST) -m integration
 
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.speed "$(DATA)" $(if $(SAMPLE),--sample)

@@ -9,6 +9,7 @@ from flows.runtime.server import NO_TELEMETRY
 from pipelines.engine.process_group import process_group, python_module
 from pipelines.engine.runner import Engine
 from pipelines.workspace.workspace import Workspace
+from tests.forked import ForkedCommand, InlineEngine
 from tests.processes import free_port
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -23,9 +24,9 @@ os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A test that needs the Prefect server is slow, without having to say so."""
+    """A test that needs the Prefect server or DETR's weights is slow, without having to say so."""
     for item in items:
-        if "prefect_server" in item.fixturenames:
+        if {"prefect_server", "detr"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 
@@ -36,8 +37,7 @@ def workspace(tmp_path):
 
 @pytest.fixture
 def inline(monkeypatch):
-    """Work items run in this process. Starting Beam takes seconds, and has tests of its own."""
-    monkeypatch.setattr(Engine, "run", lambda _, stage, perform, items, *a, **k: [perform(item.what) for item in items])
+    monkeypatch.setattr(Engine, "run", InlineEngine.run)
 
 
 @pytest.fixture(scope="session")
@@ -46,7 +46,8 @@ def prefect_server(tmp_path_factory):
     home = tmp_path_factory.mktemp("prefect")
     port = free_port()
     environment = {"PREFECT_HOME": str(home), "PREFECT_API_URL": f"http://127.0.0.1:{port}/api", **NO_TELEMETRY}
-    command = python_module("prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port), "--no-ui")
+    options = ["--host", "127.0.0.1", "--port", str(port), "--no-ui", "--no-services"]
+    command = python_module("prefect", "server", "start", *options)
     with (home / "log").open("wb") as log, process_group(command, environment, log) as server:
         while server.poll() is None:
             try:
@@ -56,3 +57,9 @@ def prefect_server(tmp_path_factory):
                 time.sleep(0.3)
         assert server.poll() is None, (home / "log").read_text()
         yield environment
+
+
+@pytest.fixture(scope="session")
+def premise(prefect_server):
+    """Runs a command against the shared server: premise("rank", workspace=folder)."""
+    return ForkedCommand(prefect_server)

@@ -4,13 +4,13 @@ from tests.flows.shop import Shop
 
 
 @pytest.fixture
-def shop(tmp_path, prefect_server, inline):
+def shop(tmp_path, prefect_server, premise, inline):
     """A synthetic shop whose flows run in this process, against the real server."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
     from prefect.settings import PREFECT_API_URL, temporary_settings
 
     with temporary_settings({PREFECT_API_URL: prefect_server["PREFECT_API_URL"]}):
-        yield Shop(tmp_path / "a shop", prefect_server)
+        yield Shop(tmp_path / "a shop", premise)
         APILogWorker.drain_all()
         EventsWorker.drain_all()

@@ -10,7 +10,7 @@ from flows.settings import settings_file
 from pipelines.sources.synthetic import write_catalogue
 from pipelines.workspace.workspace import Workspace
 from tests.files import read_csv, write_csv
-from tests.processes import query, run
+from tests.processes import query
 
 SETTINGS = {
     "ranker": "length",
@@ -25,11 +25,13 @@ SETTINGS = {
 
 
 class Shop:
-    def __init__(self, folder, environment, products=12):
+    def __init__(self, folder, premise, products=12):
         write_catalogue(folder / "files", products=products, reviews=12, photos=False)
         self.reviews_file, self.products_file = folder / "files" / "reviews.csv", folder / "files" / "products.csv"
         self.rows, self.products = read_csv(self.reviews_file), read_csv(self.products_file)
-        self.workspace, self.environment = Workspace(folder / "workspace"), environment
+        self.workspace = Workspace(folder / "workspace")
+        self.premise = premise
+        self.environment = premise.environment
         self.root = self.workspace.root
         self.set(SETTINGS)
 
@@ -53,7 +55,7 @@ class Shop:
         clean(self.root, {}, drop_backfills)
 
     def command(self, *arguments, **options):
-        return run("premise", *arguments, "--workspace", self.root, environment=self.environment, **options)
+        return self.premise(*arguments, workspace=self.root, **options)
 
     def query(self, text):
         return query(self.root, text)

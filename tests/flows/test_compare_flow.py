@@ -5,7 +5,7 @@ from flows.settings.plan import Plan, checked_plan, variants_of
 from flows.settings.settings import combine
 from model.errors import UserError
 from pipelines.sources.synthetic import write_catalogue
-from tests.processes import query, run
+from tests.processes import query
 
 QUICK = 'preset = "tiny"\n[training]\nmax_steps = 4\n[shards]\nbuckets = 2\n[embedding]\nepochs = 1\n'
 
@@ -50,21 +50,21 @@ def test_a_mistake_is_found_before_anything_trains(workspace, rankers, wishes, m
         checked_plan(workspace, {}, rankers, **wishes)
 
 
-def test_compare_reports_resumes_and_agrees_with_the_nightly_metrics(tmp_path, prefect_server):
+def test_compare_reports_resumes_and_agrees_with_the_nightly_metrics(tmp_path, premise):
     write_catalogue(tmp_path / "shop", products=40, reviews=12, photos=False)
     (tmp_path / "premise.toml").write_text(QUICK)
 
-    def premise(*arguments):
-        return run("premise", *arguments, "--workspace", tmp_path, environment=prefect_server).stdout
+    def printed(*arguments):
+        return premise(*arguments, workspace=tmp_path).stdout
 
     options = ["--ranker", "lambdamart", "--ranker", "premise", "--sweep", "network.top_k=9", "--name", "first"]
-    assert "trials_run 3" in premise("compare", tmp_path / "shop", *options)
+    assert "trials_run 3" in printed("compare", tmp_path / "shop", *options)
     assert not (tmp_path / "models").exists()
-    premise("rank", "--set", "ranker=lambdamart")
+    printed("rank", "--set", "ranker=lambdamart")
     same = "SELECT a.value - b.value FROM metrics a JOIN compare_results b USING (ranker, split, metric, products)"
     assert [difference for (difference,) in query(tmp_path, same)] == pytest.approx([0] * 12)
 
-    shown = premise("compare", *options, "--seeds", 2)
+    shown = printed("compare", *options, "--seeds", 2)
     assert "trials_reused 3, trials_run 3" in shown
     rows = query(tmp_path, "SELECT variant, seeds, value, seed_spread FROM compare_results WHERE metric = 'map'")
     seeds, value, spread = ({row[0]: row[column] for row in rows} for column in (1, 2, 3))
@@ -79,8 +79,8 @@ def test_compare_reports_resumes_and_agrees_with_the_nightly_metrics(tmp_path, p
     assert f"{100 * value['premise']:.1f} (" in (folder / "results.md").read_text()
     assert {file.name for file in folder.glob("*.png")} == {"rankers.png", "leads.png", "sweep-network.top_k.png"}
 
-    premise("compare", "--ranker", "lambdamart", "--folds", 3, "--name", "folds")
+    printed("compare", "--ranker", "lambdamart", "--folds", 3, "--name", "folds")
     judged = "SELECT comparison, count(DISTINCT product_id) FROM compare_products GROUP BY ALL ORDER BY ALL"
     (_, one_split), (_, every_fold) = query(tmp_path, judged)
     assert one_split < every_fold == 40
-    assert "lambdamart-" in premise("models")
+    assert "lambdamart-" in printed("models")

@@ -54,8 +54,10 @@ def shards_url(tmp_path, monkeypatch):
     shutil.rmtree(data)
 
 
-def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result(tmp_path, shards_url, prefect_server):
-    def premise(*arguments, **options):
+def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result(
+    tmp_path, shards_url, prefect_server, premise
+):
+    def command(*arguments, **options):
         return run("premise", *arguments, environment=prefect_server, cwd=private, **options)
 
     private = tmp_path / "private"
@@ -63,20 +65,21 @@ def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result
     for name, settings in (("local", SETTINGS), ("workspace", f"shards.url = {json.dumps(shards_url)}\n")):
         (private / name).mkdir()
         (private / name / "premise.toml").write_text(settings)
-    premise("rank", "shop", "--workspace", "local")
+    premise("rank", "shop", workspace="local", cwd=private)
     expected = [score for (score,) in query(private / "local", SCORES)]
 
     blind = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs empty "$0" && exec "$@"', str(private)]
     with Cluster(tmp_path) as cluster:
         workers = [cluster.add_worker(name, "--nthreads", "2", prefix=blind, OMP_NUM_THREADS="1") for name in "ab"]
         on_dask = ["--set", "engine.runner=dask", "--set", f"engine.address={cluster.address}"]
-        unshared = premise("tokenize", "--force", "--workspace", "local", *on_dask, status=1)
+        unshared = command("tokenize", "--force", "--workspace", "local", *on_dask, status=1)
         assert "shards.url" in unshared.stderr
 
-        command, log = [BIN / "premise", "rank", "shop", "--model", "local", *on_dask], tmp_path / "rank.log"
+        rank = [BIN / "premise", "rank", "shop", "--model", "local", *on_dask]
+        log = tmp_path / "rank.log"
         with (
             log.open("w") as output,
-            subprocess.Popen(command, cwd=private, env=os.environ | prefect_server, stderr=output) as ranking,
+            subprocess.Popen(rank, cwd=private, env=os.environ | prefect_server, stderr=output) as ranking,
             Client(cluster.address) as client,
         ):
             addresses = {info["name"]: address for address, info in client.scheduler_info()["workers"].items()}
@@ -90,9 +93,9 @@ def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result
     assert [score for (score,) in query(private / "workspace", SCORES)] == pytest.approx(expected, abs=1e-4)
     assert not (private / "workspace" / "shards").exists()
 
-    premise("clean")
-    assert "reviews_scored 0" in premise("rank").stdout
-    assert "behind" not in premise("status").stdout
+    command("clean")
+    assert "reviews_scored 0" in command("rank").stdout
+    assert "behind" not in command("status").stdout
     assert (
         "AWS_* variables"
         in run("premise", "status", environment={"AWS_SECRET_ACCESS_KEY": "wrong"}, cwd=private, status=1).stderr

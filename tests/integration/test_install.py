@@ -11,6 +11,8 @@ import pytest
 from tests.processes import premise_up, query, run
 
 ROOT = Path(__file__).parents[2]
+# The whole demo has a test of its own. This one asks only whether an install has all its files.
+QUICK = 'photos.detector = "none"\nplus.matching = "never"\n'
 
 pytestmark = pytest.mark.integration
 
@@ -19,7 +21,8 @@ pytestmark = pytest.mark.integration
 def test_demo_and_up_work_from_an_install(repository, tmp_path, source):
     target = f"git+{repository.as_uri()}"
     if source == "wheel":
-        run("python", "-m", "build", "--outdir", tmp_path / "dist", repository)
+        built = run("python", "-m", "build", "--outdir", tmp_path / "dist", repository)
+        assert "Warning" not in built.stdout + built.stderr
         (target,) = (tmp_path / "dist").glob("*.whl")
     installed = tmp_path / "my env" / "bin"
     subprocess.run([sys.executable, "-m", "venv", installed.parent], check=True)
@@ -31,11 +34,13 @@ def test_demo_and_up_work_from_an_install(repository, tmp_path, source):
     assert where.startswith(str(packages))
 
     workspace = tmp_path / "workspace"
+    workspace.mkdir()
+    (workspace / "premise.toml").write_text(QUICK)
     run("premise", "demo", "--set", "engine.workers=2", bin_folder=installed, cwd=tmp_path)
     assert "synthetic" in run("premise", "sql", "--example", "top_reviews", bin_folder=installed, cwd=tmp_path).stdout
     with premise_up(workspace, bin_folder=installed) as (_, environment):
-        command = ["deployment", "run", "nightly-rank/nightly-rank", "-p", "as_of=2025-03-01", "--watch"]
-        run("prefect", *command, environment=environment)
+        command = ["deployment", "run", "nightly-rank/nightly-rank", "-p", "as_of=2025-03-01"]
+        run("prefect", *command, "--watch", "--watch-interval", "1", environment=environment)
     assert query(workspace, "SELECT reviews_ranked, reviews_scored FROM runs ORDER BY as_of") == [
         (1920, 0),
         (1920, 1920),
@@ -51,7 +56,7 @@ with duckdb.connect("warehouse.duckdb") as warehouse:
 """
 
 
-def test_duckdb_1_1_opens_a_migrated_and_a_cleaned_warehouse_with_an_analysts_own_views(tmp_path, prefect_server):
+def test_duckdb_1_1_opens_a_migrated_and_a_cleaned_warehouse_with_an_analysts_own_views(tmp_path, premise):
     def analyst(statements, *examples):
         old = {"PYTHONPATH": str(tmp_path / "old")}
         return run("python", "-c", ANALYST, statements, *examples, environment=old, cwd=tmp_path).stdout
@@ -64,6 +69,6 @@ def test_duckdb_1_1_opens_a_migrated_and_a_cleaned_warehouse_with_an_analysts_ow
         CREATE INDEX by_product ON reviews (product_id)""")
     seen = "SELECT ranker, comment FROM also, duckdb_views() WHERE as_of = '2025-02-01' AND view_name = 'mine'"
     for command in (["rank", "--as-of", "2025-02-01", "--set", "ranker=length"], ["clean"]):
-        run("premise", *command, "--workspace", tmp_path, environment=prefect_server)
+        premise(*command, workspace=tmp_path)
         answer = analyst(seen, *(ROOT / "sql/examples").glob("*.sql"))
         assert answer == """1.1.3 [('length', "Ours, isn't it")]\n"""

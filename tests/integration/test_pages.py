@@ -5,7 +5,7 @@ import pytest
 
 from tests.pages import MARKUP, opened
 from tests.planted_reviews import write_planted
-from tests.processes import query, run
+from tests.processes import query
 
 pytestmark = pytest.mark.integration
 
@@ -15,25 +15,25 @@ SELECT product_id, review_id, score FROM top_reviews JOIN photos USING (product_
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory, prefect_server):
+def demo(tmp_path_factory, premise):
     """Ranked by PREMISE with photos, on two dates."""
     from pipelines.sources.synthetic import write_catalogue
 
     folder = tmp_path_factory.mktemp("pages")
     write_catalogue(folder, products=30, reviews=12)
-    options = ["--workspace", folder / "workspace"]
+    options = []
     every_match = "network.top_k=2000"  # So that the photos' matches are among them.
     for setting in ("ranker=premise", "preset=tiny", "photos.detector=detr", "training.max_steps=50", every_match):
         options += ["--set", setting]
     sources = [folder / "reviews.csv", "--products", folder / "products.csv", "--set", "sources.synthetic=true"]
-    run("premise", "rank", *sources, "--as-of", "2025-06-01", *options, environment=prefect_server)
-    run("premise", "rank", *sources, "--as-of", "2025-06-02", *options, environment=prefect_server)
+    premise("rank", *sources, "--as-of", "2025-06-01", *options, workspace=folder / "workspace")
+    premise("rank", *sources, "--as-of", "2025-06-02", *options, workspace=folder / "workspace")
     return folder / "workspace"
 
 
-def test_an_explanation_shows_parts_that_add_up_and_boxes_within_the_photos(demo, tmp_path):
+def test_an_explanation_shows_parts_that_add_up_and_boxes_within_the_photos(premise, demo, tmp_path):
     ((product, review, score),) = query(demo, PICTURED)
-    run("premise", "explain", product, review, "--out", tmp_path / "why.html", "--workspace", demo)
+    premise("explain", product, review, "--out", tmp_path / "why.html", workspace=demo)
     with opened(tmp_path / "why.html") as page:
         for table in (".reasons", ".passages"):
             values = page.locator(f"{table} .adds").evaluate_all("cells => cells.map(cell => +cell.dataset.value)")
@@ -46,28 +46,28 @@ def test_an_explanation_shows_parts_that_add_up_and_boxes_within_the_photos(demo
                 assert outer[start] - 1 <= inner[start] < inner[start] + inner[size] <= outer[start] + outer[size] + 4
 
 
-def test_photos_that_are_switched_off_get_no_credit(demo, tmp_path):
+def test_photos_that_are_switched_off_get_no_credit(premise, demo, tmp_path):
     ((product, review, _),) = query(demo, PICTURED)
-    options = ["--set", "photos.detector=none", "--out", tmp_path / "why.html", "--workspace", demo]
-    run("premise", "explain", product, review, *options)
+    options = ["--set", "photos.detector=none", "--out", tmp_path / "why.html"]
+    premise("explain", product, review, *options, workspace=demo)
     with opened(tmp_path / "why.html") as page:
         assert page.locator(".box").count() == 0
 
 
-def test_a_draft_is_shown_as_it_was_written(demo, tmp_path):
+def test_a_draft_is_shown_as_it_was_written(premise, demo, tmp_path):
     text = f"The lid is 1 < 2 & {{{{ 7*7 }}}}. {'W' * 300}"
-    run("premise", "draft", "synthetic-000", text, "--out", tmp_path / "draft.html", "--workspace", demo)
+    premise("draft", "synthetic-000", text, "--out", tmp_path / "draft.html", workspace=demo)
     with opened(tmp_path / "draft.html") as page:
         assert page.locator("p.card").inner_text() == text
 
 
-def test_the_report_is_searched_and_users_text_stays_text(demo, tmp_path):
+def test_the_report_is_searched_and_users_text_stays_text(premise, demo, tmp_path):
     ((product, review, _),) = query(demo, PICTURED)
     with duckdb.connect(demo / "warehouse.duckdb") as warehouse:
         warehouse.execute("UPDATE products SET title = $1 WHERE product_id = 'synthetic-029'", [MARKUP])
         chosen = "product_id = 'synthetic-029'"
         warehouse.execute(f"UPDATE reviews SET text = $1 WHERE {chosen}", [f"Zebra {MARKUP}"])
-    run("premise", "report", "--out", tmp_path / "report.html", "--workspace", demo)
+    premise("report", "--out", tmp_path / "report.html", workspace=demo)
     with opened(tmp_path / "report.html") as page:
         assert page.locator("#tally").inner_text() == "30 products"
         assert page.locator("polyline").count() > 0
@@ -82,11 +82,11 @@ def test_the_report_is_searched_and_users_text_stays_text(demo, tmp_path):
         assert worst.get_attribute("data-product") in page.locator("#found summary").inner_text()
 
 
-def test_the_study_with_a_published_encoder_finds_the_cause_and_fits_a_phone(tmp_path, prefect_server):
+def test_the_study_with_a_published_encoder_finds_the_cause_and_fits_a_phone(tmp_path, premise):
     files = {MARKUP.replace("=", ""): write_planted(tmp_path / "a.csv"), "b": write_planted(tmp_path / "b.csv", seed=1)}
     data = [part for name, path in files.items() for part in ("--data", f"{name}={path}")]
-    options = ["--bert-reviews", "600", "--without", "han", "--out", tmp_path / "study.html", "--workspace", tmp_path]
-    run("premise", "study", *data, *options, environment=prefect_server)
+    options = ["--bert-reviews", "600", "--without", "han", "--out", tmp_path / "study.html"]
+    premise("study", *data, *options, workspace=tmp_path)
     pearsons = "SELECT min(value) FROM study_scores WHERE model = 'bert' AND metric = 'pearson'"
     assert query(tmp_path, pearsons)[0][0] > 0.5
     with opened(tmp_path / "study.html") as page:

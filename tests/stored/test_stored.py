@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.processes import query, run
+from tests.processes import query
 
 SCORES = "SELECT score FROM ranked_reviews WHERE as_of = '{}' ORDER BY product_id, review_id"
 MODELS = "SELECT DISTINCT model_id FROM runs ORDER BY ALL"
@@ -19,7 +19,7 @@ STUDY_TABLES = "SELECT table_name FROM duckdb_tables() WHERE starts_with(table_n
 
 
 @pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
-def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path, prefect_server):
+def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path, premise):
     with tarfile.open(archive) as stored:
         stored.extractall(tmp_path, filter="data")
     then, model = query(tmp_path, SCORES.format("2025-01-01")), query(tmp_path, MODELS)
@@ -28,7 +28,7 @@ def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path
     studies = {name: query(tmp_path, f"FROM {name} ORDER BY ALL") for (name,) in query(tmp_path, STUDY_TABLES)}
 
     def rank(as_of, *options):
-        run("premise", "rank", "--as-of", as_of, *options, "--workspace", tmp_path, environment=prefect_server)
+        premise("rank", "--as-of", as_of, *options, workspace=tmp_path)
         return [score for (score,) in query(tmp_path, SCORES.format(as_of))]
 
     cached = rank("2025-01-02")

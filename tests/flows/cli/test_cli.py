@@ -18,15 +18,8 @@ SCORES = "SELECT product_id, review_id, score FROM top_reviews ORDER BY ALL"
 
 
 @pytest.fixture(scope="module")
-def premise(prefect_server):
-    def command(*arguments, workspace, **options):
-        return run("premise", *arguments, "--workspace", workspace, environment=prefect_server, **options)
-
-    return command
-
-
-@pytest.fixture(scope="module")
-def first_night(premise, tmp_path_factory):
+def first_night(prefect_server, tmp_path_factory):
+    """Ranked by a fresh process, with real Beam."""
     folder = tmp_path_factory.mktemp("cli")
     write_catalogue(folder / "shop", photos=False)
     rows = read_csv(folder / "shop" / "reviews.csv")
@@ -43,7 +36,7 @@ def first_night(premise, tmp_path_factory):
         "--as-of",
         "2024-07-01",
     ]
-    return folder, premise("rank", *arguments, workspace="w", cwd=folder)
+    return folder, run("premise", "rank", *arguments, "--workspace", "w", environment=prefect_server, cwd=folder)
 
 
 @pytest.fixture

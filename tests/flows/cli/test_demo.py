@@ -4,7 +4,7 @@ from tests.files import write_csv
 from tests.processes import query, run
 
 
-def test_the_demo_needs_no_server_and_leaves_no_trace_in_a_later_real_ranking(tmp_path, prefect_server):
+def test_the_demo_needs_no_server_and_leaves_no_trace_in_a_later_real_ranking(tmp_path, premise):
     workspace = tmp_path / "workspace"
     done = run("premise", "demo", cwd=tmp_path)
     assert "Points on synthetic test products" in done.stdout
@@ -12,7 +12,7 @@ def test_the_demo_needs_no_server_and_leaves_no_trace_in_a_later_real_ranking(tm
     assert query(workspace, "SELECT ranker, is_synthetic, reviews_ranked FROM runs") == [("premise-plus", True, 1920)]
 
     mine = write_csv(tmp_path / "mine.csv", [{"product_id": "007", "text": "Mine."}])
-    done = run("premise", "rank", mine, "--as-of", "2024-01-01", cwd=tmp_path, environment=prefect_server)
+    done = premise("rank", mine, "--as-of", "2024-01-01", workspace=workspace)
     assert "too few votes" in done.stdout
     assert query(workspace, "SELECT ranker, is_synthetic FROM runs") == [("length", False)]
     assert query(workspace, "SELECT product_id FROM products") == [("007",)]

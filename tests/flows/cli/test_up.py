@@ -8,9 +8,12 @@ from datetime import date
 from pathlib import Path
 
 import httpx
+import pytest
 
 from pipelines.sources.synthetic import write_catalogue
 from tests.processes import BIN, alive, descendants, eventually, listening_addresses, premise_up, query, run
+
+pytestmark = pytest.mark.slow
 
 SETTINGS = """
 ranker = "premise"

@@ -17,6 +17,8 @@ from tests.cluster import Cluster
 from tests.pipelines.engine.work_items import perform
 from tests.processes import alive, descendants, eventually, listening_addresses
 
+pytestmark = pytest.mark.slow
+
 HANGING_RUN = """
 import sys
 from pipelines.engine.runner import Engine

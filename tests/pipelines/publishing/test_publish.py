@@ -10,7 +10,6 @@ import pytest
 
 from model.errors import UserError
 from model.labels import split_of
-from pipelines.engine.runner import Engine
 from pipelines.engine.settings import EngineSettings
 from pipelines.publishing.publish import Rules, RunFacts, WarehouseSettings, publish
 from pipelines.registry.models import Models
@@ -21,6 +20,7 @@ from pipelines.warehouse.replacing import replacing
 from pipelines.workspace.queries import sql_folder
 from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, write_csv
+from tests.forked import InlineEngine
 from tests.processes import query
 
 GOOD, POOR = [product for product in (f"{n:03}" for n in range(99)) if split_of(product) == "test"][:2]
@@ -44,7 +44,7 @@ for line in sys.stdin:
 def rank(workspace, as_of, synthetic=False, rows=ROWS, **settings):
     source = write_csv(workspace.root / "r.csv", [dict(zip(FIELDS, row, strict=True)) for row in rows])
     features, model = Features(ingested(workspace, source)), Models(workspace).untrained("length")
-    scores = score(Engine(workspace, EngineSettings()), features, model, date.fromisoformat(as_of))
+    scores = score(InlineEngine(workspace, EngineSettings()), features, model, date.fromisoformat(as_of))
     facts = RunFacts(str(uuid4()), datetime(2024, 6, 1), "named", synthetic)
     return publish(workspace, scores, facts, Rules(warehouse=WarehouseSettings(**settings)))
 

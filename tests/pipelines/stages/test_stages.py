@@ -39,6 +39,8 @@ from tests.files import ingested, read_csv, write_csv
 SETTINGS = combine({"preset": "tiny"}, {"training.max_steps": 20, "photos.size": 64, "network.top_k": 6000})
 TODAY = date(2025, 6, 1)
 
+pytestmark = pytest.mark.slow
+
 
 def night(workspace, shop, model=None, workers=1, **layout):
     engine = Engine(workspace, EngineSettings(workers=workers))
@@ -51,7 +53,7 @@ def night(workspace, shop, model=None, workers=1, **layout):
     model = model or train(Models(workspace), "premise", features, vectors, recipe_of(SETTINGS, catalogue))
     scores, by_key = score(engine, features, model, TODAY), {}
     for bucket in catalogue.buckets:
-        reviews = catalogue.reviews(bucket, [*COLUMNS, "review_id"])
+        reviews = catalogue.reviews(bucket, [*COLUMNS, "review_id", "rating"])
         keys = zip(reviews["product_id"].to_pylist(), reviews["review_id"].to_pylist(), strict=True)
         by_key.update(zip(keys, scores.of(bucket, reviews).to_pylist(), strict=True))
     new = {"texts": texts, "words": new_words, "photos": photos.detected, "scores": scores.scored}

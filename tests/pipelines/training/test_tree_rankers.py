@@ -15,7 +15,6 @@ from flows.settings.settings import combine
 from model.labels import split_of
 from model.metrics.evaluation import mean_metrics
 from model.rankers.specs import RANKERS
-from pipelines.engine.runner import Engine
 from pipelines.engine.settings import EngineSettings
 from pipelines.registry.models import Models
 from pipelines.registry.vectors import prepare_vectors
@@ -29,6 +28,7 @@ from pipelines.training.train import Champion, fit, train
 from pipelines.training.windows import training_data
 from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, write_csv
+from tests.forked import InlineEngine
 
 SETTINGS = {"preset": "tiny", "plus.matching": "never", "embedding.epochs": 1, "training.max_steps": 8}
 FILLER = ("the", "box", "came", "on", "time", "and", "it", "is", "fine", "so", "far", "we", "like", "this", "one")
@@ -56,7 +56,7 @@ def rows_of(products=70, reviews=30):
 
 def prepared(workspace, rows, vectors=None):
     workspace.root.mkdir(exist_ok=True)
-    settings, engine = combine({}, SETTINGS), Engine(workspace, EngineSettings())
+    settings, engine = combine({}, SETTINGS), InlineEngine(workspace, EngineSettings())
     catalogue = ingested(workspace, write_csv(workspace.root / "reviews.csv", rows))
     tokens = tokenize(engine, catalogue, settings.text)[0]
     vectors = vectors or prepare_vectors(workspace, catalogue, tokens, settings.embedding)
@@ -192,7 +192,7 @@ def test_a_text_that_a_folds_training_saw_stays_out_of_its_figures(workspace, tm
 
 @pytest.mark.parametrize("name", ["premise-plus", "lambdamart"])
 def test_lightgbm_runs_on_torchs_openmp_so_the_system_needs_none(name):
-    code = f"from model.rankers.specs import KINDS; KINDS[{name!r}].ranker; print(open('/proc/self/maps').read())"
+    code = f"from model.rankers.specs import RANKERS; RANKERS[{name!r}].ranker; print(open('/proc/self/maps').read())"
     libraries = {
         line for line in subprocess.check_output([sys.executable, "-c", code], text=True).split() if "libgomp" in line
     }
