@@ -102,7 +102,8 @@ def test_the_stages_one_by_one_give_the_ranking_of_the_whole_flow(premise, first
     assert "texts_tokenized 0, words_embedded 1" in premise("embed", workspace=tmp_path).stdout
     assert "photos_detected 0" in premise("regions", workspace=tmp_path).stdout
     assert "On dev, length" in premise("train", workspace=tmp_path).stdout
-    premise("score", "--as-of", "2024-07-01", workspace=tmp_path)
+    # On real Beam, like the first night. Another number of threads would round the last digit differently.
+    run("premise", "score", "--as-of", "2024-07-01", "--workspace", tmp_path, environment=premise.environment)
     premise("publish", "--as-of", "2024-07-01", workspace=tmp_path)
     assert last_run(tmp_path, "reviews_scored") == (0,)
     assert query(tmp_path, SCORES) == query(folder / "w", SCORES)
