@@ -79,16 +79,17 @@ def deletions(published: Published, found: Explanation, random: np.random.Genera
 
 
 def faithfulness(folder: str, products: int = 60, reviews: int = 12) -> dict[str, Any]:
-    workspace, random = settings_file.opened(folder, {})[0], np.random.default_rng(0)
+    workspace, settings = settings_file.opened(folder, {})
+    random = np.random.default_rng(0)
     with reading(workspace.warehouse) as warehouse:
         ids = [product for (product,) in warehouse.execute(TEST_PRODUCTS, {"most": products}).fetchall()]
     gaps, by_product = [], defaultdict[str, dict[str, list[Any]]](lambda: defaultdict(list))
     progress = Progress("faithfulness", "products", len(ids))
     for done, product in enumerate(ids, 1):
-        published = Published.read(workspace, product)
+        published = Published.read(workspace, product, settings.photos, settings.encoders)
         for review in random.permutation(published.reviews["review_id"].to_pylist())[:reviews].tolist():
             (found,) = explained(published, review)
-            totals = found.parts.total, sum(reason.contribution for reason in found.reasons)
+            totals = found.total, sum(reason.contribution for reason in found.reasons)
             gaps.append(float(max(abs(found.review["score"] - total) for total in totals)))
             for name, row in deletions(published, found, random):
                 by_product[name][product].append(row)

@@ -43,7 +43,7 @@ def measure(workspace_folder: str, data: Path, sample: bool) -> dict[str, Any]:
     from pipelines.stages.features import WITH_TEXT, Features
     from pipelines.stages.tokens import tokenize
     from pipelines.training.data_split import DataSplit
-    from pipelines.training.train import train
+    from pipelines.training.train import Prepared, train
     from pipelines.training.windows import training_data
     from pipelines.workspace.workspace import Workspace
 
@@ -56,7 +56,7 @@ def measure(workspace_folder: str, data: Path, sample: bool) -> dict[str, Any]:
     tokens = tokenize(engine, catalogue, recipe.text)[0]
     vectors = prepare_vectors(workspace, catalogue, tokens, recipe.embedding)
     features = Features(catalogue, tokens, embed(engine, tokens, vectors)[0])
-    model = train(Models(workspace), "premise", features, vectors, recipe)
+    model = train(Models(workspace), "premise", Prepared(features, vectors), recipe)
     network = cast(Any, model.load()).network
     shards, steps = (3, 2) if sample else (4, 8)
 

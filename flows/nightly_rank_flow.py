@@ -7,7 +7,7 @@ from flows.runtime.run import Run, workspace_flow
 from flows.runtime.summary import Summary
 from flows.settings.new_sources import NewSources
 from flows.tasks.choice import ranking_choice
-from flows.tasks.features import features_for
+from flows.tasks.features import checker_for, features_for
 from flows.tasks.ingest import ingest_step
 from flows.tasks.publish import guard_step, publish_step
 from flows.tasks.score import score_step
@@ -30,7 +30,8 @@ def nightly_rank(
     model, reason = ranking_choice(run, catalogue, Purpose.NIGHT)
     features = features_for(run, catalogue, model)
     scores = score_step(run, features, model)
-    publish_step(run, scores, reason)
+    checker = checker_for(run, features, model)
+    publish_step(run, scores, checker, reason)
     if run.settings.report.nightly:
         report_step(run)
     clean_step(run, model)

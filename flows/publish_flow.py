@@ -5,6 +5,7 @@ from typing import Any
 
 from flows.runtime.run import Run, workspace_flow
 from flows.runtime.summary import Summary
+from flows.tasks.features import checker_for
 from flows.tasks.publish import publish_step
 from flows.tasks.score import scores_without_training
 
@@ -20,5 +21,6 @@ def publish(
     """Writes a date's ranking and metrics into the warehouse. It always does so, with or without force."""
     run = Run(workspace, settings, as_of, skip_guards)
     scores, choice = scores_without_training(run)
-    publish_step(run, scores, choice.reason)
+    checker = checker_for(run, scores.features, choice.model)
+    publish_step(run, scores, checker, choice.reason)
     return run.finish()

@@ -22,9 +22,11 @@ def train(workspace: str, force: bool = False, settings: dict[str, Any] | None =
         model = trained_model(run, catalogue, force)
     elif run.settings.ranker == "auto":
         run.summary.notes.append(f"Nothing was trained: {decision.reason}.")
+        model = model_of(run, catalogue, decision, Purpose.TRAIN)
+        run.summary.notes.append(f"The statistics of {model.id} were fitted on today's reviews.")
         return run.finish()
     else:
-        model = model_of(run, decision)
+        model = model_of(run, catalogue, decision, Purpose.TRAIN)
     if not is_handed_over():  # Otherwise the run that asked for the model decides what to do with it.
         adopt_training(run, catalogue, model)
     return run.finish()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import transformers
 
@@ -17,3 +18,11 @@ def loading(what: str, remedy: str) -> Iterator[None]:
         yield
     except Exception as error:  # The hub, its HTTP client and safetensors each have errors of their own.
         raise UserError(f"Cannot load {what} ({first_line(error)}). {remedy}") from error
+
+
+def from_cache_or_hub(kind: Any, name: str, **options: Any) -> Any:
+    """Asks the hub only for what has never been downloaded, so that a night neither waits for it nor follows it."""
+    try:
+        return kind.from_pretrained(name, local_files_only=True, **options)
+    except (OSError, ValueError):
+        return kind.from_pretrained(name, **options)

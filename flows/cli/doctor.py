@@ -20,8 +20,11 @@ from model.photos.loading import load_detector
 from pipelines.catalogue.catalogue import Catalogues
 from pipelines.engine.runner import cores
 from pipelines.registry.models import Models
+from pipelines.stages.encoder_source import EncoderSource
+from pipelines.stages.photo_vectors import photo_encoder
 from pipelines.stages.regions import with_local_weights
 from pipelines.stages.repair import discarding_damaged_shards
+from pipelines.stages.sentence_vectors import sentence_encoder
 from pipelines.workspace.workspace import Workspace
 
 
@@ -31,6 +34,7 @@ def doctor(workspace: Workspace, settings: Settings, photo: Path | None) -> None
         "device": _device,
         "shards": lambda: _shards(workspace),
         "model": lambda: _model(workspace),
+        "encoders": lambda: _encoders(workspace, settings),
         "detector": lambda: _detector(workspace, settings, photo),
     }
     failed = []
@@ -78,6 +82,18 @@ def _model(workspace: Workspace) -> Iterator[str]:
     if model is not None:
         model.load()
     yield f"{model.id} loads" if model else "There is none yet"
+
+
+def _encoders(workspace: Workspace, settings: Settings) -> Iterator[str]:
+    encoders = settings.encoders
+    if not encoders.enabled:
+        yield "encoders.enabled is false, so reviews have only the cheap checks"
+        return
+    (vector,) = sentence_encoder(EncoderSource.named(encoders.text, workspace)).encode(["It works."])
+    yield f"{encoders.text} gives a sentence {len(vector)} numbers"
+    if settings.photos.detector != "none":
+        encoder = photo_encoder(EncoderSource.named(encoders.photos, workspace), settings.photos.device)
+        yield f"{encoders.photos} loads, on {encoder.device.type}"
 
 
 def _detector(workspace: Workspace, settings: Settings, path: Path | None) -> Iterator[str]:

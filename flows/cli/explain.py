@@ -11,6 +11,7 @@ from flows.runtime.summary import SYNTHETIC
 from flows.settings import settings_file
 from model.explanation.passages import shortened
 from model.progress import log
+from model.zero.text_match import PassageMatch
 from pipelines.explanation.explaining import Explanation, drafted, explained
 from pipelines.explanation.published import Published
 from pipelines.stages.repair import discarding_damaged_shards
@@ -66,7 +67,7 @@ def draft(
 def _published(folder: Path, overrides: dict[str, Any], product_id: str) -> Iterator[Published]:
     workspace, settings = settings_file.opened(folder, overrides)
     with discarding_damaged_shards(workspace):
-        published = Published.read(workspace, product_id, with_photos=settings.photos.detector != "none")
+        published = Published.read(workspace, product_id, settings.photos, settings.encoders)
         if published.run.is_synthetic:
             print(SYNTHETIC)
         yield published
@@ -79,6 +80,19 @@ def _print_reasons(explanation: Explanation) -> None:
         rows.append((f"{explanation.unaccounted:+.3f}", "not accounted for", "rounding, or a change since the ranking"))
     print_table(["adds", "reason", "evidence"], rows)
     print()
+    if explanation.flags:
+        print_table(["flag that sends it to the end of the page", "evidence"], explanation.flags)
+        print()
+    if text := explanation.match.text:
+        print_table(["on the subject", "sentence", "cosine", "its best match"], list(map(_matched, text.passages)))
+        print()
+
+
+def _matched(match: PassageMatch) -> list[str]:
+    best = ""
+    if source := match.source:
+        best = f"{'description' if source.is_description else 'review'}: {shortened(source.passage, WIDTH // 2)}"
+    return [f"{match.relevance:.0%}", shortened(match.passage, WIDTH // 2), f"{match.cosine:.2f}", best]
 
 
 def _write(out: Path | None, published: Published, explanations: list[Explanation]) -> None:

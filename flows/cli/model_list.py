@@ -59,5 +59,5 @@ def _facts(model: Model) -> list[str]:
     length = card.dev.get("length", {})
     metrics = [f"{100 * own[name]:.1f} ({100 * length[name]:.1f})" if name in own else "" for name in SHOWN.values()]
     ranker = card.ranker if model.suits(synthetic=False) else f"{card.ranker}, on synthetic data"
-    created = f"{card.created_at:%Y-%m-%d %H:%M}" if model.spec.needs_labels else ""
+    created = f"{card.created_at:%Y-%m-%d %H:%M}" if card.recipe else ""
     return [ranker, created, *metrics]

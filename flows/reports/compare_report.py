@@ -114,10 +114,10 @@ def _panels(metrics: list[str], height: float, label: str, **options: Any) -> tu
 
 
 def _bars(rows: list[Row], column: str) -> tuple[list[float], list[list[float]]]:
-    """Returns the values in points, and the lengths of their error bars below and above."""
+    """Returns the values in points, and the lengths of their error bars below and above, 0 without an interval."""
     middles = [100 * row[column] for row in rows]
-    below = [100 * abs(row["ci_low"] - row[column]) for row in rows]
-    above = [100 * abs(row["ci_high"] - row[column]) for row in rows]
+    below = [100 * abs(row["ci_low"] - row[column]) if row["ci_low"] is not None else 0 for row in rows]
+    above = [100 * abs(row["ci_high"] - row[column]) if row["ci_high"] is not None else 0 for row in rows]
     return middles, [below, above]
 
 

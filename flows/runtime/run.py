@@ -22,11 +22,14 @@ from flows.runtime.summary import Summary
 from flows.settings import settings_file
 from flows.settings.new_sources import NewSources
 from flows.settings.settings import Settings
+from model.encoders.settings import FrozenEncoderSettings
 from model.errors import StageError, UserError
 from model.progress import log
 from pipelines.engine.runner import Engine
+from pipelines.matching.vectors import StoredVectors
 from pipelines.registry.models import Models
 from pipelines.stages.repair import discarding_damaged_shards
+from pipelines.stages.usable_photos import Photos
 from pipelines.workspace.faults import explained
 from pipelines.workspace.locks import shared_lock
 from pipelines.workspace.workspace import Workspace
@@ -59,6 +62,9 @@ class Run:
         # The scheduled time, so that a night that starts late still ranks its own date.
         self.as_of = as_of or runtime.flow_run.scheduled_start_time.astimezone(UTC).date()
         self.summary = Summary(synthetic=self.settings.sources.synthetic)
+        # Training and ranking share these, so that photos are looked for once, and an encoder fails once.
+        self.photos: dict[int, Photos] = {}  # by photos.max_photos
+        self.vectors: dict[FrozenEncoderSettings, StoredVectors] = {}
 
     @property
     def saved_settings(self) -> Settings:
@@ -95,6 +101,12 @@ class Run:
     def finish(self) -> Summary:
         """Puts the summary on the run's page in Prefect."""
         summary, name = self.summary, runtime.flow_run.flow_name
+        for vectors in self.vectors.values():
+            for counted, number in vectors.counts.items():
+                summary.count(counted, number)
+            for failure in vectors.failures.values():
+                if not summary.flags:
+                    self.warn(failure)
         create_markdown_artifact(summary.markdown(), key=f"{name}-summary")
         create_table_artifact([{"count": k, "value": v} for k, v in summary.counts.items()], key=f"{name}-counts")
         if summary.metrics:

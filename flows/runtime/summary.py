@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from model.metrics.evaluation import METRICS
+from model.metrics.intervals import LEAST_PRODUCTS
 
 SYNTHETIC = "The reviews, photos and votes are synthetic."
 # A title, and rows of cells with the header first.
@@ -53,7 +54,7 @@ class Summary:
         for heading, by_metric in cells.items():
             rows.append([heading, *(by_metric[name] for name in names)])
         kind = f"synthetic {split}" if self.synthetic else split
-        return f"Points on {kind} products (95% intervals)", [["", *names], *rows]
+        return f"Points on {kind} products (95% intervals, from {LEAST_PRODUCTS} products up)", [["", *names], *rows]
 
     def markdown(self) -> str:
         lines = [
@@ -74,6 +75,8 @@ def markdown_of(table: Table) -> str:
 
 def points(row: dict[str, Any], column: str, sign: str) -> str:
     """Formats a value and its interval in points, as "61.2 (59.0, 63.4)". A `sign` of "+" always shows the sign."""
+    if row["ci_low"] is None:
+        return f"{100 * row[column]:{sign}.1f}"
     value, low, high = (f"{100 * row[name]:{sign}.1f}" for name in (column, "ci_low", "ci_high"))
     return f"{value} ({low}, {high})"
 

@@ -27,7 +27,7 @@ LEFT_OUT_SCALES = (
     ("sentence_ngrams", "photos"),
 )
 PLUS_ABLATIONS: dict[str, dict[str, Any]] = {
-    "without matching": {"plus.matching": "never"},
+    "without matching": {"plus.matching": "never", "encoders.enabled": False},
     "with matching forced in": {"plus.matching": "always"},
     "without the exposure term": {"plus.exposure": False},
 }
@@ -88,6 +88,8 @@ def variants_of(
 def _ablations(ranker: str, settings: Settings, has_photos: bool) -> Iterator[Variant]:
     if ranker == "premise-plus":
         yield from (Variant(f"{ranker} {name}", ranker, changes) for name, changes in PLUS_ABLATIONS.items())
+    elif ranker == "premise-zero":
+        yield Variant(f"{ranker} without matching", ranker, {"encoders.enabled": False})
     elif ranker in ("premise", "premise-bert"):
         for scales in LEFT_OUT_SCALES:
             kept = [scale for scale in settings.network.scales if scale not in scales]
@@ -97,7 +99,7 @@ def _ablations(ranker: str, settings: Settings, has_photos: bool) -> Iterator[Va
 
 def _sweeps(ranker: str, plan: Plan) -> Iterator[Variant]:
     for key, values in plan.sweeps.items():
-        if ranker in RANKERS and key.partition(".")[0] in RANKERS[ranker].tables:
+        if ranker in RANKERS and key.partition(".")[0] in RANKERS[ranker].swept_tables:
             for value in values:
                 written = value if isinstance(value, str) else json.dumps(value)
                 yield Variant(f"{ranker} {key}={written}", ranker, {key: value}, key)

@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from flows.settings.presets import PRESETS, PUBLISHED
 from model.display.order import DisplaySettings
+from model.encoders.settings import FrozenEncoderSettings
 from model.errors import UserError
 from model.labels import LabelSettings
 from model.metrics.baselines import YARDSTICKS
@@ -87,6 +88,7 @@ class Settings(Section):
     training: TrainingSettings = TrainingSettings()
     plus: PlusSettings = PlusSettings()
     encoder: EncoderSettings = EncoderSettings()
+    encoders: FrozenEncoderSettings = FrozenEncoderSettings()
     display: DisplaySettings = DisplaySettings()
     engine: EngineSettings = EngineSettings()
     pools: PoolSettings = PoolSettings()

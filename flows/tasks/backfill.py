@@ -7,11 +7,13 @@ import numpy as np
 
 from flows.runtime.run import Run, step
 from flows.tasks.choice import Choice, ranking_choice
+from flows.tasks.features import checker_for
 from flows.tasks.publish import guard_step, rules_of
 from flows.tasks.selection import accepted, model_of, stored_decision
 from model.errors import UserError
 from model.progress import log
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.matching.checker import Checker
 from pipelines.publishing.publish import RunFacts, publish
 from pipelines.registry.choice import Purpose, select_named
 from pipelines.stages.score import Scores
@@ -43,7 +45,7 @@ def backfill_choice(run: Run, catalogue: Catalogue, model_id: str | None) -> Cho
         decision = accepted(select_named(run.models.state(), model_id))
     if decision is None:
         return ranking_choice(run, catalogue, Purpose.RANK)
-    return Choice(model_of(run, decision), decision.reason)
+    return Choice(model_of(run, catalogue, decision), decision.reason)
 
 
 def publish_dates(run: Run, scores: Scores, reason: str, from_date: date, start: date, force: bool) -> None:
@@ -55,6 +57,7 @@ def publish_dates(run: Run, scores: Scores, reason: str, from_date: date, start:
         atomic.write_text(note, run.started_at.isoformat())
     began = datetime.fromisoformat(note.read_text())
 
+    checker = checker_for(run, scores.features, scores.model)
     days = [start + timedelta(days=number) for number in range((to_date - start).days + 1)]
     nights_kept = 0
     run.summary.counts |= {"dates_ranked": 0, "dates_done_before": 0}
@@ -62,11 +65,11 @@ def publish_dates(run: Run, scores: Scores, reason: str, from_date: date, start:
         past = next((past for past in glance(run.workspace.warehouse) if past.as_of == day), None)
         if past and not past.is_backfill and not force and past.is_synthetic == run.settings.sources.synthetic:
             nights_kept += 1
-        elif past and _is_done(past, run, scores, began, force):
+        elif past and _is_done(past, run, scores, checker, began, force):
             run.summary.count("dates_done_before", 1)
         else:
             log.info("backfill: %s, date %d of %d", day, number, len(days))
-            publish_date_step(run, replace(scores, as_of=day), reason, force)
+            publish_date_step(run, replace(scores, as_of=day), checker, reason, force)
             # A review counts as scored on the first date that ranks it.
             is_later = scores.newly_scored.astype("datetime64[D]") > np.datetime64(day)
             scores = replace(scores, newly_scored=scores.newly_scored[is_later])
@@ -79,18 +82,18 @@ def publish_dates(run: Run, scores: Scores, reason: str, from_date: date, start:
 
 
 @step("publish")
-def publish_date_step(run: Run, scores: Scores, reason: str, force: bool) -> None:
+def publish_date_step(run: Run, scores: Scores, checker: Checker | None, reason: str, force: bool) -> None:
     run_id = f"{run.id}:{scores.as_of}"
     facts = RunFacts(
         run_id, run.started_at, reason, run.settings.sources.synthetic, backfills=True, spares_nights=not force
     )
-    for flag in publish(run.workspace, scores, facts, rules_of(run.settings)).flags:
+    for flag in publish(run.workspace, scores, facts, rules_of(run.settings), checker).flags:
         run.flag(flag)
     run.summary.count("dates_ranked", 1)
 
 
-def _is_done(past: PastRun, run: Run, scores: Scores, began: datetime, force: bool) -> bool:
+def _is_done(past: PastRun, run: Run, scores: Scores, checker: Checker | None, began: datetime, force: bool) -> bool:
     """Tells whether an earlier backfill published the date just as this one would."""
-    is_alike = (past.model_id, past.settings_id) == (scores.model.id, rules_of(run.settings).id_for(scores))
+    is_alike = (past.model_id, past.settings_id) == (scores.model.id, rules_of(run.settings).id_for(scores, checker))
     has_same_sources = past.catalogue_id == scores.features.catalogue.id
     return past.is_backfill and is_alike and (past.finished_at >= began or (has_same_sources and not force))

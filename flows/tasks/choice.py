@@ -29,7 +29,7 @@ def ranking_choice(run: Run, catalogue: Catalogue, purpose: Purpose) -> Choice:
     if isinstance(decision, Train):
         model = trained_model(run, catalogue)
         decision = after_training(policy_of(run.settings, catalogue, purpose), run.models.state(), model)
-    choice = Choice(model_of(run, decision), decision.reason)
+    choice = Choice(model_of(run, catalogue, decision, purpose), decision.reason)
 
     saved_ranker = settings_file.saved(run.workspace).get("ranker")
     is_for_this_run = "ranker" in run.overrides and run.settings.ranker not in ("auto", saved_ranker)
@@ -49,7 +49,7 @@ def adopt_training(run: Run, catalogue: Catalogue, model: Model) -> None:
     run.models.note_trained(Trained(model=model.id, stands_for=recipe_of(saved, catalogue), named=is_named))
 
     decision = after_training(policy_of(run.settings, catalogue, Purpose.TRAIN), run.models.state(), model)
-    choice = Choice(model_of(run, decision), decision.reason)
+    choice = Choice(model_of(run, catalogue, decision, Purpose.TRAIN), decision.reason)
     run.models.make_current(choice.model)
     if saved.model.pinned:
         settings_file.save(run.workspace, {"model": None})
@@ -80,8 +80,8 @@ def _describe(run: Run, catalogue: Catalogue, choice: Choice) -> None:
     run.summary.notes.append(f"Ranker {card.ranker}, model {choice.model.id}: {choice.reason}.")
     if card.pairs:
         run.summary.notes.append(f"It matches {', and '.join(card.pairs)}.")
-    elif card.ranker == AUTO_TRAINS:
-        run.summary.notes.append("It was trained to rank without PREMISE's matching scores: see plus.matching.")
+    elif card.ranker == AUTO_TRAINS and not card.statistics:
+        run.summary.notes.append("It is from before the encoders' matching, which `premise train` would add.")
     photos = review_photos(run.settings, catalogue)
-    if photos and not card.uses_photos and "regions" in choice.model.spec.stages:
+    if photos and not card.uses_photos and "photos" in choice.model.spec.tables:
         run.warn(f"Reviews name {photos:,} photos, but the model learned from none. `premise train` tries anew.")

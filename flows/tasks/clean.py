@@ -62,7 +62,8 @@ def clean_workspace(
 
     texts = [one.text for one in in_use]
     detections = [one.photos.detection for one in in_use]
-    clean_shards(workspace, catalogue, needed, texts, detections, settings.shards.part_rows)
+    encoders = [one.encoders for one in in_use]
+    clean_shards(workspace, catalogue, needed, texts, detections, encoders, settings.shards.part_rows)
     (workspace.notes / NIGHTS).unlink(missing_ok=True)
     return clean_models(models, needed, settings.clean.keep_models, by_policy_only)
 

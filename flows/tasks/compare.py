@@ -15,6 +15,7 @@ from flows.tasks.features import training_features
 from model.errors import UserError
 from model.keys import fingerprint
 from model.progress import log
+from model.rankers.specs import RANKERS
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.comparison.results import Contender, Results, store_results
 from pipelines.comparison.trials import UNTRAINED, Trial, outcome
@@ -22,6 +23,7 @@ from pipelines.registry.choice import too_few_votes_for
 from pipelines.registry.models import Recipe
 from pipelines.stages.features import Features
 from pipelines.training.data_split import DataSplit
+from pipelines.training.train import Prepared
 from pipelines.training.windows import judged_products
 
 
@@ -59,24 +61,25 @@ def run_trials(run: Run, variant: Variant, plan: Plan, splits: list[DataSplit], 
     catalogue = splits[0].catalogue
     recipe = recipe_of(run.settings, catalogue)
     if variant.ranker in UNTRAINED:
-        features = Features(catalogue)
+        prepared = Prepared(Features(catalogue))
         recipe = Recipe(labels=recipe.labels, synthetic=recipe.synthetic)
         seeds = 1
     else:
         least_label = recipe.training.least_positive(recipe.labels.relevant)
-        if not all(judged_products(split, "train", least_label) for split in splits):
+        needs_labels = RANKERS[variant.ranker].needs_labels
+        if needs_labels and not all(judged_products(split, "train", least_label) for split in splits):
             raise UserError(too_few_votes_for(variant.ranker, least_label).reason)
         with run.workspace.lock("train"):
-            features, _ = training_features(run, catalogue, variant.ranker)
+            prepared = training_features(run, catalogue, variant.ranker)
         recipe = recipe.shaping(variant.ranker)
-        seeds = plan.seeds
+        seeds = plan.seeds if needs_labels else 1
 
     trials: list[pa.Table] = []
     for seed in range(recipe.training.seed, recipe.training.seed + seeds):
         seeded = recipe.model_copy(update={"training": replace(recipe.training, seed=seed)})
         for split in splits:
             log.info("compare: %s, trial %d of %d", variant.name, len(trials) + 1, seeds * len(splits))
-            trials.append(trial_step(run, Trial(variant.ranker, seeded, features, split), force))
+            trials.append(trial_step(run, Trial(variant.ranker, seeded, prepared, split), force))
     return Contender(variant.name, variant.ranker, recipe.model_dump_json(), pa.concat_tables(trials))
 
 

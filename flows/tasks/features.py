@@ -1,23 +1,31 @@
-"""Runs the stages whose output a ranker reads: tokenize, embed and regions."""
+"""Runs the stages whose output a ranker reads: screen, tokenize, embed and regions."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from flows.runtime.pools import has_own_pool, run_in_pool
 from flows.runtime.run import Run, step
 from flows.settings.recipe import detection_settings, review_photos, text_settings
+from flows.tasks.selection import zero_model
 from model.photos.detector import PhotoSettings
 from model.rankers.specs import RANKERS
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.matching.checker import Checker
+from pipelines.matching.vectors import StoredVectors
 from pipelines.photos.addresses import PRIVATE
 from pipelines.photos.files import NOT_FETCHED
+from pipelines.photos.statuses import OK
 from pipelines.registry.models import Model
+from pipelines.registry.statistics import StoredStatistics, prepare_statistics
 from pipelines.registry.vectors import VectorTable, prepare_vectors
 from pipelines.shards.store import Store
 from pipelines.stages.embed import embed
 from pipelines.stages.features import Features
-from pipelines.stages.regions import OK, Photos, regions
+from pipelines.stages.regions import regions
+from pipelines.stages.screen import screen
 from pipelines.stages.tokens import tokenize
+from pipelines.stages.usable_photos import Photos, found_photos
+from pipelines.training.train import Prepared
 
 HINTS = {
     "missing": "A relative path starts at the folder of the file that names it.",
@@ -29,23 +37,67 @@ def features_for(run: Run, catalogue: Catalogue, model: Model) -> Features:
     """Prepares a stored model's input, by the settings that it was trained with."""
     tokens = tokenize_step(run, catalogue, model) if model.text_settings else None
     words = embed_step(run, tokens, model.vectors) if tokens and model.vectors else None
+    screened = screen_step(run, catalogue, model.statistics) if model.statistics else None
     # This runs even if every photo failed in training, so that they are tried again and the failure stays in sight.
-    photos = regions_step(run, catalogue, detection_settings(run.settings, model)) if model.photo_settings else None
-    return Features(catalogue, tokens, words, photos if model.card.uses_photos else None)
+    photos = None
+    if model.photo_settings:
+        find = regions_step if "regions" in model.stages else _photos
+        photos = find(run, catalogue, detection_settings(run.settings, model))
+    return Features(catalogue, tokens, words, photos if model.card.uses_photos else None, screened)
 
 
-def training_features(run: Run, catalogue: Catalogue, ranker: str) -> tuple[Features, VectorTable | None]:
-    """Prepares a new model's input and word vectors, by the run's own settings. Hold the lock `train`."""
-    stages = RANKERS[ranker].stages
+def checker_for(run: Run, features: Features, model: Model) -> Checker | None:
+    """Returns what checks a model's pages. One without statistics of its own is checked with premise-zero's."""
+    if not model.spec.is_checked:
+        return None
+    catalogue = features.catalogue
+    screened = features.screened
+    if screened is None:
+        statistics = zero_model(run, catalogue).statistics
+        assert statistics is not None
+        screened = screen_step(run, catalogue, statistics)
+    return _checker(run, catalogue, screened, detection_settings(run.settings, model))
+
+
+def training_features(run: Run, catalogue: Catalogue, ranker: str) -> Prepared:
+    """Prepares a new model's input, by the run's own settings. Hold the lock `train`."""
+    spec = RANKERS[ranker]
+    stages = spec.stages_with(run.settings.plus)
+    detection = run.settings.photos.detection
     tokens = tokenize_step(run, catalogue, None) if "tokenize" in stages else None
-    photos = regions_step(run, catalogue, run.settings.photos.detection) if "regions" in stages else None
+    photos = None
+    if "photos" in spec.tables:
+        photos = (regions_step if "regions" in stages else _photos)(run, catalogue, detection)
     vectors = vectors_step(run, catalogue, tokens) if tokens and "embed" in stages else None
     words = embed_step(run, tokens, vectors) if tokens and vectors else None
     if not review_photos(run.settings, catalogue):
         if photos and photos.statuses:
             run.summary.notes.append("No review has a photo at hand to match the product photos with.")
         photos = None
-    return Features(catalogue, tokens, words, photos), vectors
+    if "screen" not in stages:
+        return Prepared(Features(catalogue, tokens, words, photos), vectors)
+
+    statistics = prepare_statistics(run.workspace, catalogue)
+    screened = screen_step(run, catalogue, statistics)
+    checker = _checker(run, catalogue, screened, detection)
+    return Prepared(Features(catalogue, tokens, words, photos, screened), vectors, statistics, checker)
+
+
+def _checker(run: Run, catalogue: Catalogue, screened: Store, detection: PhotoSettings) -> Checker:
+    encoders = run.settings.encoders
+    if not encoders.enabled:
+        return Checker(Features(catalogue, screened=screened), None, encoders.top)
+    if encoders not in run.vectors:
+        run.vectors[encoders] = StoredVectors(run.engine, catalogue.id, encoders, run.settings.photos.device)
+    features = Features(catalogue, photos=_photos(run, catalogue, detection), screened=screened)
+    return Checker(features, run.vectors[encoders], encoders.top)
+
+
+@step("screen")
+def screen_step(run: Run, catalogue: Catalogue, statistics: StoredStatistics) -> Store:
+    screened, new = screen(run.engine, catalogue, statistics)
+    run.summary.count("texts_screened", new)
+    return screened
 
 
 @step("tokenize")
@@ -76,9 +128,28 @@ def regions_step(run: Run, catalogue: Catalogue, detection: PhotoSettings, force
     if has_own_pool(run, "regions"):
         in_pool = partial(run_in_pool, run, "regions", {"force": force, "detection": asdict(detection)})
     photos = regions(run.engine, catalogue, detection, run.settings.photos, force, in_pool)
+    run.summary.count("photos_detected", photos.detected)
+    return _noted(run, photos)
+
+
+@step("photos")
+def photos_step(run: Run, catalogue: Catalogue, max_photos: int) -> Photos:
+    return _noted(run, found_photos(run.workspace, catalogue, max_photos, run.settings.photos))
+
+
+def _photos(run: Run, catalogue: Catalogue, detection: PhotoSettings) -> Photos | None:
+    """Finds the photos without a detector, unless this run has found them already or no review has any."""
+    if not review_photos(run.settings, catalogue):
+        return None
+    if found := run.photos.get(detection.max_photos):
+        return replace(found, regions=None)
+    return photos_step(run, catalogue, detection.max_photos)
+
+
+def _noted(run: Run, photos: Photos) -> Photos:
+    run.photos[photos.max_photos] = photos
     if run.settings.photos.download:
         run.summary.count("photos_downloaded", photos.downloaded)
-    run.summary.count("photos_detected", photos.detected)
     run.summary.counts["photos_usable"] = photos.statuses.get(OK, 0)
     _warn_of_failures(run, photos.statuses)
     return photos

@@ -5,6 +5,7 @@ from datetime import timedelta
 from flows.runtime.run import Run, step
 from flows.settings.settings import Settings
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.matching.checker import Checker
 from pipelines.publishing import publish as stage
 from pipelines.publishing.guards import guard
 from pipelines.stages.score import Scores
@@ -23,11 +24,11 @@ def guard_step(run: Run, catalogue: Catalogue) -> None:
 
 
 @step("publish")
-def publish_step(run: Run, scores: Scores, reason: str) -> None:
+def publish_step(run: Run, scores: Scores, checker: Checker | None, reason: str) -> None:
     settings = run.settings
     summary = run.summary
     facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic, flags=tuple(summary.flags))
-    report = stage.publish(run.workspace, scores, facts, rules_of(settings))
+    report = stage.publish(run.workspace, scores, facts, rules_of(settings), checker)
     for flag in report.flags:
         run.flag(flag)
     summary.counts = report.counts | summary.counts
@@ -42,6 +43,8 @@ def publish_step(run: Run, scores: Scores, reason: str) -> None:
         )
     elif report.greatest_date != run.as_of:
         summary.notes.append(f"top_reviews still shows {report.greatest_date}, the greatest date.")
+    if flagged := report.counts["reviews_flagged"]:
+        summary.notes.append(f"Reviews kept off the top of their page: {flagged:,}. The table review_flags says why.")
     if report.critical:
         overall, on_top = report.critical
         summary.notes.append(

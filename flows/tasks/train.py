@@ -3,14 +3,12 @@
 from flows.runtime.pools import has_own_pool, is_for_policy, run_in_pool
 from flows.runtime.run import Run, step
 from flows.settings.recipe import policy_of
-from flows.tasks.features import features_for, training_features
+from flows.tasks.features import checker_for, features_for, training_features
 from flows.tasks.selection import stored_model
 from model.errors import UserError
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.registry.choice import AUTO_TRAINS, Policy, Purpose, already_trained, champion_of
 from pipelines.registry.models import Model
-from pipelines.registry.vectors import VectorTable
-from pipelines.stages.features import Features
 from pipelines.training import train as stage
 from pipelines.training.evaluation import scoring_by
 
@@ -25,26 +23,25 @@ def trained_model(run: Run, catalogue: Catalogue, force: bool = False, by_policy
             raise UserError("The other work pool made no model here. Mount this workspace on its workers at this path.")
         return model
     with run.workspace.lock("train"):
-        features, vectors = training_features(run, catalogue, policy.wanted_ranker)
+        prepared = training_features(run, catalogue, policy.wanted_ranker)
         champion = _champion(run, catalogue, policy)
         champion_id = champion.id if champion else None
-        model = already_trained(policy, run.models.state(), stage.data_fingerprint(features), champion_id)
+        model = already_trained(policy, run.models.state(), stage.data_fingerprint(prepared.features), champion_id)
         if model and not force:
             run.summary.notes.append(f"{model.id} was trained on these sources and settings; --force trains again.")
             return model
-        return train_step(run, policy, features, vectors, champion, by_policy or is_for_policy())
+        return train_step(run, policy, prepared, champion, by_policy or is_for_policy())
 
 
 @step("train")
 def train_step(
     run: Run,
     policy: Policy,
-    features: Features,
-    vectors: VectorTable | None,
+    prepared: stage.Prepared,
     champion: stage.Champion | None,
     by_policy: bool,
 ) -> Model:
-    return stage.train(run.models, policy.wanted_ranker, features, vectors, policy.recipe, champion, by_policy)
+    return stage.train(run.models, policy.wanted_ranker, prepared, policy.recipe, champion, by_policy)
 
 
 def champion_model(run: Run, catalogue: Catalogue, policy: Policy) -> Model | None:
@@ -61,7 +58,10 @@ def _champion(run: Run, catalogue: Catalogue, policy: Policy) -> stage.Champion 
         model = champion_model(run, catalogue, policy)
         if model is None:
             return None
-        return stage.Champion(model.id, scoring_by(model.load(), features_for(run, catalogue, model)))
+        ranker = model.load()
+        features = features_for(run, catalogue, model)
+        checker = checker_for(run, features, model) if ranker.match_weights else None
+        return stage.Champion(model.id, scoring_by(ranker, features, checker))
     except UserError as error:
         run.warn(f"The new model is judged against the baselines alone, since the one before it is unusable. {error}")
         return None

@@ -15,30 +15,28 @@ LEADERS = 20
 DISAGREEING_STARS = 2
 
 
-def near_duplicates(
-    sketches: np.ndarray, ratings: np.ndarray, products: np.ndarray, least_likeness: float
-) -> np.ndarray:
-    """Returns a mask of the reviews that repeat a better one. They must be sorted by product, the best first.
-
-    Likeness is the estimated Jaccard similarity of two reviews' runs.
-    """
-    repeats = np.zeros(len(sketches), bool)
+def originals_of(sketches: np.ndarray, ratings: np.ndarray, products: np.ndarray, least_likeness: float) -> np.ndarray:
+    """Returns the row of the better review that each one repeats, or -1. They are sorted by product, the best first."""
+    originals = np.full(len(sketches), -1)
     waiting = np.flatnonzero((sketches != EMPTY).any(1))
     for _ in range(LEADERS):
         leads = np.diff(products[waiting], prepend=-1) != 0
         leader_of = waiting[leads][np.cumsum(leads) - 1]
         leaders = leader_of[~leads]
         waiting = waiting[~leads]
-        own = sketches[waiting]
-        other = sketches[leaders]
-        filled = np.minimum(own, other) != EMPTY
         # One word can turn a verdict round, so a review that disagrees in stars must be the same throughout.
         disagrees = np.abs(ratings[waiting] - ratings[leaders]) >= DISAGREEING_STARS
         least = np.where(disagrees, max(1, least_likeness), least_likeness)
-        alike = ((own == other) & filled).sum(1) >= least * filled.sum(1)
-        repeats[waiting[alike]] = True
+        alike = likeness(sketches[waiting], sketches[leaders]) >= least
+        originals[waiting[alike]] = leaders[alike]
         waiting = waiting[~alike]
-    return repeats
+    return originals
+
+
+def likeness(sketches: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Estimates the Jaccard similarity of the runs of each pair of texts."""
+    filled = np.minimum(sketches, others) != EMPTY
+    return ((sketches == others) & filled).sum(1) / filled.sum(1).clip(1)
 
 
 def sketches_of(texts: pa.Array) -> np.ndarray:

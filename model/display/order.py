@@ -5,13 +5,14 @@ got. The model's rank sets a gamma prior on the quality, and the page is ordered
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from scipy.special import ndtri
 
 from model.bounds import at_least
-from model.display.near_duplicates import near_duplicates
+from model.display.near_duplicates import originals_of
 from model.ragged import group_means, positions_of
 
 # The prior quality is e to the power of this times the rank's normal score: the best of 100 gets 8 times the median's.
@@ -27,10 +28,20 @@ class DisplaySettings:
         at_least(0.01, self, "prior_votes", "duplicate_likeness")
 
 
-def display_ranks(
-    reviews: pa.Table, products: np.ndarray, ages: np.ndarray, sketches: np.ndarray, settings: DisplaySettings
-) -> np.ndarray:
-    """Returns each review's rank on its product's page, from 1, with near duplicates last.
+class Pages(NamedTuple):
+    ranks: np.ndarray  # each review's place on its product's page, from 1
+    originals: np.ndarray  # the row of the review that it repeats, or -1
+
+
+def pages_of(
+    reviews: pa.Table,
+    products: np.ndarray,
+    ages: np.ndarray,
+    sketches: np.ndarray,
+    is_flagged: np.ndarray,
+    settings: DisplaySettings,
+) -> Pages:
+    """Orders each product's page. Near-duplicates follow the other reviews, and flagged reviews come last.
 
     `reviews` holds whole products, numbered in order, each from its best score down. Ages are days, or NaN.
     """
@@ -47,11 +58,15 @@ def display_ranks(
     quality = (strength * prior + up) / (strength + expected) * (strength + up) / (strength + up + down)
 
     order = np.lexsort((places, -quality, products))
-    ratings = reviews["rating"].to_numpy()[order]
-    repeats = near_duplicates(sketches[order], ratings, products, settings.duplicate_likeness)
+    # A flagged review is no original, or a padded copy could take the honest review down with it.
+    sound = order[~is_flagged[order]]
+    ratings = reviews["rating"].to_numpy()[sound]
+    found = originals_of(sketches[sound], ratings, products[sound], settings.duplicate_likeness)
+    originals = np.full(len(order), -1)
+    originals[sound] = np.where(found >= 0, sound[found], -1)
     ranks = np.empty(len(order), np.int64)
-    ranks[order[np.lexsort((repeats, products))]] = places + 1
-    return ranks
+    ranks[order[np.lexsort((originals[order] >= 0, is_flagged[order], products))]] = places + 1
+    return Pages(ranks, originals)
 
 
 def _expected_votes(votes: np.ndarray, ages: np.ndarray, products: np.ndarray) -> np.ndarray:

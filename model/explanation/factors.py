@@ -52,7 +52,8 @@ def plus_factors(ranker: PlusRanker, signals: Signals, stars: np.ndarray) -> dic
         base += ranker.matching.weight * ranker.matching.mean
         matching = ranker.matching.weight * (signals[MATCHING] - ranker.matching.mean)
     dense = [name if name in NAMES else "topic" for name in experts.dense_names]
-    return _by_kind([*STAR_NAMES, *dense, "wording", BASE, MATCHING], np.column_stack([shares, base, matching]))
+    factors = _by_kind([*STAR_NAMES, *dense, "wording", BASE, MATCHING], np.column_stack([shares, base, matching]))
+    return factors | ranker.start.junk_terms(signals) if ranker.start else factors
 
 
 def lambdamart_factors(ranker: LambdaMartRanker, signals: Signals, stars: np.ndarray) -> dict[str, np.ndarray]:

@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from model.explanation.factors import lambdamart_factors, plus_factors
+from model.explanation.of_zero import junk_evidence
 from model.explanation.reasons import Reason, Scored, counted
 from model.explanation.wording import weighty_words
 from model.rankers.interface import Ranker
@@ -39,4 +40,4 @@ def _evidence(signals: dict[str, float]) -> dict[str, str]:
         evidence["photos"] = counted(signals["photos"], "photo")
         evidence["vocabulary"] = counted(signals["distinct words"], "distinct word")
         evidence["description"] = f"uses {signals['description covered']:.0%} of its words, weighed by rarity"
-    return evidence
+    return evidence | junk_evidence(signals) if "padding" in signals else evidence

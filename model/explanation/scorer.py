@@ -10,6 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.examples import Documents, Examples, build_examples
+from model.junk.contents import with_contents
+from model.junk.screening import screened_table
+from model.junk.statistics import Statistics
 from model.keys import KEY
 from model.rankers.interface import Ranker
 from model.text import TextSettings, sentences_of
@@ -18,7 +21,7 @@ from model.vectors.table import WordVectors
 
 class Photo(NamedTuple):
     key: bytes
-    features: np.ndarray  # [regions, size]
+    features: np.ndarray  # [regions, size]. There are no regions if the model reads none
     boxes: np.ndarray  # as in Regions
     classes: list[str]
     path: str
@@ -45,6 +48,7 @@ class Scorer:
     ranker: Ranker
     text: TextSettings
     vectors: WordVectors | None
+    statistics: Statistics | None = None  # of a model that reads screened texts
 
     def examples(self, product: Document, reviews: Sequence[Document]) -> Examples:
         documents = [product, *reviews]
@@ -63,7 +67,8 @@ class Scorer:
             photo_keys=pa.array([[photo.key for photo in document.photos] for document in documents], pa.list_(KEY)),
         )
         vectors_of = self.vectors.lookup if self.vectors else None
-        return build_examples(described, np.zeros(len(reviews), np.int64), vectors_of, regions_of)
+        examples = build_examples(described, np.zeros(len(reviews), np.int64), vectors_of, regions_of)
+        return with_contents(examples, screened_table(texts[1:], self.statistics)) if self.statistics else examples
 
     def scores(self, product: Document, reviews: Sequence[Document], stars: np.ndarray) -> np.ndarray:
         signals = self.ranker.signals(self.examples(product, reviews))

@@ -1,5 +1,7 @@
 """Decodes any ordinary photo to an upright RGB image."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,16 +18,31 @@ class BadPhotoError(Exception):
 
 
 def decode(source: Path | BinaryIO) -> Image.Image:
+    with _opened(source) as stored:
+        photo = ImageOps.exif_transpose(stored)
+        if photo.mode.startswith("I;16"):
+            photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+        # Shops show transparent product shots on white.
+        white = Image.new("RGBA", photo.size, "white")
+        return Image.alpha_composite(white, photo.convert("RGBA")).convert("RGB")
+
+
+def problem_in_header(path: Path) -> str | None:
+    """Returns the status of a file that does not begin like a usable photo. It decodes nothing."""
+    try:
+        with _opened(path):
+            return None
+    except BadPhotoError as error:
+        return str(error)
+
+
+@contextmanager
+def _opened(source: Path | BinaryIO) -> Iterator[Image.Image]:
     try:
         with Image.open(source, formats=FORMATS) as stored:
             if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            photo = ImageOps.exif_transpose(stored)
-            if photo.mode.startswith("I;16"):
-                photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
-            # Shops show transparent product shots on white.
-            white = Image.new("RGBA", photo.size, "white")
-            return Image.alpha_composite(white, photo.convert("RGBA")).convert("RGB")
+            yield stored
     except Image.DecompressionBombError as error:
         raise BadPhotoError("too large") from error
     except Image.UnidentifiedImageError as error:

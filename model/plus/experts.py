@@ -174,9 +174,17 @@ class Experts:
         """Returns the predictions of the ridge regressions, as [experts, reviews]."""
         return (signals.columns(WORDING) + self.scaling(columns) @ self.weights.dense.T).astype(np.float32).T
 
+    def unexposed(self, votes: np.ndarray, exposure: np.ndarray) -> np.ndarray:
+        """Returns the log votes that exposure does not explain."""
+        return log_votes(votes) - exposure @ self.weights.exposure
+
     def residuals(self, signals: Signals, stack: Stack) -> np.ndarray:
         """Returns the log votes that neither the experts nor exposure explain."""
-        return log_votes(stack.votes) - stack.exposure @ self.weights.exposure - self.scores(signals, stack.stars)
+        return self.unexposed(stack.votes, stack.exposure) - self.scores(signals, stack.stars)
+
+    def spread_of(self, stack: Stack, residuals: np.ndarray) -> float:
+        """Returns the standard deviation of the scores within products, from the residuals that `fit` returned."""
+        return float(centred(self.unexposed(stack.votes, stack.exposure) - residuals, stack.products).std())
 
 
 def _strength(predicted: np.ndarray, votes: np.ndarray) -> float:

@@ -55,8 +55,6 @@ def fit_matching(
     checkpoint_folder: Path | None,
 ) -> Matching | None:
     """Trains the network on the residuals. Returns None if it does not help on dev, unless it is forced in."""
-    if plus.matching == "never":
-        return None
     is_forced = plus.matching == "always"
     if not data.dev and not is_forced:
         log.info("train: without dev products to judge them on, the matching scores are left out")

@@ -16,7 +16,6 @@ from model.signals.grams import TfIdf, byte_runs, word_grams
 
 # The dense columns are these, then the topics.
 NAMES = (*RICH_NAMES, *VOCABULARY_NAMES)
-TOPICS = 32
 NORM_POWER = 0.5
 
 
@@ -27,7 +26,7 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Topics:
-    """The principal axes of the reviews' mean word vectors."""
+    """The principal axes of the reviews' mean word vectors. Only models up to format 2 have any."""
 
     mean: np.ndarray
     axes: np.ndarray
@@ -50,19 +49,15 @@ class Reader:
     topics: Topics
 
     @classmethod
-    def fit(cls, slices: Iterable[Examples], word_size: int) -> tuple[Self, Reading]:
+    def fit(cls, slices: Iterable[Examples]) -> tuple[Self, Reading]:
         """Also gives the reading of the training reviews. Each slice holds whole products."""
         counted, pieces = [], []
         for examples in slices:
-            counted.append(_count(examples, word_size))
+            counted.append(_count(examples, word_size=0))
             pieces.append(byte_runs(examples.reviews["text"]))
         runs = TfIdf.fit(pieces, NORM_POWER)
         pieces = [runs.weigh(pieces.pop(0)) for _ in counted]
-
-        vectors = np.concatenate([piece.vectors for piece in counted])
-        variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(vectors, rowvar=False)))
-        # Along an axis without variance there is only rounding, which depends on the batch.
-        topics = Topics(vectors.mean(0), axes[:, variances > 1e-9][:, ::-1][:, :TOPICS])
+        topics = Topics(np.zeros(0), np.zeros((0, 0)))
         reader = cls(TfIdf.fit([piece.words for piece in counted], NORM_POWER), runs, topics)
         dense = np.concatenate([reader._dense(piece, trained_on=True) for piece in counted])
         words = sparse.vstack([reader.words.weigh(piece.words) for piece in counted], "csr")

@@ -10,12 +10,17 @@ from model.networks.settings import NetworkSettings
 @dataclass(frozen=True)
 class PlusSettings:
     exposure: bool = True
-    matching: Literal["auto", "always", "never"] = "auto"
+    # Whether a PREMISE network is trained too. None trains none, but goes on using an older model that has one.
+    matching: Literal["auto", "always", "never"] | None = None
     matching_steps: int = 400
     matching_size: int = 64
 
     def __post_init__(self) -> None:
         at_least(1, self, "matching_steps", "matching_size")
+
+    @property
+    def trains_network(self) -> bool:
+        return self.matching in ("auto", "always")
 
     def sizes(self, network: NetworkSettings) -> NetworkSettings:
         """Returns the network's settings with its layer sizes capped by the matching size."""

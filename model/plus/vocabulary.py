@@ -69,7 +69,7 @@ def mean_vectors(examples: Examples, size: int) -> np.ndarray:
     rows = owners_of(pc.list_value_length(examples.reviews["sentences"]).to_numpy())
     rows = np.repeat(rows, pc.list_value_length(sentences).to_numpy())
     words, columns = np.unique(pc.list_flatten(sentences).to_numpy(), return_inverse=True)
-    if len(words) == 0:
+    if len(words) == 0 or size == 0:
         return np.zeros((len(examples.reviews), size))
     vectors = examples.word_vectors[words].astype(float)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)

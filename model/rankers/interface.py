@@ -2,6 +2,7 @@
 
 A ranker scores in two steps. `signals` does the expensive work on a review and its product, and its result is cached.
 `finish` turns signals into scores. It is cheap and runs every night, since new reviews move a product's mean stars.
+A ranker with `match_weights` has a third step for each product's best reviews: see model/zero/cascade.py.
 """
 
 from abc import ABC, abstractmethod
@@ -14,6 +15,7 @@ from model.examples import Examples, TrainingData
 from model.networks.settings import EncoderSettings, NetworkSettings, TrainingSettings
 from model.plus.settings import PlusSettings
 from model.signals.record import Signals
+from model.zero.matching import MatchWeights
 
 SCORE = "score"
 
@@ -51,6 +53,11 @@ class Ranker(Protocol):
         ...
 
     @property
+    def match_weights(self) -> MatchWeights | None:
+        """What the matching on pretrained encoders adds to a score. None if it adds nothing."""
+        ...
+
+    @property
     def uses_photos(self) -> bool: ...
 
     @property
@@ -63,6 +70,7 @@ class DirectRanker(ABC):
     """The base of rankers that ignore stars. Their only signal is the score itself."""
 
     signal_names = (SCORE,)
+    match_weights = None
 
     @abstractmethod
     def score(self, examples: Examples) -> np.ndarray: ...

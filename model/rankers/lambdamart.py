@@ -1,23 +1,27 @@
 """The baseline that a shop could train in a minute: LambdaMART on counts, stars and a stacked tf-idf score.
 
-The ridge penalty, the leaves and the rounds are tuned by cross-validation over the training products.
+Cross-validation over the training products tunes the ridge penalty, the leaves and the rounds, and decides whether
+unvoted reviews are learned from.
 """
 
 import itertools
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from model.examples import Examples, TrainingData
+from model.labels import UNVOTED
 from model.metrics.dev import selection_metric
-from model.metrics.evaluation import list_metrics
+from model.metrics.evaluation import judged, list_metrics
+from model.metrics.neighbour_accuracy import neighbour_accuracy
 from model.progress import log
 from model.rankers.interface import Hyperparameters
 from model.signals.arrays import load_arrays, save_arrays
 from model.signals.counts import BASIC_NAMES, basic_counts
+from model.signals.exposure import posting_order
 from model.signals.grams import TfIdf, word_grams
 from model.signals.record import Signals
 from model.signals.ridge import folds_of, held_out, ridge
@@ -40,6 +44,7 @@ class LambdaMartRanker:
     wording: Wording
     trees: Booster
     uses_photos = False
+    match_weights = None
     signal_names = (*BASIC_NAMES, "wording")
 
     @property
@@ -52,40 +57,22 @@ class LambdaMartRanker:
         for examples in slices_of(data.train, stack, "train: reading"):
             counts.append(basic_counts(examples.reviews))
             grams.append(word_grams(examples.reviews["text"]))
-        tf_idf = TfIdf.fit(grams, norm_power=1)
-        words = sparse.vstack([tf_idf.weigh(piece) for piece in grams], "csr")
-        labels, products = stack.grades, stack.products
-        problem = [words], labels.astype(float), products, np.ones(len(labels), bool)
-
-        def selection_metric_of(scores: np.ndarray) -> float:
-            metrics = list_metrics(products, labels, scores, products.max() + 1, data.relevant)
-            return selection_metric({metric: float(np.nan_to_num(values).mean()) for metric, values in metrics.items()})
-
-        stacked = {penalty: held_out(*problem, penalty)[0] for penalty in PENALTIES}
-        penalty = max(stacked, key=lambda penalty: selection_metric_of(stacked[penalty]))
-        columns = np.column_stack([np.concatenate(counts), stacked[penalty], stack.stars[:, 0]])
-
-        def grown(leaves: int, rounds: int, rows: Any) -> Booster:
-            parameters = {
-                "objective": "lambdarank",
-                "label_gain": gains(data.relevant),
-                "seed": hyperparameters.training.seed,
-            }
-            shape = {"num_leaves": leaves, "learning_rate": 0.05, "min_data_in_leaf": 30, "feature_fraction": 0.8}
-            return grow(parameters | shape, rounds, columns[rows], labels[rows], products[rows])
-
-        folds = folds_of(products)
-        scores = {shape: np.zeros(len(labels)) for shape in itertools.product(LEAVES, ROUNDS)}
-        for leaves, fold in itertools.product(LEAVES, np.unique(folds) if folds.any() else []):
-            trees = grown(leaves, max(ROUNDS), folds != fold)
-            for rounds in ROUNDS:
-                scores[leaves, rounds][folds == fold] = predict(trees, columns[folds == fold], rounds)
-        leaves, rounds = max(scores, key=lambda shape: selection_metric_of(scores[shape]))
-        log.info("train: tuned to %d trees of %d leaves, and a ridge penalty of %d", rounds, leaves, penalty)
-        trees = grown(leaves, rounds, slice(None))
-        if not trees.feature_importance().any():
+        is_voted = stack.grades != UNVOTED
+        # Without unvoted reviews, a product teaches only if it has both a relevant and an irrelevant voted one.
+        is_judged = judged(stack.products[is_voted], stack.grades[is_voted], stack.products.max() + 1, data.relevant)
+        choices = {"voted reviews": is_voted & is_judged[stack.products], "all reviews": np.ones(len(is_voted), bool)}
+        if not is_judged.any():
+            del choices["voted reviews"]
+        elif choices["voted reviews"].all():
+            del choices["all reviews"]
+        problem = _Problem(stack, np.concatenate(counts), grams, data.relevant, hyperparameters.training.seed)
+        tunings = {name: problem.tuned(rows) for name, rows in choices.items()}
+        name = max(tunings, key=lambda name: tunings[name].value)
+        log.info("train: tuned to %s, %s", name, tunings[name].settings)
+        ranker = tunings[name].ranker
+        if not ranker.trees.feature_importance().any():
             log.warning("train: lambdamart found too little to learn from, and scores all alike. Rank with ranker=auto")
-        return cls(tf_idf, Wording(ridge(*problem, penalty)[0]), trees)
+        return cls(ranker.tf_idf, ranker.wording, ranker.trees)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -106,3 +93,63 @@ class LambdaMartRanker:
 
     def finish(self, signals: Signals, stars: np.ndarray) -> np.ndarray:
         return predict(self.trees, np.column_stack([signals.values, stars[:, 0]])).astype(np.float32)
+
+
+class _Tuning(NamedTuple):
+    value: float  # of the selection metric, on held-out products
+    settings: str
+    ranker: LambdaMartRanker
+
+
+@dataclass(frozen=True)
+class _Problem:
+    stack: Stack
+    counts: np.ndarray
+    grams: list[sparse.csr_array]  # in slices
+    relevant: int
+    seed: int
+
+    def tuned(self, rows: np.ndarray) -> _Tuning:
+        """Learns from the masked rows. All rows are judged, so that the result can be compared with another mask's."""
+        products = self.stack.products
+        grades = self.stack.grades
+        # An unvoted review lies below every voted one, and has no gain.
+        labels = grades if (grades[rows] != UNVOTED).all() else grades - UNVOTED
+        label_gains = gains(self.relevant) if labels is grades else [0, *gains(self.relevant)]
+        masks = np.split(rows, np.cumsum([piece.shape[0] for piece in self.grams])[:-1])
+        tf_idf = TfIdf.fit([piece[mask] for piece, mask in zip(self.grams, masks, strict=True)], norm_power=1)
+        words = sparse.vstack([tf_idf.weigh(piece) for piece in self.grams], "csr")
+        regression = [words], labels.astype(float), products, rows
+
+        stacked = {penalty: held_out(*regression, penalty)[0] for penalty in PENALTIES}
+        penalty = max(stacked, key=lambda penalty: self._value_of(stacked[penalty]))
+        columns = np.column_stack([self.counts, stacked[penalty], self.stack.stars[:, 0]])
+
+        def grown(leaves: int, rounds: int, rows: np.ndarray) -> Booster:
+            parameters = {"objective": "lambdarank", "label_gain": label_gains, "seed": self.seed}
+            shape = {"num_leaves": leaves, "learning_rate": 0.05, "min_data_in_leaf": 30, "feature_fraction": 0.8}
+            return grow(parameters | shape, rounds, columns[rows], labels[rows], products[rows])
+
+        folds = folds_of(products)
+        scores = {shape: np.zeros(len(labels)) for shape in itertools.product(LEAVES, ROUNDS)}
+        for leaves, fold in itertools.product(LEAVES, np.unique(folds)):
+            if (others := rows & (folds != fold)).any():
+                trees = grown(leaves, max(ROUNDS), others)
+                for rounds in ROUNDS:
+                    scores[leaves, rounds][folds == fold] = predict(trees, columns[folds == fold], rounds)
+        values = {shape: self._value_of(scores[shape]) for shape in scores}
+        leaves, rounds = max(values, key=lambda shape: values[shape])
+        ranker = LambdaMartRanker(tf_idf, Wording(ridge(*regression, penalty)[0]), grown(leaves, rounds, rows))
+        settings = f"{rounds} trees of {leaves} leaves, and a ridge penalty of {penalty}"
+        return _Tuning(values[leaves, rounds], settings, ranker)
+
+    def _value_of(self, scores: np.ndarray) -> float:
+        products = self.stack.products
+        grades = self.stack.grades
+        count = products.max() + 1
+        voted = grades != UNVOTED
+        metrics = list_metrics(products[voted], grades[voted], scores[voted], count, self.relevant)
+        dated = posting_order(self.stack.exposure, products)
+        metrics["neighbour_accuracy"] = neighbour_accuracy(products[dated], grades[dated], scores[dated], count)
+        known = {name: float(np.nanmean(values)) for name, values in metrics.items() if not np.isnan(values).all()}
+        return selection_metric(known) if known else 0

@@ -27,3 +27,9 @@ def exposure_of(ages: np.ndarray, products: np.ndarray) -> np.ndarray:
         logarithms = np.log1p([earlier, later, age, since_first])
         columns[dated, :-1] = np.column_stack([*logarithms, earlier / sizes[product], age / 1000])
     return columns
+
+
+def posting_order(exposure: np.ndarray, products: np.ndarray) -> np.ndarray:
+    """Returns the rows of the dated reviews, by product and from the oldest on, given what `exposure_of` returned."""
+    dated = np.flatnonzero(exposure[:, -1] == 0)
+    return dated[np.lexsort((exposure[dated, 0], products[dated]))]

@@ -31,6 +31,11 @@ class Signals:
     def with_column(self, name: str, values: np.ndarray) -> Self:
         return type(self)((*self.names, name), np.column_stack([self.values, values]))
 
+    def joined(self, other: Self) -> Self:
+        """Returns these columns and then the other's, in the precision of these."""
+        values = np.column_stack([self.values, other.values.astype(self.values.dtype)])
+        return type(self)((*self.names, *other.names), values)
+
     def rows(self) -> list[dict[str, float]]:
         """Returns each review's signals by name."""
         return [dict(zip(self.names, row, strict=True)) for row in self.values.tolist()]

@@ -37,6 +37,8 @@ REVIEWS = pa.schema(
 REJECTS_FILE = "rejects.parquet"
 # A run that is still at work must not lose its catalogue to the next night's ingest.
 SNAPSHOTS_KEPT = 3
+# The encoders work on this many reviews at once: enough to keep workers busy, and few enough to hold in memory.
+REVIEWS_IN_A_WAVE = 200_000
 
 
 class ShardSettings(Section):
@@ -110,6 +112,17 @@ class Catalogue:
     def buckets(self) -> list[int]:
         """The buckets that hold reviews."""
         return sorted({part.bucket for part in self.contents.reviews})
+
+    @property
+    def size(self) -> int:
+        """How many reviews it has."""
+        return sum(part.rows for part in self.contents.reviews)
+
+    def waves(self, least_buckets: int = 1) -> list[list[int]]:
+        """Groups the buckets, so that each group has about REVIEWS_IN_A_WAVE reviews."""
+        buckets = self.buckets
+        size = max(least_buckets, len(buckets) * REVIEWS_IN_A_WAVE // self.size)
+        return [buckets[start : start + size] for start in range(0, len(buckets), size)]
 
     @property
     def review_files_id(self) -> str:

@@ -1,8 +1,10 @@
 """Leaves in the shards only what the current catalogue and the models in use need. Hold the exclusive lock."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 
+from model.encoders.settings import FrozenEncoderSettings
 from model.photos.detector import PhotoSettings
 from model.progress import log
 from model.text import TextSettings
@@ -24,6 +26,7 @@ def clean_shards(
     models: Sequence[Model],
     texts: Sequence[TextSettings],
     detections: Sequence[PhotoSettings],
+    encoders: Sequence[FrozenEncoderSettings],
     part_rows: int,
 ) -> None:
     """`texts` and `detections` are the settings that the next training would use."""
@@ -31,8 +34,9 @@ def clean_shards(
     Catalogues(shards).make_current(catalogue.id, keep=1)
     for leftovers in (JOBS, STAGED_FILES):
         shards.remove_folder(leftovers)
+    shutil.rmtree(workspace.statistics, ignore_errors=True)  # Models keep their own.
 
-    in_use = InUse(workspace, catalogue, models, texts, detections, photo_keys=clean_photos(workspace, catalogue))
+    in_use = InUse(workspace, catalogue, models, texts, detections, encoders, clean_photos(workspace, catalogue))
     for stage in STAGES:
         stores = shards / stage.store
         retained = {retention.fingerprint: retention for retention in stage.retained(in_use)}

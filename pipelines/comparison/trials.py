@@ -8,13 +8,12 @@ import pyarrow as pa
 from model.keys import fingerprint
 from model.metrics.baselines import BASELINES, YARDSTICKS
 from pipelines.registry.models import Recipe
-from pipelines.stages.features import Features
 from pipelines.training.data_split import DataSplit
 from pipelines.training.evaluation import Evaluation, evaluate, scoring_by
-from pipelines.training.train import data_fingerprint, fit
+from pipelines.training.train import Prepared, data_fingerprint, fit
 from pipelines.workspace.workspace import Workspace
 
-VERSION = 1  # Raise it when a ranker's training changes, or stored trials are reused for the new code.
+VERSION = 2  # Raise it when a ranker's training changes, or stored trials are reused for the new code.
 UNTRAINED = BASELINES | YARDSTICKS
 
 
@@ -22,7 +21,7 @@ UNTRAINED = BASELINES | YARDSTICKS
 class Trial:
     ranker: str
     recipe: Recipe
-    features: Features
+    prepared: Prepared
     data_split: DataSplit
 
     @property
@@ -30,7 +29,9 @@ class Trial:
         """The name of the trial's stored result: a fingerprint of everything that affects it."""
         data_split = self.data_split.fold, self.data_split.folds, self.data_split.share
         split = "dev" if self.data_split.for_choosing else "test"
-        facts = self.ranker, self.recipe.model_dump(), data_fingerprint(self.features), data_split, split
+        checker = self.prepared.checker
+        data = data_fingerprint(self.prepared.features), checker and checker.id
+        facts = self.ranker, self.recipe.model_dump(), data, data_split, split
         return f"{fingerprint(VERSION, facts)}.parquet"
 
 
@@ -42,16 +43,16 @@ def outcome(workspace: Workspace, trial: Trial, force: bool) -> tuple[pa.Table, 
     evaluated_on = trial.data_split, trial.data_split.judged_split, trial.recipe.labels.relevant
     if trial.ranker in UNTRAINED:
         scorer = UNTRAINED[trial.ranker]
-        evaluation = evaluate(lambda _, reviews: scorer(reviews), *evaluated_on)
+        evaluation = evaluate(lambda wave: scorer(pa.concat_tables(wave.values())), *evaluated_on)
         return _rows(trial, evaluation, None), False
 
     folder = workspace.shard_folder / "trials"
     if folder.rows_in(trial.file) is not None and not force:
         return folder.read(trial.file), False
     started = time.perf_counter()
-    ranker = fit(trial.ranker, trial.features, trial.data_split, trial.recipe, workspace)
+    ranker = fit(trial.ranker, trial.prepared, trial.data_split, trial.recipe, workspace)
     seconds = time.perf_counter() - started
-    evaluation = evaluate(scoring_by(ranker, trial.features), *evaluated_on)
+    evaluation = evaluate(scoring_by(ranker, trial.prepared.features, trial.prepared.checker), *evaluated_on)
     rows = _rows(trial, evaluation, seconds)
     folder.write(trial.file, rows)
     return rows, True

@@ -9,11 +9,15 @@ import pyarrow.compute as pc
 
 from model.errors import UserError
 from model.explanation.dispatch import reasons_for
+from model.explanation.of_matches import match_reasons
 from model.explanation.pairings import Pairing, pairings_of
 from model.explanation.parts import Parts, parts_of
 from model.explanation.points import Point, stems_of
 from model.explanation.reasons import Reason, Scored
 from model.explanation.scorer import Document
+from model.junk.flags import Flag
+from model.zero.matching import Match
+from pipelines.explanation.matched import Checked
 from pipelines.explanation.published import Published
 from pipelines.sources.markup import plain_texts
 
@@ -35,11 +39,19 @@ class Explanation:
     parts: Parts
     pairings: list[Pairing] | None
     touches: list[Touch]
+    match: Match  # on the encoders, whether or not it counts in the score
+    matched: float  # what the match adds to the score
+    flags: list[Flag]
+
+    @property
+    def total(self) -> float:
+        """The score as it comes out now."""
+        return self.parts.total + self.matched
 
     @property
     def unaccounted(self) -> float:
         """The published score less the sum of its parts. It is 0 unless the data changed since, or a GPU scored it."""
-        rest = self.review["score"] - self.parts.total
+        rest = self.review["score"] - self.total
         return rest if abs(rest) > TOLERANCE else 0
 
     @property
@@ -59,10 +71,19 @@ def explained(published: Published, review_id: str | None) -> list[Explanation]:
             f"of the product {published.product_id}. "
             + (f"Its first are {some}." if some else "`premise draft` scores a new one.")
         )
-    return [
-        _explanation(published, review, published.document(review), published.stars(review["rating"]))
-        for review in chosen.to_pylist()
-    ]
+    return [_of_published(published, review) for review in chosen.to_pylist()]
+
+
+def _of_published(published: Published, review: dict[str, Any]) -> Explanation:
+    document = published.document(review)
+    stars = published.stars(review["rating"])
+    checked = _checked(published, document._replace(photos=published.photos.for_encoders(review["photos"])))
+    # A night matches only each product's best reviews. The published score tells whether this was one.
+    gap = review["score"] - published.scorer.scores(published.product, [document], stars[None])[0]
+    reasons = _match_reasons(published, checked.match)
+    counted = reasons if abs(gap - _sum(reasons)) < abs(gap) else []
+    checked = checked._replace(flags=published.flags.get(review["review_id"], []))
+    return _explanation(published, review, document, stars, checked, counted)
 
 
 def drafted(published: Published, title: str | None, text: str, rating: float | None) -> Explanation:
@@ -72,11 +93,40 @@ def drafted(published: Published, title: str | None, text: str, rating: float | 
         raise UserError("The draft is empty. Give its text in quotes, or - to read it from stdin.")
     stars = published.stars(rating, is_new=True)
     score = float(published.scorer.scores(published.product, [document], stars[None])[0])
-    rank = 1 + int(np.sum(published.reviews["score"].to_numpy() >= score - 1e-6))
-    return _explanation(published, {"review_id": None, "score": score, "rank": rank, "rating": rating}, document, stars)
+    checked = _checked(published, document)
+    # A draft is always matched, so that two drafts can be compared. A night matches only each product's best reviews.
+    counted = _match_reasons(published, checked.match)
+    score += _sum(counted)
+    review = {"review_id": None, "score": score, "rank": _rank_of(score, published), "rating": rating}
+    return _explanation(published, review, document, stars, checked, counted)
 
 
-def _explanation(published: Published, review: dict[str, Any], document: Document, stars: np.ndarray) -> Explanation:
+def _rank_of(score: float, published: Published) -> int:
+    return 1 + int(np.sum(published.reviews["score"].to_numpy() >= score - 1e-6))
+
+
+def _checked(published: Published, document: Document) -> Checked:
+    return published.matcher.checked(document) if published.matcher else Checked(Match(), [])
+
+
+def _match_reasons(published: Published, match: Match) -> list[Reason]:
+    weights = published.scorer.ranker.match_weights
+    return match_reasons(match, weights) if weights else []
+
+
+def _sum(reasons: list[Reason]) -> float:
+    return sum(reason.contribution for reason in reasons)
+
+
+def _explanation(
+    published: Published,
+    review: dict[str, Any],
+    document: Document,
+    stars: np.ndarray,
+    checked: Checked,
+    counted: list[Reason],
+) -> Explanation:
+    """`counted` holds the reasons of the match, if it counts in the score."""
     scorer, product = published.scorer, published.product
     examples = scorer.examples(product, [document])
     scored = Scored(examples, scorer.ranker.signals(examples), stars[None], np.array([review["rating"] is not None]))
@@ -84,8 +134,11 @@ def _explanation(published: Published, review: dict[str, Any], document: Documen
     return Explanation(
         review,
         document,
-        reasons_for(scorer.ranker, scored)[0],
+        reasons_for(scorer.ranker, scored, [counted])[0],
         parts_of(scorer, product, document, stars),
         pairings_of(scorer, product, document),
         [Touch(point, point.touched_by(stems)) for point in published.points],
+        checked.match,
+        _sum(counted),
+        checked.flags,
     )

@@ -1,5 +1,6 @@
 """A product as the latest ranking has it, with the model that ranked it. Nothing is written."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,17 +9,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.encoders.settings import FrozenEncoderSettings
 from model.errors import UserError
 from model.explanation.points import Point, Usage, points_of
-from model.explanation.scorer import Document, Photo, Scorer
-from model.keys import KEY
+from model.explanation.scorer import Document, Scorer
+from model.junk.flags import Flag
 from model.signals.stars import stars_of
 from model.text import TextSettings
 from model.vectors.table import WordVectors
-from pipelines.photos.files import last_seen
+from pipelines.catalogue.catalogue import Catalogues, bucket_of
+from pipelines.explanation.matched import ProductMatcher
+from pipelines.explanation.photos import PublishedPhotos
+from pipelines.matching.vectors import UnstoredVectors
+from pipelines.photos.settings import PhotoSection
 from pipelines.registry.models import Model, Models
-from pipelines.shards.store import Store
-from pipelines.stages.regions import OK, regions_folder
 from pipelines.warehouse.history import PastRun, latest
 from pipelines.warehouse.query import reading
 from pipelines.workspace.queries import sql
@@ -37,10 +41,14 @@ class Published:
     product: Document
     reviews: pa.Table  # as sql/explain/reviews.sql gives them
     points: list[Point]
-    with_photos: bool  # The settings can switch them off for any model.
+    photos: PublishedPhotos
+    flags: dict[str, list[Flag]]  # by review id
+    matcher: ProductMatcher | None  # None if the model reads whole texts
 
     @classmethod
-    def read(cls, workspace: Workspace, product_id: str, with_photos: bool = True) -> Self:
+    def read(
+        cls, workspace: Workspace, product_id: str, section: PhotoSection, encoders: FrozenEncoderSettings
+    ) -> Self:
         with reading(workspace.warehouse) as warehouse:
             run = latest(warehouse)
             found = warehouse.execute(sql("explain/product"), {"product": product_id}).fetchall()
@@ -49,18 +57,35 @@ class Published:
             chosen = {"product": product_id, "as_of": run.as_of}
             reviews = warehouse.sql(sql("explain/reviews"), params=chosen).to_arrow_table()
             others, descriptions = warehouse.execute(sql("explain/samples")).fetchall()[0]
+            flags = _flags(warehouse, product_id)
         title, description, addresses = found[0]
         model = Models(workspace).find(run.model_id)
         if model is None:
             raise UserError(f"The model {run.model_id}, which ranked {run.as_of}, is gone. Run `premise rank` first.")
         own = reviews["text"].take(np.arange(0, len(reviews), 1 + len(reviews) // OWN_SAMPLE)).drop_null().to_pylist()
         points = points_of(title, description, Usage(own, others or [], descriptions or []))
-        product = Document(title, description, _photos(workspace, model, addresses) if with_photos else [])
-        return cls(workspace, run, model, _scorer(model), product_id, product, reviews, points, with_photos)
+        all_addresses = (addresses or []) + pc.list_flatten(reviews["photos"]).to_pylist()
+        photos = PublishedPhotos.read(workspace, model, section, all_addresses)
+        product = Document(title, description, photos.for_model(addresses))
+        scorer = _scorer(model)
+        matcher = None
+        if scorer.statistics:
+            catalogue = Catalogues(workspace.shard_folder).current()
+            matcher = ProductMatcher(
+                scorer.statistics,
+                UnstoredVectors(workspace, encoders, section.device) if encoders.enabled else None,
+                bucket_of(product_id, catalogue.contents.buckets) if catalogue else 0,
+                Document(title, description, photos.for_encoders(addresses)),
+                [
+                    Document(one["title"], one["text"], photos.for_encoders(one["photos"]))
+                    for one in reviews.to_pylist()
+                ],
+            )
+        return cls(workspace, run, model, scorer, product_id, product, reviews, points, photos, flags, matcher)
 
     def document(self, review: dict[str, Any]) -> Document:
-        photos = _photos(self.workspace, self.model, review["photos"]) if self.with_photos else []
-        return Document(review["title"], review["text"], photos)
+        """Returns the review as the model read it."""
+        return Document(review["title"], review["text"], self.photos.for_model(review["photos"]))
 
     def stars(self, rating: float | None, is_new: bool = False) -> np.ndarray:
         """Returns a review's rating and the product's mean. With `is_new`, the rating also counts in the mean."""
@@ -79,31 +104,13 @@ def _no_such_product(warehouse: duckdb.DuckDBPyConnection, product_id: str) -> U
 
 def _scorer(model: Model) -> Scorer:
     text = model.card.recipe.text if model.card.recipe else TextSettings()
-    return Scorer(model.load(), text, WordVectors.load(model.vectors.folder) if model.vectors else None)
+    vectors = WordVectors.load(model.vectors.folder) if model.vectors else None
+    return Scorer(model.load(), text, vectors, model.statistics.load() if model.statistics else None)
 
 
-def _photos(workspace: Workspace, model: Model, addresses: list[str] | None) -> list[Photo]:
-    """Returns the photos that the model read, with the regions that the night stored."""
-    settings = model.photo_settings
-    if not addresses or not settings or not model.card.uses_photos:
-        return []
-    files = last_seen(workspace.shard_folder)
-    store = Store.open(regions_folder(workspace.shard_folder, settings))
-    files = files.take(pc.index_in(pa.array(addresses[: settings.max_photos]), files["address"]))
-    files = files.filter(pc.is_in(files["key"], store.keys(0, KEY)))
-    if not len(files):
-        return []
-    stored = store.lookup(0, files["key"].combine_chunks())
-    return [
-        Photo(
-            row["key"],
-            features.values.to_numpy().reshape(len(row["classes"]), -1),
-            np.array(row["boxes"]),
-            row["classes"],
-            path,
-        )
-        for row, features, path in zip(
-            stored.drop_columns("features").to_pylist(), stored["features"], files["path"].to_pylist(), strict=True
-        )
-        if row["status"] == OK
-    ]
+def _flags(warehouse: duckdb.DuckDBPyConnection, product_id: str) -> dict[str, list[Flag]]:
+    flags: dict[str, list[Flag]] = {}
+    with suppress(duckdb.CatalogException):  # A warehouse gets the table when it is next published to.
+        for review_id, *flag in warehouse.execute(sql("explain/flags"), {"product": product_id}).fetchall():
+            flags.setdefault(review_id, []).append(Flag(*flag))
+    return flags

@@ -70,7 +70,7 @@ def photo_files(
         return {"address": address, **_look_at(path, known.get(address), settings.max_bytes), "path": str(path)}
 
     rows = []
-    progress = Progress("regions: finding photos", "files", len(addresses))
+    progress = Progress("finding photos", "files", len(addresses))
     with ThreadPoolExecutor() as threads:
         for row in threads.map(look_at, sorted(addresses)):
             rows.append(row)

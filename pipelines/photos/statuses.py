@@ -1,10 +1,11 @@
-"""Stores each photo address's status from the last regions stage, for the warehouse's table `photos`."""
+"""Stores each photo address's status from the last run that looked at photos, for the warehouse's table `photos`."""
 
 import pyarrow as pa
 
 from pipelines.shards.folder import ShardFolder
 
 STATUSES = pa.schema({"address": pa.string(), "status": pa.string(), "regions": pa.int32()})
+OK = "ok"
 FILE = "statuses.parquet"
 
 

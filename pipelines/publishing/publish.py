@@ -16,6 +16,7 @@ from model.keys import fingerprint
 from model.metrics.evaluation import comparisons, means
 from model.progress import log
 from pipelines.catalogue.catalogue import REJECTS_FILE, Catalogue, Catalogues
+from pipelines.matching.checker import Checker
 from pipelines.photos.statuses import read_statuses
 from pipelines.publishing.current_tables import follow_sources
 from pipelines.publishing.guards import GuardSettings, changed_at, guard, ndcg_drop
@@ -43,8 +44,9 @@ class Rules(NamedTuple):
     display: DisplaySettings = DisplaySettings()
     guards: GuardSettings = GuardSettings()
 
-    def id_for(self, scores: Scores) -> str:
-        return fingerprint(self.relevant, asdict(self.display), scores.features.fingerprint)
+    def id_for(self, scores: Scores, checker: Checker | None) -> str:
+        checks = [checker.id] if checker else []
+        return fingerprint(self.relevant, asdict(self.display), scores.features.fingerprint, *checks)
 
 
 class RunFacts(NamedTuple):
@@ -78,13 +80,15 @@ def _reasons_or_flags(scores: Scores, ranking: Ranking, top: int, warehouse: Pat
         return [], [f"the table reasons is empty, since working them out failed: {first_line(error)}"]
 
 
-def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -> Report:
+def publish(
+    workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules, checker: Checker | None = None
+) -> Report:
     """Ranks the reviews as of the scores' date, and replaces that date in the warehouse."""
     catalogue = scores.features.catalogue
     ranker = scores.model.card.ranker
     as_of = scores.as_of
     with workspace.scratch() as scratch:
-        ranking = rank(scores, sketch(workspace, catalogue), rules.relevant, rules.display, scratch)
+        ranking = rank(scores, checker, sketch(workspace, catalogue), rules.relevant, rules.display, scratch)
         metrics = means(ranking.metrics, ranker)
         leads = comparisons(ranking.metrics, ranker)
         rejects = catalogue.folder.read(REJECTS_FILE)
@@ -99,6 +103,10 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
             "reviews_ranked": ranking.reviews,
             "reviews_scored": scores.scored,
         }
+        for failure in checker.failures if checker else []:
+            failures.append(
+                f"an encoder could not run, so new reviews had only the cheap checks. {failure.rstrip('.')}"
+            )
 
         with replacing(workspace, rules.warehouse.wait_seconds) as warehouse:
             runs = _surviving(history(warehouse), run)
@@ -116,7 +124,7 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
             if not is_backfill:
                 flags += ndcg_drop(metrics, ranker, last, rules.guards)
 
-            this_run = _row_of_run(scores, run, rules, last, is_backfill)
+            this_run = _row_of_run(scores, run, rules.id_for(scores, checker), last, is_backfill)
             _run(warehouse, "make_room", this_run=pa.Table.from_pylist([this_run]))
             _run(warehouse, "follow_runs")
             for file in ranking.files.values():
@@ -135,13 +143,14 @@ def publish(workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules) -
                 new_outcome=pa.Table.from_pylist([counts | outcome]),
             )
             _run(warehouse, "expire", retention=pa.table({"keep_dates": [rules.warehouse.keep_dates]}))
-            _run(warehouse, "expire_reasons")
+            _run(warehouse, "expire_quotes")
             critical = _run(warehouse, "critical_shares").fetchone()
+    counts["reviews_flagged"] = ranking.flagged
     return Report(counts, metrics, leads, greatest_date, critical, flags)
 
 
 def _row_of_run(
-    scores: Scores, run: RunFacts, rules: Rules, last: PastRun | None, is_backfill: bool
+    scores: Scores, run: RunFacts, settings_id: str, last: PastRun | None, is_backfill: bool
 ) -> dict[str, object]:
     """Returns the columns of the table runs that are known before anything is written."""
     catalogue = scores.features.catalogue
@@ -156,7 +165,7 @@ def _row_of_run(
         "is_backfill": is_backfill,
         "catalogue_id": catalogue.id,
         "review_files_id": catalogue.review_files_id,
-        "settings_id": rules.id_for(scores),
+        "settings_id": settings_id,
         "sources_changed_at": changed_at(catalogue, last, run.started_at),
     }
 

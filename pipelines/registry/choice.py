@@ -11,14 +11,16 @@ from typing import NamedTuple, Protocol
 
 from model.metrics.dev import selection_metric
 from model.rankers.specs import RANKERS
-from pipelines.registry.models import Model, Recipe, RegistryState
+from pipelines.registry.models import ZERO, Model, Recipe, RegistryState
 from pipelines.registry.retraining import RetrainSettings
 
 AUTO_TRAINS = "premise-plus"
-AUTO_FALLBACK = "length"
+AUTO_FALLBACK = ZERO
 # With fewer judged products than these, `auto` can neither train a model nor evaluate it.
 LEAST_TRAIN_PRODUCTS = 10
 LEAST_DEV_PRODUCTS = 5
+# The statistics of premise-zero are fitted again when the catalogue has grown or shrunk by this factor.
+REFIT_FACTOR = 2
 NAMED = "named in the setting ranker"
 
 
@@ -142,7 +144,9 @@ def after_training(policy: Policy, registry: RegistryState, model: Model) -> Use
     champion = registry.find(model.card.champion)
     if champion and champion.id != model.id:
         candidates[champion.id] = champion
-    values = {who: selection_metric(dev[who]) for who in (*candidates, "length", "random")}
+    # Up to model format 2, cards have no figures for premise-zero, and length stands in for it.
+    baseline = AUTO_FALLBACK if AUTO_FALLBACK in dev else "length"
+    values = {who: selection_metric(dev[who]) for who in (*candidates, baseline, "random")}
     best = max(values, key=lambda who: values[who])
 
     metrics = "MAP, NDCG@5 and neighbour accuracy" if "neighbour_accuracy" in dev[name] else "MAP and NDCG@5"
@@ -151,6 +155,22 @@ def after_training(policy: Policy, registry: RegistryState, model: Model) -> Use
     if best == name:
         return Use(model, reason)
     return Use(candidates.get(best, AUTO_FALLBACK), f"kept in place of the new {model.id}, as {reason}")
+
+
+def current_zero(policy: Policy, registry: RegistryState, catalogue_id: str, reviews: int, today: date) -> Model | None:
+    """Returns the stored model of premise-zero, or None if its statistics are to be fitted on today's catalogue.
+
+    They are kept from night to night, so that one new review does not move the scores of every product.
+    """
+    model = registry.newest(ZERO, policy.recipe)
+    if model is None or model.card.catalogue == catalogue_id:
+        return model
+    fitted_at = model.card.created_at
+    is_retrained = any(other.spec.needs_labels and other.card.created_at > fitted_at for other in registry.models)
+    is_old = policy.purpose is Purpose.NIGHT and 0 < policy.retrain.every_days <= (today - fitted_at.date()).days
+    fewer, more = sorted([reviews, model.card.reviews or 0])
+    is_outgrown = more >= REFIT_FACTOR * fewer
+    return None if policy.purpose is Purpose.TRAIN or is_retrained or is_old or is_outgrown else model
 
 
 def champion_of(policy: Policy, in_use: Model | None) -> Model | None:
@@ -178,6 +198,8 @@ def models_in_use(policies: Sequence[Policy], registry: RegistryState) -> list[M
         found.append(registry.find(policy.pinned))
         # It stays even if dev refused it. Otherwise the next night would train it again.
         found.append(registry.newest(policy.wanted_ranker, policy.recipe))
+        # Its statistics also serve to check the pages of models that have none.
+        found.append(registry.newest(ZERO, policy.recipe))
     return [model for model in found if model]
 
 
@@ -204,10 +226,10 @@ def _pinned(policy: Policy, registry: RegistryState, model_id: str) -> Use | Ref
 
 def _made_by_train(policy: Policy, registry: RegistryState) -> Model | None:
     """Returns the model that `premise train` last made, unless the settings that shape it have changed since."""
-    if registry.trained and (model := registry.find(registry.trained.model)):
-        ranker = model.card.ranker
-        if registry.trained.stands_for.shaping(ranker) == policy.recipe.shaping(ranker):
-            return model
+    trained = registry.trained
+    model = registry.find(trained.model) if trained else None
+    if trained and model and policy.recipe.is_met_by(trained.stands_for, trained.format, model.card.ranker):
+        return model
     return None
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -21,12 +21,16 @@ from model.rankers.interface import Hyperparameters, Ranker
 from model.rankers.specs import RANKERS, RankerSpec
 from model.text import TextSettings
 from model.vectors.settings import EmbeddingSettings
+from pipelines.registry.statistics import StoredStatistics
 from pipelines.registry.vectors import VectorTable
 from pipelines.workspace import atomic
 from pipelines.workspace.faults import writing_with_native_code
 from pipelines.workspace.workspace import Workspace
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
+# Up to this format premise-plus read whole texts, and plus.matching was auto by default.
+LAST_FORMAT_WITHOUT_SCREENING = 2
+ZERO = "premise-zero"
 CARD = "model.json"
 LABELS = "labels.npy"
 
@@ -52,6 +56,15 @@ class Recipe(BaseModel):
         """Returns the recipe with defaults in place of the tables that this ranker never reads."""
         return type(self)(synthetic=self.synthetic, **{table: getattr(self, table) for table in RANKERS[ranker].tables})
 
+    def is_met_by(self, stored: "Recipe", stored_format: int, ranker: str) -> bool:
+        """Tells whether a model of that recipe has these settings. A default that has changed is no other setting."""
+        if stored_format <= LAST_FORMAT_WITHOUT_SCREENING and (self.plus.matching, stored.plus.matching) == (
+            None,
+            "auto",
+        ):
+            stored = stored.model_copy(update={"plus": replace(stored.plus, matching=None)})
+        return stored.shaping(ranker) == self.shaping(ranker)
+
 
 class Card(BaseModel):
     """The content of model.json."""
@@ -60,10 +73,12 @@ class Card(BaseModel):
 
     format: int = MODEL_FORMAT
     ranker: str
-    recipe: Recipe | None = None  # None for a ranker that learns nothing
+    recipe: Recipe | None = None  # None for length and random
     trained_on: str | None = None  # a hash of the catalogue, its photos and the word vectors
     catalogue: str | None = None
     vectors: str | None = None
+    statistics: str | None = None
+    reviews: int | None = None  # in the catalogue, when premise-zero's statistics were fitted
     features: str | None = None
     uses_photos: bool = False
     pairs: list[str] = []
@@ -108,13 +123,23 @@ class Model:
         return RANKERS[self.card.ranker]
 
     @property
+    def stages(self) -> frozenset[str]:
+        """The stages whose output it reads."""
+        spec = self.spec
+        if not spec.network_stages:
+            return spec.stages
+        if self.card.format <= LAST_FORMAT_WITHOUT_SCREENING:
+            return spec.network_stages
+        return spec.stages_with(self.card.recipe.plus) if self.card.recipe else spec.stages
+
+    @property
     def text_settings(self) -> TextSettings | None:
         """How its texts are tokenized. None if it reads no tokens."""
-        return self.card.recipe.text if self.card.recipe and "tokenize" in self.spec.stages else None
+        return self.card.recipe.text if self.card.recipe and "tokenize" in self.stages else None
 
     @property
     def photo_settings(self) -> PhotoSettings | None:
-        """How its photos are detected. None if it reads none, or if no review had one when it was trained."""
+        """How its photos are found and detected. None if it reads none, or if no review had one when it was trained."""
         return self.card.recipe.photos if self.card.recipe else None
 
     @property
@@ -123,8 +148,8 @@ class Model:
 
     @property
     def scoring_files(self) -> list[Path]:
-        vectors = self.folder / "vectors"
-        return [file for file in self.folder.rglob("*") if file.is_file() and vectors not in file.parents]
+        others = {self.folder / "vectors", self.folder / "statistics"}
+        return [file for file in self.folder.rglob("*") if file.is_file() and not others & set(file.parents)]
 
     def suits(self, synthetic: bool) -> bool:
         """Tells whether it may rank such data. A model trained on synthetic reviews never ranks real ones."""
@@ -144,6 +169,11 @@ class Model:
     def vectors(self) -> VectorTable | None:
         return None if self.card.vectors is None else VectorTable(self.card.vectors, self.folder / "vectors")
 
+    @property
+    def statistics(self) -> StoredStatistics | None:
+        """Those by which its reviews are screened. None if it reads whole texts."""
+        return StoredStatistics(self.card.statistics, self.folder / "statistics") if self.card.statistics else None
+
 
 @dataclass(frozen=True)
 class RegistryState:
@@ -159,9 +189,11 @@ class RegistryState:
 
     def newest(self, ranker: str, recipe: Recipe) -> Model | None:
         """Returns the last model of this ranker that was trained with these settings."""
-        wanted = ranker, recipe.shaping(ranker)
-        matching = [model for model in self.models if (model.card.ranker, model.card.recipe) == wanted]
-        return matching[-1] if matching else None
+        for model in reversed(self.models):
+            card = model.card
+            if card.ranker == ranker and card.recipe and recipe.is_met_by(card.recipe, card.format, ranker):
+                return model
+        return None
 
 
 class Models:
@@ -239,7 +271,9 @@ class Models:
         """Stores and returns the model of a ranker that has nothing to learn."""
         return self.add(RANKERS[ranker].ranker.load(self.folder), Card(ranker=ranker))
 
-    def add(self, ranker: Ranker, card: Card, vectors: VectorTable | None = None) -> Model:
+    def add(
+        self, ranker: Ranker, card: Card, vectors: VectorTable | None = None, statistics: StoredStatistics | None = None
+    ) -> Model:
         """Stores a model. Its id is a hash of all that its scores depend on, so an equal model reuses cached scores."""
         with atomic.draft_folder(self.folder) as draft:
             with writing_with_native_code():
@@ -249,6 +283,8 @@ class Models:
             folder = self.folder / f"{card.ranker}-{fingerprint(files, card.features, photos)[:12]}"
             if vectors is not None:
                 shutil.copytree(vectors.folder, draft / "vectors", copy_function=_link_or_copy)
+            if statistics is not None:
+                shutil.copytree(statistics.folder, draft / "statistics")
             return self._install(draft, folder, card)
 
     def adopt(self, source: Path) -> Model:

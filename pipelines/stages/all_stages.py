@@ -3,17 +3,23 @@
 from typing import Any
 
 from pipelines.stages.embed import Embed
+from pipelines.stages.photo_vectors import EncodePhotos
 from pipelines.stages.regions import DetectRegions
 from pipelines.stages.score import Score
+from pipelines.stages.screen import Screen
+from pipelines.stages.sentence_vectors import EncodeSentences
 from pipelines.stages.sketches import Sketch
 from pipelines.stages.stage import Stage
 from pipelines.stages.tokens import Tokenize
 
 # A stage comes after those whose output it reads.
 STAGES: list[type[Stage[Any]]] = [
+    Screen,
     Tokenize,
     Embed,
     DetectRegions,
     Score,
+    EncodeSentences,
+    EncodePhotos,
     Sketch,
 ]

@@ -8,13 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.examples import Documents, Examples, build_examples
+from model.junk.contents import with_contents
 from model.keys import KEY, fingerprint, keys_of
 from model.ragged import owners_of
 from model.text import documents_of
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.shards.folder import ShardFolder
 from pipelines.shards.store import Store
-from pipelines.stages.regions import Photos
+from pipelines.stages.usable_photos import Photos
 
 COLUMNS = ["product_id", "text_key", "length", "photos"]
 WITH_TEXT = [*COLUMNS, "title", "text"]
@@ -28,10 +29,13 @@ class Features:
     tokens: Store | None = None
     words: Store | None = None
     photos: Photos | None = None
+    screened: Store | None = None
 
     @property
     def fingerprint(self) -> str:
         stores = [self.tokens, self.words, self.photos and self.photos.regions]
+        if self.screened:
+            stores.append(self.screened)
         return fingerprint([store and store.folder.name for store in stores])
 
     def photo_keys(self, documents: pa.Table) -> pa.ListArray:
@@ -68,7 +72,14 @@ class Features:
             photo_keys=self.photo_keys(documents),
         )
         vectors_of = self._vectors if self.words else None
-        return build_examples(described, np.concatenate(product_of), vectors_of, self._regions)
+        examples = build_examples(described, np.concatenate(product_of), vectors_of, self._regions)
+        return with_contents(examples, self.screened_rows(reviews_by_bucket)) if self.screened else examples
+
+    def screened_rows(self, reviews_by_bucket: dict[int, pa.Table]) -> pa.Table:
+        """Returns what the cheap checks made of each review."""
+        assert self.screened is not None
+        keys = {bucket: reviews["text_key"].combine_chunks() for bucket, reviews in reviews_by_bucket.items()}
+        return pa.concat_tables(self.screened.lookup(bucket, keys[bucket]) for bucket in keys)
 
     def _content_keys(self, documents: pa.Table) -> pa.Array:
         photos = pc.binary_join(self.photo_keys(documents).cast(pa.list_(pa.binary())), b"")
@@ -92,6 +103,8 @@ class Features:
 
     def _regions(self, keys: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         assert self.photos is not None
+        if self.photos.regions is None:
+            return np.zeros(len(keys), np.int32), np.zeros((0, 0), np.float16)
         stored = self.photos.regions.lookup(0, keys)
         sizes = pc.list_value_length(stored["classes"]).to_numpy()
         return sizes, pc.list_flatten(stored["features"]).to_numpy().reshape(sizes.sum(), -1)

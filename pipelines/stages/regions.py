@@ -1,16 +1,12 @@
 """regions: the boxes and features of each distinct photo. A photo that cannot be decoded is a row with a status."""
 
 import threading
-import uuid
-from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -19,29 +15,23 @@ from model.photos.detector import PhotoSettings
 from model.photos.loading import load_detector
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.runner import Engine
-from pipelines.engine.staged_files import STAGED_FILES, StagedFiles
-from pipelines.engine.work import Item
+from pipelines.engine.staged_files import StagedFiles
 from pipelines.photos.files import photo_files
 from pipelines.photos.settings import PhotoSection
-from pipelines.photos.statuses import STATUSES, write_statuses
+from pipelines.photos.statuses import OK, STATUSES
 from pipelines.shards.folder import ShardFolder
-from pipelines.shards.store import Store, unstored
-from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
+from pipelines.shards.store import Store
+from pipelines.stages.photo_stage import NOT_STAGED, PHOTOS_IN_A_PART, ROOT, PhotoStage
+from pipelines.stages.stage import InUse, Retention, Task, run_stage
+from pipelines.stages.usable_photos import Photos, recorded_photos
 from pipelines.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from model.photos.batches import Batcher
 
 VERSION = 1
-# Small parts share a few photos out evenly. Large ones fill a GPU's batches.
-PHOTOS_IN_A_PART = 32, 512
-LEAST_PARTS = 16
 # The threads of a Dask worker share its process, and must share its model.
 _ONE_DETECTOR = threading.Lock()
-OK = "ok"
-USABLE = "photos-"
-ROOT = Path("/")
-NOT_STAGED = StagedFiles(ROOT)
 
 REGIONS = pa.schema(
     {
@@ -53,18 +43,6 @@ REGIONS = pa.schema(
         "features": pa.list_(pa.float16()),  # region after region
     }
 )
-
-
-@dataclass(frozen=True)
-class Photos:
-    """The photos of one catalogue."""
-
-    regions: Store
-    usable: str  # a file in the catalogue's folder: address and key of each photo that has regions
-    max_photos: int
-    statuses: dict[str, int] = field(default_factory=dict)
-    detected: int = 0  # photos that were new to the store
-    downloaded: int = 0
 
 
 def regions_table(photos: pa.Table, batcher: "Batcher") -> pa.Table:
@@ -91,18 +69,12 @@ def regions_folder(shards: ShardFolder, settings: PhotoSettings) -> ShardFolder:
 
 
 @dataclass(frozen=True)
-class DetectRegions(Stage[Work]):
-    """All photos lie in bucket 0, so that a photo under several products is detected once."""
-
-    catalogue_id: str
-    files: pa.Table | None  # as `photo_files` returns them. Workers get None, and their own share in each task
+class DetectRegions(PhotoStage):
     settings: PhotoSettings
-    wanted_device: str
     weights: StagedFiles = NOT_STAGED
 
     name = "regions"
     store = "regions"
-    unit = "photos"
 
     @property
     def fingerprint(self) -> str:
@@ -112,44 +84,15 @@ class DetectRegions(Stage[Work]):
     def rows_per_second(self) -> float:
         return 4
 
-    @property
-    def device(self) -> str:
-        return self.wanted_device
-
-    def missing(self, store: Store) -> Work:
-        assert self.files is not None
-        readable = self.files.filter(pc.is_valid(self.files["key"])).select(["path", "key"])
-        new_rows, _ = unstored(readable["key"].combine_chunks(), store.keys(0, KEY))
-        new = readable.take(new_rows)
-        size = np.clip(len(new) // LEAST_PARTS, *PHOTOS_IN_A_PART)
-        chunks = [new.slice(start, size).to_pylist() for start in range(0, len(new), size)]
-        items = [Item(Task(0, (NOT_STAGED, chunk)), len(chunk)) for chunk in chunks]
-        return Work(items=items, covers=self.catalogue_id)
-
-    @contextmanager
-    def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:
-        """Stages the detector's weights once, and each item's photos apart, so that a worker fetches only its own."""
-        job = f"regions-{uuid.uuid4().hex}"
+    def with_staged_weights(self, engine: Engine, job: str) -> Self:
         settings = with_local_weights(self.settings, engine.workspace)
-        try:
-            staged_items = []
-            for number, item in enumerate(items):
-                _, photos = item.what.what
-                staged = engine.stage_files(f"{job}/{number}", ROOT, [Path(photo["path"]) for photo in photos])
-                staged_items.append(Item(Task(0, (staged, photos)), item.rows))
-            weights = engine.stage_files(f"{job}/weights", ROOT, _weight_files(settings) if items else [])
-            yield replace(self, files=None, settings=settings, weights=weights), staged_items
-        finally:
-            (engine.shards / STAGED_FILES).remove_folder(job)
-
-    def read(self, task: Task) -> pa.Table:
-        return pa.Table.from_pylist(task.what[1])
+        weights = engine.stage_files(f"{job}/weights", ROOT, _weight_files(settings))
+        return replace(self, settings=settings, weights=weights)
 
     def transform(self, task: Task, rows: pa.Table) -> pa.Table:
         with _ONE_DETECTOR:
             batcher = _batcher(self.settings, self.weights, self.device)
-            root = task.what[0].opened()
-            paths = [str(root / Path(path).relative_to(ROOT)) for path in rows["path"].to_pylist()]
+            paths = [str(path) for path in self.paths(task, rows)]
             return regions_table(pa.table({"key": rows["key"], "path": paths}), batcher)
 
     @classmethod
@@ -172,7 +115,7 @@ def regions(
     `settings` may be a model's own. `run_in_pool` has another work pool run this stage, if there is work for it.
     """
     files, downloaded = photo_files(engine.workspace, catalogue, settings.max_photos, section, force)
-    stage = DetectRegions(catalogue.id, files, settings, section.device)
+    stage = DetectRegions(catalogue.id, files, section.device, settings)
     detected_in_pool = 0
     if run_in_pool:
         detected_in_pool = stage.missing(Store.open(stage.folder(engine.shards), force)).rows
@@ -180,14 +123,8 @@ def regions(
             run_in_pool()
     store, work = run_stage(engine, stage, force and not detected_in_pool)
 
-    statuses = _statuses(files, store)
-    write_statuses(engine.shards, statuses)
-    usable = files.filter(pc.equal(statuses["status"], OK)).select(["address", "key"])
-    usable_id = fingerprint(usable["address"].to_pylist(), [key.hex() for key in usable["key"].to_pylist()])
-    usable_name = f"{USABLE}{usable_id}.parquet"
-    catalogue.folder.write(usable_name, usable)
-    counts = dict(Counter(statuses["status"].to_pylist()))
-    return Photos(store, usable_name, settings.max_photos, counts, detected_in_pool + work.rows, downloaded)
+    photos = recorded_photos(engine.workspace, catalogue, files, _statuses(files, store), settings.max_photos)
+    return replace(photos, regions=store, detected=detected_in_pool + work.rows, downloaded=downloaded)
 
 
 def _fingerprint(settings: PhotoSettings) -> str:

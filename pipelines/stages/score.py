@@ -22,8 +22,8 @@ from pipelines.registry.models import Model
 from pipelines.shards.row_slice import row_slices
 from pipelines.shards.store import Store, unstored
 from pipelines.stages.features import COLUMNS, WITH_TEXT, Features
-from pipelines.stages.regions import USABLE, Photos
 from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
+from pipelines.stages.usable_photos import USABLE, Photos
 
 VERSION = 1
 # The threads of a process share one loaded model.
@@ -151,7 +151,7 @@ def _live_keys(catalogue: Catalogue, model: Model, bucket: int) -> pa.Array | No
         if not usable_lists:
             return None
         for name in usable_lists:
-            photos = Photos(Store(catalogue.folder), name, model.photo_settings.max_photos)
+            photos = Photos(None, name, model.photo_settings.max_photos)
             views.append(Features(catalogue, photos=photos))
     reviews = catalogue.reviews(bucket, COLUMNS)
     return pa.concat_arrays([view.score_keys(bucket, reviews) for view in views])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 
 from model.display.near_duplicates import sketches_of
@@ -24,12 +25,14 @@ class Sketch(TextStage):
     name = "sketch"
     store = "sketches"
     reads_products = False
-    uses_beam = False
     is_in_status = False  # It runs as part of publish, which has its own row.
 
     @property
     def fingerprint(self) -> str:
         return fingerprint(VERSION)
+
+    def needs_beam(self, engine: Engine, rows: int) -> bool:
+        return False
 
     @classmethod
     def lock_name(cls, fingerprint: str) -> str:
@@ -50,3 +53,10 @@ class Sketch(TextStage):
 def sketch(workspace: Workspace, catalogue: Catalogue) -> Store:
     store, _ = run_stage(Engine(workspace, EngineSettings()), Sketch(catalogue))
     return store
+
+
+def stored_sketches(store: Store, bucket: int, reviews: pa.Table) -> np.ndarray:
+    """Returns the reviews' sketches as [reviews, bins]."""
+    stored = store.lookup(bucket, reviews["text_key"].combine_chunks())["sketch"].combine_chunks()
+    values = np.frombuffer(stored.buffers()[1], "<u2", len(stored) * stored.type.byte_width // 2)
+    return values.reshape(len(stored), -1)

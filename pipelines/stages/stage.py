@@ -14,6 +14,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import pyarrow as pa
 
+from model.encoders.settings import FrozenEncoderSettings
 from model.photos.detector import PhotoSettings
 from model.progress import Progress
 from model.text import TextSettings
@@ -55,6 +56,7 @@ class InUse:
     models: Sequence[Model]
     texts: Sequence[TextSettings]  # that the next training would use
     detections: Sequence[PhotoSettings]  # likewise
+    encoders: Sequence[FrozenEncoderSettings]
     photo_keys: pa.Array | None  # of the catalogue's photos. None if they are not known
 
 
@@ -76,7 +78,6 @@ class Stage(ABC, Generic[W]):
     name: ClassVar[str]  # in the log and in `premise status`
     store: ClassVar[str]  # its folder among the shards
     unit: ClassVar[str]  # what a row is, in the plural
-    uses_beam: ClassVar[bool] = True  # False runs it in threads, where it is too little work to start Beam for
     is_in_status: ClassVar[bool] = True
 
     @property
@@ -111,6 +112,10 @@ class Stage(ABC, Generic[W]):
         """cpu, cuda, or auto to use GPUs where there are some."""
         return "cpu"
 
+    def needs_beam(self, engine: Engine, rows: int) -> bool:
+        """False runs the work in threads of this process, where it is too little to start Beam for."""
+        return True
+
     @classmethod
     def lock_name(cls, fingerprint: str) -> str:
         return f"{cls.store}-{fingerprint}"
@@ -132,7 +137,7 @@ def run_stage(engine: Engine, stage: Stage[W], force: bool = False) -> tuple[Sto
         work = stage.missing(store)
         with stage.with_staged_files(engine, work.items) as (staged, items):
             perform = partial(_perform, staged, Store(folder))
-            if stage.uses_beam:
+            if stage.needs_beam(engine, work.rows):
                 parts = engine.run(stage.name, perform, items, stage.unit, stage.rows_per_second, stage.device)
             else:
                 parts = _run_in_threads(stage.name, perform, items)

@@ -1,7 +1,7 @@
-"""Evaluates a ranker on one split. The work is done in this process, and nothing is stored."""
+"""Evaluates a ranker on one split. Only the encoders' vectors are stored."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +12,16 @@ from model.metrics.evaluation import product_metrics
 from model.progress import Progress
 from model.rankers.interface import Ranker
 from model.signals.record import Signals
-from pipelines.catalogue.catalogue import stars_among
+from pipelines.catalogue.catalogue import REVIEWS, stars_among
+from pipelines.matching.checker import Checker
 from pipelines.stages.features import WITH_TEXT, Features
 from pipelines.training.data_split import DataSplit
 
 SLICE_REVIEWS = 4096
+COLUMNS = [*WITH_TEXT, "review_id", "label", "votes", "rating", "posted_at"]
 
-# Scores the reviews of some whole products, given their bucket and their table.
-Scoring = Callable[[int, pa.Table], np.ndarray]
+# Scores the reviews of some whole products, given by bucket. The scores follow the order of the buckets.
+Scoring = Callable[[dict[int, pa.Table]], np.ndarray]
 
 
 class Evaluation(NamedTuple):
@@ -28,29 +30,55 @@ class Evaluation(NamedTuple):
     seconds: float  # of scoring alone
 
 
-def scoring_by(ranker: Ranker, features: Features) -> Scoring:
-    def score(bucket: int, reviews: pa.Table) -> np.ndarray:
+def cheap_scores(ranker: Ranker, features: Features, reviews_by_bucket: dict[int, pa.Table]) -> np.ndarray:
+    """Returns the scores before any match is added."""
+    scores = []
+    for bucket, reviews in reviews_by_bucket.items():
         slices = (reviews.slice(start, SLICE_REVIEWS) for start in range(0, len(reviews), SLICE_REVIEWS))
         signals = Signals.concatenate([ranker.signals(features.examples({bucket: piece})) for piece in slices])
-        return ranker.finish(signals, stars_among(reviews))
+        scores.append(ranker.finish(signals, stars_among(reviews)))
+    return np.concatenate(scores)
+
+
+def scoring_by(ranker: Ranker, features: Features, checker: Checker | None = None) -> Scoring:
+    def score(reviews_by_bucket: dict[int, pa.Table]) -> np.ndarray:
+        scores = cheap_scores(ranker, features, reviews_by_bucket)
+        if checker and ranker.match_weights:
+            return checker.check(reviews_by_bucket, scores, ranker.match_weights).scores
+        return scores
 
     return score
+
+
+def waves_of(
+    data_split: DataSplit, split: str, products: Collection[str] | None = None
+) -> Iterator[dict[int, pa.Table]]:
+    """Yields the reviews of the split's products, or of some of them, a few buckets at a time."""
+    for wave in data_split.catalogue.waves():
+        found = {}
+        for bucket in wave:
+            reviews = data_split.reviews(bucket, split, COLUMNS)
+            if products is not None:
+                reviews = reviews.filter(pc.is_in(reviews["product_id"], pa.array(products, pa.string())))
+            if len(reviews):
+                found[bucket] = reviews
+        if found:
+            yield found
 
 
 def evaluate(
     score: Scoring, data_split: DataSplit, split: str, relevant: int, products: Collection[str] | None = None
 ) -> Evaluation:
     progress = Progress(f"evaluating on {split}", "reviews")
-    metrics = []
+    nothing = REVIEWS.empty_table().append_column("score", pa.array([], pa.float64()))
+    metrics = [product_metrics(nothing, "value", relevant)]
     count = 0
     seconds = 0.0
-    for bucket in data_split.catalogue.buckets:
-        reviews = data_split.reviews(bucket, split, [*WITH_TEXT, "review_id", "label", "rating", "posted_at"])
-        if products is not None:
-            reviews = reviews.filter(pc.is_in(reviews["product_id"], pa.array(products, pa.string())))
+    for wave in waves_of(data_split, split, products):
         started = time.perf_counter()
-        scores = score(bucket, reviews) if len(reviews) else np.zeros(0)
+        scores = score(wave)
         seconds += time.perf_counter() - started
+        reviews = pa.concat_tables(wave.values()).drop_columns(["title", "text"])
         metrics.append(product_metrics(reviews.append_column("score", pa.array(scores)), "value", relevant))
         count += len(reviews)
         progress.reach(count)

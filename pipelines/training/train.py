@@ -3,21 +3,27 @@
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from model.keys import fingerprint
 from model.metrics.baselines import BASELINES
 from model.metrics.evaluation import mean_metrics
 from model.rankers.interface import Ranker
 from model.rankers.specs import RANKERS
-from pipelines.registry.models import Card, Model, Models, Recipe
+from model.rankers.zero import ZeroRanker
+from pipelines.matching.checker import Checker
+from pipelines.registry.models import ZERO, Card, Model, Models, Recipe
 from pipelines.registry.retraining import note_labels
+from pipelines.registry.statistics import StoredStatistics
 from pipelines.registry.vectors import VectorTable
 from pipelines.stages.features import Features
 from pipelines.training.data_split import DataSplit
 from pipelines.training.evaluation import Scoring, evaluate, scoring_by
 from pipelines.training.windows import first_products, judged_products, training_data
 from pipelines.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from model.rankers.plus import PlusRanker
 
 
 class Champion(NamedTuple):
@@ -27,6 +33,15 @@ class Champion(NamedTuple):
     scoring: Scoring
 
 
+class Prepared(NamedTuple):
+    """A new model's input, and what the model keeps in order to make the same input later."""
+
+    features: Features
+    vectors: VectorTable | None = None
+    statistics: StoredStatistics | None = None
+    checker: Checker | None = None  # for a ranker that reads screened texts
+
+
 def data_fingerprint(features: Features) -> str:
     """Returns a hash of all the data that a training reads."""
     return fingerprint(features.catalogue.id, features.fingerprint, features.photos and features.photos.usable)
@@ -34,7 +49,7 @@ def data_fingerprint(features: Features) -> str:
 
 def fit(
     name: str,
-    features: Features,
+    prepared: Prepared,
     data_split: DataSplit,
     recipe: Recipe,
     workspace: Workspace,
@@ -42,36 +57,49 @@ def fit(
 ) -> Ranker:
     """Fits a ranker on the train products of the split, and stores nothing."""
     spec = RANKERS[name]
+    if name == ZERO:
+        return ZeroRanker()
+    features = prepared.features
     hyperparameters = recipe.hyperparameters._replace(checkpoint=checkpoint)
     encoder = hyperparameters.encoder
     if (local := workspace.local(encoder.name)).is_dir():
         hyperparameters = hyperparameters._replace(encoder=replace(encoder, name=str(local)))
     data = training_data(features, data_split, spec, recipe.training, recipe.labels.relevant)
-    return spec.ranker.fit(data, hyperparameters)
+    ranker = spec.ranker.fit(data, hyperparameters)
+    del data  # The encoders need the memory that its windows hold.
+    if prepared.checker and prepared.checker.vectors:
+        # This loads LightGBM, which only a trained ranker needs.
+        from pipelines.training.match_weights import with_match_weights
+
+        return with_match_weights(cast("PlusRanker", ranker), features, prepared.checker, data_split)
+    return ranker
 
 
 def train(
     models: Models,
     name: str,
-    features: Features,
-    vectors: VectorTable | None,
+    prepared: Prepared,
     recipe: Recipe,
     champion: Champion | None = None,
     by_policy: bool = False,
 ) -> Model:
     """Trains and stores a model. An interrupted training resumes from its checkpoint. Hold the lock `train`."""
+    features, vectors, statistics, checker = prepared
     data_split = DataSplit(features.catalogue)
     relevant = recipe.labels.relevant
     checkpoints = models.workspace.checkpoints
     checkpoint = checkpoints / fingerprint(name, recipe.model_dump(), data_fingerprint(features))
     for other in set(checkpoints.glob("*")) - {checkpoint}:
         shutil.rmtree(other)
-    ranker = fit(name, features, data_split, recipe, models.workspace, checkpoint)
+    ranker = fit(name, prepared, data_split, recipe, models.workspace, checkpoint)
     products = first_products(judged_products(data_split, "dev", relevant), recipe.training.dev_reviews)
     dev = {}
     if ids := [product.product_id for product in products]:
-        metrics = evaluate(scoring_by(ranker, features), data_split, "dev", relevant, ids).metrics
+        metrics = evaluate(scoring_by(ranker, features, checker), data_split, "dev", relevant, ids).metrics
         dev = {name: mean_metrics(metrics, "value"), **{who: mean_metrics(metrics, who) for who in BASELINES}}
+        if checker:
+            metrics = evaluate(scoring_by(ZeroRanker(), features, checker), data_split, "dev", relevant, ids).metrics
+            dev[ZERO] = mean_metrics(metrics, "value")
         if champion:
             metrics = evaluate(champion.scoring, data_split, "dev", relevant, ids).metrics
             dev[champion.id] = mean_metrics(metrics, "value")
@@ -81,6 +109,7 @@ def train(
         trained_on=data_fingerprint(features),
         catalogue=features.catalogue.id,
         vectors=vectors.id if vectors else None,
+        statistics=statistics.id if statistics else None,
         features=features.fingerprint,
         uses_photos=ranker.uses_photos,
         pairs=ranker.pairs,
@@ -88,7 +117,7 @@ def train(
         rival=champion.id if champion and dev else None,
         by_policy=by_policy,
     )
-    model = models.add(ranker, card, vectors)
+    model = models.add(ranker, card, vectors, statistics)
     note_labels(model, features.catalogue)
     shutil.rmtree(checkpoints, ignore_errors=True)
     return model

@@ -26,6 +26,7 @@ class Workspace:
         self.shards = self.root / "shards"
         self.shards_url = shards_url
         self.vectors = self.root / "vectors"
+        self.statistics = self.root / "statistics"
         self.downloads = self.root / "downloads"
         self.models = self.root / "models"
         self.checkpoints = self.root / "checkpoints"

@@ -1,8 +1,13 @@
--- One bucket's ranking, and the stars of each product's reviews beside those of the five that are shown first.
+-- One bucket's ranking and flags, and the stars of each product's reviews beside those of the five that are shown first.
 INSERT INTO ranked_reviews BY NAME
 SELECT as_of, run_id, product_id, review_id, rank, score, display_rank
 FROM incoming, this_run
 ORDER BY product_id, rank;
+
+INSERT INTO review_flags BY NAME
+SELECT as_of, run_id, product_id, review_id, unnest(incoming.flags, recursive := true)
+FROM incoming, this_run
+ORDER BY product_id, review_id;
 
 INSERT INTO star_mix BY NAME
 SELECT

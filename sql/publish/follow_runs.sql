@@ -6,3 +6,4 @@ DELETE FROM product_metrics WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM star_mix WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM rejects WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM reasons WHERE run_id NOT IN (SELECT run_id FROM runs);
+DELETE FROM review_flags WHERE run_id NOT IN (SELECT run_id FROM runs);

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from flows.reports.pages.rendering import data_url, write_page
+from model.encoders.grid import cell_boxes
 from model.explanation.pairings import Spot
 from model.explanation.passages import shortened
 from model.explanation.scorer import Photo
@@ -16,6 +17,7 @@ from pipelines.explanation.published import Published
 PHOTO_PIXELS = 640
 # This many matches between texts are shown, and as many again that involve a photo.
 PAIRINGS_SHOWN = 8
+REGIONS_SHOWN = 4
 
 
 def write_explanations(path: Path, published: Published, explanations: Sequence[Explanation]) -> None:
@@ -38,7 +40,23 @@ def _section(published: Published, explanation: Explanation) -> dict[str, Any]:
         "boxes": boxes,
         "review_photos": _pictures(explanation.document.photos, boxes, of_product=False),
         "product_photos": _pictures(published.product.photos, boxes, of_product=True) if of_photos else [],
+        "matched_photos": _matched_photos(published, explanation),
     }
+
+
+def _matched_photos(published: Published, explanation: Explanation) -> list[dict[str, Any]]:
+    """Returns the review's best photo and the one that it matched. Boxes of the same number are matched regions."""
+    if explanation.match.photos is None:
+        return []
+    regions = explanation.match.photos.regions[:REGIONS_SHOWN]
+    by_key = {photo.key: photo for photo in published.photos.usable.values()}
+    percents = (100 * cell_boxes()).tolist()
+    own = [(number, f"{one.cosine:.2f}", *percents[one.cell]) for number, one in enumerate(regions, 1)]
+    other = [(number, f"{one.cosine:.2f}", *percents[one.other_cell]) for number, one in enumerate(regions, 1)]
+    return [
+        {"url": _url(by_key[regions[0].photo]), "boxes": own},
+        {"url": _url(by_key[regions[0].other_photo]), "boxes": other},
+    ]
 
 
 def _pictures(photos: Sequence[Photo], boxes: dict[Spot, int], of_product: bool) -> list[dict[str, Any]]:

@@ -1,0 +1,1 @@
+"""The frozen, pretrained encoders of sentences and of photos."""

@@ -1,0 +1,41 @@
+"""Finds plain adverts: a way to reach the advertiser, together with sales talk.
+
+A link alone is no advert, since reviewers link to their videos and to fixes. The sentence encoder finds adverts that
+use other words or languages than these.
+"""
+
+import re
+
+from model.junk.flags import ADVERT, Flag, quoted
+
+CONTACT = re.compile(
+    r"https?://\S+|www\.\S+|\b[\w-]+\.(?:com|net|org|biz|info|shop|store|xyz|top|io|ly|me|ru|example)\b\S*"
+    r"|(?<!\w)@\w{4,}|\+\d[\d -]{8,}\d|\b0\d[\d -]{7,}\d|\b(?:whatsapp|telegram|wechat)\b",
+    re.IGNORECASE,
+)
+SALES_TALK = re.compile(
+    r"""\b(?:
+        (?:promo|coupon|discount|referral|bonus)\ code|use\ (?:my\ |the\ )?code|\d+\ ?%\ off|limited\ (?:time|offer)
+        |(?:buy|order|call|join|act|apply|register)\ (?:now|today)|click\ (?:here|the\ link|on\ the\ link)|sign\ up
+        |visit\ (?:our|us)|(?:dm|message|text|contact|follow)\ (?:me|us)
+        |work(?:ing)?\ from\ home|earn\ (?:up\ to\ )?\W?\d+
+        |free\ (?:gift|shipping|spins|followers|trial)|(?:lowest|best|cheapest)\ prices|wholesale|guaranteed
+        |casino|bitcoin|crypto|forex|loans?|viagra
+        |промокод\w*|скидк\w+|заработ\w+|rabattcode|gutschein\w*|jetzt\ (?:kaufen|bestellen)
+        |descuentos?|cup[oó]n|compra\ ya|code\ promo|kode\ promo|diskon|hubungi|kunjungi|gacor
+    )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A long review may mention a sale and a link far apart, so there must be this much sales talk for its length.
+LEAST_PHRASES = 2
+CHARACTERS_FOR_A_PHRASE = 400
+
+
+def advert_in(text: str) -> Flag | None:
+    contact = CONTACT.search(text)
+    if contact is None:
+        return None
+    phrases = list(dict.fromkeys(phrase.lower() for phrase in SALES_TALK.findall(text)))
+    if len(phrases) < max(LEAST_PHRASES, len(text) / CHARACTERS_FOR_A_PHRASE):
+        return None
+    return Flag(ADVERT, f"It points to {quoted(contact[0])}, with sales talk: {', '.join(map(quoted, phrases[:3]))}.")

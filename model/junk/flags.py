@@ -1,0 +1,28 @@
+"""A flag is a reason to keep a review off the top of a page. Its name is public, in the table review_flags."""
+
+from typing import NamedTuple
+
+GIBBERISH = "gibberish"
+SCRAMBLED = "scrambled"
+REPETITION = "repetition"
+ADVERT = "advert"
+FORM_TAGS = "form_tags"
+OFF_TOPIC = "off_topic"
+DELIVERY_ONLY = "delivery_only"
+UNRELATED_PHOTO = "unrelated_photo"
+DUPLICATE = "duplicate"
+
+QUOTED_CHARACTERS = 100
+
+
+class Flag(NamedTuple):
+    flag: str
+    evidence: str  # a sentence for a moderator
+
+
+def quoted(text: str) -> str:
+    """Returns the start of a text on one line, in quotation marks."""
+    line = " ".join(text[: 2 * QUOTED_CHARACTERS].split())
+    if len(line) > QUOTED_CHARACTERS:
+        line = f"{line[: QUOTED_CHARACTERS - 1].rstrip()}…"
+    return f"“{line}”"

@@ -1,0 +1,51 @@
+"""Finds what a review form added to the text: the tags that the customer ticked, such as "Height 160 - 170 cm"."""
+
+import re
+
+import numpy as np
+
+from model.junk.statistics import Statistics, runs_of
+from model.junk.words import WORD, Span, span_of
+
+LEAST_WORDS = 6
+# Tags are strung together without sentences. A new one shows by a colon, or by a capital after no full stop.
+NEW_TAG = re.compile(r"[:：]|[^\W\d_A-ZА-Я],?\s+[A-ZА-Я][a-zа-я]+ [a-zа-я\d]")
+MEASURE_OR_LABEL = re.compile(r"[\d:：]")
+PROSE = re.compile(r"[.!?](?:\s|$)")
+# "Colour: as pictured". A few of these are a reviewer's own summary. A review of nothing else is a filled-in form.
+FIELD = re.compile(r"(?<![^\n.,;|])[^\n.,;|:：]{2,30}[:：](?!//)[^\n.,;|:：]{1,28}(?:[\n.,;|]+|$)")
+LEAST_FIELDS = 4
+LEAST_FIELD_SHARE = 0.85
+
+
+def form_tags_in(text: str, words: np.ndarray, statistics: Statistics) -> list[Span]:
+    """Returns the spans of the text that are tags. `words` holds the hashes of its words."""
+    if not MEASURE_OR_LABEL.search(text):
+        return []
+    return _fields(text) or _stock_tags(text, words, statistics)
+
+
+def _fields(text: str) -> list[Span]:
+    if text.count(":") + text.count("：") < LEAST_FIELDS:
+        return []
+    spans = [field.span() for field in FIELD.finditer(text)]
+    covered = sum(end - start for start, end in spans)
+    return spans if len(spans) >= LEAST_FIELDS and covered >= LEAST_FIELD_SHARE * len(text) else []
+
+
+def _stock_tags(text: str, words: np.ndarray, statistics: Statistics) -> list[Span]:
+    """Finds the stretches that many of the catalogue's reviews have word for word, and that are not prose."""
+    is_stock = statistics.is_stock(runs_of(words, 3))
+    if np.count_nonzero(is_stock) < 2:
+        return []
+    is_covered = np.convolve(is_stock, np.ones(3)) > 0
+    edges = np.flatnonzero(np.diff(is_covered, prepend=False, append=False)).reshape(-1, 2)
+    stretches = edges[edges[:, 1] - edges[:, 0] >= LEAST_WORDS].tolist()
+    places = list(WORD.finditer(text)) if stretches else []
+    spans = []
+    for first, end in stretches:
+        start, stop = span_of(text, places, first, end)
+        stretch = text[start:stop]
+        if NEW_TAG.search(stretch) and MEASURE_OR_LABEL.search(stretch) and not PROSE.search(stretch):
+            spans.append((start, stop))
+    return spans

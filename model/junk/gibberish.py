@@ -1,0 +1,44 @@
+"""Finds keyboard mashing by its piles of consonants. It judges the Latin and Cyrillic alphabets, and no others."""
+
+import re
+
+from model.junk.statistics import Statistics, hashes_of
+from model.junk.words import sentences_in, words_of
+
+CONSONANT_PILE = re.compile("[bcdfghjklmnpqrstvwxz]{4,}|[бвгджзйклмнпрстфхцчшщ][бвгджзйклмнпрстфхцчшщъь]{3,}")
+# No word of these alphabets is longer, except in an address.
+OVERLONG_WORD = re.compile("[a-zа-яё]{36,}")
+ADDRESS = re.compile(r"\S*[/@]\S*")
+# In German and Polish, under a tenth of the letters stand in such piles. In random letters, a third or more do.
+LEAST_PILED_SHARE = 0.27
+LEAST_PILED_LETTERS = 14
+# A word that this many of the catalogue's reviews use is a word, however it is spelt: "mntp", "html", "Angstschweiß".
+KNOWN_TEXTS = 5
+
+
+def gibberish_in(text: str, statistics: Statistics) -> list[str]:
+    """Returns the sentences that are gibberish. Short ones give too little evidence, unless the whole text is."""
+    if sum(map(len, CONSONANT_PILE.findall(text.lower()))) < LEAST_PILED_LETTERS and not OVERLONG_WORD.search(text):
+        return []
+    sentences = sentences_in(text)
+    counts = [_piled_and_all_letters(sentence, statistics) for sentence in sentences]
+    all_piled, all_letters = map(sum, zip(*counts, strict=True))
+    is_mostly_gibberish = _is_gibberish(all_piled, all_letters)
+    return [
+        sentence
+        for sentence, (piled, letters) in zip(sentences, counts, strict=True)
+        if _is_gibberish(piled, letters) or (is_mostly_gibberish and piled)
+    ]
+
+
+def _is_gibberish(piled: int, letters: int) -> bool:
+    return piled >= max(LEAST_PILED_LETTERS, LEAST_PILED_SHARE * letters)
+
+
+def _piled_and_all_letters(sentence: str, statistics: Statistics) -> tuple[int, int]:
+    words = words_of(ADDRESS.sub("", sentence))
+    piled = 0
+    for word, texts in zip(words, statistics.texts_with(hashes_of(words)), strict=True):
+        if texts < KNOWN_TEXTS:
+            piled += len(word) if OVERLONG_WORD.search(word) else sum(map(len, CONSONANT_PILE.findall(word)))
+    return piled, sum(map(len, words))

@@ -1,0 +1,64 @@
+"""Takes out what a text says more than once."""
+
+import re
+from itertools import pairwise
+
+from model.junk.words import WORD, Span, sentences_in, span_of, without, words_of
+
+# A run of this many words is a repeat wherever it comes again. A shorter one must follow itself directly.
+LONG_RUN_WORDS = 8
+# A phrase this short, said three times in a row, is filler: "blah blah blah". It does not even count once.
+FILLER_WORDS = 3
+FILLER_TIMES = 3
+# A few characters, four times or more in a row: "!!!!", "goooood", "hahahaha". Numbers such as 10000 are spared.
+STRETCH = re.compile(r"(\D{1,6}?)\1{3,}")
+
+
+def without_repeats(text: str) -> str:
+    """Returns the text with each run of words, each sentence and each stretch of characters said once."""
+    text = _without_repeated_words(text)
+    text = STRETCH.sub(r"\1", text)
+    return _without_repeated_sentences(text)
+
+
+def _without_repeated_words(text: str) -> str:
+    words = words_of(text)
+    pairs = list(pairwise(words))
+    if len(set(pairs)) == len(pairs):
+        return text
+
+    places = list(WORD.finditer(text))
+    repeats: list[Span] = []
+    fillers: list[Span] = []
+    first_seen: dict[tuple[str, str], int] = {}
+    last_seen: dict[tuple[str, str], int] = {}
+    next_unread = 0
+    for here, pair in enumerate(pairs):
+        if here >= next_unread and pair in first_seen:
+            for earlier in (last_seen[pair], first_seen[pair]):
+                length = _common_words(words, earlier, here)
+                distance = here - earlier
+                if length >= min(distance, LONG_RUN_WORDS):
+                    next_unread = here + length
+                    repeats.append(span_of(text, places, here, next_unread))
+                    if distance <= FILLER_WORDS and length >= (FILLER_TIMES - 1) * distance:
+                        fillers.append(span_of(text, places, earlier, here))
+                    break
+        first_seen.setdefault(pair, here)
+        last_seen[pair] = here
+    return without(text, repeats + fillers) or without(text, repeats)
+
+
+def _common_words(words: list[str], earlier: int, later: int) -> int:
+    """Counts how many words from `later` on equal those from `earlier` on."""
+    length = 0
+    while later + length < len(words) and words[earlier + length] == words[later + length]:
+        length += 1
+    return length
+
+
+def _without_repeated_sentences(text: str) -> str:
+    distinct: dict[str, str] = {}
+    for sentence in sentences_in(text):
+        distinct.setdefault(sentence.lower().strip(" \n.!?。"), sentence)
+    return "".join(distinct.values()).strip()

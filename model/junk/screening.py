@@ -1,0 +1,76 @@
+"""Runs the cheap checks on one review."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from model.examples import TEXT_CHARACTERS
+from model.junk.adverts import advert_in
+from model.junk.flags import FORM_TAGS, GIBBERISH, REPETITION, SCRAMBLED, Flag, quoted
+from model.junk.form_tags import form_tags_in
+from model.junk.gibberish import gibberish_in
+from model.junk.own_words import own_words
+from model.junk.repeats import without_repeats
+from model.junk.statistics import Statistics, hashes_of
+from model.junk.word_order import is_scrambled
+from model.junk.words import sentences_in, without, words_of
+
+# A review is flagged when junk of one kind makes up this share of it.
+JUNK_SHARE = 0.5
+TAG_SHARE = 0.7
+# Fewer repeated characters than this are enthusiasm: "Yum yum yum!!!!"
+LEAST_REPEATED_CHARACTERS = 60
+SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
+BLANK_LINES = re.compile(r"\n\s*\n\s*")
+
+FLAGS = pa.list_(pa.struct({"flag": pa.string(), "evidence": pa.string()}))
+SCREENED = pa.schema({"content": pa.string(), "padding": pa.int32(), "information": pa.float32(), "flags": FLAGS})
+
+
+class Screened(NamedTuple):
+    content: str  # what the reviewer says, with each thing said once
+    padding: int  # characters of repeats and gibberish that were taken out
+    information: float  # the summed rarity of its distinct words
+    flags: list[Flag]
+
+
+def screened_table(documents: pa.Array, statistics: Statistics) -> pa.Table:
+    """Returns a row of SCREENED for each document."""
+    rows = [screen(document, statistics)._asdict() for document in documents.to_pylist()]
+    return pa.Table.from_pylist(rows, SCREENED)
+
+
+def screen(document: str, statistics: Statistics) -> Screened:
+    """The document is a review's title, a line break and its text."""
+    written = own_words(BLANK_LINES.sub("\n\n", SPACES.sub(" ", document[:TEXT_CHARACTERS])).strip())
+    flags = []
+
+    content = without_repeats(written)
+    repeated = len(written) - len(content)
+    if repeated >= max(LEAST_REPEATED_CHARACTERS, JUNK_SHARE * len(written)):
+        share = repeated / len(written)
+        flags.append(Flag(REPETITION, f"{share:.0%} of it repeats what it has said. It ends {quoted(written[-60:])}."))
+
+    gibberish = gibberish_in(content, statistics)
+    mashed = sum(map(len, gibberish))
+    if gibberish:
+        if mashed >= JUNK_SHARE * len(content):
+            flags.append(Flag(GIBBERISH, f"{mashed / len(content):.0%} of it is not words: {quoted(gibberish[0])}."))
+        content = "".join(sentence for sentence in sentences_in(content) if sentence not in gibberish).strip()
+
+    words = hashes_of(words_of(content))
+    if is_scrambled(words, statistics):
+        flags.append(Flag(SCRAMBLED, f"Its words stand in no order that reviewers use: {quoted(content)}."))
+    if advert := advert_in(content):
+        flags.append(advert)
+    if tags := form_tags_in(content, words, statistics):
+        rest = without(content, tags)
+        if len(rest) <= (1 - TAG_SHARE) * len(content):
+            start, end = tags[0]
+            flags.append(Flag(FORM_TAGS, f"It holds little but a review form's tags: {quoted(content[start:end])}."))
+        content = rest
+        words = hashes_of(words_of(content))
+    rarities = np.log((statistics.texts + 2) / (statistics.texts_with(np.unique(words)) + 1))
+    return Screened(content, repeated + mashed, float(rarities.sum()), flags)

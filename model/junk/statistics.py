@@ -1,0 +1,109 @@
+"""Which words, pairs and triples of words a catalogue's reviews use. They are stored as hashes, never as text."""
+
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from model.junk.own_words import own_words
+from model.junk.repeats import without_repeats
+from model.junk.words import words_of
+
+# Bounds what one review adds.
+CHARACTERS = 2000
+# Texts that open or close with the same words count once, or junk under many products would make itself look usual.
+SAME_WORDS = 20
+# A triple of words is stock wording if this many texts have it, and this share of all.
+LEAST_STOCK_TEXTS = 6
+LEAST_STOCK_SHARE = 0.002
+MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def hashes_of(words: list[str]) -> np.ndarray:
+    """Returns a hash of each word. All numbers have the same one."""
+    return np.array([0 if word.isdigit() else zlib.crc32(word.encode()) for word in words], np.uint64) + np.uint64(1)
+
+
+def runs_of(hashes: np.ndarray, size: int) -> np.ndarray:
+    """Returns a hash of each run of `size` neighbouring words."""
+    count = max(0, len(hashes) - size + 1)
+    runs = hashes[:count]
+    for place in range(1, size):
+        runs = runs * MIXER + hashes[place : place + count]
+    return runs
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Each array of hashes is sorted. What only one text has is left out."""
+
+    texts: int
+    tokens: int  # words in all those texts
+    words: np.ndarray
+    word_texts: np.ndarray  # how many texts have each word
+    word_uses: np.ndarray  # how often each occurs in all
+    pairs: np.ndarray
+    pair_uses: np.ndarray
+    stock_triples: np.ndarray
+
+    @classmethod
+    def fit(cls, documents: Iterable[str]) -> Self:
+        texts = [np.zeros(0, np.uint64)]
+        ends: set[tuple[str, ...]] = set()
+        for document in documents:
+            words = words_of(without_repeats(own_words(document[:CHARACTERS])))
+            own_ends = {tuple(words[:SAME_WORDS]), tuple(words[-SAME_WORDS:])}
+            if not own_ends & ends:
+                texts.append(hashes_of(words))
+            ends |= own_ends
+
+        tokens = np.concatenate(texts)
+        word_hashes, word_texts = _shared(texts, least=2)
+        pairs = [runs_of(text, 2) for text in texts]
+        pair_hashes, _ = _shared(pairs, least=2)
+        least_stock = max(LEAST_STOCK_TEXTS, round(LEAST_STOCK_SHARE * len(texts)))
+        stock_triples, _ = _shared([runs_of(text, 3) for text in texts], least_stock)
+        return cls(
+            texts=len(texts) - 1,
+            tokens=len(tokens),
+            words=word_hashes,
+            word_texts=word_texts,
+            word_uses=_uses(word_hashes, tokens),
+            pairs=pair_hashes,
+            pair_uses=_uses(pair_hashes, np.concatenate(pairs)),
+            stock_triples=stock_triples,
+        )
+
+    def texts_with(self, words: np.ndarray) -> np.ndarray:
+        return _looked_up(self.words, self.word_texts, words)
+
+    def uses_of_words(self, words: np.ndarray) -> np.ndarray:
+        return _looked_up(self.words, self.word_uses, words)
+
+    def uses_of_pairs(self, pairs: np.ndarray) -> np.ndarray:
+        return _looked_up(self.pairs, self.pair_uses, pairs)
+
+    def is_stock(self, triples: np.ndarray) -> np.ndarray:
+        return _looked_up(self.stock_triples, np.ones(len(self.stock_triples), bool), triples) > 0
+
+
+def _shared(texts: list[np.ndarray], least: int) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the hashes that at least `least` texts have, and how many have each."""
+    distinct = [np.fromiter(set(text.tolist()), np.uint64) for text in texts]
+    hashes, counts = np.unique(np.concatenate(distinct), return_counts=True)
+    return hashes[counts >= least], counts[counts >= least].astype(np.int32)
+
+
+def _uses(wanted: np.ndarray, occurrences: np.ndarray) -> np.ndarray:
+    hashes, counts = np.unique(occurrences, return_counts=True)
+    return _looked_up(hashes, counts, wanted).astype(np.int32)
+
+
+def _looked_up(hashes: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Returns the value of each wanted hash, or 0 for one that is absent."""
+    if not len(hashes):
+        return np.zeros(len(wanted), np.int32)
+    places = np.minimum(hashes.searchsorted(wanted), len(hashes) - 1)
+    return values[places] * (hashes[places] == wanted)

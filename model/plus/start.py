@@ -1,0 +1,51 @@
+"""What premise-plus takes over from premise-zero: the penalties for junk, and the weights of the matches."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from model.ragged import centred
+from model.signals.record import Signals
+from model.zero.matching import MatchWeights
+from model.zero.scores import MATCH_WEIGHTS, junk_terms
+
+# premise-zero's weights count as much as this many matched reviews.
+PRIOR_REVIEWS = 400
+# How much each signal varies among the matched reviews of a product, in the order of MATCH_SIGNALS.
+USUAL_SPREADS = np.array([0.2, 0.06, 0.08, 0.1])
+
+
+@dataclass(frozen=True)
+class Start:
+    unit: float  # what a point of premise-zero's score is worth in this model's
+    weights: np.ndarray
+    centres: np.ndarray
+
+    @classmethod
+    def with_unit(cls, unit: float) -> Self:
+        return cls(unit, unit * MATCH_WEIGHTS.weights, MATCH_WEIGHTS.centres)
+
+    @property
+    def match_weights(self) -> MatchWeights:
+        return MatchWeights(self.weights, self.centres)
+
+    def junk_terms(self, signals: Signals) -> dict[str, np.ndarray]:
+        return {name: self.unit * term for name, term in junk_terms(signals).items()}
+
+    def fitted(self, signals: np.ndarray, residuals: np.ndarray, products: np.ndarray) -> Self:
+        """Moves the weights by ridge regression within products, as far as the votes of matched reviews bear out.
+
+        `signals` is [reviews, MATCH_SIGNALS], and `residuals` the log votes that the experts leave unexplained.
+        """
+        is_known = ~np.isnan(signals)
+        centres = np.where(is_known.any(0), np.nansum(signals, axis=0) / is_known.sum(0).clip(1), self.centres)
+        # A review without a photo is compared with an unrelated photo, and not with the mean one.
+        centres[-1] = self.centres[-1]
+        columns = np.column_stack([centred(column, products) for column in np.nan_to_num(signals - centres).T])
+        errors = centred(residuals, products) - columns @ self.weights
+        penalty = np.diag(PRIOR_REVIEWS * USUAL_SPREADS**2)
+        weights = self.weights + np.linalg.solve(columns.T @ columns + penalty, columns.T @ errors)
+        # Votes hold too little junk to teach what it costs, so the signal "on the subject" never loses weight.
+        weights[0] = max(weights[0], self.weights[0])
+        return replace(self, weights=weights, centres=centres)

@@ -1,0 +1,1 @@
+"""Runs the cascade of junk checks and encoder matches over a catalogue's reviews."""

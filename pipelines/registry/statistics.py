@@ -1,0 +1,67 @@
+"""The statistics of the catalogue's wording that the next model will keep."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.errors import UserError, first_line
+from model.junk.statistics import Statistics
+from model.keys import file_key, fingerprint, key_of, seeds_of
+from model.progress import Progress
+from model.signals.arrays import load_arrays, save_arrays
+from model.text import documents_of
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.workspace import atomic
+from pipelines.workspace.workspace import Workspace
+
+VERSION = 1
+FILE = "statistics.safetensors"
+MOST_TEXTS = 30_000
+
+
+class StoredStatistics(NamedTuple):
+    id: str  # a hash of their content
+    folder: Path
+
+    def load(self) -> Statistics:
+        try:
+            return load_arrays(Statistics, self.folder / FILE)
+        except Exception as error:  # safetensors has errors of its own.
+            raise UserError(
+                f"{self.folder / FILE} is damaged ({first_line(error)}). "
+                f"Restore it, or delete {self.folder.parent} and run `premise train`."
+            ) from error
+
+
+def prepare_statistics(workspace: Workspace, catalogue: Catalogue) -> StoredStatistics:
+    """Fits them, unless some were fitted on the same texts since the last cleaning."""
+    texts = _sample(catalogue)
+    folder = workspace.statistics / fingerprint(VERSION, key_of(*texts["text_key"].to_pylist()).hex())
+    with workspace.lock("statistics"):
+        if not folder.exists():
+            statistics = Statistics.fit(_with_progress(documents_of(texts)))
+            with atomic.draft_folder(workspace.statistics) as draft:
+                save_arrays(statistics, draft / FILE)
+                draft.rename(folder)
+    return StoredStatistics(fingerprint(file_key(folder / FILE).hex()), folder)
+
+
+def _sample(catalogue: Catalogue) -> pa.Table:
+    """Returns about MOST_TEXTS reviews at the most, chosen and ordered by the hashes of their texts."""
+    share = MOST_TEXTS / catalogue.size
+    chosen = []
+    for part in catalogue.contents.reviews:
+        reviews = catalogue.read(part, ["text_key", "title", "text"])
+        chosen.append(reviews.filter(seeds_of(reviews["text_key"].to_pylist()) / 2.0**64 <= share))
+    texts = pa.concat_tables(chosen)
+    return texts.take(pc.sort_indices(texts["text_key"]))
+
+
+def _with_progress(documents: pa.Array) -> Iterator[str]:
+    progress = Progress("statistics", "texts", len(documents))
+    for done, document in enumerate(documents.to_pylist()):
+        progress.reach(done)
+        yield document

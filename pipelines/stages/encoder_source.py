@@ -1,0 +1,48 @@
+"""Where a frozen encoder comes from: a name on Hugging Face, or a folder that workers may have to be sent."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from model.keys import fingerprint
+from pipelines.engine.runner import Engine
+from pipelines.engine.staged_files import StagedFiles
+from pipelines.workspace.workspace import Workspace
+
+# Each Beam job loads the encoder anew in every worker, and a night's cascade has many small rounds.
+MOST_SECONDS_IN_THIS_PROCESS = 120
+
+
+@dataclass(frozen=True)
+class EncoderSource:
+    name: str
+    id: str  # It changes when the name does, or a file of the folder.
+    folder: StagedFiles | None = None
+
+    @classmethod
+    def named(cls, name: str, workspace: Workspace) -> Self:
+        folder = workspace.local(name)
+        if not folder.is_dir():
+            return cls(name, fingerprint(name))
+        # Hashing gigabytes of weights every night would be slow.
+        files = [(str(file.relative_to(folder)), file.stat().st_size, file.stat().st_mtime) for file in _files(folder)]
+        return cls(name, fingerprint(files), StagedFiles(folder))
+
+    def staged(self, engine: Engine) -> Self:
+        if self.folder is None:
+            return self
+        root = self.folder.root
+        return replace(self, folder=engine.stage_files(f"encoder-{self.id}", root, _files(root)))
+
+    def opened(self) -> str:
+        """Returns what `from_pretrained` takes, on this worker."""
+        return str(self.folder.opened()) if self.folder else self.name
+
+
+def is_for_workers(engine: Engine, seconds: float) -> bool:
+    """Tells whether so much encoding goes to Beam. A cluster gets all of it, since its workers may have the GPUs."""
+    return engine.settings.runner != "local" or seconds > MOST_SECONDS_IN_THIS_PROCESS
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.glob("*") if file.is_file())

@@ -1,0 +1,70 @@
+"""encode-photos: the vectors of each photo that the cascade asks for. One that cannot be decoded gets a status."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, Self
+
+import pyarrow as pa
+
+from model.keys import KEY, fingerprint
+from pipelines.engine.runner import Engine
+from pipelines.photos.statuses import OK
+from pipelines.stages.encoder_source import EncoderSource, is_for_workers
+from pipelines.stages.photo_stage import PHOTOS_IN_A_PART, PhotoStage
+from pipelines.stages.stage import InUse, Retention, Task
+
+if TYPE_CHECKING:
+    from model.encoders.photos import PhotoEncoder
+
+VERSION = 1
+# The vector of the whole photo comes first, and then those of its cells.
+PHOTO_VECTORS = pa.schema({"key": KEY, "status": pa.string(), "vectors": pa.list_(pa.float16())})
+# The threads of a process share one loaded encoder.
+_ONE_ENCODER = threading.Lock()
+
+
+@dataclass(frozen=True)
+class EncodePhotos(PhotoStage):
+    encoder: EncoderSource
+
+    name = "encode-photos"
+    store = "photo-vectors"
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(VERSION, self.encoder.id)
+
+    @property
+    def rows_per_second(self) -> float:
+        return 4
+
+    def needs_beam(self, engine: Engine, rows: int) -> bool:
+        return is_for_workers(engine, rows / self.rows_per_second)
+
+    def with_staged_weights(self, engine: Engine, job: str) -> Self:
+        return replace(self, encoder=self.encoder.staged(engine))
+
+    def transform(self, task: Task, rows: pa.Table) -> pa.Table:
+        with _ONE_ENCODER:
+            found = photo_encoder(self.encoder, self.device).encode(self.paths(task, rows))
+        stored = [
+            {"key": key, "status": one} if isinstance(one, str) else {"key": key, "status": OK, "vectors": one.ravel()}
+            for key, one in zip(rows["key"].to_pylist(), found, strict=True)
+        ]
+        return pa.Table.from_pylist(stored, PHOTO_VECTORS)
+
+    @classmethod
+    def retained(cls, in_use: InUse) -> Iterator[Retention]:
+        for settings in in_use.encoders:
+            stage = cls(in_use.catalogue.id, None, "cpu", EncoderSource.named(settings.photos, in_use.workspace))
+            yield Retention(stage.fingerprint, lambda bucket: in_use.photo_keys, PHOTOS_IN_A_PART[1] // 4)
+
+
+@lru_cache(maxsize=1)
+def photo_encoder(source: EncoderSource, device: str) -> "PhotoEncoder":
+    from model.device import best_device
+    from model.encoders.photos import PhotoEncoder
+
+    return PhotoEncoder(source.opened(), best_device(device))

@@ -1,0 +1,109 @@
+"""encode-sentences: a vector for each passage that the cascade asks for, in the bucket of its product."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.keys import KEY, fingerprint, keys_of
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.engine.runner import Engine
+from pipelines.engine.work import Item
+from pipelines.shards.store import Store, unstored
+from pipelines.stages.encoder_source import EncoderSource, is_for_workers
+from pipelines.stages.stage import InUse, Retention, Stage, Task, Work
+
+if TYPE_CHECKING:
+    from model.encoders.sentences import SentenceEncoder
+
+VERSION = 1
+PASSAGES_IN_A_PART = 1024
+# Stands for the text that a prototype is from. Prototypes lie in bucket 0, and cleaning keeps them.
+NO_TEXT = bytes(KEY.byte_width)
+# The threads of a process share one loaded encoder.
+_ONE_ENCODER = threading.Lock()
+
+
+@dataclass(frozen=True)
+class EncodeSentences(Stage[Work]):
+    encoder: EncoderSource
+    catalogue_id: str
+    # By bucket, each passage with the key of the text that it is from. Workers get their own share in each task.
+    wanted: Mapping[int, Mapping[str, bytes]]
+
+    name = "encode-sentences"
+    store = "sentence-vectors"
+    unit = "passages"
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(VERSION, self.encoder.id)
+
+    @property
+    def rows_per_second(self) -> float:
+        return 50
+
+    @property
+    def device(self) -> str:
+        return "auto"
+
+    def needs_beam(self, engine: Engine, rows: int) -> bool:
+        return is_for_workers(engine, rows / self.rows_per_second)
+
+    def missing(self, store: Store) -> Work:
+        items = []
+        for bucket, passages in self.wanted.items():
+            columns = {"passage": pa.array(passages.keys(), pa.string()), "text_key": pa.array(passages.values(), KEY)}
+            table = pa.table(columns)
+            new_rows, _ = unstored(passage_keys(columns["passage"]), store.keys(bucket, KEY))
+            for start in range(0, len(new_rows), PASSAGES_IN_A_PART):
+                chunk = table.take(new_rows[start : start + PASSAGES_IN_A_PART])
+                items.append(Item(Task(bucket, chunk), len(chunk)))
+        return Work(items=items, covers=self.catalogue_id)
+
+    @contextmanager
+    def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:
+        yield replace(self, wanted={}, encoder=self.encoder.staged(engine) if items else self.encoder), items
+
+    def read(self, task: Task) -> pa.Table:
+        return task.what
+
+    def transform(self, task: Task, rows: pa.Table) -> pa.Table:
+        with _ONE_ENCODER:
+            vectors = sentence_encoder(self.encoder).encode(rows["passage"].to_pylist())
+        column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+        keys = passage_keys(rows["passage"].combine_chunks())
+        return pa.table({"key": keys, "text_key": rows["text_key"], "vector": column})
+
+    @classmethod
+    def retained(cls, in_use: InUse) -> Iterator[Retention]:
+        for settings in in_use.encoders:
+            stage = cls(EncoderSource.named(settings.text, in_use.workspace), in_use.catalogue.id, {})
+            store = Store.open(stage.folder(in_use.workspace.shard_folder))
+            yield Retention(stage.fingerprint, partial(_live_keys, in_use.catalogue, store))
+
+
+def passage_keys(passages: pa.Array) -> pa.Array:
+    return keys_of(passages.cast(pa.binary())) if len(passages) else pa.array([], KEY)
+
+
+@lru_cache(maxsize=1)
+def sentence_encoder(source: EncoderSource) -> "SentenceEncoder":
+    from model.device import best_device
+    from model.encoders.sentences import SentenceEncoder
+
+    return SentenceEncoder(source.opened(), best_device())
+
+
+def _live_keys(catalogue: Catalogue, store: Store, bucket: int) -> pa.Array:
+    """Returns the keys of the passages whose text the catalogue still has."""
+    texts = [pa.array([NO_TEXT], KEY)]
+    if bucket in catalogue.buckets:
+        texts += catalogue.documents(bucket, ["text_key"])["text_key"].chunks
+    stored = pa.concat_tables(store.folder.read(part.name, ["key", "text_key"]) for part in store.parts_of(bucket))
+    return stored["key"].filter(pc.is_in(stored["text_key"], pa.concat_arrays(texts))).combine_chunks()
