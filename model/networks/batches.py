@@ -66,7 +66,8 @@ class Batch:
 def batch_of(examples: Examples, reviews: np.ndarray, device: torch.device) -> Batch:
     """Builds a batch of these reviews and their products on the device."""
     products, product_of = np.unique(examples.product_of[reviews], return_inverse=True)
-    documents = pa.concat_tables([examples.products.take(products), examples.reviews.take(reviews)])
+    columns = examples.products.column_names  # Screened reviews have more.
+    documents = pa.concat_tables([examples.products.take(products), examples.reviews.select(columns).take(reviews)])
     return Batch(
         _modality(documents["sentences"], documents["text_seed"], examples.word_vectors, device),
         _modality(documents["photos"], documents["photo_seed"], examples.region_features, device),
