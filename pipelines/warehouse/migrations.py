@@ -1,5 +1,6 @@
 """Migrates the warehouse. Its format version is the number of its last migration."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,10 +20,21 @@ def migrate(warehouse: duckdb.DuckDBPyConnection, path: Path) -> None:
     require_format(f"The warehouse {path}", found, max(files))
     for version in sorted(files):
         if version > found:
-            warehouse.execute(files[version].read_text(encoding="utf-8"))
+            _apply(warehouse, files[version].read_text(encoding="utf-8"))
             warehouse.execute(sql("publish/note_migration"), {"version": version})
     if 0 < found < max(files):
         _renew_views(warehouse)
+
+
+def _apply(warehouse: duckdb.DuckDBPyConnection, migration: str) -> None:
+    """DuckDB refuses to change a column of a table with an index, so the user's are dropped and made again."""
+    tables = re.findall(r"ALTER TABLE (\w+) ALTER COLUMN", migration)
+    indexes = warehouse.execute(sql("publish/users_indexes"), {"tables": tables}).fetchall() if tables else []
+    for drop, _ in indexes:
+        warehouse.execute(drop)
+    warehouse.execute(migration)
+    for _, create in indexes:
+        warehouse.execute(create)
 
 
 def _renew_views(warehouse: duckdb.DuckDBPyConnection) -> None:
