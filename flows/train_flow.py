@@ -5,7 +5,7 @@ from typing import Any
 from flows.runtime.pools import is_handed_over
 from flows.runtime.run import Run, workspace_flow
 from flows.runtime.summary import Summary
-from flows.tasks.choice import adopt_training
+from flows.tasks.choice import adopt_training, end_pin_of_zero
 from flows.tasks.ingest import ingest_step
 from flows.tasks.selection import accepted, decide, model_of
 from flows.tasks.train import trained_model
@@ -24,6 +24,7 @@ def train(workspace: str, force: bool = False, settings: dict[str, Any] | None =
         run.summary.notes.append(f"Nothing was trained: {decision.reason}.")
         model = model_of(run, catalogue, decision, Purpose.TRAIN)
         run.summary.notes.append(f"The statistics of {model.id} were fitted on today's reviews.")
+        end_pin_of_zero(run, model)
         return run.finish()
     else:
         model = model_of(run, catalogue, decision, Purpose.TRAIN)

@@ -35,7 +35,7 @@ def status(workspace: Workspace, settings: Settings, as_json: bool) -> None:
         "overdue": overdue is not None,
         "ranking": max((run.as_of for run in runs), default=None),
         "model": model and model.id,
-        "model_made_at": model.card.created_at.replace(tzinfo=None) if model and model.spec.needs_labels else None,
+        "model_made_at": model.card.created_at.replace(tzinfo=None) if model and model.card.recipe else None,
         "pinned": settings.model.pinned is not None,
         "last_failure": failure.model_dump() if failure else None,
         "stages": _stages(workspace.shard_folder, runs),

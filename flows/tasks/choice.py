@@ -11,7 +11,7 @@ from model.errors import first_line
 from model.progress import log
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.registry.choice import AUTO_TRAINS, Purpose, Train, after_training
-from pipelines.registry.models import Model, Trained
+from pipelines.registry.models import ZERO, Model, Trained
 from pipelines.stages.repair import discarding_damaged_shards
 
 
@@ -54,6 +54,14 @@ def adopt_training(run: Run, catalogue: Catalogue, model: Model) -> None:
     if saved.model.pinned:
         settings_file.save(run.workspace, {"model": None})
     _describe(run, catalogue, choice)
+
+
+def end_pin_of_zero(run: Run, refitted: Model) -> None:
+    """Lets new statistics take the place of pinned ones. A trained model stays pinned, since none was made instead."""
+    pinned = run.models.find(run.saved_settings.model.pinned)
+    if pinned and pinned.card.ranker == ZERO:
+        settings_file.save(run.workspace, {"model": None})
+        run.models.make_current(refitted)
 
 
 def _retrain(run: Run, catalogue: Catalogue, outdated: Model, reason: str) -> None:

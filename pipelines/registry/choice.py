@@ -98,6 +98,10 @@ def select(policy: Policy, registry: RegistryState, labels: LabelCounts, today: 
 def select_stored(policy: Policy, registry: RegistryState) -> Use | Refuse | None:
     """The part of `select` that needs no votes. Returns None if no stored model fits the settings."""
     if not RANKERS[policy.wanted_ranker].needs_labels:
+        # premise-zero has a model for each fitting of its statistics, and one of those can be pinned.
+        pinned = registry.find(policy.pinned)
+        if pinned and pinned.card.ranker == policy.ranker == ZERO:
+            return _pinned(policy, registry, pinned.id)
         return Use(policy.wanted_ranker, NAMED)
     if policy.pinned:
         return _pinned(policy, registry, policy.pinned)
@@ -106,7 +110,8 @@ def select_stored(policy: Policy, registry: RegistryState) -> Use | Refuse | Non
 
     trained = _made_by_train(policy, registry)
     if trained and policy.is_auto and registry.trained and registry.trained.named:
-        return Use(trained, "named in the last `premise train`")
+        # premise-zero is used by its name, so that its statistics are still fitted again when they are due.
+        return Use(ZERO if trained.card.ranker == ZERO else trained, "named in the last `premise train`")
 
     def stored(ranker: str) -> Model | None:
         return trained if trained and trained.card.ranker == ranker else registry.newest(ranker, policy.recipe)
@@ -166,7 +171,10 @@ def current_zero(policy: Policy, registry: RegistryState, catalogue_id: str, rev
     if model is None or model.card.catalogue == catalogue_id:
         return model
     fitted_at = model.card.created_at
-    is_retrained = any(other.spec.needs_labels and other.card.created_at > fitted_at for other in registry.models)
+    trained_since = [
+        other for other in registry.models if other.spec.needs_labels and other.card.created_at > fitted_at
+    ]
+    is_retrained = any(other.card.catalogue != model.card.catalogue for other in trained_since)
     is_old = policy.purpose is Purpose.NIGHT and 0 < policy.retrain.every_days <= (today - fitted_at.date()).days
     fewer, more = sorted([reviews, model.card.reviews or 0])
     is_outgrown = more >= REFIT_FACTOR * fewer
