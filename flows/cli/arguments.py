@@ -68,7 +68,14 @@ SOURCE_OPTIONS = {
 }
 Sources = dict[str, Any]
 
-PATH_SETTINGS = ("embedding.path", "encoder.name", "photos.weights", "sources.products")
+PATH_SETTINGS = (
+    "embedding.path",
+    "encoder.name",
+    "encoders.text",
+    "encoders.photos",
+    "photos.weights",
+    "sources.products",
+)
 
 
 def with_source_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -128,7 +128,6 @@ def regions_step(run: Run, catalogue: Catalogue, detection: PhotoSettings, force
     if has_own_pool(run, "regions"):
         in_pool = partial(run_in_pool, run, "regions", {"force": force, "detection": asdict(detection)})
     photos = regions(run.engine, catalogue, detection, run.settings.photos, force, in_pool)
-    run.summary.count("photos_detected", photos.detected)
     return _noted(run, photos)
 
 
@@ -150,6 +149,8 @@ def _noted(run: Run, photos: Photos) -> Photos:
     run.photos[photos.max_photos] = photos
     if run.settings.photos.download:
         run.summary.count("photos_downloaded", photos.downloaded)
+    if photos.regions:
+        run.summary.count("photos_detected", photos.detected)
     run.summary.counts["photos_usable"] = photos.statuses.get(OK, 0)
     _warn_of_failures(run, photos.statuses)
     return photos
