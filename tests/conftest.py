@@ -41,6 +41,14 @@ def inline(monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def tiny_encoders(tmp_path_factory):
+    """The settings for small encoders that need no download."""
+    from tests.tiny_encoders import write_encoders
+
+    return write_encoders(tmp_path_factory.mktemp("encoders"))
+
+
+@pytest.fixture(scope="session")
 def prefect_server(tmp_path_factory):
     """The environment for commands that share one real server."""
     home = tmp_path_factory.mktemp("prefect")

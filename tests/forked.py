@@ -22,6 +22,8 @@ PRELOADED = [
     "flows.nightly_rank_flow",
     "prefect.flow_engine",
     "model.rankers.plus",
+    "model.encoders.photos",
+    "model.encoders.sentences",
     "model.photos.detr",
     "model.vectors.trained",
     "torch._dynamo",  # An optimiser loads it.

@@ -93,6 +93,7 @@ def test_no_weight_is_left_random_in_silence(weights, tmp_path):
 def test_a_new_workspace_takes_faster_rcnn_and_ranks_with_it(weights, tmp_path):
     write_catalogue(tmp_path / "shop", products=6, reviews=8)
     quick = ["ranker=premise", "preset=tiny", "training.max_steps=5", "photos.size=64", f"photos.weights={weights}"]
+    quick.append("encoders.enabled=false")
     options = [word for setting in quick for word in ("--set", setting)]
     done = run("premise", "rank", "shop", *options, cwd=tmp_path)
     assert "photos.detector = faster-rcnn" in done.stderr

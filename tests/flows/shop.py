@@ -7,6 +7,7 @@ import duckdb
 from flows.cli.clean import clean
 from flows.cli.deployments import FLOWS
 from flows.settings import settings_file
+from pipelines.explanation.published import Published
 from pipelines.sources.synthetic import write_catalogue
 from pipelines.workspace.workspace import Workspace
 from tests.files import read_csv, write_csv
@@ -18,6 +19,7 @@ SETTINGS = {
     "sources.reviews": ["../files/reviews.csv"],
     "sources.products": "../files/products.csv",
     "photos.detector": "none",
+    "encoders.enabled": False,
     "training.max_steps": 4,
     "shards.buckets": 2,
     "retry.seconds": 0,
@@ -26,14 +28,21 @@ SETTINGS = {
 
 class Shop:
     def __init__(self, folder, premise, products=12):
-        write_catalogue(folder / "files", products=products, reviews=12, photos=False)
         self.reviews_file, self.products_file = folder / "files" / "reviews.csv", folder / "files" / "products.csv"
-        self.rows, self.products = read_csv(self.reviews_file), read_csv(self.products_file)
+        self.stock(products, photos=False)
         self.workspace = Workspace(folder / "workspace")
         self.premise = premise
         self.environment = premise.environment
         self.root = self.workspace.root
         self.set(SETTINGS)
+
+    def stock(self, products, photos):
+        write_catalogue(self.reviews_file.parent, products=products, reviews=12, photos=photos)
+        self.rows, self.products = read_csv(self.reviews_file), read_csv(self.products_file)
+
+    def add_photos(self):
+        self.stock(len(self.products), photos=True)
+        self.set({"photos.detector": "detr"})
 
     def set(self, changes):
         settings_file.save(self.workspace, changes)
@@ -59,6 +68,18 @@ class Shop:
 
     def query(self, text):
         return query(self.root, text)
+
+    def scores(self):
+        rows = self.query("SELECT product_id, review_id, score FROM top_reviews")
+        return {(product, review): score for product, review, score in rows}
+
+    def stages(self):
+        """The folders among the shards."""
+        return set(self.workspace.shard_folder.folders())
+
+    def published(self, product_id):
+        settings = settings_file.load(self.workspace)
+        return Published.read(self.workspace, product_id, settings.photos, settings.encoders)
 
     def change(self, statements):
         with duckdb.connect(self.workspace.warehouse) as warehouse:

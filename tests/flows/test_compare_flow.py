@@ -8,6 +8,7 @@ from pipelines.sources.synthetic import write_catalogue
 from tests.processes import query
 
 QUICK = 'preset = "tiny"\n[training]\nmax_steps = 4\n[shards]\nbuckets = 2\n[embedding]\nepochs = 1\n'
+QUICK += "[encoders]\nenabled = false\n"
 
 
 def names(has_photos=False, has_dates=False, **plan):
@@ -75,12 +76,44 @@ def test_compare_reports_resumes_and_agrees_with_the_nightly_metrics(tmp_path, p
     lead = "SELECT difference FROM compare_leads WHERE (variant, baseline, metric) = ('lambdamart', 'premise', 'map')"
     assert query(tmp_path, lead) == [(pytest.approx(value["lambdamart"] - value["premise"]),)]
     folder = tmp_path / "comparisons" / "first"
-    assert f"{100 * value['premise']:.1f} (" in shown
-    assert f"{100 * value['premise']:.1f} (" in (folder / "results.md").read_text()
+    assert f"{100 * value['premise']:.1f} " in shown
+    assert f"| {100 * value['premise']:.1f} |" in (folder / "results.md").read_text()
     assert {file.name for file in folder.glob("*.png")} == {"rankers.png", "leads.png", "sweep-network.top_k.png"}
 
-    printed("compare", "--ranker", "lambdamart", "--folds", 3, "--name", "folds")
+    # Only the folds together have enough products for an interval.
+    shown = printed("compare", "--ranker", "lambdamart", "--folds", 3, "--name", "folds")
+    of_folds = "(comparison, variant, metric) = ('folds', 'lambdamart', 'map')"
+    (figures,) = query(
+        tmp_path, f"SELECT 100 * value, 100 * ci_low, 100 * ci_high FROM compare_results WHERE {of_folds}"
+    )
+    for text in (shown, (folder.with_name("folds") / "results.md").read_text()):
+        assert "{:.1f} ({:.1f}, {:.1f})".format(*figures) in text
     judged = "SELECT comparison, count(DISTINCT product_id) FROM compare_products GROUP BY ALL ORDER BY ALL"
     (_, one_split), (_, every_fold) = query(tmp_path, judged)
     assert one_split < every_fold == 40
     assert "lambdamart-" in printed("models")
+
+
+def test_the_ablation_shows_what_the_matches_add_and_agrees_with_the_night(shop, tiny_encoders):
+    shop.stock(24, photos=True)
+    shop.set({"ranker": "premise-zero", "photos.detector": "detr"} | tiny_encoders)
+    options = ["--ranker", "premise-zero,premise-plus", "--sweep", "encoders.enabled=false", "--name", "matches"]
+    shown = shop.command("compare", *options).stdout
+    assert "trials_run 4" in shown
+    assert "trials_reused 4" in shop.command("compare", *options).stdout
+    assert "regions" not in shop.stages()
+    found = dict(shop.query("SELECT variant, list(value ORDER BY metric) FROM compare_results GROUP BY ALL"))
+    assert found["premise-zero"] != found["premise-zero encoders.enabled=false"]
+    assert shop.query("SELECT DISTINCT products < 10, ci_low, ci_high FROM compare_results") == [(True, None, None)]
+
+    same = "SELECT a.value - b.value FROM metrics a JOIN compare_results b USING (ranker, split, metric, products)"
+    for ranker in ("premise-zero", "premise-plus"):
+        shop.night(settings={"ranker": ranker})
+        differences = shop.query(f"{same} WHERE variant = '{ranker}'")
+        assert [difference for (difference,) in differences] == pytest.approx([0] * 4)
+    assert "too few products for an interval" in shop.workspace.report.read_text()
+
+
+def test_both_rankers_with_matches_have_an_ablation_without_them():
+    found = names(rankers=["premise-plus", "premise-zero"], ablate=True)
+    assert {"premise-plus without matching", "premise-zero without matching"} <= set(found)

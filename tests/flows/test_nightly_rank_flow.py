@@ -1,6 +1,7 @@
 """Night after night: the same result as from nothing, within bounded disk."""
 
 import random
+import shutil
 from datetime import date, timedelta
 
 import pyarrow.parquet as pq
@@ -16,7 +17,7 @@ TABLES = {
     "reviews": "*",
     "products": "*",
     "top_reviews": "* EXCLUDE (run_id)",
-    **dict.fromkeys(["metrics", "comparisons", "product_metrics", "star_mix"], "* EXCLUDE (run_id)"),
+    **dict.fromkeys(["metrics", "comparisons", "product_metrics", "star_mix", "review_flags"], "* EXCLUDE (run_id)"),
     "runs": "rows_read, rows_rejected, rows_after_as_of, reviews_ranked, model_id",
 }
 SETTING_CHANGES = [
@@ -58,9 +59,9 @@ def tables_of(root, day):
 
 
 @pytest.mark.parametrize(("ranker", "seed"), [("premise", 0), ("premise-plus", 1), ("length", 2)])
-def test_random_nights_equal_a_run_from_nothing_with_the_same_model(shop, tmp_path, ranker, seed):
+def test_random_nights_equal_a_run_from_nothing_with_the_same_model(shop, tiny_encoders, ranker, seed):
     draw, day = random.Random(seed), date(2025, 3, 1)
-    shop.set({"ranker": ranker, "plus.matching": "never", "clean.every_nights": 3})
+    shop.set({"ranker": ranker, "clean.every_nights": 3} | (tiny_encoders if ranker == "premise-plus" else {}))
     shop.night(str(day))
     shop.set({"ranker": "auto", "model.pinned": Models(shop.workspace).current().id})
     reused = []
@@ -76,6 +77,9 @@ def test_random_nights_equal_a_run_from_nothing_with_the_same_model(shop, tmp_pa
 
         fresh = Workspace(shop.root.with_name(f"fresh-{night}"))
         Models(fresh).adopt(shop.root)
+        # A model without statistics of its own is checked for junk with those of premise-zero.
+        for checking in shop.workspace.models.glob("premise-zero-*"):
+            shutil.copytree(checking, fresh.models / checking.name)
         fresh.settings.write_text(shop.workspace.settings.read_text())
         anew = shop.night(str(day), workspace=str(fresh.root)).counts
         assert anew["reviews_scored"] == anew["reviews_ranked"] > 0
@@ -121,8 +125,9 @@ def test_clean_erases_a_removed_review_and_costs_the_next_night_nothing(shop):
     shop.set({"clean.keep_models": 0})
     shop.clean()
     assert "zyxwvut" not in stored_text(shop).lower()
-    assert [model.id for model in Models(shop.workspace).all()] == [*shop.last("model_id")]
-    for stage in ("catalogue", "tokens", "words", "scores"):
+    kept = [model.id for model in Models(shop.workspace).all() if model.card.ranker != "premise-zero"]
+    assert kept == [*shop.last("model_id")]
+    for stage in ("catalogue", "screened", "tokens", "words", "scores"):
         assert len((shop.workspace.shard_folder / stage).folders()) == 1
     assert len(list(shop.workspace.shards.rglob("*.parquet"))) < before / 2
     assert shop.query("FROM ranked_reviews ORDER BY ALL") == ranking

@@ -3,6 +3,7 @@
 from pipelines.sources.synthetic import write_catalogue
 from tests.files import read_csv, write_csv
 from tests.processes import query
+from tests.tiny_encoders import as_options
 from tests.web import answer, png, web_server
 
 SETTINGS = """ranker = "premise"
@@ -10,6 +11,7 @@ preset = "tiny"
 training = { max_steps = 2 }
 embedding = { epochs = 1 }
 shards = { buckets = 1 }
+encoders = { enabled = false }
 photos = { size = 64, max_photos = 2 }
 """
 STATUSES = (
@@ -47,18 +49,24 @@ def test_urls_are_fetched_once_allowed_and_the_table_says_what_became_of_each(tm
         assert sorted(server.asked) == ["/good", "/late", "/late"]
 
 
-def test_doctor_shows_what_the_detector_finds(tmp_path, premise):
+def test_doctor_shows_what_the_detector_finds(tmp_path, premise, tiny_encoders):
     (tmp_path / "premise.toml").write_text(SETTINGS)
     (tmp_path / "photo.png").write_bytes(png())
-    lines = premise("doctor", tmp_path / "photo.png", workspace=tmp_path).stdout.splitlines()
-    assert [line for line in lines if line[0] != " "] == ["device: ok", "shards: ok", "model: ok", "detector: ok"]
+    lines = premise(
+        "doctor", tmp_path / "photo.png", *as_options(tiny_encoders), workspace=tmp_path
+    ).stdout.splitlines()
+    checks = ("device", "shards", "model", "encoders", "detector")
+    assert [line for line in lines if line[0] != " "] == [f"{check}: ok" for check in checks]
+    assert sum("photo encoder" in line or "sentence encoder" in line for line in lines) == 2
     assert sum(", from (" in line for line in lines) >= 4
     assert list((tmp_path / "shards").iterdir()) == []
 
 
 def test_doctor_names_every_failure_and_makes_no_workspace(tmp_path, premise):
     (tmp_path / "empty").mkdir()
-    done = premise("doctor", "--set", "photos.weights=empty", workspace="workspace", cwd=tmp_path, status=1)
-    assert "failed: shards, detector" in done.stderr
+    options = as_options({"photos.weights": "empty", "encoders.text": tmp_path / "empty"})
+    done = premise("doctor", *options, workspace="workspace", cwd=tmp_path, status=1)
+    assert "failed: shards, encoders, detector" in done.stderr
+    assert "encoders.text" in done.stdout
     assert "photos.weights" in done.stdout
     assert not (tmp_path / "workspace").exists()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -13,6 +14,7 @@ from pipelines.engine.process_group import process_group
 from pipelines.sources.synthetic import write_catalogue
 from tests.cluster import Cluster
 from tests.processes import BIN, descendants, eventually, free_port, listening_addresses, query, run
+from tests.tiny_encoders import as_options, write_encoders
 
 pytestmark = pytest.mark.integration
 
@@ -65,7 +67,8 @@ def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result
     for name, settings in (("local", SETTINGS), ("workspace", f"shards.url = {json.dumps(shards_url)}\n")):
         (private / name).mkdir()
         (private / name / "premise.toml").write_text(settings)
-    premise("rank", "shop", workspace="local", cwd=private)
+    encoders = as_options(write_encoders(private))
+    premise("rank", "shop", *encoders, workspace="local", cwd=private)
     expected = [score for (score,) in query(private / "local", SCORES)]
 
     blind = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs empty "$0" && exec "$@"', str(private)]
@@ -75,7 +78,7 @@ def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result
         unshared = command("tokenize", "--force", "--workspace", "local", *on_dask, status=1)
         assert "shards.url" in unshared.stderr
 
-        rank = [BIN / "premise", "rank", "shop", "--model", "local", *on_dask]
+        rank = [BIN / "premise", "rank", "shop", "--model", "local", *encoders, *on_dask]
         log = tmp_path / "rank.log"
         with (
             log.open("w") as output,
@@ -88,13 +91,16 @@ def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result
             eventually(lambda: client.processing()[addresses["a"]])
             descendants(workers[0].pid)[0].kill()
         assert ranking.returncode == 0, log.read_text()
-    assert log.read_text().count(", on dask") == 4
+    stages = {"tokenize", "embed", "regions", "score", "encode-sentences", "encode-photos"}
+    assert set(re.findall(r"([\w-]+): [\d,]+ \w+, on dask", log.read_text())) == stages
+    assert query(private / "workspace", "SELECT flags FROM runs") == [(None,)]
     assert "Retry" not in log.read_text()
     assert [score for (score,) in query(private / "workspace", SCORES)] == pytest.approx(expected, abs=1e-4)
     assert not (private / "workspace" / "shards").exists()
 
-    command("clean")
-    assert "reviews_scored 0" in command("rank").stdout
+    command("clean", *encoders)
+    printed = command("rank", *encoders).stdout
+    assert all(f"{count} 0" in printed for count in ("reviews_scored", "photos_encoded"))
     assert "behind" not in command("status").stdout
     assert (
         "AWS_* variables"

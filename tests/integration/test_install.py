@@ -12,7 +12,7 @@ from tests.processes import premise_up, query, run
 
 ROOT = Path(__file__).parents[2]
 # The whole demo has a test of its own. This one asks only whether an install has all its files.
-QUICK = 'photos.detector = "none"\nplus.matching = "never"\n'
+QUICK = 'photos.detector = "none"\nencoders.enabled = false\n'
 
 pytestmark = pytest.mark.integration
 
@@ -66,7 +66,7 @@ def test_duckdb_1_1_opens_a_migrated_and_a_cleaned_warehouse_with_an_analysts_ow
     run("python", "-m", "pip", "install", "--target", tmp_path / "old", "duckdb==1.1.3")
     analyst("""
         CREATE VIEW mine AS FROM runs; COMMENT ON VIEW mine IS 'Ours, isn''t it'; CREATE VIEW also AS FROM mine;
-        CREATE INDEX by_product ON reviews (product_id)""")
+        CREATE INDEX by_metric ON metrics (metric); CREATE INDEX by_product ON reviews (product_id)""")
     seen = "SELECT ranker, comment FROM also, duckdb_views() WHERE as_of = '2025-02-01' AND view_name = 'mine'"
     for command in (["rank", "--as-of", "2025-02-01", "--set", "ranker=length"], ["clean"]):
         premise(*command, workspace=tmp_path)

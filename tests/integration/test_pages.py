@@ -6,6 +6,7 @@ import pytest
 from tests.pages import MARKUP, opened
 from tests.planted_reviews import write_planted
 from tests.processes import query
+from tests.tiny_encoders import as_options
 
 pytestmark = pytest.mark.integration
 
@@ -25,6 +26,7 @@ def demo(tmp_path_factory, premise):
     every_match = "network.top_k=2000"  # So that the photos' matches are among them.
     for setting in ("ranker=premise", "preset=tiny", "photos.detector=detr", "training.max_steps=50", every_match):
         options += ["--set", setting]
+    options += ["--set", "encoders.enabled=false"]
     sources = [folder / "reviews.csv", "--products", folder / "products.csv", "--set", "sources.synthetic=true"]
     premise("rank", *sources, "--as-of", "2025-06-01", *options, workspace=folder / "workspace")
     premise("rank", *sources, "--as-of", "2025-06-02", *options, workspace=folder / "workspace")
@@ -44,6 +46,21 @@ def test_an_explanation_shows_parts_that_add_up_and_boxes_within_the_photos(prem
             inner, outer = box.bounding_box(), box.locator("..").bounding_box()
             for start, size in (("x", "width"), ("y", "height")):
                 assert outer[start] - 1 <= inner[start] < inner[start] + inner[size] <= outer[start] + outer[size] + 4
+
+
+def test_premise_zero_shows_the_sentences_and_regions_that_matched(premise, demo, tiny_encoders, tmp_path):
+    options = as_options(tiny_encoders | {"ranker": "premise-zero"})
+    premise(
+        "rank", demo.parent / "reviews.csv", "--products", demo.parent / "products.csv", *options, workspace=tmp_path
+    )
+    ((product, review, score),) = query(tmp_path, PICTURED)
+    premise("explain", product, review, *options, "--out", tmp_path / "why.html", workspace=tmp_path)
+    with opened(tmp_path / "why.html") as page:
+        for table in (".reasons", ".passages"):
+            values = page.locator(f"{table} .adds").evaluate_all("cells => cells.map(cell => +cell.dataset.value)")
+            assert sum(values) == pytest.approx(score, abs=1e-4)
+        assert page.locator(".pair.matched").count() > 0
+        assert page.locator(".box").count() >= 2
 
 
 def test_photos_that_are_switched_off_get_no_credit(premise, demo, tmp_path):

@@ -34,7 +34,10 @@ def window(seed, cause, flipped=False):
 
     if cause == "wording":
         marks = np.where(labels == 3, 0, marks)
-    examples = Examples(documents(marks, False), documents(topics, True), product_of, VECTORS, VECTORS)
+    reviews = documents(marks, False)
+    for screened in ("padding", "information", "flags"):
+        reviews = reviews.append_column(screened, [np.zeros(len(reviews), np.int32)])
+    examples = Examples(reviews, documents(topics, True), product_of, VECTORS, VECTORS)
     labels = 3 - labels if flipped else labels
     return Window(len(labels), lambda: Sample(examples, labels, 2**labels, np.zeros((160, 7)), np.full((160, 2), 3)))
 

@@ -2,7 +2,8 @@
 
 Each holds a small synthetic catalogue with photos under shop/, ranked as of 2025-01-01 by the ranker in its settings:
 premise in format 1, and premise-plus since. Earlier dates were ranked by other rankers, or backfilled. Format 4 also
-holds a study. An archive needs guards.stale_days = 0, since its sources never change.
+holds a study. Format 5 holds its own small encoders, and a date that premise-zero ranked.
+An archive needs guards.stale_days = 0, since its sources never change.
 """
 
 import shutil
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.processes import query
+from tests.tiny_encoders import as_options
 
 SCORES = "SELECT score FROM ranked_reviews WHERE as_of = '{}' ORDER BY product_id, review_id"
 MODELS = "SELECT DISTINCT model_id FROM runs ORDER BY ALL"
@@ -19,7 +21,7 @@ STUDY_TABLES = "SELECT table_name FROM duckdb_tables() WHERE starts_with(table_n
 
 
 @pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
-def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path, premise):
+def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path, premise, tiny_encoders):
     with tarfile.open(archive) as stored:
         stored.extractall(tmp_path, filter="data")
     then, model = query(tmp_path, SCORES.format("2025-01-01")), query(tmp_path, MODELS)
@@ -27,13 +29,17 @@ def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path
     others = query(tmp_path, "SELECT as_of, ranker FROM runs WHERE as_of < '2025-01-01'")
     studies = {name: query(tmp_path, f"FROM {name} ORDER BY ALL") for (name,) in query(tmp_path, STUDY_TABLES)}
 
+    # An older workspace names no encoders, and the default ones are slow.
+    encoders = [] if "[encoders]" in (tmp_path / "premise.toml").read_text() else as_options(tiny_encoders)
+
     def rank(as_of, *options):
-        premise("rank", "--as-of", as_of, *options, workspace=tmp_path)
+        premise("rank", "--as-of", as_of, *encoders, *options, workspace=tmp_path)
         return [score for (score,) in query(tmp_path, SCORES.format(as_of))]
 
     cached = rank("2025-01-02")
     assert query(tmp_path, "SELECT reviews_scored FROM runs WHERE as_of = '2025-01-02'") == [(0,)]
-    for stage in ("tokens", "words", "scores"):
+    assert "not accounted for" not in premise("explain", "synthetic-000", *encoders, workspace=tmp_path).stdout
+    for stage in {"screened", "tokens", "words", "scores"} & {path.name for path in (tmp_path / "shards").iterdir()}:
         shutil.rmtree(tmp_path / "shards" / stage)
     assert rank("2025-01-03") == pytest.approx(cached, abs=1e-4)
     assert query(tmp_path, SCORES.format("2025-01-01")) == then == [(score,) for score in cached]

@@ -14,6 +14,8 @@ from tests.files import read_csv, write_csv
 from tests.processes import free_port, query, run
 
 QUICK = 'ranker = "premise"\npreset = "tiny"\n[training]\nmax_steps = 100\n[shards]\nbuckets = 2\n'
+QUICK += "[encoders]\nenabled = false\n"
+NO_ENCODERS = ["--set", "encoders.enabled=false"]
 SCORES = "SELECT product_id, review_id, score FROM top_reviews ORDER BY ALL"
 
 
@@ -112,20 +114,20 @@ def test_the_stages_one_by_one_give_the_ranking_of_the_whole_flow(premise, first
 def test_model_is_copied_and_pinned_until_train(premise, first_night, ranked, tmp_path):
     shop, other = first_night[0] / "shop", tmp_path / "other"
     expected, model = query(ranked, SCORES), last_run(ranked, "model_id")
-    premise("rank", shop, "--model", ranked, "--as-of", "2024-07-01", workspace=other)
+    premise("rank", shop, "--model", ranked, "--as-of", "2024-07-01", *NO_ENCODERS, workspace=other)
     shutil.rmtree(ranked)
     found = query(other, SCORES)
     assert [row[2] for row in found] == pytest.approx([row[2] for row in expected], abs=1e-4)
     assert query(other, "FROM metrics") == []
 
-    assert "train:" not in premise("rank", "--map", "votes=applause", workspace=other).stderr
+    assert "train:" not in premise("rank", "--map", "votes=applause", *NO_ENCODERS, workspace=other).stderr
     assert last_run(other, "model_id") == model
 
     (glove := tmp_path / "glove.txt").write_text("the 1 0 0\nlid 0 1 0\ncord 0 0 1\n")
     quick = ["ranker=premise", "preset=tiny", "training.max_steps=2", f"embedding.path={glove}"]
     premise("train", *(word for setting in quick for word in ("--set", setting)), workspace=other)
     assert "pinned" not in (other / "premise.toml").read_text()
-    assert "train:" not in premise("rank", workspace=other).stderr
+    assert "train:" not in premise("rank", *NO_ENCODERS, workspace=other).stderr
     assert last_run(other, "ranker") == ("premise",)
     assert last_run(other, "model_id") != model
 
@@ -151,16 +153,18 @@ def test_auto_keeps_the_better_model_and_a_lost_one_does_not_stop_training(premi
 
 def test_an_export_ranks_with_no_map_and_its_mapping_is_printed_and_kept(premise, tmp_path):
     person = {"reviewer_name": "Customer Zero", "reviewer_email": "zero@example.com", "ip_address": "192.0.2.7"}
-    rows = [{"Product Name": "Pot", "Comment": "Holds tea " * size, "Likes": size, **person} for size in (1, 5)]
+    comments = {1: "Holds tea", 5: "Holds tea for six people, and keeps it warm"}
+    rows = [{"Product Name": "Pot", "Comment": text, "Likes": likes, **person} for likes, text in comments.items()]
     export, workspace = write_csv(tmp_path / "export.csv", rows), tmp_path / "w"
     seen = run("premise", "inspect", export, "--workspace", workspace).stdout
     assert all(part in seen for part in ("text=Comment", "Holds tea", "rows_read 2", "4 to 7", "1 products could be"))
     assert not workspace.exists()
 
-    assert "product_id=Product Name, text=Comment, votes=Likes" in premise("rank", export, workspace=workspace).stdout
+    printed = premise("rank", export, *NO_ENCODERS, workspace=workspace).stdout
+    assert "product_id=Product Name, text=Comment, votes=Likes" in printed
     assert 'text = "Comment"' in (workspace / "premise.toml").read_text()
     write_csv(export, [row | {"Review": "A likelier name, added later"} for row in rows])
-    premise("rank", workspace=workspace)
+    premise("rank", *NO_ENCODERS, workspace=workspace)
     assert query(workspace, "SELECT product_title, left(text, 9), votes FROM top_reviews") == [
         ("Pot", "Holds tea", 5),
         ("Pot", "Holds tea", 1),

@@ -7,8 +7,8 @@ from benchmarks.faithfulness import faithfulness
 from flows.cli.explain import draft, explain
 from model.errors import UserError
 from pipelines.explanation.explaining import drafted, explained
-from pipelines.explanation.published import Published
 from pipelines.publishing import reasons
+from tests.invented_reviews import CHEAP_JUNK
 from tests.pages import MARKUP
 
 PRODUCT = "synthetic-000"
@@ -18,12 +18,16 @@ JOIN (SELECT product_id, review_id, sum(contribution) AS total FROM reasons GROU
 """
 EXPLAINED = "SELECT DISTINCT product_id, review_id FROM reasons ORDER BY ALL"
 FIRST = "SELECT product_id, review_id FROM top_reviews WHERE display_rank <= 3 ORDER BY ALL"
+DRAFT = "The carafe came loose once, but was easy to fix. After six weeks it still works well and pours cleanly."
 AWKWARD = ["Fine", "1. The lid.\n\n2. The base!!! It's “good.” 好用。很好", "It lasts. " * 90, MARKUP, "... ?"]
 
 
 @pytest.mark.parametrize(
     ("ranker", "matching"),
-    [("length", None), ("lambdamart", None), ("premise", None), ("gru", None), ("premise-plus", "always")],
+    [
+        *((ranker, None) for ranker in ("length", "lambdamart", "premise", "gru", "premise-zero")),
+        ("premise-plus", "always"),
+    ],
 )
 def test_parts_and_reasons_add_up_to_the_published_score(shop, ranker, matching):
     for row, text in zip(shop.rows, AWKWARD, strict=False):
@@ -33,7 +37,7 @@ def test_parts_and_reasons_add_up_to_the_published_score(shop, ranker, matching)
     shop.night()
 
     assert shop.query(GAPS) == [(36, pytest.approx(0, abs=1e-4))]
-    published = Published.read(shop.workspace, PRODUCT)
+    published = shop.published(PRODUCT)
     assert len(set(published.reviews["score"].to_pylist())) > 1
     for review in published.reviews.to_pylist():
         (found,) = explained(published, review["review_id"])
@@ -46,6 +50,71 @@ def test_parts_and_reasons_add_up_to_the_published_score(shop, ranker, matching)
         assert measured["attention"]["reviews"] > 0
 
 
+@pytest.mark.parametrize("ranker", ["premise-zero", "premise-plus"])
+def test_matches_add_up_to_the_published_score_and_show_their_sentences_and_regions(
+    shop, tiny_encoders, ranker, tmp_path
+):
+    shop.add_photos()
+    for row, text in zip(shop.rows, AWKWARD, strict=False):
+        row["text"] = text
+    pictured = shop.rows[5]
+    pictured |= {"photos": shop.products[1]["photos"], "text": f"{DRAFT} &lt;b id=injected&gt; It is loud."}
+    shop.export()
+    shop.set({"ranker": ranker} | tiny_encoders)
+    shop.night()
+
+    assert shop.query(GAPS) == [(36, pytest.approx(0, abs=1e-4))]
+    assert {("on the subject",), ("photo match",)} <= set(shop.query("SELECT reason FROM reasons WHERE evidence > ''"))
+    published = shop.published(PRODUCT)
+    explanations = {
+        one["review_id"]: explained(published, one["review_id"])[0] for one in published.reviews.to_pylist()
+    }
+    for found in explanations.values():
+        assert found.total == pytest.approx(found.review["score"], abs=1e-4)
+        assert sum(one.contribution for one in found.reasons) == pytest.approx(found.review["score"], abs=1e-4)
+    assert {bool(found.matched) for found in explanations.values()} == {True, False}
+
+    written = " ".join([*shop.products[0].values(), *(row["text"] for row in shop.rows[:12] if row is not pictured)])
+    match = explanations[pictured["review_id"]].match.text.passages[0]
+    assert match.passage in DRAFT
+    assert match.source.passage.split()[-1] in written
+
+    before = sorted(shop.workspace.shards.rglob("*"))
+    printed = shop.command("explain", PRODUCT, pictured["review_id"], "--out", tmp_path / "why.html").stdout
+    assert all(words in printed for words in ("its best match", "photo match"))
+    page = (tmp_path / "why.html").read_text()
+    assert f"“{match.passage}”" in page
+    assert page.count('class="box"') >= 2
+    assert "<b id=injected>" not in page
+    assert "its best match" in shop.command("draft", PRODUCT, "A new text, which no night has ever encoded.").stdout
+    assert sorted(shop.workspace.shards.rglob("*")) == before
+
+
+@pytest.mark.parametrize("ranker", ["premise-zero", "premise-plus"])
+def test_padding_or_repeating_a_draft_never_raises_its_score(shop, tiny_encoders, ranker):
+    shop.set({"ranker": ranker} | tiny_encoders)
+    shop.night()
+    published = shop.published(PRODUCT)
+    for text in (DRAFT, "Nice.", "The lid came loose once"):
+        plain = drafted(published, None, text, 4)
+        assert sum(one.contribution for one in plain.reasons) == pytest.approx(plain.review["score"], abs=1e-4)
+        padded = [
+            f"{text} {text}",
+            "\n".join([text] * 12),
+            f"{text} {text.upper()}",
+            text + " blah" * 80,
+            "blah " * 80 + text,
+            text + " very good" * 40,
+            text + "!" * 300,
+            text + " \n" * 300,
+            f"{text}\n{CHEAP_JUNK['gibberish']}",
+        ]
+        scores = {draft: drafted(published, None, draft, 4).review["score"] for draft in padded}
+        scores["as its own title"] = drafted(published, text, text, 4).review["score"]
+        assert {draft: score for draft, score in scores.items() if score > plain.review["score"] + 1e-6} == {}
+    assert "repetition" in [flag.flag for flag in drafted(published, None, DRAFT + " blah" * 200, 4).flags]
+
+
 def test_the_matchings_reason_counts_from_its_mean_on_dev(shop):
     shop.set({"ranker": "premise-plus", "plus.matching": "always", "warehouse.explained_reviews": 100})
     shop.night()
@@ -56,13 +125,14 @@ def test_the_matchings_reason_counts_from_its_mean_on_dev(shop):
     assert abs(mean) < 1e-5 < spread
 
 
-def test_a_draft_gets_the_score_and_rank_that_it_has_once_published(shop):
-    shop.set({"ranker": "lambdamart"})
+@pytest.mark.parametrize("ranker", ["lambdamart", "premise-zero"])
+def test_a_draft_gets_the_score_and_rank_that_it_has_once_published(shop, ranker):
+    shop.set({"ranker": ranker})
     shop.products[0]["description"] = "The carafe holds two litres. Its thermostat is precise."
     shop.export()
     shop.night()
     text = "The carafe came loose once, but was easy to fix.<br>After six weeks it still works well &amp; quietly."
-    found = drafted(Published.read(shop.workspace, PRODUCT), "Solid", text, 4)
+    found = drafted(shop.published(PRODUCT), "Solid", text, 4)
     assert [point.text for point in found.untouched] == ["Its thermostat is precise."]
 
     shop.export([*shop.rows, shop.rows[0] | {"review_id": "new", "title": "Solid", "text": text, "rating": 4}])

@@ -19,6 +19,7 @@ SETTINGS = """
 ranker = "premise"
 preset = "tiny"
 training.max_steps = 10
+encoders.enabled = false
 sources.reviews = ["../shop"]
 schedule = { hour = 4, timezone = "Asia/Jakarta" }
 """

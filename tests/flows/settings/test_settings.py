@@ -53,8 +53,9 @@ def test_presets_carry_table_11(category, batch):
         ("training.max_steps=many", "training.max_steps = 'many'.*integer"),
         ("training.max_steps=0", "max_steps must be at least 1"),
         ("training.learning_rate=nan", "learning_rate"),
+        ("encoders.top=0", "top must be at least 1"),
         ("network.heads=3", "heads must divide"),
-        ("ranker=best", "'auto', 'premise-plus', 'premise', .* or 'random'"),
+        ("ranker=best", "'auto', 'premise-plus', 'premise-zero', 'premise', .* or 'random'"),
         ("ranker=oldest", "no published score may use a date"),
         ("schedule.hour=24", "schedule.hour"),
         ("schedule.timezone=Mars/Olympus", "no time zone"),
@@ -67,6 +68,13 @@ def test_presets_carry_table_11(category, batch):
 def test_a_bad_setting_is_named(given, message):
     with pytest.raises(UserError, match=message):
         combine({}, overrides_of([given]))
+
+
+def test_an_encoders_folder_on_the_command_line_starts_where_the_command_runs(tmp_path, monkeypatch):
+    (tmp_path / "ours").mkdir()
+    monkeypatch.chdir(tmp_path)
+    found = combine({}, overrides_of(["encoders.text=ours", "encoders.photos=facebook/dinov2-base"])).encoders
+    assert (found.text, found.photos) == (str(tmp_path / "ours"), "facebook/dinov2-base")
 
 
 def test_saving_keeps_comments_and_odd_column_names(workspace):

@@ -31,16 +31,18 @@ def run(workspace, **overrides):
 def chosen(run, catalogue, purpose=Purpose.RANK):
     """The model that the run would rank with and the reason, or None if it would train first."""
     decision = accepted(decide(run, catalogue, purpose))
-    return None if isinstance(decision, Train) else Choice(model_of(run, decision), decision.reason)
+    return None if isinstance(decision, Train) else Choice(model_of(run, catalogue, decision, purpose), decision.reason)
 
 
 def champion_of(run, catalogue):
     return champion_model(run, catalogue, policy_of(run.settings, catalogue, Purpose.TRAIN))
 
 
-def stored(workspace, catalogue, dev, made="premise-plus", champion=None, format=2, length=0.5, **overrides):
+def stored(workspace, catalogue, dev, made="premise-plus", champion=None, format=3, length=0.5, zero=0.5, **overrides):
     """Choosing reads a model's card alone, so it needs no weights. `champion` is a model and its figure."""
     values = {made: dev, "length": length, "random": 0.3} | ({champion[0].id: champion[1]} if champion else {})
+    if format >= 3:
+        values["premise-zero"] = zero
     figures = {name: {"map": value, "ndcg@5": value} for name, value in values.items()}
     recipe = recipe_of(combine({}, overrides), catalogue).shaping(made)
     card = Card(ranker=made, recipe=recipe, dev=figures, features=f"{recipe} {dev}", format=format)
@@ -52,8 +54,9 @@ def stored(workspace, catalogue, dev, made="premise-plus", champion=None, format
     [
         ("auto", 0.6, "premise-plus"),
         ("auto", 0.5, "premise-plus"),
-        ("auto", 0.4, "length"),
+        ("auto", 0.4, "premise-zero"),
         ("premise-plus", 0.4, "premise-plus"),
+        ("premise-zero", 0.6, "premise-zero"),
         ("length", 0.6, "length"),
         ("random", 0.6, "random"),
     ],
@@ -64,8 +67,53 @@ def test_auto_follows_dev_and_a_named_ranker_is_obeyed(workspace, catalogue, ran
 
 
 def test_a_model_that_beats_length_but_not_chance_is_refused(workspace, catalogue):
-    stored(workspace, catalogue, 0.2, length=0.1)
-    assert chosen(run(workspace), catalogue).model.card.ranker == "length"
+    stored(workspace, catalogue, 0.2, length=0.1, zero=0.1)
+    assert chosen(run(workspace), catalogue).model.card.ranker == "premise-zero"
+
+
+def test_a_model_that_beats_length_but_not_premise_zero_is_refused(workspace, catalogue):
+    stored(workspace, catalogue, 0.6, zero=0.7)
+    assert chosen(run(workspace), catalogue).model.card.ranker == "premise-zero"
+
+
+@pytest.mark.parametrize(("dev", "used"), [(0.6, "premise-plus"), (0.4, "premise-zero")])
+def test_a_model_of_format_2_is_still_judged_against_length(workspace, catalogue, dev, used):
+    stored(workspace, catalogue, dev, format=2)
+    assert chosen(run(workspace), catalogue).model.card.ranker == used
+
+
+@pytest.mark.parametrize(
+    ("format", "trained_with", "saved", "serves"),
+    [
+        (2, "auto", None, True),
+        (2, "auto", "auto", True),
+        (2, "never", "never", True),
+        (2, "always", "always", True),
+        (2, "always", None, False),
+        (2, "auto", "never", False),
+        (3, "auto", None, False),
+        (3, None, "auto", False),
+    ],
+)
+def test_saved_values_of_plus_matching_and_its_old_default_keep_their_models(
+    workspace, catalogue, format, trained_with, saved, serves
+):
+    model = stored(workspace, catalogue, 0.6, format=format, **{"plus.matching": trained_with})
+    choice = chosen(run(workspace, **{"plus.matching": saved}), catalogue)
+    assert (choice and choice.model) == (model if serves else None)
+
+
+@pytest.mark.parametrize(
+    ("format", "matching", "stages"),
+    [
+        (2, "never", {"tokenize", "embed", "regions"}),
+        (3, None, {"screen"}),
+        (3, "never", {"screen"}),
+        (3, "auto", {"screen", "tokenize", "embed", "regions"}),
+    ],
+)
+def test_premise_plus_reads_the_stages_that_it_was_trained_on(workspace, catalogue, format, matching, stages):
+    assert stored(workspace, catalogue, 0.6, format=format, **{"plus.matching": matching}).stages == stages
 
 
 @pytest.mark.parametrize(
@@ -73,7 +121,7 @@ def test_a_model_that_beats_length_but_not_chance_is_refused(workspace, catalogu
     [
         ("auto", 0.7, 0.6, "new"),
         ("auto", 0.6, 0.7, "old"),
-        ("auto", 0.4, 0.45, "length"),
+        ("auto", 0.4, 0.45, "premise-zero"),
         ("premise-plus", 0.4, 0.7, "new"),
     ],
 )
@@ -100,12 +148,14 @@ def test_a_plain_premise_that_auto_accepted_in_format_1_stays(workspace, catalog
     model = stored(workspace, catalogue, dev, made="premise", format=1)
     choice = chosen(run(workspace), catalogue)
     assert (choice and choice.model) == (model if stays else None)
-    assert chosen(run(workspace), catalogue, Purpose.SCORE).model.card.ranker == ("premise" if stays else "length")
+    scoring = chosen(run(workspace), catalogue, Purpose.SCORE).model
+    assert scoring.card.ranker == ("premise" if stays else "premise-zero")
 
 
 def test_only_settings_that_shape_the_model_call_for_training(workspace, catalogue):
     model = stored(workspace, catalogue, 0.6)
     unrelated = {"engine": {"workers": 3}, "photos": {"detector": "none"}, "schedule": {"hour": 5}}
+    unrelated["encoders"] = {"enabled": False, "top": 9}
     assert chosen(run(workspace, **unrelated), catalogue).model.id == model.id
     assert chosen(run(workspace, text={"max_tokens": 64}), catalogue) is None
 
@@ -117,16 +167,16 @@ def test_a_model_trained_on_the_demo_never_ranks_real_reviews(workspace, catalog
 
 
 def test_a_pinned_model_brings_its_feature_settings(workspace, catalogue):
-    model = stored(workspace, catalogue, 0.1, text={"max_tokens": 64})
+    model = stored(workspace, catalogue, 0.1, made="premise", text={"max_tokens": 64})
     pinned = run(workspace, model={"pinned": model.id})
     assert chosen(pinned, catalogue).model.id == model.id
     assert text_settings(pinned.settings, model).max_tokens == 64
 
 
-def test_without_votes_auto_ranks_by_length_and_premise_says_why_it_cannot(workspace, tmp_path):
+def test_without_votes_auto_ranks_by_premise_zero_and_premise_says_why_it_cannot(workspace, tmp_path):
     catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", [{"product_id": "p", "text": "hi"}]))
     model, reason = chosen(run(workspace), catalogue)
-    assert (model.card.ranker, reason[:13]) == ("length", "too few votes")
+    assert (model.card.ranker, reason[:13]) == ("premise-zero", "too few votes")
     with pytest.raises(UserError, match="--map votes=COLUMN"):
         chosen(run(workspace, ranker="premise"), catalogue)
 
@@ -147,7 +197,7 @@ def test_what_train_made_with_set_outlasts_other_runs(workspace, catalogue, dev,
     models.note_trained(Trained(model=trained.id, stands_for=saved, named=named))
     models.make_current(stored(workspace, catalogue, 0.9, text={"max_tokens": 64}))
     model = chosen(run(workspace, ranker=ranker), catalogue).model
-    assert model.id == trained.id if used else model.card.ranker == "length"
+    assert model.id == trained.id if used else model.card.ranker == "premise-zero"
 
 
 def test_rolling_back_pins_each_earlier_model_in_turn(workspace, catalogue, capsys):

@@ -130,7 +130,8 @@ def test_a_share_of_new_labels_retrains_and_nights_remove_only_their_own_models(
         shop.night()
         used += shop.last("model_id")
     assert used[0] != used[1] == used[2] != used[3]
-    assert {model.id for model in Models(shop.workspace).all()} == {used[0], used[3]}
+    *trained, checking = sorted(model.id for model in Models(shop.workspace).all())
+    assert (set(trained), checking.rpartition("-")[0]) == ({used[0], used[3]}, "premise-zero")
 
 
 def test_age_retrains_unless_pinned_and_a_failed_retraining_costs_no_night(shop, monkeypatch):

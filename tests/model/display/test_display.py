@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.display.near_duplicates import near_duplicates, sketches_of
-from model.display.order import DisplaySettings, display_ranks
+from model.display.near_duplicates import originals_of, sketches_of
+from model.display.order import DisplaySettings, pages_of
+from model.display.pasted import pasted_from
 from model.text import documents_of
 
 
@@ -16,7 +17,9 @@ def prose(seed, words=40):
     return " ".join("".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=5)) for _ in range(words))
 
 
-def page(votes, ages=None, down_votes=None, texts=None, scores=None, products=None, ratings=None, **settings):
+def page(
+    votes, ages=None, down_votes=None, texts=None, scores=None, products=None, ratings=None, flagged=(), **settings
+):
     """The reviews come best first."""
     count = len(votes)
     columns = {
@@ -29,9 +32,8 @@ def page(votes, ages=None, down_votes=None, texts=None, scores=None, products=No
     }
     products, ages = np.array(products or [0] * count), np.array(ages or [None] * count, float)
     reviews = pa.table(columns)
-    return display_ranks(
-        reviews, products, ages, sketches_of(documents_of(reviews)), DisplaySettings(**settings)
-    ).tolist()
+    sketches, is_flagged = sketches_of(documents_of(reviews)), np.isin(np.arange(count), flagged)
+    return pages_of(reviews, products, ages, sketches, is_flagged, DisplaySettings(**settings)).ranks.tolist()
 
 
 def test_without_votes_the_page_follows_the_score_whatever_the_ages():
@@ -74,20 +76,46 @@ def test_one_viral_review_does_not_lift_middling_new_ones_over_the_old():
 
 def test_a_flood_of_copies_leaves_one_on_top():
     texts = pa.array([f"{prose(0)} {number}" for number in range(100)] + [prose(1)])
-    assert np.flatnonzero(~near_duplicates(sketches_of(texts), np.ones(101), np.zeros(101, int), 0.7)).tolist() == [
-        0,
-        100,
-    ]
+    assert originals_of(sketches_of(texts), np.ones(101), np.zeros(101, int), 0.7).tolist() == [-1, *[0] * 99, -1]
 
 
 @pytest.mark.parametrize(
     "texts", [(prose(0, 20) + prose(1, 20), prose(0, 20) + prose(2, 20)), ("Good", "Not good"), ("👍", "👎")]
 )
 def test_texts_that_merely_overlap_are_no_duplicates(texts):
-    assert not near_duplicates(sketches_of(pa.array(texts)), np.ones(2), np.zeros(2, int), 0.7).any()
+    assert originals_of(sketches_of(pa.array(texts)), np.ones(2), np.zeros(2, int), 0.7).tolist() == [-1, -1]
 
 
 @given(st.lists(st.tuples(st.integers(0, 2**40), st.none() | st.integers(0, 9999), st.text(max_size=3)), min_size=1))
 def test_display_ranks_have_no_gaps(rows):
     votes, ages, texts = map(list, zip(*rows, strict=True))
     assert sorted(page(votes, ages, texts=texts)) == list(range(1, len(rows) + 1))
+
+
+def test_a_flagged_review_comes_last_in_its_product_whatever_its_votes():
+    texts = [prose(0), prose(1), prose(1), prose(2), prose(3)]
+    assert page([900, 0, 0, 0, 0], texts=texts, products=[0, 0, 0, 0, 1], flagged=[0]) == [4, 1, 3, 2, 1]
+
+
+def test_a_flagged_copy_does_not_take_the_honest_review_down_with_it():
+    assert page([0] * 3, texts=[prose(0), prose(0), prose(1)], flagged=[0]) == [3, 1, 2]
+
+
+def pasted(texts, products, posted, long_reviews=20):
+    counts = np.full(max(products) + 1, long_reviews)
+    return pasted_from(sketches_of(pa.array(texts)), np.array(products), np.array(posted, float), counts).tolist()
+
+
+def test_of_a_text_under_several_products_the_first_is_spared_if_dates_tell_which_that_is():
+    texts = [prose(0), f"{prose(0).upper()}!", prose(0), prose(1)]
+    assert pasted(texts, [0, 1, 2, 2], [5, 3, 9, 1]) == [1, -1, 1, -1]
+    assert pasted(texts, [0, 1, 2, 2], [None] * 4) == [1, 0, 0, -1]
+
+
+def test_copies_within_one_product_are_not_pasted():
+    assert pasted([prose(0), prose(0), prose(1)], [0, 0, 1], [1, 2, 3]) == [-1, -1, -1]
+
+
+def test_variants_of_a_product_may_share_all_their_reviews():
+    texts = [prose(number) for number in range(6)] * 2
+    assert pasted(texts, [0] * 6 + [1] * 6, range(12), long_reviews=6) == [-1] * 12

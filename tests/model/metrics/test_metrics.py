@@ -138,3 +138,9 @@ def test_the_interval_is_seeded_and_as_wide_as_theory_says():
     found = estimate(values)
     assert found == estimate(values[::-1])
     assert found.ci_high - found.ci_low == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.1)
+
+
+def test_fewer_than_ten_products_give_no_interval():
+    assert estimate(np.arange(9.0)) == (4, None, None, 9)
+    found = estimate(np.arange(10.0))
+    assert found.ci_low < found.value == 4.5 < found.ci_high

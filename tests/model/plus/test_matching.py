@@ -9,7 +9,9 @@ from model.rankers.interface import Hyperparameters
 from model.rankers.plus import PlusRanker
 from tests.model.planted import NETWORK, TRAINING, data, window
 
-DESIGN = Hyperparameters(NETWORK, replace(TRAINING, learning_rate=2.5e-3), PlusSettings(matching_steps=100))
+DESIGN = Hyperparameters(
+    NETWORK, replace(TRAINING, learning_rate=2.5e-3), PlusSettings(matching="auto", matching_steps=100)
+)
 
 
 def precision(ranker):
@@ -24,8 +26,9 @@ def test_matching_is_kept_where_only_it_can_see_the_cause(tmp_path):
     ranker = PlusRanker.load(tmp_path)
     assert "product photos with review photos" in ranker.pairs
     assert precision(ranker) > 0.9
-    without = PlusRanker.fit(data("photos"), DESIGN._replace(plus=PlusSettings(matching="never")))
-    assert precision(without) == pytest.approx(0.52, abs=0.01)
+    for settings in (PlusSettings(matching="never"), PlusSettings()):
+        without = PlusRanker.fit(data("photos"), DESIGN._replace(plus=settings))
+        assert precision(without) == pytest.approx(0.52, abs=0.01)
 
 
 @pytest.mark.parametrize(("matching", "kept"), [("auto", False), ("always", True)])

@@ -1,8 +1,10 @@
 import shutil
 import subprocess
 import sys
+import tarfile
 from contextlib import contextmanager
 from datetime import date, datetime
+from pathlib import Path
 from uuid import uuid4
 
 import duckdb
@@ -247,6 +249,31 @@ def test_a_later_migration_is_applied_once_and_keeps_the_rows(ranked, tmp_path, 
     rank(ranked, "2024-02-02")
     rank(ranked, "2024-02-03")
     assert query(ranked.root, "SELECT more FROM runs") == [(None,)] * 4
+
+
+def test_a_figure_from_two_products_has_no_interval(two_nights):
+    for table in ("metrics", "comparisons"):
+        assert query(two_nights.root, f"SELECT DISTINCT products <= 2, ci_low, ci_high FROM {table}") == [
+            (True, None, None)
+        ]
+
+
+def test_migration_5_keeps_the_old_intervals_and_the_users_views_and_indexes(workspace):
+    workspace.root.mkdir()
+    with tarfile.open(Path(__file__).parents[2] / "stored" / "format-4.tar.xz") as stored:
+        stored.extractall(workspace.root, filter="data")
+    with duckdb.connect(workspace.warehouse) as warehouse:
+        warehouse.execute("CREATE VIEW mine AS FROM metrics; CREATE INDEX by_metric ON metrics (metric)")
+    before = query(workspace.root, "FROM mine ORDER BY ALL")
+    assert before
+
+    with replacing(workspace, wait_seconds=0) as warehouse:
+        assert warehouse.execute("FROM mine ORDER BY ALL").fetchall() == before
+        warehouse.execute("UPDATE metrics SET ci_low = NULL, ci_high = NULL")
+    assert query(workspace.root, "SELECT product_id, review_id, flag, evidence FROM review_flags") == []
+    assert query(workspace.root, "SELECT index_name FROM duckdb_indexes()") == [("by_metric",)]
+    bare = "SELECT column_name FROM duckdb_columns() WHERE table_name = 'metrics' AND comment IS NULL"
+    assert query(workspace.root, bare) == []
 
 
 def test_a_damaged_warehouse_is_left_alone(ranked):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.registry.choice import Policy, Purpose, Refuse, Train, Use, select
-from pipelines.registry.models import Card, Model, Recipe, RegistryState
+from pipelines.registry.choice import Policy, Purpose, Refuse, Train, Use, current_zero, select
+from pipelines.registry.models import Card, Model, Recipe, RegistryState, Trained
 from pipelines.registry.retraining import RetrainSettings
 
 RECIPE = Recipe(synthetic=False)
@@ -15,6 +15,10 @@ DEV = {name: {"map": value} for name, value in {"premise-plus": 0.6, "length": 0
 MODEL = Model(
     Path("models/premise-plus-1"),
     Card(ranker="premise-plus", recipe=RECIPE, dev=DEV, catalogue="then", created_at=datetime(2025, 1, 1, tzinfo=UTC)),
+)
+ZERO = Model(
+    Path("models/premise-zero-1"),
+    Card(ranker="premise-zero", recipe=RECIPE, catalogue="then", reviews=100, created_at=MODEL.card.created_at),
 )
 EMPTY = RegistryState(Path("models"), [])
 STOCKED = RegistryState(Path("models"), [MODEL])
@@ -75,3 +79,44 @@ def test_an_unreadable_card_stops_only_the_runs_that_may_need_it():
     assert select(replace(policy, pinned="premise-2"), registry, Labels(), DUE) == Refuse("model.json is damaged")
     assert select(replace(policy, pinned=MODEL.id), registry, Labels(), DUE).model == MODEL
     assert select(replace(policy, ranker="length"), registry, Labels(), DUE).model == "length"
+
+
+@pytest.mark.parametrize(
+    ("purpose", "catalogue", "reviews", "day", "is_kept"),
+    [
+        (Purpose.NIGHT, "now", 101, 30, True),
+        (Purpose.NIGHT, "now", 101, 31, False),
+        (Purpose.RANK, "now", 101, 31, True),
+        (Purpose.NIGHT, "then", 100, 31, True),
+        (Purpose.TRAIN, "now", 101, 1, False),
+        (Purpose.NIGHT, "now", 1000, 1, False),
+        (Purpose.NIGHT, "now", 10, 1, False),
+    ],
+)
+def test_premise_zeros_statistics_stay_until_they_are_old_outgrown_or_trained_anew(
+    purpose, catalogue, reviews, day, is_kept
+):
+    registry = replace(EMPTY, models=[ZERO])
+    found = current_zero(replace(NIGHT, purpose=purpose), registry, catalogue, reviews, date(2025, 1, day))
+    assert found == (ZERO if is_kept else None)
+
+
+@pytest.mark.parametrize(("trained_on", "is_kept"), [("later", False), ("then", True)])
+def test_the_statistics_follow_a_training_on_other_reviews(trained_on, is_kept):
+    card = MODEL.card.model_copy(update={"catalogue": trained_on, "created_at": datetime(2025, 1, 2, tzinfo=UTC)})
+    registry = replace(EMPTY, models=[ZERO, replace(MODEL, card=card)])
+    assert current_zero(NIGHT, registry, "now", 101, date(2025, 1, 3)) == (ZERO if is_kept else None)
+
+
+@pytest.mark.parametrize("ranker", ["auto", "premise-zero"])
+def test_a_pinned_model_of_premise_zero_ranks(ranker):
+    registry = replace(EMPTY, models=[MODEL, ZERO])
+    assert select(replace(NIGHT, ranker=ranker, pinned=ZERO.id), registry, Labels(), DUE).model == ZERO
+    assert (
+        select(replace(NIGHT, ranker="premise-zero", pinned=MODEL.id), registry, Labels(), DUE).model == "premise-zero"
+    )
+
+
+def test_premise_zero_named_in_a_training_ranks_with_whichever_statistics_are_current():
+    registry = replace(EMPTY, models=[ZERO], trained=Trained(model=ZERO.id, stands_for=RECIPE, named=True))
+    assert select(NIGHT, registry, Labels(), DUE) == Use("premise-zero", "named in the last `premise train`")

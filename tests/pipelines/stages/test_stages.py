@@ -30,7 +30,7 @@ from pipelines.stages.regions import regions
 from pipelines.stages.score import score, score_table
 from pipelines.stages.tokens import tokenize
 from pipelines.training.data_split import DataSplit
-from pipelines.training.train import train
+from pipelines.training.train import Prepared, train
 from pipelines.training.windows import training_data
 from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, read_csv, write_csv
@@ -50,7 +50,7 @@ def night(workspace, shop, model=None, workers=1, **layout):
     vectors = model.vectors if model else prepare_vectors(workspace, catalogue, tokens, SETTINGS.embedding)
     words, new_words = embed(engine, tokens, vectors)
     features = Features(catalogue, tokens, words, photos)
-    model = model or train(Models(workspace), "premise", features, vectors, recipe_of(SETTINGS, catalogue))
+    model = model or train(Models(workspace), "premise", Prepared(features, vectors), recipe_of(SETTINGS, catalogue))
     scores, by_key = score(engine, features, model, TODAY), {}
     for bucket in catalogue.buckets:
         reviews = catalogue.reviews(bucket, [*COLUMNS, "review_id", "rating"])
@@ -167,7 +167,7 @@ def test_words_are_stored_once_each_in_half_precision(first):
 
 
 def test_training_again_gives_the_same_model(first, workspace):
-    again = train(Models(workspace), "premise", first.features, first.model.vectors, first.model.card.recipe)
+    again = train(Models(workspace), "premise", Prepared(first.features, first.model.vectors), first.model.card.recipe)
     assert again.id == first.model.id
 
 

@@ -1,5 +1,6 @@
 """premise-plus and lambdamart, on synthetic catalogues with a planted cause of votes."""
 
+import logging
 import random
 import subprocess
 import sys
@@ -14,23 +15,27 @@ from flows.settings.recipe import recipe_of
 from flows.settings.settings import combine
 from model.labels import split_of
 from model.metrics.evaluation import mean_metrics
+from model.progress import log
 from model.rankers.specs import RANKERS
 from pipelines.engine.settings import EngineSettings
+from pipelines.matching.checker import Checker
 from pipelines.registry.models import Models
+from pipelines.registry.statistics import prepare_statistics
 from pipelines.registry.vectors import prepare_vectors
 from pipelines.stages.embed import embed
 from pipelines.stages.features import WITH_TEXT, Features
 from pipelines.stages.score import score
+from pipelines.stages.screen import screen
 from pipelines.stages.tokens import tokenize
 from pipelines.training.data_split import DataSplit
 from pipelines.training.evaluation import evaluate, scoring_by
-from pipelines.training.train import Champion, fit, train
+from pipelines.training.train import Champion, Prepared, fit, train
 from pipelines.training.windows import training_data
 from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, write_csv
 from tests.forked import InlineEngine
 
-SETTINGS = {"preset": "tiny", "plus.matching": "never", "embedding.epochs": 1, "training.max_steps": 8}
+SETTINGS = {"preset": "tiny", "embedding.epochs": 1, "training.max_steps": 8}
 FILLER = ("the", "box", "came", "on", "time", "and", "it", "is", "fine", "so", "far", "we", "like", "this", "one")
 
 
@@ -54,14 +59,26 @@ def rows_of(products=70, reviews=30):
     return [review(draw, product, number) for product in range(products) for number in range(reviews)]
 
 
-def prepared(workspace, rows, vectors=None):
+def prepared(workspace, rows, like=None):
+    """`like` is a shop whose word vectors and statistics are used."""
     workspace.root.mkdir(exist_ok=True)
     settings, engine = combine({}, SETTINGS), InlineEngine(workspace, EngineSettings())
     catalogue = ingested(workspace, write_csv(workspace.root / "reviews.csv", rows))
     tokens = tokenize(engine, catalogue, settings.text)[0]
-    vectors = vectors or prepare_vectors(workspace, catalogue, tokens, settings.embedding)
-    features = Features(catalogue, tokens, embed(engine, tokens, vectors)[0])
-    return SimpleNamespace(workspace=workspace, engine=engine, features=features, vectors=vectors)
+    vectors = like.vectors if like else prepare_vectors(workspace, catalogue, tokens, settings.embedding)
+    statistics = like.statistics if like else prepare_statistics(workspace, catalogue)
+    words, screened = embed(engine, tokens, vectors)[0], screen(engine, catalogue, statistics)[0]
+    features = Features(catalogue, tokens, words, screened=screened)
+    return SimpleNamespace(
+        workspace=workspace, engine=engine, features=features, vectors=vectors, statistics=statistics
+    )
+
+
+def input_of(shop, name):
+    """What a flow gives this ranker when the encoders are off."""
+    if name == "lambdamart":
+        return Prepared(Features(shop.features.catalogue))
+    return Prepared(shop.features, shop.vectors, shop.statistics, Checker(shop.features, None, 5))
 
 
 @pytest.fixture(scope="module")
@@ -74,11 +91,12 @@ def recipe(shop, **changes):
 
 
 def fitted(shop, name="premise-plus", **changes):
-    return fit(name, shop.features, DataSplit(shop.features.catalogue), recipe(shop, **changes), shop.workspace)
+    return fit(name, input_of(shop, name), DataSplit(shop.features.catalogue), recipe(shop, **changes), shop.workspace)
 
 
 def scores_of(shop, model):
-    scores, catalogue, found = score(shop.engine, shop.features, model, date(2030, 1, 1)), shop.features.catalogue, {}
+    features = input_of(shop, model.card.ranker).features
+    scores, catalogue, found = score(shop.engine, features, model, date(2030, 1, 1)), features.catalogue, {}
     for bucket in catalogue.buckets:
         reviews = catalogue.reviews(bucket, [*WITH_TEXT, "rating"])
         keys = zip(*(reviews[name].to_pylist() for name in ("product_id", "text", "rating")), strict=True)
@@ -90,7 +108,7 @@ def worth(shop, ranker):
     """What each planted mark adds to a test review's score."""
     reviews = DataSplit(shop.features.catalogue).reviews(0, "test", [*WITH_TEXT, "rating"])
     marks = [("sturdy" in r["text"], "launch" in r["text"], r["rating"] == 1, 1) for r in reviews.to_pylist()]
-    weights = np.linalg.lstsq(np.array(marks, float), scoring_by(ranker, shop.features)(0, reviews))[0]
+    weights = np.linalg.lstsq(np.array(marks, float), scoring_by(ranker, shop.features)({0: reviews}))[0]
     return dict(zip(("sturdy", "launch", "dissent"), weights, strict=False))
 
 
@@ -103,6 +121,30 @@ def test_wording_and_stars_are_learned(shop, name):
     assert found["sturdy"] > found["dissent"] > 0.2 * found["sturdy"]
 
 
+def test_lambdamart_learns_from_unvoted_reviews_where_only_they_show_the_cause(workspace, caplog):
+    draw, rows = random.Random(2), rows_of(40, 20)
+    for row in rows:
+        row["votes"] = draw.choice([1, 5]) if "sturdy" in row["text"] else 0
+    shop = prepared(workspace, rows)
+    with caplog.at_level(logging.INFO, log.name):
+        found = worth(shop, fitted(shop, "lambdamart"))
+    assert "tuned to all reviews" in caplog.text
+    assert found["sturdy"] > 5 * abs(found["dissent"])
+
+
+def test_lambdamart_leaves_unvoted_reviews_out_where_they_mislead(workspace, caplog):
+    """Most reviews that say `sturdy` were never seen, and those that were have the most votes."""
+    draw, rows = random.Random(2), rows_of(40, 40)
+    for row in rows:
+        row["posted_at"] = ""
+        row["votes"] = draw.choice([0, 0, 0, 0, 0, 4]) if "sturdy" in row["text"] else 2
+    shop = prepared(workspace, rows)
+    with caplog.at_level(logging.INFO, log.name):
+        found = worth(shop, fitted(shop, "lambdamart"))
+    assert "tuned to voted reviews" in caplog.text
+    assert found["sturdy"] > 0
+
+
 def test_the_exposure_term_keeps_a_sign_of_age_out_of_the_score(shop):
     corrected, naive = worth(shop, fitted(shop)), worth(shop, fitted(shop, **{"plus.exposure": False}))
     assert abs(corrected["launch"]) < 0.1 * corrected["sturdy"]
@@ -111,40 +153,42 @@ def test_the_exposure_term_keeps_a_sign_of_age_out_of_the_score(shop):
 
 @pytest.mark.parametrize(("name", "changes"), [("lambdamart", {}), ("premise-plus", {"plus.matching": "always"})])
 def test_a_stored_model_repeats_and_its_scores_ignore_dates_votes_ids_and_row_order(shop, workspace, name, changes):
-    model = train(Models(shop.workspace), name, shop.features, shop.vectors, recipe(shop, **changes))
-    assert train(Models(workspace), name, shop.features, shop.vectors, recipe(shop, **changes)).id == model.id
+    model = train(Models(shop.workspace), name, input_of(shop, name), recipe(shop, **changes))
+    assert train(Models(workspace), name, input_of(shop, name), recipe(shop, **changes)).id == model.id
     assert {file.suffix for file in model.folder.glob("*.*")} == {".json", ".npy", ".safetensors", ".txt"}
     assert bool(model.card.pairs) == bool(changes)
     expected = scores_of(shop, model)[0]
 
     others = [row | {"review_id": n, "votes": n, "posted_at": "2020-01-01"} for n, row in enumerate(rows_of(9)[::-1])]
-    found = scores_of(prepared(workspace, others, shop.vectors), model)[0]
+    found = scores_of(prepared(workspace, others, shop), model)[0]
     assert found == pytest.approx({key: expected[key] for key in found}, abs=1e-4)
 
     # New stars reach the score through the last step alone.
-    again, scored = scores_of(prepared(workspace, [row | {"rating": 1} for row in others], shop.vectors), model)
+    again, scored = scores_of(prepared(workspace, [row | {"rating": 1} for row in others], shop), model)
     assert scored == 0
     assert np.mean(list(again.values())) != pytest.approx(np.mean(list(found.values())), abs=0.01)
 
 
 def test_a_rival_is_judged_on_the_same_dev_products(shop):
     models = Models(shop.workspace)
-    old = train(models, "lambdamart", shop.features, None, recipe(shop))
-    rival = Champion(old.id, scoring_by(old.load(), shop.features))
-    new = train(models, "premise-plus", shop.features, shop.vectors, recipe(shop), rival)
+    old = train(models, "lambdamart", input_of(shop, "lambdamart"), recipe(shop))
+    rival = Champion(old.id, scoring_by(old.load(), input_of(shop, "lambdamart").features))
+    new = train(models, "premise-plus", input_of(shop, "premise-plus"), recipe(shop), rival)
     assert (new.card.champion, new.card.dev[old.id]) == (old.id, old.card.dev["lambdamart"])
-    assert new.card.dev.keys() == {"premise-plus", old.id, "length", "random"}
+    assert new.card.dev.keys() == {"premise-plus", "premise-zero", old.id, "length", "random"}
 
 
 def test_a_small_noisy_catalogue_ends_up_near_longest_first(workspace):
     draw, rows = random.Random(1), rows_of(30, 10)
+    # Single words in a random order would be junk, so the texts are made of set phrases.
+    phrases = [" ".join(f"{word}{number}" for word in draw.sample(FILLER, 2)) for number in range(70)]
     for row in rows:
-        row["text"] = " ".join(draw.choices(FILLER, k=int(2 ** draw.uniform(1, 7))))
+        row["text"] = " ".join(draw.sample(phrases, int(2 ** draw.uniform(0, 6))))
         row["votes"] = int(len(row["text"]) ** 0.4 * 2 ** draw.gauss(-1, 1))
     shop = prepared(workspace, rows)
     ranker = fitted(shop, **{"plus.matching": "auto"})
     reviews = shop.features.catalogue.reviews(0, [*WITH_TEXT, "rating"])
-    scores = scoring_by(ranker, shop.features)(0, reviews)
+    scores = scoring_by(ranker, shop.features)({0: reviews})
     assert np.corrcoef(scores.argsort().argsort(), reviews["length"].to_numpy().argsort().argsort())[0, 1] > 0.9
     assert ranker.matching is None
 
@@ -152,11 +196,11 @@ def test_a_small_noisy_catalogue_ends_up_near_longest_first(workspace):
 def test_two_reviews_of_one_product_are_enough_to_train_and_any_text_can_be_scored(workspace, shop):
     texts = ["Sturdy.", "!", "\u200b", "字" * 1_000_000]
     rows = [{"product_id": "p1", "text": text, "votes": votes} for text, votes in zip(texts, (9, 1, 0, 0), strict=True)]
-    small = prepared(workspace, [row | {"split": "train"} for row in rows], shop.vectors)
+    small = prepared(workspace, [row | {"split": "train"} for row in rows], shop)
     (bucket,) = small.features.catalogue.buckets
     reviews = small.features.catalogue.reviews(bucket, [*WITH_TEXT, "rating"])
     for name in ("premise-plus", "lambdamart"):
-        assert np.isfinite(scoring_by(fitted(small, name), small.features)(bucket, reviews)).all()
+        assert np.isfinite(scoring_by(fitted(small, name), small.features)({bucket: reviews})).all()
 
 
 def test_training_holds_a_bounded_number_of_reviews_and_keeps_the_voted_ones(shop, monkeypatch):

@@ -1,0 +1,44 @@
+"""The screen and the encoders on real Beam workers. A small night runs them in its own process instead."""
+
+import numpy as np
+import pytest
+
+from model.encoders.settings import FrozenEncoderSettings
+from model.keys import key_of
+from pipelines.engine.runner import Engine
+from pipelines.engine.settings import EngineSettings
+from pipelines.matching.vectors import StoredVectors, UnstoredVectors
+from pipelines.photos.files import last_seen
+from pipelines.photos.settings import PhotoSection
+from pipelines.registry.statistics import prepare_statistics
+from pipelines.sources.synthetic import FINDINGS, write_catalogue
+from pipelines.stages.screen import screen
+from pipelines.stages.usable_photos import found_photos
+from tests.files import ingested
+
+pytestmark = pytest.mark.slow
+
+
+def test_beam_workers_store_the_vectors_that_this_process_computes(
+    workspace, tmp_path, tiny_encoders, monkeypatch, caplog
+):
+    monkeypatch.setattr("pipelines.stages.encoder_source.MOST_SECONDS_IN_THIS_PROCESS", 0)
+    monkeypatch.setattr("pipelines.stages.screen.SMALL_JOB_SECONDS", 0)
+    caplog.set_level("INFO")
+    write_catalogue(tmp_path / "shop", products=3, reviews=8)
+    engine, catalogue = Engine(workspace, EngineSettings()), ingested(workspace, tmp_path / "shop")
+    screened, new = screen(engine, catalogue, prepare_statistics(workspace, catalogue))
+    assert screened.rows == new > 0
+
+    found_photos(workspace, catalogue, 4, PhotoSection())
+    photos, passages = set(last_seen(workspace.shard_folder)["key"].to_pylist()), dict.fromkeys(FINDINGS, key_of(b""))
+    settings = FrozenEncoderSettings(text=tiny_encoders["encoders.text"], photos=tiny_encoders["encoders.photos"])
+    here, on_beam = UnstoredVectors(workspace, settings, "cpu"), StoredVectors(engine, catalogue.id, settings, "cpu")
+    for vectors in (here, on_beam):
+        vectors.prepare({1: passages}, photos)
+        assert vectors.failures == {}
+    assert caplog.text.count("on 1 Beam worker") == 3
+    for passage in passages:
+        np.testing.assert_allclose(*(one.of_passages(1, {passage})[passage] for one in (here, on_beam)), atol=1e-3)
+    for photo in photos:
+        np.testing.assert_allclose(*(one.of_photos({photo})[photo] for one in (here, on_beam)), atol=1e-3)
