@@ -31,6 +31,8 @@ class PhotoEncoder:
             processor = from_cache_or_hub(AutoImageProcessor, name)
             self.network = from_cache_or_hub(AutoModel, name, dtype=torch.float32).eval().to(device)
             self.side = PIXELS // self.network.config.patch_size
+            # A model that loads but cannot read photos of this size fails here, where the error gets its remedy.
+            self._vectors(np.zeros((1, 3, PIXELS, PIXELS), np.float32))
         self.mean = np.array(processor.image_mean, np.float32)
         self.spread = np.array(processor.image_std, np.float32)
 

@@ -9,7 +9,7 @@ from model.examples import Examples
 
 
 def with_contents(examples: Examples, screened: pa.Table) -> Examples:
-    """Replaces the reviews' `text` and `length`, and adds the columns `padding`, `information` and `flags`, a count.
+    """Replaces the reviews' `text` and `length`, and adds the columns `padding` and `flags`, a count.
 
     `screened` has a row of SCREENED for each review.
     """
@@ -18,7 +18,6 @@ def with_contents(examples: Examples, screened: pa.Table) -> Examples:
         "text": screened["content"],
         "length": pc.utf8_length(screened["content"]).cast(pa.int64()),
         "padding": screened["padding"],
-        "information": screened["information"],
         "flags": pc.list_value_length(screened["flags"]),
     }
     return replace(examples, reviews=pa.table(columns).combine_chunks())

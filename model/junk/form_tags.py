@@ -4,25 +4,41 @@ import re
 
 import numpy as np
 
-from model.junk.statistics import Statistics, runs_of
-from model.junk.words import WORD, Span, span_of
+from model.junk.statistics import Statistics, phrase_hashes, runs_of
+from model.junk.words import PHRASE, WORD, Span, span_of
 
 LEAST_WORDS = 6
 # Tags are strung together without sentences. A new one shows by a colon, or by a capital after no full stop.
-NEW_TAG = re.compile(r"[:：]|[^\W\d_A-ZА-Я],?\s+[A-ZА-Я][a-zа-я]+ [a-zа-я\d]")
+NEW_TAG = re.compile(r"[:：](?!//)|[^\W\d_A-ZА-Я],? +[A-ZА-Я][a-zа-я]+ [a-zа-я\d]")
 MEASURE_OR_LABEL = re.compile(r"[\d:：]")
-PROSE = re.compile(r"[.!?](?:\s|$)")
+PROSE_OR_LINK = re.compile(r"[.!?](?:\s|$)|://")
 # "Colour: as pictured". A few of these are a reviewer's own summary. A review of nothing else is a filled-in form.
 FIELD = re.compile(r"(?<![^\n.,;|])[^\n.,;|:：]{2,30}[:：](?!//)[^\n.,;|:：]{1,28}(?:[\n.,;|]+|$)")
 LEAST_FIELDS = 4
 LEAST_FIELD_SHARE = 0.85
+# Anyone may write a stock phrase or two. This many, each as many other reviews have it, were ticked from a list.
+LEAST_PHRASES = 5
+LEAST_PHRASE_SHARE = 0.5
+MOST_TICKED_CHARACTERS = 600
 
 
 def form_tags_in(text: str, words: np.ndarray, statistics: Statistics) -> list[Span]:
     """Returns the spans of the text that are tags. `words` holds the hashes of its words."""
+    ticked = _ticked_phrases(text, statistics)
     if not MEASURE_OR_LABEL.search(text):
+        return ticked
+    return _fields(text) or ticked + _stock_tags(text, words, statistics)
+
+
+def _ticked_phrases(text: str, statistics: Statistics) -> list[Span]:
+    phrases = list(PHRASE.finditer(text)) if len(text) <= MOST_TICKED_CHARACTERS else []
+    if len(phrases) < LEAST_PHRASES:
         return []
-    return _fields(text) or _stock_tags(text, words, statistics)
+    is_stock = statistics.is_stock_phrase(phrase_hashes([phrase[0] for phrase in phrases]))
+    if is_stock.sum() < max(LEAST_PHRASES, LEAST_PHRASE_SHARE * len(phrases)):
+        return []
+    starts = [*(phrase.start() for phrase in phrases), len(text)]
+    return [(starts[place], starts[place + 1]) for place in np.flatnonzero(is_stock)]
 
 
 def _fields(text: str) -> list[Span]:
@@ -46,6 +62,6 @@ def _stock_tags(text: str, words: np.ndarray, statistics: Statistics) -> list[Sp
     for first, end in stretches:
         start, stop = span_of(text, places, first, end)
         stretch = text[start:stop]
-        if NEW_TAG.search(stretch) and MEASURE_OR_LABEL.search(stretch) and not PROSE.search(stretch):
+        if NEW_TAG.search(stretch) and MEASURE_OR_LABEL.search(stretch) and not PROSE_OR_LINK.search(stretch):
             spans.append((start, stop))
     return spans

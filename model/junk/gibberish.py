@@ -1,6 +1,9 @@
-"""Finds keyboard mashing by its piles of consonants. It judges the Latin and Cyrillic alphabets, and no others."""
+"""Finds keyboard mashing by its consonants and vowels. It judges the Latin and Cyrillic alphabets only."""
 
 import re
+from itertools import pairwise
+
+import numpy as np
 
 from model.junk.statistics import Statistics, hashes_of
 from model.junk.words import sentences_in, words_of
@@ -14,10 +17,17 @@ LEAST_PILED_SHARE = 0.27
 LEAST_PILED_LETTERS = 14
 # A word that this many of the catalogue's reviews use is a word, however it is spelt: "mntp", "html", "Angstschweiß".
 KNOWN_TEXTS = 5
+PLAIN_WORD = re.compile("[a-z]+|[а-яё]+")
+VOWELS = frozenset("aeiouyаеёиоуыэюя")
+# In a language, vowels and consonants take turns more often than by chance: by 0.15 in German, and more in most.
+LEAST_ALTERNATION = 0.07
+LEAST_LETTER_PAIRS = 300
 
 
 def gibberish_in(text: str, statistics: Statistics) -> list[str]:
     """Returns the sentences that are gibberish. Short ones give too little evidence, unless the whole text is."""
+    if _is_random_letters(text, statistics):
+        return sentences_in(text)
     if sum(map(len, CONSONANT_PILE.findall(text.lower()))) < LEAST_PILED_LETTERS and not OVERLONG_WORD.search(text):
         return []
     sentences = sentences_in(text)
@@ -29,6 +39,20 @@ def gibberish_in(text: str, statistics: Statistics) -> list[str]:
         for sentence, (piled, letters) in zip(sentences, counts, strict=True)
         if _is_gibberish(piled, letters) or (is_mostly_gibberish and piled)
     ]
+
+
+def _is_random_letters(text: str, statistics: Statistics) -> bool:
+    """Finds a long mash that has too many vowels to pile up its consonants. Hardly any of its words is known."""
+    if len(text) < LEAST_LETTER_PAIRS:
+        return False
+    words = words_of(text)
+    is_known = statistics.texts_with(hashes_of(words)) > 0
+    plain = {word for word in words if PLAIN_WORD.fullmatch(word)} if is_known.sum() < 0.2 * len(words) else set()
+    pairs = np.array([pair for word in plain for pair in pairwise(letter in VOWELS for letter in word)])
+    if len(pairs) < LEAST_LETTER_PAIRS or len(plain) < 0.9 * len(words):
+        return False
+    by_chance = 2 * pairs.mean() * (1 - pairs.mean())
+    return bool(np.mean(pairs[:, 0] != pairs[:, 1]) - by_chance < LEAST_ALTERNATION)
 
 
 def _is_gibberish(piled: int, letters: int) -> bool:

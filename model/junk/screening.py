@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
 from model.examples import TEXT_CHARACTERS
@@ -26,13 +25,12 @@ SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 BLANK_LINES = re.compile(r"\n\s*\n\s*")
 
 FLAGS = pa.list_(pa.struct({"flag": pa.string(), "evidence": pa.string()}))
-SCREENED = pa.schema({"content": pa.string(), "padding": pa.int32(), "information": pa.float32(), "flags": FLAGS})
+SCREENED = pa.schema({"content": pa.string(), "padding": pa.int32(), "flags": FLAGS})
 
 
 class Screened(NamedTuple):
     content: str  # what the reviewer says, with each thing said once
     padding: int  # characters of repeats and gibberish that were taken out
-    information: float  # the summed rarity of its distinct words
     flags: list[Flag]
 
 
@@ -68,9 +66,7 @@ def screen(document: str, statistics: Statistics) -> Screened:
     if tags := form_tags_in(content, words, statistics):
         rest = without(content, tags)
         if len(rest) <= (1 - TAG_SHARE) * len(content):
-            start, end = tags[0]
+            start, end = min(tags)[0], max(tags)[1]
             flags.append(Flag(FORM_TAGS, f"It holds little but a review form's tags: {quoted(content[start:end])}."))
         content = rest
-        words = hashes_of(words_of(content))
-    rarities = np.log((statistics.texts + 2) / (statistics.texts_with(np.unique(words)) + 1))
-    return Screened(content, repeated + mashed, float(rarities.sum()), flags)
+    return Screened(content, repeated + mashed, flags)

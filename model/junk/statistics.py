@@ -9,15 +9,17 @@ import numpy as np
 
 from model.junk.own_words import own_words
 from model.junk.repeats import without_repeats
-from model.junk.words import words_of
+from model.junk.words import PHRASE, words_of
 
 # Bounds what one review adds.
 CHARACTERS = 2000
 # Texts that open or close with the same words count once, or junk under many products would make itself look usual.
 SAME_WORDS = 20
-# A triple of words is stock wording if this many texts have it, and this share of all.
+# A phrase or a triple of words is stock wording if this many texts have it, and this share of all.
 LEAST_STOCK_TEXTS = 6
 LEAST_STOCK_SHARE = 0.002
+# A stock phrase has from two to this many words.
+PHRASE_WORDS = 7
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -35,6 +37,12 @@ def runs_of(hashes: np.ndarray, size: int) -> np.ndarray:
     return runs
 
 
+def phrase_hashes(phrases: list[str]) -> np.ndarray:
+    """Returns a hash of each phrase's words. Numbers make no difference."""
+    wordings = (" ".join("0" if word.isdigit() else word for word in words_of(phrase)) for phrase in phrases)
+    return np.array([zlib.crc32(wording.encode()) for wording in wordings], np.uint64)
+
+
 @dataclass(frozen=True)
 class Statistics:
     """Each array of hashes is sorted. What only one text has is left out."""
@@ -47,16 +55,21 @@ class Statistics:
     pairs: np.ndarray
     pair_uses: np.ndarray
     stock_triples: np.ndarray
+    stock_phrases: np.ndarray
 
     @classmethod
     def fit(cls, documents: Iterable[str]) -> Self:
         texts = [np.zeros(0, np.uint64)]
+        phrases = [np.zeros(0, np.uint64)]
         ends: set[tuple[str, ...]] = set()
         for document in documents:
-            words = words_of(without_repeats(own_words(document[:CHARACTERS])))
+            content = without_repeats(own_words(document[:CHARACTERS]))
+            words = words_of(content)
             own_ends = {tuple(words[:SAME_WORDS]), tuple(words[-SAME_WORDS:])}
             if not own_ends & ends:
                 texts.append(hashes_of(words))
+                short = [phrase for phrase in PHRASE.findall(content) if 0 < phrase.strip().count(" ") < PHRASE_WORDS]
+                phrases.append(phrase_hashes(short))
             ends |= own_ends
 
         tokens = np.concatenate(texts)
@@ -74,6 +87,7 @@ class Statistics:
             pairs=pair_hashes,
             pair_uses=_uses(pair_hashes, np.concatenate(pairs)),
             stock_triples=stock_triples,
+            stock_phrases=_shared(phrases, least_stock)[0],
         )
 
     def texts_with(self, words: np.ndarray) -> np.ndarray:
@@ -84,6 +98,9 @@ class Statistics:
 
     def uses_of_pairs(self, pairs: np.ndarray) -> np.ndarray:
         return _looked_up(self.pairs, self.pair_uses, pairs)
+
+    def is_stock_phrase(self, phrases: np.ndarray) -> np.ndarray:
+        return np.isin(phrases, self.stock_phrases)
 
     def is_stock(self, triples: np.ndarray) -> np.ndarray:
         return _looked_up(self.stock_triples, np.ones(len(self.stock_triples), bool), triples) > 0

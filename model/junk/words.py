@@ -10,6 +10,8 @@ MARKS = r"\u0300-\u036f\u0900-\u0963\u0966-\u0eff"
 WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]+|[{MARKS}]+|['’](?=[a-z]))++")
 # A sentence, with the spaces after it. A full stop within a number or an address does not end it.
 SENTENCE = re.compile(r"""(?:[^.!?。！？।؟\n]++|[.!?]++(?![\s"”')\]]))*+[.!?。！？।؟]*+["”')\]]*+\s*+""")
+# A phrase ends at a mark or a line break, or where a capital letter starts the next one.
+PHRASE = re.compile(r"\w(?:[^.,;!?。，\n ]| (?![A-ZА-Я]))*")
 
 Span = tuple[int, int]
 

@@ -11,9 +11,9 @@ from model.zero.matching import MatchWeights
 from model.zero.scores import MATCH_WEIGHTS, junk_terms
 
 # premise-zero's weights count as much as this many matched reviews.
-PRIOR_REVIEWS = 400
+PRIOR_REVIEWS = 2000
 # How much each signal varies among the matched reviews of a product, in the order of MATCH_SIGNALS.
-USUAL_SPREADS = np.array([0.2, 0.06, 0.08, 0.1])
+USUAL_SPREADS = np.array([0.07, 0.05, 0.08, 0.1])
 
 
 @dataclass(frozen=True)

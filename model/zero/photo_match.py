@@ -9,11 +9,14 @@ from model.junk.flags import UNRELATED_PHOTO, Flag
 from model.zero.reference import Product, Review
 
 TOP_K = 16
-# How many of the photos to match with must be alike. One may be a chance, or the same junk again.
-BEST_PHOTOS = 2
+# The share of the whole photos' cosine in a likeness. The regions' best matches make up the rest.
+WHOLE_SHARE = 0.25
+# The share of other reviews' photos that must be alike. One or two may be a chance, or more of the same junk.
+BEST_SHARE = 0.25
+LEAST_BEST_PHOTOS = 2
 # A photo is unrelated if it matches less than this. A close-up of a defect looks little like a catalogue photo, so
 # there must also be enough photos of other reviews to compare it with.
-UNRELATED = 0.45
+UNRELATED = 0.44
 ENOUGH_PHOTOS = 6
 
 
@@ -44,7 +47,8 @@ def match_photos(review: Review, product: Product, vectors: Mapping[bytes, np.nd
     likenesses = np.array([[likeness_of(vectors[photo], vectors[other]) for other in others] for photo in own])
     with_product, with_reviews = np.split(likenesses, [len(of_product)], axis=1)
     # Each photo's match with other reviews' photos: the mean of the best few.
-    among_reviews = np.sort(with_reviews, axis=1)[:, -BEST_PHOTOS:].mean(1) if of_reviews else np.zeros(len(own))
+    count = max(LEAST_BEST_PHOTOS, round(BEST_SHARE * len(of_reviews)))
+    among_reviews = np.sort(with_reviews, axis=1)[:, -count:].mean(1) if of_reviews else np.zeros(len(own))
     scored = with_product.max(1) if of_product else among_reviews
 
     best = scored.argmax()
@@ -52,17 +56,15 @@ def match_photos(review: Review, product: Product, vectors: Mapping[bytes, np.nd
     closest = max(with_product.max(initial=0), among_reviews.max())
     flag = None
     if closest < UNRELATED and len(of_reviews) >= ENOUGH_PHOTOS:
-        evidence = (
-            f"No photo of it is like any of {len(others)} other photos of the product. The best match is {closest:.2f}."
-        )
+        evidence = f"Its photos are unlike {len(others)} other photos of the product. They match at {closest:.2f}."
         flag = Flag(UNRELATED_PHOTO, evidence)
     return PhotoMatch(float(scored[best]), bool(of_product), _regions(own[best], other, vectors), flag)
 
 
 def likeness_of(photo: np.ndarray, other: np.ndarray) -> float:
-    """Returns the mean over two scales: the cosine of the whole photos, and the TOP_K best matches of their regions."""
+    """Blends two scales: the cosine of the whole photos, and the TOP_K best matches of their regions."""
     regions = np.sort((photo[1:] @ other[1:].T).max(1))[-TOP_K:]
-    return float(photo[0] @ other[0] + regions.mean()) / 2
+    return float(WHOLE_SHARE * (photo[0] @ other[0]) + (1 - WHOLE_SHARE) * regions.mean())
 
 
 def _regions(photo: bytes, other: bytes, vectors: Mapping[bytes, np.ndarray]) -> list[RegionMatch]:

@@ -51,6 +51,9 @@ REVIEW_TALK = (
     "It is much better than the other one I tried.",
     "Overall I give it eight out of ten.",
     "The seller's customer service did not solve my problem.",
+    "It stopped working and had to be repaired twice.",
+    "The maker refused to replace it under the warranty.",
+    "It was dirty, spoiled and unsafe to use.",
 )
 # Their mean is what any two texts have in common for this encoder. It is subtracted from every vector.
 OTHER_SUBJECTS = (
@@ -71,6 +74,21 @@ OTHER_SUBJECTS = (
     "Astronomers have found a planet around a distant star.",
     "The students have their final exams in June.",
     "Lorem ipsum dolor sit amet, consectetur adipiscing elit.",
+    "Ut enim ad minim veniam, quis nostrud exercitation ullamco laboris.",
+    "Vestibulum ante ipsum primis in faucibus, nulla facilisi morbi tempus.",
     "qwe rty uio asd fgh jkl zxc vbn",
 )
-PROTOTYPES = (*ADVERTS, *DELIVERY, *REVIEW_TALK, *OTHER_SUBJECTS)
+# The default encoder gives all languages that it does not know much the same vectors. These sentences mark that region.
+# They are in Swahili, Tagalog, Tamil, Welsh, Icelandic, romanised Hindi and Amharic.
+UNKNOWN_LANGUAGES = (
+    "Rangi yake ni nzuri na ukubwa unanitosha kabisa.",
+    "Medyo manipis lang pero sulit naman sa presyo niya.",
+    "இந்த பொருள் மிகவும் நன்றாக உள்ளது, தரம் அருமையாக இருக்கிறது.",
+    "Rydw i wedi ei ddefnyddio bob dydd ers mis heb unrhyw broblem.",
+    "Efnið er mjúkt og liturinn er alveg eins og á myndinni sem fylgdi.",
+    "Kapda bahut accha hai aur size bilkul sahi aaya mere liye.",
+    "ለሁለት ወራት በየቀኑ ተጠቅሜበታለሁ ምንም ችግር የለውም።",
+)
+# In the order of the fields of Space.
+KINDS = (ADVERTS, DELIVERY, REVIEW_TALK, OTHER_SUBJECTS, UNKNOWN_LANGUAGES)
+PROTOTYPES = tuple(sentence for kind in KINDS for sentence in kind)

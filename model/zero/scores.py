@@ -16,7 +16,7 @@ PRIOR_CHARACTERS = 40
 # More than any match can add or take, so a flagged review scores below its clean twin whether or not either is matched.
 FLAG_PENALTY = 4.0
 # In the order of MATCH_SIGNALS. A photo that is no more like the product than an unrelated one adds nothing.
-MATCH_WEIGHTS = MatchWeights(weights=np.array([1.0, 0.0, 0.0, 2.0]), centres=np.array([-0.2, 0.4, 0.4, 0.45]))
+MATCH_WEIGHTS = MatchWeights(weights=np.array([1.5, 0.3, 0.15, 1.2]), centres=np.array([-0.03, 0.5, 0.45, 0.2]))
 
 
 def junk_signals(reviews: pa.Table) -> Signals:

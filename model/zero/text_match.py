@@ -15,17 +15,22 @@ from model.zero.reference import Product, Review, Source
 FIRST_READING = 6
 SECOND_READING = 16
 TOP_K = 3
-# A passage's relevance rises from 0 to 1 between these two matches.
-UNRELATED, RELATED = 0.15, 0.35
-# With fewer passages to match with, a weak match proves nothing.
-ENOUGH_SOURCES = 12
-# A passage is an advert or about delivery if it is this near a prototype, and nearer than to anything else.
+# The bar is the mean match that all but one in 200 real reviews reach. It is lower with fewer passages to match with.
+SOURCE_COUNTS = (0, 2, 4, 8, 16, 34)
+BARS = (-0.1, 0.06, 0.14, 0.23, 0.29, 0.335)
+# A passage's margin is its match less the bar. Its relevance rises from 0 to 1 between these two margins.
+UNRELATED, RELATED = -0.13, -0.05
+# A review with one passage of this margin is about the product, however far the rest of it strays.
+CLEARLY_RELATED = 0.16
+# The mean margin of a few passages varies by chance. It may lie this far below zero, over the square of their number.
+CHANCE = 0.15
+# Reviews of other goods are much like REVIEW_TALK too, so a match with it counts this much less.
+REVIEW_TALK_DISCOUNT = 0.15
+# A passage is of a prototype's kind if it is this near it, and nearer than to anything else.
 LEAST_LIKENESS = 0.3
 # A shorter review is never flagged. It may say little, but it takes no room from the others.
 LEAST_FLAGGED_CHARACTERS = 150
-MOST_FLAGGED_SHARE = 0.35
 LEAST_SHARE = 0.15
-DOUBTFUL_RELEVANCE = 0.25
 
 
 @dataclass(frozen=True)
@@ -36,13 +41,14 @@ class Space:
     adverts: np.ndarray
     delivery: np.ndarray
     review_talk: np.ndarray
+    other_subjects: np.ndarray
+    unknown_languages: np.ndarray
 
     @classmethod
     def of(cls, vectors: Mapping[str, np.ndarray]) -> Self:
         """`vectors` holds those of the prototypes."""
         centre = np.array([vectors[sentence] for sentence in prototypes.OTHER_SUBJECTS], np.float32).mean(0)
-        kinds = prototypes.ADVERTS, prototypes.DELIVERY, prototypes.REVIEW_TALK
-        return cls(centre, *(_centred([vectors[sentence] for sentence in kind], centre) for kind in kinds))
+        return cls(centre, *(_centred([vectors[sentence] for sentence in kind], centre) for kind in prototypes.KINDS))
 
     def placed(self, vectors: list[np.ndarray]) -> np.ndarray:
         return _centred(vectors, self.centre)
@@ -70,16 +76,6 @@ class TextMatch(NamedTuple):
         return float(np.log(max(self.share, LEAST_SHARE)))
 
 
-class Likenesses(NamedTuple):
-    """How near each of a review's passages is to the product's passages, and to the nearest prototype of each kind."""
-
-    sources: np.ndarray  # [passages, sources]
-    advert: np.ndarray
-    delivery: np.ndarray
-    review_talk: np.ndarray
-    is_about_delivery: np.ndarray  # of each source
-
-
 def passages_read(review: Review, most: int) -> list[str]:
     return spread(passages_in(review.content), most)
 
@@ -94,9 +90,9 @@ def match_text(
     if not read or any(text not in vectors for text in texts):
         return None
     own, theirs = np.split(space.placed([vectors[text] for text in texts]), [len(read)])
-    likenesses = likenesses_of(own, theirs, space)
-    cosines = likenesses.sources
-    relevance, kinds = judged(likenesses)
+    cosines = own @ theirs.T
+    margins, kinds = margins_of(own, theirs, space)
+    relevance = np.interp(margins, [UNRELATED, RELATED], [0, 1])
 
     lengths = np.array([len(passage) for passage in read])
     share = float(np.average(relevance, weights=lengths))
@@ -115,38 +111,39 @@ def match_text(
         return passages[row]._replace(source=sources[column], cosine=float(cosines[row, column]))
 
     flag = None
-    if share <= MOST_FLAGGED_SHARE and len(review.content) >= LEAST_FLAGGED_CHARACTERS:
+    is_weak = np.average(margins, weights=lengths) < -CHANCE / len(read) ** 2 and margins.max() < CLEARLY_RELATED
+    if is_weak and len(review.content) >= LEAST_FLAGGED_CHARACTERS:
         flag = _flag(passages, kinds, share)
     has_more = len(read) < len(passages_read(review, SECOND_READING))
-    is_doubtful = has_more and relevance.min() < DOUBTFUL_RELEVANCE
+    is_doubtful = has_more and (is_weak or relevance.min() < 0.5)
     best = closest(~is_described), closest(is_described)
     return TextMatch(passages, share, float(agreement), float(coverage), *best, flag, bool(is_doubtful))
 
 
-def likenesses_of(own: np.ndarray, theirs: np.ndarray, space: Space) -> Likenesses:
+def margins_of(own: np.ndarray, theirs: np.ndarray, space: Space) -> tuple[np.ndarray, np.ndarray]:
+    """Returns each passage's margin, and the flag that it speaks for if that is low.
+
+    `own` holds the vectors of the review's passages, and `theirs` those of the product's.
+    """
+
     def nearest(vectors: np.ndarray, kind: np.ndarray) -> np.ndarray:
         return (vectors @ kind.T).max(1)
 
-    is_about_delivery = nearest(theirs, space.delivery) > np.maximum(nearest(theirs, space.review_talk), LEAST_LIKENESS)
-    kinds = space.adverts, space.delivery, space.review_talk
-    advert, delivery, review_talk = (nearest(own, kind) for kind in kinds)
-    return Likenesses(own @ theirs.T, advert, delivery, review_talk, is_about_delivery)
-
-
-def judged(likenesses: Likenesses) -> tuple[np.ndarray, np.ndarray]:
-    """Returns each passage's relevance, and the flag that it speaks for if it is not relevant."""
     # Other reviews' talk of delivery must not vouch for more of the same.
-    support = top_k(likenesses.sources[:, ~likenesses.is_about_delivery])
-    on_subject = np.maximum(support, likenesses.review_talk)
-    relevance = np.interp(on_subject, [UNRELATED, RELATED], [0, 1])
-    certainty = min(1, likenesses.sources.shape[1] / ENOUGH_SOURCES)
-    relevance = 1 - certainty * (1 - relevance)
+    theirs = theirs[nearest(theirs, space.delivery) <= nearest(theirs, space.review_talk).clip(LEAST_LIKENESS)]
+    support = top_k(own @ theirs.T)
+    review_talk = nearest(own, space.review_talk)
+    margins = np.maximum(support, review_talk - REVIEW_TALK_DISCOUNT) - np.interp(len(theirs), SOURCE_COUNTS, BARS)
 
-    least = np.maximum(on_subject, LEAST_LIKENESS)
-    is_advert = likenesses.advert > np.maximum(least, likenesses.delivery)
-    is_delivery = ~is_advert & (likenesses.delivery > least)
-    kinds = np.select([is_advert, is_delivery], [ADVERT, DELIVERY_ONLY], OFF_TOPIC)
-    return np.where(is_advert | is_delivery, 0, relevance), kinds
+    # The first kind stands for a passage that is near no prototype, or nearer to the product.
+    on_subject = np.maximum(support, review_talk).clip(LEAST_LIKENESS)
+    kinds = space.adverts, space.delivery, space.unknown_languages, space.other_subjects
+    kind = np.argmax([on_subject, *(nearest(own, examples) for examples in kinds)], axis=0)
+    is_advert, is_delivery, is_unreadable = kind == 1, kind == 2, kind == 3
+    margins[is_advert | is_delivery] = margins[is_advert | is_delivery].clip(max=UNRELATED)
+    # A weak match proves nothing about a language that the encoder does not know.
+    margins[is_unreadable] = margins[is_unreadable].clip(min=0)
+    return margins, np.select([is_advert, is_delivery], [ADVERT, DELIVERY_ONLY], OFF_TOPIC)
 
 
 def top_k(cosines: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ def window(seed, cause, flipped=False):
     if cause == "wording":
         marks = np.where(labels == 3, 0, marks)
     reviews = documents(marks, False)
-    for screened in ("padding", "information", "flags"):
+    for screened in ("padding", "flags"):
         reviews = reviews.append_column(screened, [np.zeros(len(reviews), np.int32)])
     examples = Examples(reviews, documents(topics, True), product_of, VECTORS, VECTORS)
     labels = 3 - labels if flipped else labels
