@@ -29,6 +29,13 @@ def half_precision(device: torch.device) -> AbstractContextManager[Any]:
     return torch.autocast("cuda", torch.float16, enabled=device.type == "cuda")
 
 
+def frozen_precision(device: torch.device) -> torch.dtype:
+    """Returns the type in which a frozen encoder is fastest. Some CPUs have instructions for bfloat16."""
+    if device.type == "cuda":
+        return torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
 def training_precision(device: torch.device) -> AbstractContextManager[Any]:
     """Autocasts to bfloat16 on a GPU that has it. It has float32's range, so the loss needs no scaling."""
     enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)

@@ -7,7 +7,7 @@ from model.junk.statistics import Statistics, runs_of
 SMOOTHING = 0.5
 # A pair tells something if it would occur this often by chance. Pairs of another language tell nothing.
 LEAST_BY_CHANCE = 0.05
-LEAST_TELLING_PAIRS = 20
+LEAST_TELLING_PAIRS = 32
 # In written text the telling pairs are e to the power of about 1 times as common as by chance.
 MOST_MEAN_EVIDENCE = 0.0
 

@@ -10,9 +10,9 @@ from typing import NamedTuple, Self
 
 from model.zero.passages import passages_in, spread
 
-DESCRIPTION_PASSAGES = 6
+DESCRIPTION_PASSAGES = 4
 DESCRIPTION_CHARACTERS = 3000
-REVIEW_PASSAGES = 28
+REVIEW_PASSAGES = 18
 # A product with many reviews gives few passages of each, and one with few gives more.
 PASSAGES_OF_A_REVIEW = 2, 6
 LEAST_CHARACTERS = 15

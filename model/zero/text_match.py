@@ -12,12 +12,17 @@ from model.zero.passages import passages_in, spread
 from model.zero.reference import Product, Review, Source
 
 # How many of a review's passages are read at first, and how many if one of those is weak.
-FIRST_READING = 6
-SECOND_READING = 16
+FIRST_READING = 4
+SECOND_READING = 10
 TOP_K = 3
 # The bar is the mean match that all but one in 200 real reviews reach. It is lower with fewer passages to match with.
 SOURCE_COUNTS = (0, 2, 4, 8, 16, 34)
 BARS = (-0.1, 0.06, 0.14, 0.23, 0.29, 0.335)
+# Some products' reviews differ far more than others'. So this share of the bar follows how well the sample's passages
+# match each other, which is usually ABOVE_THE_BAR higher.
+OWN_SHARE = 0.4
+ABOVE_THE_BAR = 0.19
+LEAST_TEXTS_FOR_OWN_BAR = 6
 # A passage's margin is its match less the bar. Its relevance rises from 0 to 1 between these two margins.
 UNRELATED, RELATED = -0.13, -0.05
 # A review with one passage of this margin is about the product, however far the rest of it strays.
@@ -91,7 +96,7 @@ def match_text(
         return None
     own, theirs = np.split(space.placed([vectors[text] for text in texts]), [len(read)])
     cosines = own @ theirs.T
-    margins, kinds = margins_of(own, theirs, space)
+    margins, kinds = margins_of(own, theirs, sources, space)
     relevance = np.interp(margins, [UNRELATED, RELATED], [0, 1])
 
     lengths = np.array([len(passage) for passage in read])
@@ -120,20 +125,23 @@ def match_text(
     return TextMatch(passages, share, float(agreement), float(coverage), *best, flag, bool(is_doubtful))
 
 
-def margins_of(own: np.ndarray, theirs: np.ndarray, space: Space) -> tuple[np.ndarray, np.ndarray]:
+def margins_of(
+    own: np.ndarray, theirs: np.ndarray, sources: list[Source], space: Space
+) -> tuple[np.ndarray, np.ndarray]:
     """Returns each passage's margin, and the flag that it speaks for if that is low.
 
-    `own` holds the vectors of the review's passages, and `theirs` those of the product's.
+    `own` holds the vectors of the review's passages, and `theirs` those of the sources.
     """
 
     def nearest(vectors: np.ndarray, kind: np.ndarray) -> np.ndarray:
         return (vectors @ kind.T).max(1)
 
     # Other reviews' talk of delivery must not vouch for more of the same.
-    theirs = theirs[nearest(theirs, space.delivery) <= nearest(theirs, space.review_talk).clip(LEAST_LIKENESS)]
-    support = top_k(own @ theirs.T)
+    is_kept = nearest(theirs, space.delivery) <= nearest(theirs, space.review_talk).clip(LEAST_LIKENESS)
+    support = top_k(own @ theirs[is_kept].T)
+    bar = _bar(theirs[is_kept], np.array([source.key.hex() for source in sources])[is_kept])
     review_talk = nearest(own, space.review_talk)
-    margins = np.maximum(support, review_talk - REVIEW_TALK_DISCOUNT) - np.interp(len(theirs), SOURCE_COUNTS, BARS)
+    margins = np.maximum(support, review_talk - REVIEW_TALK_DISCOUNT) - bar
 
     # The first kind stands for a passage that is near no prototype, or nearer to the product.
     on_subject = np.maximum(support, review_talk).clip(LEAST_LIKENESS)
@@ -144,6 +152,15 @@ def margins_of(own: np.ndarray, theirs: np.ndarray, space: Space) -> tuple[np.nd
     # A weak match proves nothing about a language that the encoder does not know.
     margins[is_unreadable] = margins[is_unreadable].clip(min=0)
     return margins, np.select([is_advert, is_delivery], [ADVERT, DELIVERY_ONLY], OFF_TOPIC)
+
+
+def _bar(vectors: np.ndarray, texts: np.ndarray) -> float:
+    """`texts` names the review or description that each of the sample's vectors is from."""
+    bar = np.interp(len(vectors), SOURCE_COUNTS, BARS)
+    if len(set(texts)) < LEAST_TEXTS_FOR_OWN_BAR:
+        return float(bar)
+    among_themselves = np.median(top_k(np.where(texts[:, None] == texts, -1, vectors @ vectors.T)))
+    return float((1 - OWN_SHARE) * bar + OWN_SHARE * (among_themselves - ABOVE_THE_BAR))
 
 
 def top_k(cosines: np.ndarray) -> np.ndarray:

@@ -9,8 +9,8 @@ from pipelines.engine.runner import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.workspace.workspace import Workspace
 
-# Each Beam job loads the encoder anew in every worker, and a night's cascade has many small rounds.
-MOST_SECONDS_IN_THIS_PROCESS = 120
+# Each Beam job loads the encoder anew in every worker, at a gigabyte each, and a night's cascade has many rounds.
+MOST_SECONDS_IN_THIS_PROCESS = 600
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,78 @@
+"""The text and photo matches, on vectors that are made by hand: each subject has an axis of its own."""
+
+import numpy as np
+import pytest
+
+from model.encoders.grid import CELLS
+from model.zero.passages import MOST_CHARACTERS, passages_in
+from model.zero.photo_match import match_photos
+from model.zero.reference import Product, Review, Source
+from model.zero.text_match import SECOND_READING, Space, match_text
+
+SUBJECTS = ("advert", "delivery", "talk", "news", "unreadable", "kettle", "football")
+AXES = dict(zip(SUBJECTS, np.eye(len(SUBJECTS), dtype=np.float32), strict=True))
+SPACE = Space(np.zeros(len(AXES), np.float32), *(AXES[subject][None] for subject in SUBJECTS[:5]))
+
+
+def sentences(subjects, start=0):
+    return [
+        f"{subject} is what sentence {place} of this text is about." for place, subject in enumerate(subjects, start)
+    ]
+
+
+def text_match(subjects, others=("kettle",) * 20):
+    own, theirs = sentences(subjects), sentences(others, start=100)
+    product = Product(0, [], (), [Source(passage, b"other") for passage in theirs], [])
+    vectors = {passage: AXES[passage.split()[0]] for passage in own + theirs}
+    return match_text(Review(b"own", " ".join(own)), product, SECOND_READING, vectors, SPACE)
+
+
+@pytest.mark.parametrize(
+    ("subject", "flag"), [("football", "off_topic"), ("advert", "advert"), ("delivery", "delivery_only")]
+)
+def test_a_long_review_of_something_else_is_flagged_with_a_quotation(subject, flag):
+    found = text_match([subject] * 5, others=["kettle"] * 20 + ["delivery"] * 8)
+    assert (found.flag.flag, found.share) == (flag, 0)
+    assert f"“{subject} is what" in found.flag.evidence
+
+
+@pytest.mark.parametrize("subject", ["kettle", "talk", "unreadable"])
+def test_the_product_ordinary_review_talk_and_an_unknown_language_lose_nothing(subject):
+    found = text_match([subject] * 5)
+    assert (found.flag, found.share) == (None, 1)
+
+
+def test_a_review_that_strays_loses_score_and_is_not_flagged():
+    found = text_match(["kettle", "football", "football", "football"])
+    assert found.flag is None
+    assert found.share == pytest.approx(0.25, abs=0.02)
+
+
+def test_a_short_review_and_a_products_only_review_are_not_flagged():
+    assert text_match(["football"]).flag is None
+    assert text_match(["football"] * 5, others=[]).flag is None
+
+
+def test_passages_keep_every_word_and_fit_the_encoder():
+    text = "Wow. " + "It boils and boils, " * 30 + "and then it stops. Good."
+    assert " ".join(passages_in(text)) == text
+    assert max(map(len, passages_in(text))) <= MOST_CHARACTERS + 12
+
+
+def photo_match(own, others, of_product=()):
+    """A photo's name starts with the subject that it shows."""
+    vectors = {name: np.tile(AXES[name.split()[0]], (1 + CELLS, 1)) for name in (*own, *others, *of_product)}
+    return match_photos(Review(b"own", "", photos=own), Product(0, [], of_product, [], others), vectors)
+
+
+def test_a_photo_is_unrelated_only_if_enough_others_show_something_else():
+    kettles = [f"kettle {number}" for number in range(20)]
+    assert photo_match(("football",), kettles).flag.flag == "unrelated_photo"
+    assert photo_match(("football",), [*kettles, "football 1", "football 2"]).flag.flag == "unrelated_photo"
+    assert photo_match(("football",), kettles[:3]).flag is None
+    assert photo_match(("football", "kettle"), kettles).flag is None
+
+
+def test_a_photo_like_other_customers_is_no_junk_though_unlike_the_catalogues():
+    found = photo_match(("kettle",), [f"kettle {number}" for number in range(8)], of_product=("advert",))
+    assert (found.flag, found.likeness, found.is_with_product) == (None, 0, True)
