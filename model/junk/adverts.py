@@ -13,6 +13,8 @@ CONTACT = re.compile(
     r"|(?<!\w)@\w{4,}|\+\d[\d -]{8,}\d|\b0\d[\d -]{7,}\d|\b(?:whatsapp|telegram|wechat)\b",
     re.IGNORECASE,
 )
+# Every match of CONTACT holds one of these, and they are much quicker to look for.
+TRACE_OF_CONTACT = re.compile(r"\.\w|www|://|@|[+0]\d|whatsapp|telegram|wechat")
 SALES_TALK = re.compile(
     r"""\b(?:
         (?:promo|coupon|discount|referral|bonus)\ code|use\ (?:my\ |the\ )?code|\d+\ ?%\ off|limited\ (?:time|offer)
@@ -32,7 +34,7 @@ CHARACTERS_FOR_A_PHRASE = 400
 
 
 def advert_in(text: str) -> Flag | None:
-    contact = CONTACT.search(text)
+    contact = CONTACT.search(text) if TRACE_OF_CONTACT.search(text.lower()) else None
     if contact is None:
         return None
     phrases = list(dict.fromkeys(phrase.lower() for phrase in SALES_TALK.findall(text)))

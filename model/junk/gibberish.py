@@ -22,6 +22,8 @@ VOWELS = frozenset("aeiouyаеёиоуыэюя")
 # In a language, vowels and consonants take turns more often than by chance: by 0.15 in German, and more in most.
 LEAST_ALTERNATION = 0.07
 LEAST_LETTER_PAIRS = 300
+LEAST_DISTINCT_SHARE = 0.9
+MOST_KNOWN_SHARE = 0.2
 
 
 def gibberish_in(text: str, statistics: Statistics) -> list[str]:
@@ -46,10 +48,14 @@ def _is_random_letters(text: str, statistics: Statistics) -> bool:
     if len(text) < LEAST_LETTER_PAIRS:
         return False
     words = words_of(text)
-    is_known = statistics.texts_with(hashes_of(words)) > 0
-    plain = {word for word in words if PLAIN_WORD.fullmatch(word)} if is_known.sum() < 0.2 * len(words) else set()
+    # Prose says its common words again and again, so most texts are cleared here.
+    if len(set(words)) < LEAST_DISTINCT_SHARE * len(words):
+        return False
+    if np.count_nonzero(statistics.texts_with(hashes_of(words))) >= MOST_KNOWN_SHARE * len(words):
+        return False
+    plain = {word for word in words if PLAIN_WORD.fullmatch(word)}
     pairs = np.array([pair for word in plain for pair in pairwise(letter in VOWELS for letter in word)])
-    if len(pairs) < LEAST_LETTER_PAIRS or len(plain) < 0.9 * len(words):
+    if len(pairs) < LEAST_LETTER_PAIRS or len(plain) < LEAST_DISTINCT_SHARE * len(words):
         return False
     by_chance = 2 * pairs.mean() * (1 - pairs.mean())
     return bool(np.mean(pairs[:, 0] != pairs[:, 1]) - by_chance < LEAST_ALTERNATION)

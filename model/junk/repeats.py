@@ -49,7 +49,7 @@ def _without_repeated_words(text: str) -> str:
     return without(text, repeats + fillers) or without(text, repeats)
 
 
-def _common_words(words: list[str], earlier: int, later: int) -> int:
+def _common_words(words: tuple[str, ...], earlier: int, later: int) -> int:
     """Counts how many words from `later` on equal those from `earlier` on."""
     length = 0
     while later + length < len(words) and words[earlier + length] == words[later + length]:

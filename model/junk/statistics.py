@@ -1,7 +1,7 @@
 """Which words, pairs and triples of words a catalogue's reviews use. They are stored as hashes, never as text."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -23,7 +23,7 @@ PHRASE_WORDS = 7
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def hashes_of(words: list[str]) -> np.ndarray:
+def hashes_of(words: Sequence[str]) -> np.ndarray:
     """Returns a hash of each word. All numbers have the same one."""
     return np.array([0 if word.isdigit() else zlib.crc32(word.encode()) for word in words], np.uint64) + np.uint64(1)
 
@@ -65,7 +65,7 @@ class Statistics:
         for document in documents:
             content = without_repeats(own_words(document[:CHARACTERS]))
             words = words_of(content)
-            own_ends = {tuple(words[:SAME_WORDS]), tuple(words[-SAME_WORDS:])}
+            own_ends = {words[:SAME_WORDS], words[-SAME_WORDS:]}
             if not own_ends & ends:
                 texts.append(hashes_of(words))
                 short = [phrase for phrase in PHRASE.findall(content) if 0 < phrase.strip().count(" ") < PHRASE_WORDS]
@@ -100,10 +100,10 @@ class Statistics:
         return _looked_up(self.pairs, self.pair_uses, pairs)
 
     def is_stock_phrase(self, phrases: np.ndarray) -> np.ndarray:
-        return np.isin(phrases, self.stock_phrases)
+        return _is_among(self.stock_phrases, phrases)
 
     def is_stock(self, triples: np.ndarray) -> np.ndarray:
-        return _looked_up(self.stock_triples, np.ones(len(self.stock_triples), bool), triples) > 0
+        return _is_among(self.stock_triples, triples)
 
 
 def _shared(texts: list[np.ndarray], least: int) -> tuple[np.ndarray, np.ndarray]:
@@ -116,6 +116,10 @@ def _shared(texts: list[np.ndarray], least: int) -> tuple[np.ndarray, np.ndarray
 def _uses(wanted: np.ndarray, occurrences: np.ndarray) -> np.ndarray:
     hashes, counts = np.unique(occurrences, return_counts=True)
     return _looked_up(hashes, counts, wanted).astype(np.int32)
+
+
+def _is_among(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    return hashes.searchsorted(wanted, "right") > hashes.searchsorted(wanted, "left")
 
 
 def _looked_up(hashes: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
@@ -16,9 +17,11 @@ PHRASE = re.compile(r"\w(?:[^.,;!?。，\n ]| (?![A-ZА-Я]))*")
 Span = tuple[int, int]
 
 
-def words_of(text: str) -> list[str]:
+# Several checks in a row ask for the words of the same text.
+@lru_cache(maxsize=8)
+def words_of(text: str) -> tuple[str, ...]:
     """Returns the text's words in lower case."""
-    return [word.lower() for word in WORD.findall(text)]
+    return tuple(map(str.lower, WORD.findall(text)))
 
 
 def sentences_in(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from model.zero.passages import passages_in, spread
 from model.zero.reference import Product, Review, Source
 
 # How many of a review's passages are read at first, and how many if one of those is weak.
-FIRST_READING = 4
+FIRST_READING = 3
 SECOND_READING = 10
 TOP_K = 3
 # The bar is the mean match that all but one in 200 real reviews reach. It is lower with fewer passages to match with.

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 PASSAGES_IN_A_PART = 1024
+PASSAGES_AT_ONCE = 4096
 # Stands for the text that a prototype is from. Prototypes lie in bucket 0, and cleaning keeps them.
 NO_TEXT = bytes(KEY.byte_width)
 # The threads of a process share one loaded encoder.
@@ -46,7 +47,7 @@ class EncodeSentences(Stage[Work]):
 
     @property
     def rows_per_second(self) -> float:
-        return 50
+        return 100
 
     @property
     def device(self) -> str:
@@ -79,6 +80,18 @@ class EncodeSentences(Stage[Work]):
         column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
         keys = passage_keys(rows["passage"].combine_chunks())
         return pa.table({"key": keys, "text_key": rows["text_key"], "vector": column})
+
+    def transform_here(self, tasks: list[Task]) -> Iterator[pa.Table]:
+        """Encodes the passages of several buckets at once, since a bucket's few would leave the batches half empty."""
+        waiting: list[pa.Table] = []
+        for task in tasks:
+            waiting.append(self.read(task))
+            if sum(map(len, waiting)) >= PASSAGES_AT_ONCE or task is tasks[-1]:
+                encoded = self.transform(task, pa.concat_tables(waiting))
+                for rows in waiting:
+                    yield encoded[: len(rows)]
+                    encoded = encoded[len(rows) :]
+                waiting = []
 
     @classmethod
     def retained(cls, in_use: InUse) -> Iterator[Retention]:

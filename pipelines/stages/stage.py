@@ -113,8 +113,13 @@ class Stage(ABC, Generic[W]):
         return "cpu"
 
     def needs_beam(self, engine: Engine, rows: int) -> bool:
-        """False runs the work in threads of this process, where it is too little to start Beam for."""
+        """False runs the work in this process, where it is too little to start Beam for."""
         return True
+
+    def transform_here(self, tasks: list[Task]) -> Iterator[pa.Table]:
+        """Yields each task's rows, for work that needs no Beam. Override it if tasks are done faster together."""
+        with ThreadPoolExecutor(threads()) as pool:
+            yield from pool.map(lambda task: self.transform(task, self.read(task)), tasks)
 
     @classmethod
     def lock_name(cls, fingerprint: str) -> str:
@@ -136,11 +141,11 @@ def run_stage(engine: Engine, stage: Stage[W], force: bool = False) -> tuple[Sto
         store = Store.open(folder, force)
         work = stage.missing(store)
         with stage.with_staged_files(engine, work.items) as (staged, items):
-            perform = partial(_perform, staged, Store(folder))
             if stage.needs_beam(engine, work.rows):
+                perform = partial(_perform, staged, Store(folder))
                 parts = engine.run(stage.name, perform, items, stage.unit, stage.rows_per_second, stage.device)
             else:
-                parts = _run_in_threads(stage.name, perform, items)
+                parts = _run_here(staged, Store(folder), [item.what for item in items])
         return store.commit(parts, work.covers, work.inputs), work
 
 
@@ -148,11 +153,10 @@ def _perform(stage: Stage[Any], store: Store, task: Task) -> Part:
     return store.write(task.bucket, stage.transform(task, stage.read(task)))
 
 
-def _run_in_threads(name: str, perform: Callable[[Task], Part], items: list[Item]) -> list[Part]:
-    progress = Progress(name, "parts", len(items))
+def _run_here(stage: Stage[Any], store: Store, tasks: list[Task]) -> list[Part]:
+    progress = Progress(stage.name, "parts", len(tasks))
     parts = []
-    with ThreadPoolExecutor(threads()) as pool:
-        for part in pool.map(perform, [item.what for item in items]):
-            parts.append(part)
-            progress.reach(len(parts))
+    for task, rows in zip(tasks, stage.transform_here(tasks), strict=True):
+        parts.append(store.write(task.bucket, rows))
+        progress.reach(len(parts))
     return parts

@@ -1,4 +1,4 @@
-"""The screen and the encoders on real Beam workers. A small night runs them in its own process instead."""
+"""The screen and the encoders, on real Beam workers and in the process of a small night."""
 
 import numpy as np
 import pytest
@@ -12,7 +12,9 @@ from pipelines.photos.files import last_seen
 from pipelines.photos.settings import PhotoSection
 from pipelines.registry.statistics import prepare_statistics
 from pipelines.sources.synthetic import FINDINGS, write_catalogue
+from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.screen import screen
+from pipelines.stages.sentence_vectors import sentence_encoder
 from pipelines.stages.usable_photos import found_photos
 from tests.files import ingested
 
@@ -42,3 +44,21 @@ def test_beam_workers_store_the_vectors_that_this_process_computes(
         np.testing.assert_allclose(*(one.of_passages(1, {passage})[passage] for one in (here, on_beam)), atol=1e-3)
     for photo in photos:
         np.testing.assert_allclose(*(one.of_photos({photo})[photo] for one in (here, on_beam)), atol=1e-3)
+
+
+@pytest.mark.parametrize("at_once", [1, 3, 1000])
+def test_passages_of_several_buckets_are_encoded_together_and_each_keeps_its_vector(
+    workspace, tiny_encoders, monkeypatch, at_once
+):
+    monkeypatch.setattr("pipelines.stages.sentence_vectors.PASSAGES_AT_ONCE", at_once)
+    settings = FrozenEncoderSettings(text=tiny_encoders["encoders.text"])
+    buckets = {1: FINDINGS[:2], 2: FINDINGS[2:3], 5: FINDINGS[1:]}
+    stored = StoredVectors(Engine(workspace, EngineSettings()), "catalogue", settings, "cpu")
+    stored.prepare({bucket: dict.fromkeys(passages, key_of(b"")) for bucket, passages in buckets.items()}, set())
+
+    encoder = sentence_encoder(EncoderSource.named(settings.text, workspace))
+    for bucket, passages in buckets.items():
+        found = stored.of_passages(bucket, set(FINDINGS))
+        assert set(found) == set(passages)
+        for passage in passages:
+            np.testing.assert_array_equal(found[passage], encoder.encode([passage])[0])
