@@ -1,12 +1,14 @@
 """Loading published weights from Hugging Face or a folder."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import transformers
 
 from model.errors import UserError, first_line
+
+LEAST_VOCABULARY = 10
 
 
 @contextmanager
@@ -20,9 +22,17 @@ def loading(what: str, remedy: str) -> Iterator[None]:
         raise UserError(f"Cannot load {what} ({first_line(error)}). {remedy}") from error
 
 
-def from_cache_or_hub(kind: Any, name: str, **options: Any) -> Any:
+def from_cache_or_hub(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Asks the hub only for what has never been downloaded, so that a night neither waits for it nor follows it."""
     try:
-        return kind.from_pretrained(name, local_files_only=True, **options)
+        return load(name, local_files_only=True, **options)
     except (OSError, ValueError):
-        return kind.from_pretrained(name, **options)
+        return load(name, **options)
+
+
+def load_tokenizer(name: str, **options: Any) -> Any:
+    """Refuses a model without its vocabulary, for which transformers makes a tokenizer that knows no word."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+    if len(tokenizer) - len(tokenizer.all_special_tokens) < LEAST_VOCABULARY:
+        raise ValueError("its vocabulary is missing, such as the file tokenizer.json")
+    return tokenizer

@@ -28,8 +28,8 @@ class PhotoEncoder:
     def __init__(self, name: str, device: torch.device) -> None:
         self.device = device
         with loading(f"the photo encoder {name}", REMEDY):
-            processor = from_cache_or_hub(AutoImageProcessor, name)
-            self.network = from_cache_or_hub(AutoModel, name, dtype=torch.float32).eval().to(device)
+            processor = from_cache_or_hub(AutoImageProcessor.from_pretrained, name)
+            self.network = from_cache_or_hub(AutoModel.from_pretrained, name, dtype=torch.float32).eval().to(device)
             self.side = PIXELS // self.network.config.patch_size
             # A model that loads but cannot read photos of this size fails here, where the error gets its remedy.
             self._vectors(np.zeros((1, 3, PIXELS, PIXELS), np.float32))

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch.nn.functional import normalize
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel
 
 from model.device import frozen_precision
-from model.pretrained import from_cache_or_hub, loading
+from model.pretrained import from_cache_or_hub, load_tokenizer, loading
 
 MOST_TOKENS = 48
 WIDTH_STEP = 4
@@ -24,8 +24,9 @@ class SentenceEncoder:
     def __init__(self, name: str, device: torch.device) -> None:
         self.device = device
         with loading(f"the sentence encoder {name}", REMEDY):
-            self.network = from_cache_or_hub(AutoModel, name, dtype=frozen_precision(device)).eval().to(device)
-            self.tokenizer = from_cache_or_hub(AutoTokenizer, name)
+            network = from_cache_or_hub(AutoModel.from_pretrained, name, dtype=frozen_precision(device))
+            self.network = network.eval().to(device)
+            self.tokenizer = from_cache_or_hub(load_tokenizer, name)
 
     def encode(self, sentences: Sequence[str]) -> np.ndarray:
         """Returns [sentences, size] in half precision."""

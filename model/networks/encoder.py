@@ -16,7 +16,7 @@ from model.errors import UserError
 from model.networks.batches import Batch, Modality
 from model.networks.gathering import pick
 from model.networks.settings import EncoderSettings
-from model.pretrained import loading
+from model.pretrained import load_tokenizer, loading
 from model.ragged import owners_of
 
 MOST_PIECES = 512
@@ -40,7 +40,7 @@ class Encoder(nn.Module):
     def pretrained(cls, settings: EncoderSettings) -> Self:
         remedy = "Set encoder.name to a folder or Hugging Face name of a BERT-like model."
         with loading(f"the encoder {settings.name!r}", remedy):
-            tokenizer = transformers.AutoTokenizer.from_pretrained(settings.name)
+            tokenizer = load_tokenizer(settings.name)
             network, report = transformers.AutoModel.from_pretrained(settings.name, output_loading_info=True)
         if any("pooler" not in name for name in report["missing_keys"]):
             raise UserError(f"{settings.name!r} lacks some of its weights, which would be left random. {remedy}")

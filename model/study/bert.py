@@ -10,7 +10,7 @@ import transformers
 from torch import Tensor, nn
 
 from model.errors import UserError
-from model.pretrained import loading
+from model.pretrained import load_tokenizer, loading
 from model.ragged import starts_of
 from model.study.domain import LabelledTexts
 from model.study.texts import Texts
@@ -25,7 +25,7 @@ SCHEDULE = Schedule(batch=16, epochs=2, most_steps=None, most_steps_between_chec
 def load_encoder(name: str) -> tuple[Any, Any]:
     remedy = "Give --encoder a folder or Hugging Face name of a BERT-like model, or leave it out with --without bert."
     with loading(f"the encoder {name!r}", remedy):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, padding_side="right", truncation_side="right")
+        tokenizer = load_tokenizer(name, padding_side="right", truncation_side="right")
         # The faster kernels return no attention.
         encoder, report = transformers.AutoModel.from_pretrained(
             name, attn_implementation="eager", output_loading_info=True

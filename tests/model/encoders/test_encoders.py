@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +9,7 @@ from model.encoders.grid import CELLS, cell_boxes, place_of
 from model.encoders.photos import PhotoEncoder
 from model.encoders.sentences import SentenceEncoder
 from model.errors import UserError
+from model.pretrained import from_cache_or_hub, load_tokenizer
 
 CPU = torch.device("cpu")
 # Vectors are stored in half precision, and a sum that is taken in another order may round the other way.
@@ -45,6 +48,26 @@ def test_an_encoder_of_the_wrong_kind_or_an_empty_folder_names_its_setting(tiny_
     for folder in (tiny_encoders["encoders.text"], str(tmp_path)):
         with pytest.raises(UserError, match=r"Cannot load the photo encoder.*encoders\.photos"):
             PhotoEncoder(folder, CPU)
+
+
+@pytest.fixture
+def without_vocabulary(tiny_encoders, tmp_path):
+    """The sentence encoder as the cache holds it when only its weights have been downloaded."""
+    return shutil.copytree(
+        tiny_encoders["encoders.text"], tmp_path / "weights", ignore=shutil.ignore_patterns("token*")
+    )
+
+
+def test_a_sentence_encoder_without_its_vocabulary_is_refused(without_vocabulary):
+    with pytest.raises(UserError, match=r"vocabulary is missing.*encoders\.text"):
+        SentenceEncoder(str(without_vocabulary), CPU)
+
+
+def test_a_vocabulary_that_the_cache_lacks_is_taken_from_the_hub(tiny_encoders, without_vocabulary):
+    def load(name, local_files_only=False):
+        return load_tokenizer(str(without_vocabulary) if local_files_only else name)
+
+    assert from_cache_or_hub(load, tiny_encoders["encoders.text"]).tokenize("ok") == ["o", "##k"]
 
 
 def test_the_cells_tile_the_photo_from_its_top_left():
