@@ -1,7 +1,7 @@
 """A constructed task from the Grocery Store Dataset: texts say nothing, and only a photo of the product is helpful.
 
-python benchmarks/grocery.py FOLDER WORKSPACE
-premise compare --ranker premise --folds 4 --workspace WORKSPACE
+python -m benchmarks.grocery FOLDER WORKSPACE
+premise compare --ranker premise-zero,premise --folds 4 --workspace WORKSPACE
 
 FOLDER holds products.csv, with each product's catalogue photo, and phone/PRODUCT-N.jpg.
 """

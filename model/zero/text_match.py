@@ -35,6 +35,11 @@ REVIEW_TALK_DISCOUNT = 0.15
 LEAST_LIKENESS = 0.3
 # A shorter review is never flagged. It may say little, but it takes no room from the others.
 LEAST_FLAGGED_CHARACTERS = 150
+# A flag needs less than this share of the review to be on the subject.
+FLAGGED_SHARE = 0.9
+# In a review of few passages, one that the encoder misreads weighs much. So nearly all of it must be off the subject.
+FEW_PASSAGES = 3
+FLAGGED_SHARE_OF_FEW = 0.2
 LEAST_SHARE = 0.15
 
 
@@ -117,7 +122,8 @@ def match_text(
 
     flag = None
     is_weak = np.average(margins, weights=lengths) < -CHANCE / len(read) ** 2 and margins.max() < CLEARLY_RELATED
-    if is_weak and len(review.content) >= LEAST_FLAGGED_CHARACTERS:
+    strays_enough = share < (FLAGGED_SHARE if len(read) > FEW_PASSAGES else FLAGGED_SHARE_OF_FEW)
+    if is_weak and strays_enough and len(review.content) >= LEAST_FLAGGED_CHARACTERS:
         flag = _flag(passages, kinds, share)
     has_more = len(read) < len(passages_read(review, SECOND_READING))
     is_doubtful = has_more and (is_weak or relevance.min() < 0.5)
@@ -176,9 +182,9 @@ def _flag(passages: list[PassageMatch], kinds: np.ndarray, share: float) -> Flag
     finding = {
         ADVERT: "It reads like an advert",
         DELIVERY_ONLY: "It is about the delivery",
-        OFF_TOPIC: "It matches neither the description nor other reviews",
+        OFF_TOPIC: "It matches the description and other reviews poorly",
     }
-    return Flag(kind, f"{finding[kind]}, and only {share:.0%} of it is about the product: {example}.")
+    return Flag(kind, f"{finding[kind]}, and {1 - share:.0%} of it is not about the product: {example}.")
 
 
 def _centred(vectors: list[np.ndarray], centre: np.ndarray) -> np.ndarray:

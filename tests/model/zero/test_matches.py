@@ -48,6 +48,19 @@ def test_a_review_that_strays_loses_score_and_is_not_flagged():
     assert found.share == pytest.approx(0.25, abs=0.02)
 
 
+@pytest.mark.parametrize(
+    ("subjects", "is_flagged"),
+    [
+        (["delivery", "delivery", "unreadable"], False),
+        (["delivery", "delivery", "delivery"], True),
+        (["delivery", "delivery", "delivery", "unreadable"], True),
+        (["football", *["unreadable"] * 9], False),
+    ],
+)
+def test_a_flag_needs_more_than_a_passage_that_may_have_been_misread(subjects, is_flagged):
+    assert (text_match(subjects).flag is not None) == is_flagged
+
+
 def test_a_short_review_and_a_products_only_review_are_not_flagged():
     assert text_match(["football"]).flag is None
     assert text_match(["football"] * 5, others=[]).flag is None
