@@ -1,6 +1,7 @@
 """Finds what a review form added to the text: the tags that the customer ticked, such as "Height 160 - 170 cm"."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +21,7 @@ LEAST_FIELD_SHARE = 0.85
 LEAST_PHRASES = 5
 LEAST_PHRASE_SHARE = 0.5
 MOST_TICKED_CHARACTERS = 600
+NEXT_SENTENCE = re.compile(r"[.!?]\s+\w")
 
 
 def form_tags_in(text: str, words: np.ndarray, statistics: Statistics) -> list[Span]:
@@ -35,10 +37,21 @@ def _ticked_phrases(text: str, statistics: Statistics) -> list[Span]:
     if len(phrases) < LEAST_PHRASES:
         return []
     is_stock = statistics.is_stock_phrase(phrase_hashes([phrase[0] for phrase in phrases]))
+    is_stock &= ~_are_clauses(text, phrases)
     if is_stock.sum() < max(LEAST_PHRASES, LEAST_PHRASE_SHARE * len(phrases)):
         return []
     starts = [*(phrase.start() for phrase in phrases), len(text)]
     return [(starts[place], starts[place + 1]) for place in np.flatnonzero(is_stock)]
+
+
+def _are_clauses(text: str, phrases: list[re.Match[str]]) -> np.ndarray:
+    """In a text of several sentences, marks the phrases that a comma joins into one. They were written, not ticked."""
+    is_clause = np.zeros(len(phrases), bool)
+    if NEXT_SENTENCE.search(text):
+        for place, (first, second) in enumerate(pairwise(phrases)):
+            if text[first.end() : second.start()].strip() == "," and second[0][0].islower():
+                is_clause[place : place + 2] = True
+    return is_clause
 
 
 def _fields(text: str) -> list[Span]:

@@ -93,3 +93,9 @@ def test_repeats_and_filler_add_no_content(text, filler, times):
 @given(st.text())
 def test_any_text_is_screened_and_never_grows(text):
     assert len(screen(text, NOTHING_KNOWN).content) <= len(text)
+
+
+def test_the_clauses_of_common_sentences_are_not_ticked_phrases():
+    said = ["It came loose, but was easy to fix.", "I like it, and so does my son.", "Be careful, it gets hot."]
+    statistics = Statistics.fit([*TEXTS, *(f"{one} Mine is model x{number}." for one in said for number in range(9))])
+    assert screen(" ".join(said), statistics) == (" ".join(said), 0, [])
