@@ -11,6 +11,7 @@ from flows.tasks.features import checker_for, features_for
 from flows.tasks.ingest import ingest_step
 from flows.tasks.publish import guard_step, publish_step
 from flows.tasks.score import score_step
+from flows.tasks.topics import topics_for
 from flows.tasks.upkeep import clean_step, report_step
 from pipelines.registry.choice import Purpose
 
@@ -31,7 +32,8 @@ def nightly_rank(
     features = features_for(run, catalogue, model)
     scores = score_step(run, features, model)
     checker = checker_for(run, features, model)
-    publish_step(run, scores, checker, reason)
+    topics = topics_for(run, model, checker)
+    publish_step(run, scores, checker, topics, reason)
     if run.settings.report.nightly:
         report_step(run)
     clean_step(run, model)

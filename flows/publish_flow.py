@@ -8,6 +8,7 @@ from flows.runtime.summary import Summary
 from flows.tasks.features import checker_for
 from flows.tasks.publish import publish_step
 from flows.tasks.score import scores_without_training
+from flows.tasks.topics import topics_for
 
 
 @workspace_flow("publish", alerts=True)
@@ -22,5 +23,6 @@ def publish(
     run = Run(workspace, settings, as_of, skip_guards)
     scores, choice = scores_without_training(run)
     checker = checker_for(run, scores.features, choice.model)
-    publish_step(run, scores, checker, choice.reason)
+    topics = topics_for(run, choice.model, checker)
+    publish_step(run, scores, checker, topics, choice.reason)
     return run.finish()

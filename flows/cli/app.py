@@ -6,7 +6,7 @@ import sys
 import typer
 
 from flows.cli import printing
-from flows.cli.commands import explaining, operating, reading, running, studying
+from flows.cli.commands import explaining, operating, reading, running, steering, studying
 from model.progress import log
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (running, reading, explaining, studying, operating):
+for commands in (running, reading, steering, explaining, studying, operating):
     app.add_typer(commands.app)
 
 

@@ -17,9 +17,18 @@ from pipelines.workspace.workspace import Workspace
 
 Format = Literal["parquet", "jsonl", "csv"]
 ENDINGS: dict[str, Format] = {".parquet": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
+FIRST_FORMAT_WITH_PAGES = 6
+LANGUAGES_LISTED = 10
 
 
-def export(workspace: Workspace, as_of: date | None, top: int, kind: Format | None, out: Path | None) -> None:
+def export(
+    workspace: Workspace,
+    as_of: date | None,
+    top: int,
+    kind: Format | None,
+    out: Path | None,
+    language: str | None = None,
+) -> None:
     kind = kind or (ENDINGS.get(out.suffix.lower()) if out else "csv")
     if kind is None:
         raise UserError(
@@ -31,7 +40,7 @@ def export(workspace: Workspace, as_of: date | None, top: int, kind: Format | No
 
     with reading(workspace.warehouse) as warehouse:
         as_of = _kept_date(warehouse, as_of)
-        query, values = sql("operate/export"), {"as_of": as_of, "top": top}
+        query, values = _query(warehouse, as_of, top, language)
         if out is None:
             _write_text(warehouse.execute(query, values), kind, sys.stdout)
             return
@@ -43,6 +52,31 @@ def export(workspace: Workspace, as_of: date | None, top: int, kind: Format | No
                 with draft.open("w", encoding="utf-8", newline="") as file:
                     _write_text(warehouse.execute(query, values), kind, file)
     log.info("Wrote each product's first %d reviews of %s to %s", top, as_of, out)
+
+
+def _query(
+    warehouse: duckdb.DuckDBPyConnection, as_of: date, top: int, language: str | None
+) -> tuple[str, dict[str, object]]:
+    """Returns the query and its values. Exporting only reads, so it may meet a warehouse that is not migrated yet."""
+    values: dict[str, object] = {"as_of": as_of, "top": top}
+    if warehouse.execute(sql("publish/format_version")).fetchall()[0][0] < FIRST_FORMAT_WITH_PAGES:
+        if language:
+            raise UserError("The warehouse does not know its reviews' languages yet. Run `premise rank` first.")
+        return sql("operate/export_without_pages"), values
+    return sql("operate/export"), values | {"language": language and _code(warehouse, language)}
+
+
+def _code(warehouse: duckdb.DuckDBPyConnection, language: str) -> str:
+    from pipelines.sources.languages import code_of
+
+    known = [code for (code,) in warehouse.execute(sql("operate/languages")).fetchall()]
+    present = f"The commonest languages of the reviews are: {', '.join(known[:LANGUAGES_LISTED]) or 'not known'}."
+    code = code_of(language)
+    if code is None:
+        raise UserError(f"{language!r} is no language code. Give two letters of ISO 639-1, such as en. {present}")
+    if code not in known:
+        log.warning("No review is in the language %s, so these are the default pages. %s", code, present)
+    return code
 
 
 def _kept_date(warehouse: duckdb.DuckDBPyConnection, wanted: date | None) -> date:

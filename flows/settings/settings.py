@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from flows.settings.presets import PRESETS, PUBLISHED
-from model.display.order import DisplaySettings
+from model.display.settings import DisplaySettings
 from model.encoders.settings import FrozenEncoderSettings
 from model.errors import UserError
 from model.labels import LabelSettings

@@ -8,8 +8,9 @@ import numpy as np
 from flows.runtime.run import Run, step
 from flows.tasks.choice import Choice, ranking_choice
 from flows.tasks.features import checker_for
-from flows.tasks.publish import guard_step, rules_of
+from flows.tasks.publish import guard_step, pass_on, rules_of
 from flows.tasks.selection import accepted, model_of, stored_decision
+from flows.tasks.topics import topics_for
 from model.errors import UserError
 from model.progress import log
 from pipelines.catalogue.catalogue import Catalogue
@@ -17,6 +18,7 @@ from pipelines.matching.checker import Checker
 from pipelines.publishing.publish import RunFacts, publish
 from pipelines.registry.choice import Purpose, select_named
 from pipelines.stages.score import Scores
+from pipelines.stages.topics import Topics
 from pipelines.warehouse.history import PastRun, glance
 from pipelines.workspace import atomic
 
@@ -58,6 +60,7 @@ def publish_dates(run: Run, scores: Scores, reason: str, from_date: date, start:
     began = datetime.fromisoformat(note.read_text())
 
     checker = checker_for(run, scores.features, scores.model)
+    topics = topics_for(run, scores.model, checker)
     days = [start + timedelta(days=number) for number in range((to_date - start).days + 1)]
     nights_kept = 0
     run.summary.counts |= {"dates_ranked": 0, "dates_done_before": 0}
@@ -65,11 +68,11 @@ def publish_dates(run: Run, scores: Scores, reason: str, from_date: date, start:
         past = next((past for past in glance(run.workspace.warehouse) if past.as_of == day), None)
         if past and not past.is_backfill and not force and past.is_synthetic == run.settings.sources.synthetic:
             nights_kept += 1
-        elif past and _is_done(past, run, scores, checker, began, force):
+        elif past and _is_done(past, scores, rules_of(run).id_for(scores, checker, topics), began, force):
             run.summary.count("dates_done_before", 1)
         else:
             log.info("backfill: %s, date %d of %d", day, number, len(days))
-            publish_date_step(run, replace(scores, as_of=day), checker, reason, force)
+            publish_date_step(run, replace(scores, as_of=day), checker, topics, reason, force)
             # A review counts as scored on the first date that ranks it.
             is_later = scores.newly_scored.astype("datetime64[D]") > np.datetime64(day)
             scores = replace(scores, newly_scored=scores.newly_scored[is_later])
@@ -82,18 +85,19 @@ def publish_dates(run: Run, scores: Scores, reason: str, from_date: date, start:
 
 
 @step("publish")
-def publish_date_step(run: Run, scores: Scores, checker: Checker | None, reason: str, force: bool) -> None:
+def publish_date_step(
+    run: Run, scores: Scores, checker: Checker | None, topics: Topics | None, reason: str, force: bool
+) -> None:
     run_id = f"{run.id}:{scores.as_of}"
     facts = RunFacts(
         run_id, run.started_at, reason, run.settings.sources.synthetic, backfills=True, spares_nights=not force
     )
-    for flag in publish(run.workspace, scores, facts, rules_of(run.settings), checker).flags:
-        run.flag(flag)
+    pass_on(run, publish(run.workspace, scores, facts, rules_of(run), checker, topics))
     run.summary.count("dates_ranked", 1)
 
 
-def _is_done(past: PastRun, run: Run, scores: Scores, checker: Checker | None, began: datetime, force: bool) -> bool:
+def _is_done(past: PastRun, scores: Scores, settings_id: str, began: datetime, force: bool) -> bool:
     """Tells whether an earlier backfill published the date just as this one would."""
-    is_alike = (past.model_id, past.settings_id) == (scores.model.id, rules_of(run.settings).id_for(scores, checker))
+    is_alike = (past.model_id, past.settings_id) == (scores.model.id, settings_id)
     has_same_sources = past.catalogue_id == scores.features.catalogue.id
     return past.is_backfill and is_alike and (past.finished_at >= began or (has_same_sources and not force))

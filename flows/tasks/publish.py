@@ -3,34 +3,37 @@
 from datetime import timedelta
 
 from flows.runtime.run import Run, step
-from flows.settings.settings import Settings
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.matching.checker import Checker
 from pipelines.publishing import publish as stage
 from pipelines.publishing.guards import guard
+from pipelines.sources.overrides import read_overrides
 from pipelines.stages.score import Scores
+from pipelines.stages.topics import Topics
 from pipelines.warehouse.history import glance, last_night
 
 
-def rules_of(settings: Settings) -> stage.Rules:
-    return stage.Rules(settings.labels.relevant, settings.warehouse, settings.display, settings.guards)
+def rules_of(run: Run) -> stage.Rules:
+    settings = run.settings
+    overrides = tuple(read_overrides(run.workspace.overrides))
+    return stage.Rules(settings.labels.relevant, settings.warehouse, settings.display, settings.guards, overrides)
 
 
 @step("guards")
 def guard_step(run: Run, catalogue: Catalogue) -> None:
     """Stops the run if the sources look broken, before they are trained on. Publishing checks them again."""
+    read_overrides(run.workspace.overrides)  # A mistake in this file would otherwise show only after all the work.
     last = last_night(glance(run.workspace.warehouse), run.settings.sources.synthetic)
     guard(catalogue, last, run.settings.guards, run.started_at)
 
 
 @step("publish")
-def publish_step(run: Run, scores: Scores, checker: Checker | None, reason: str) -> None:
+def publish_step(run: Run, scores: Scores, checker: Checker | None, topics: Topics | None, reason: str) -> None:
     settings = run.settings
     summary = run.summary
     facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic, flags=tuple(summary.flags))
-    report = stage.publish(run.workspace, scores, facts, rules_of(settings), checker)
-    for flag in report.flags:
-        run.flag(flag)
+    report = stage.publish(run.workspace, scores, facts, rules_of(run), checker, topics)
+    pass_on(run, report)
     summary.counts = report.counts | summary.counts
     summary.metrics = report.metrics.to_pylist()
     summary.comparisons = report.comparisons.to_pylist()
@@ -45,6 +48,15 @@ def publish_step(run: Run, scores: Scores, checker: Checker | None, reason: str)
         summary.notes.append(f"top_reviews still shows {report.greatest_date}, the greatest date.")
     if flagged := report.counts["reviews_flagged"]:
         summary.notes.append(f"Reviews kept off the top of their page: {flagged:,}. The table review_flags says why.")
+    if report.counts["reviews_hidden"]:
+        by_stars = (
+            f"{hidden:,} of {reviews:,} with {stars or 'no'} {'star' if stars == 1 else 'stars'}"
+            for stars, hidden, reviews in report.hidden
+        )
+        summary.notes.append(
+            f"Hidden by overrides.csv: {', '.join(by_stars)}. "
+            "Hiding reviews for being critical is unlawful in many markets."
+        )
     if report.critical:
         overall, on_top = report.critical
         summary.notes.append(
@@ -53,3 +65,10 @@ def publish_step(run: Run, scores: Scores, checker: Checker | None, reason: str)
         )
     if not summary.metrics:
         summary.notes.append("There are no metrics: no product has votes that tell its reviews apart.")
+
+
+def pass_on(run: Run, report: stage.Report) -> None:
+    for flag in report.flags:
+        run.flag(flag)
+    for warning in report.warnings:
+        run.warn(warning)

@@ -1,11 +1,11 @@
 """Spends the encoders on the reviews that could reach the top of a page.
 
-Each round matches two sets of reviews, and rounds go on until both are empty:
+It goes through two sets of reviews, each in rounds until none is left:
 
-- Those that lead by score and have not been matched. Their matches change their scores. No vote, date or id decides
-  which these are.
-- Those that lead the page and have not been matched. Votes and dates may have put them there, so their matches give
-  flags and never touch a score.
+1. Those that lead by score and have not been matched. Their matches change their scores. No vote, date or id decides
+   which these are.
+2. Those that lead a page and have not been matched. Votes and dates may have put them there, so their matches give
+   flags and never touch a score.
 """
 
 from collections.abc import Callable
@@ -32,6 +32,7 @@ class Candidates(NamedTuple):
     scores: np.ndarray  # from the cheap signals
     is_flagged: np.ndarray  # by the cheap checks
     has_photos: np.ndarray
+    is_too_short: np.ndarray  # for a match to flag it
 
 
 class Checked(NamedTuple):
@@ -41,8 +42,8 @@ class Checked(NamedTuple):
     counts_in_score: np.ndarray  # whether each review's score includes its match
 
 
-# From the rows of some whole products, with all scores and flags so far, to each row's place on its page, from 1.
-PageOrder = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+# From all scores and flags so far to each review's best place on any page, from 1.
+PageOrder = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def cascade(
@@ -60,36 +61,44 @@ def cascade(
     is_matched = np.zeros(contents.max() + 1, bool)
     is_scored = np.zeros(contents.max() + 1, bool)
 
-    active = np.arange(len(products))
-    for number in range(MOST_ROUNDS):
-        depth = round(top * DEEPER ** max(0, number - ROUNDS_AT_THE_TOP))
-        for_score = active[:0]
-        if weights is not None:
-            for_score = _unchecked(_by_score(candidates, scores, active), is_scored, candidates, top, depth)
-            if number == 0:
-                pictured, places = _by_score(candidates, scores, np.flatnonzero(candidates.has_photos))
-                for_score = np.union1d(for_score, pictured[places <= PICTURED_REVIEWS])
-        for_page = active[:0]
-        if page_order is not None:
-            on_page = active, page_order(active, scores, is_flagged)
-            for_page = _unchecked(on_page, is_matched, candidates, top, depth)
-        rows = np.union1d(for_score, for_page)
-        if not len(rows):
-            break
-
+    def match_new(rows: np.ndarray) -> None:
         new, first_rows = np.unique(contents[rows], return_index=True)
         first_rows = rows[first_rows][~is_matched[new]]
         matches.update(zip(contents[first_rows].tolist(), match(first_rows), strict=True))
         is_matched[new] = True
-        is_flagged |= np.isin(contents, [content for content in new.tolist() if matches[content].flags])
-        if weights is not None:
-            scored = np.unique(contents[for_score])
+        is_flagged[np.isin(contents, [content for content in new.tolist() if matches[content].flags])] = True
+
+    if weights is not None:
+        active = np.arange(len(products))
+        for number, depth in enumerate(_depths(top)):
+            rows = _unchecked(_by_score(candidates, scores, active), is_scored, candidates, top, depth)
+            if number == 0:
+                pictured, places = _by_score(candidates, scores, np.flatnonzero(candidates.has_photos))
+                rows = np.union1d(rows, pictured[places <= PICTURED_REVIEWS])
+            if not len(rows):
+                break
+            match_new(rows)
+            scored = np.unique(contents[rows])
             additions = np.zeros(len(is_scored), np.float32)
             additions[scored] = weights.terms([matches[content] for content in scored.tolist()]).sum(1)
             scores += additions[contents]
             is_scored[scored] = True
-        active = np.flatnonzero(np.isin(products, products[rows]))
+            active = np.flatnonzero(np.isin(products, products[rows]))
+
+    if page_order is not None:
+        needs_no_match = np.zeros(len(is_matched), bool)
+        needs_no_match[contents[candidates.is_too_short & ~candidates.has_photos]] = True
+        for depth in _depths(top):
+            on_page = np.arange(len(products)), page_order(scores, is_flagged)
+            rows = _unchecked(on_page, is_matched | needs_no_match, candidates, top, depth)
+            if not len(rows):
+                break
+            match_new(rows)
     return Checked(scores, is_flagged, matches, is_scored[contents])
+
+
+def _depths(top: int) -> list[int]:
+    return [round(top * DEEPER ** max(0, number - ROUNDS_AT_THE_TOP)) for number in range(MOST_ROUNDS)]
 
 
 def _by_score(candidates: Candidates, scores: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,13 @@ from pipelines.shards.folder import Part, ShardFolder
 from pipelines.sources.mapping import Mapping, described
 from pipelines.workspace.section import Section
 
-_DOCUMENT = {"photos": pa.list_(pa.string()), "category": pa.string(), "text_key": KEY, "length": pa.int64()}
+_DOCUMENT = {
+    "photos": pa.list_(pa.string()),
+    "category": pa.string(),
+    "text_key": KEY,
+    "length": pa.int64(),
+    "group_id": pa.string(),
+}
 PRODUCTS = pa.schema({"product_id": pa.string(), "title": pa.string(), "text": pa.string(), **_DOCUMENT})
 REVIEWS = pa.schema(
     {
@@ -32,8 +38,13 @@ REVIEWS = pa.schema(
         "label": pa.int8(),
         "split": pa.string(),
         **_DOCUMENT,
+        "language": pa.string(),
+        "verified": pa.bool_(),
+        "reply": pa.string(),
     }
 )
+# A snapshot whose manifest lacks `has_page_columns` was written without these, and they are read as null.
+PAGE_COLUMNS = ("group_id", "language", "verified", "reply")
 REJECTS_FILE = "rejects.parquet"
 # A run that is still at work must not lose its catalogue to the next night's ingest.
 SNAPSHOTS_KEPT = 3
@@ -70,6 +81,7 @@ class Contents(BaseModel):
     warnings: list[str]
     review_files_id: str | None = None  # a hash of their content
     bytes: dict[str, int] = {}  # of each file
+    has_page_columns: bool = False
 
     @property
     def counts(self) -> dict[str, int]:
@@ -83,8 +95,9 @@ class Contents(BaseModel):
         return [*described(self.review_files), *described(self.product_files), *rejected]
 
 
-def bucket_of(product_id: str, buckets: int) -> int:
-    return int.from_bytes(key_of(b"bucket", product_id.encode())[:8], "little") % buckets
+def bucket_of(name: str, buckets: int) -> int:
+    """`name` is a product's group_id if it has one, so that variants lie together, and else its product_id."""
+    return int.from_bytes(key_of(b"bucket", name.encode())[:8], "little") % buckets
 
 
 def posted_by(reviews: pa.Table, as_of: date) -> pa.Array:
@@ -161,7 +174,13 @@ class Catalogue:
         return [part for part in self.contents.reviews if part.bucket == bucket]
 
     def read(self, part: Part, columns: list[str] | None = None) -> pa.Table:
-        return self.folder.read(part.name, columns)
+        if self.contents.has_page_columns:
+            return self.folder.read(part.name, columns)
+        columns = columns or (PRODUCTS if part in self.contents.products else REVIEWS).names
+        rows = self.folder.read(part.name, [name for name in columns if name not in PAGE_COLUMNS])
+        for name in set(columns).intersection(PAGE_COLUMNS):
+            rows = rows.append_column(name, pa.nulls(part.rows, REVIEWS.field(name).type))
+        return rows.select(columns)
 
     def reviews(self, bucket: int, columns: list[str]) -> pa.Table:
         return pa.concat_tables(self.read(part, columns) for part in self.review_parts(bucket))
@@ -172,6 +191,19 @@ class Catalogue:
 
     def products(self, bucket: int, columns: list[str]) -> pa.Table:
         return pa.concat_tables(self.read(p, columns) for p in self.contents.products if p.bucket == bucket)
+
+    def categories(self, bucket: int, reviews: pa.Table) -> pa.Array:
+        """Returns the category of each review's product."""
+        products = self.products(bucket, ["product_id", "category"])
+        return products["category"].take(pc.index_in(reviews["product_id"], products["product_id"])).combine_chunks()
+
+    def bucket_with(self, product_id: str) -> int:
+        """Returns the bucket of a product, or 0 if the catalogue lacks it."""
+        likeliest = bucket_of(product_id, self.contents.buckets)
+        for part in sorted(self.contents.products, key=lambda part: part.bucket != likeliest):
+            if pc.index(self.read(part, ["product_id"])["product_id"], product_id).as_py() >= 0:
+                return part.bucket
+        return 0
 
 
 class Catalogues:

@@ -29,6 +29,7 @@ from pipelines.sources import mapping
 from pipelines.sources.columns import Columns
 from pipelines.sources.conventions import settle
 from pipelines.sources.discovery import find_sources
+from pipelines.sources.languages import languages_of
 from pipelines.sources.location import LocalFile
 from pipelines.sources.photo_lists import URL
 from pipelines.sources.settings import SourceSettings
@@ -37,7 +38,7 @@ from pipelines.workspace.faults import writing_with_native_code
 from pipelines.workspace.queries import sql
 from pipelines.workspace.workspace import Workspace
 
-VERSION = 2
+VERSION = 3
 
 T = TypeVar("T")
 
@@ -122,6 +123,7 @@ def _read(
         local_review_photos=local_photos,
         review_photo_urls=review_urls,
         photo_urls=urls,
+        has_page_columns=True,
         review_files=reviews.mappings,
         product_files=products.mappings,
         warnings=reviews.warnings + products.warnings + warnings,
@@ -147,11 +149,12 @@ def _ahead(batches: Iterator[T]) -> Iterator[T]:
 
 
 def _place_products(staging: duckdb.DuckDBPyConnection, buckets: int) -> None:
-    ids = [product_id for (product_id,) in staging.execute(sql("ingest/product_ids")).fetchall()]
+    products = staging.execute(sql("ingest/product_ids")).fetchall()
     placement = {
-        "product_id": ids,
-        "bucket": [bucket_of(product_id, buckets) for product_id in ids],
-        "split": [split_of(product_id) for product_id in ids],
+        "product_id": [product_id for product_id, _ in products],
+        "bucket": [bucket_of(group_id or product_id, buckets) for product_id, group_id in products],
+        "split": [split_of(product_id) for product_id, _ in products],
+        "group_id": pa.array([group_id for _, group_id in products], pa.string()),
     }
     staging.from_arrow(pa.table(placement)).insert_into("placement")
 
@@ -169,15 +172,17 @@ def _write_parts(
             rows = cursor.sql(sql("ingest/bucket"), params={"table": table, "bucket": bucket})
             for number, batch in enumerate(rows.to_arrow_reader(layout.part_rows)):
                 parts.append(Part(bucket, f"{table}/bucket-{bucket:03}-{number:04}.parquet", len(batch)))
-                folder.write(parts[-1].name, _labelled(pa.table(batch).cast(schema)))
+                folder.write(parts[-1].name, _completed(pa.table(batch).select(schema.names).cast(schema)))
         return parts
 
     with ThreadPoolExecutor(threads()) as pool:
         return [part for parts in pool.map(write_bucket, range(layout.buckets)) for part in parts]
 
 
-def _labelled(rows: pa.Table) -> pa.Table:
+def _completed(rows: pa.Table) -> pa.Table:
+    """Gives reviews the label and the language that their source leaves open."""
     if "label" not in rows.column_names:
         return rows
     labels = pc.coalesce(rows["label"], labels_of(rows["votes"]))
-    return rows.set_column(rows.column_names.index("label"), "label", labels)
+    rows = rows.set_column(rows.column_names.index("label"), "label", labels)
+    return rows.set_column(rows.column_names.index("language"), "language", languages_of(rows))

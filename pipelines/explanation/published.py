@@ -17,7 +17,7 @@ from model.junk.flags import Flag
 from model.signals.stars import stars_of
 from model.text import TextSettings
 from model.vectors.table import WordVectors
-from pipelines.catalogue.catalogue import Catalogues, bucket_of
+from pipelines.catalogue.catalogue import Catalogues
 from pipelines.explanation.matched import ProductMatcher
 from pipelines.explanation.photos import PublishedPhotos
 from pipelines.matching.vectors import UnstoredVectors
@@ -74,7 +74,7 @@ class Published:
             matcher = ProductMatcher(
                 scorer.statistics,
                 UnstoredVectors(workspace, encoders, section.device) if encoders.enabled else None,
-                bucket_of(product_id, catalogue.contents.buckets) if catalogue else 0,
+                catalogue.bucket_with(product_id) if catalogue else 0,
                 Document(title, description, photos.for_encoders(addresses)),
                 [
                     Document(one["title"], one["text"], photos.for_encoders(one["photos"]))

@@ -13,6 +13,7 @@ from model.text import documents_of
 from model.zero.cascade import Candidates, PageOrder, cascade
 from model.zero.matching import Match, MatchWeights, Request, matches_of
 from model.zero.reference import Product, Review
+from model.zero.text_match import LEAST_FLAGGED_CHARACTERS
 from pipelines.catalogue.catalogue import product_numbers
 from pipelines.matching.vectors import StoredVectors
 from pipelines.stages.features import WITH_TEXT, Features
@@ -108,7 +109,8 @@ class _Reviews:
         photos = pc.binary_join(self.photos.cast(pa.list_(pa.binary())), b"")
         hashes = seeds_of(keys_of(self.contents.combine_chunks().cast(pa.binary()), photos).to_pylist())
         contents = np.unique(np.rec.fromarrays([self.products, hashes]), return_inverse=True)[1]
-        return Candidates(self.products, contents, scores, self.is_flagged, self.has_photos)
+        is_too_short = pc.utf8_length(self.contents).to_numpy() < LEAST_FLAGGED_CHARACTERS
+        return Candidates(self.products, contents, scores, self.is_flagged, self.has_photos, is_too_short)
 
     def request(self, row: int) -> Request:
         number = self.products[row]

@@ -1,7 +1,7 @@
 """The encoders' vectors, as the matching reads them. What the shards lack is encoded first."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -52,6 +52,12 @@ class ShardVectors(ABC):
             files = last_seen(self.workspace.shard_folder)
             with self._noting_failure(EncodePhotos.name):
                 self._encode_photos(files.filter(pc.is_in(files["key"], pa.array(photos, KEY))))
+
+    @contextmanager
+    def sentence_encoding(self) -> Iterator[Callable[[Sequence[str]], np.ndarray]]:
+        """Yields a function that encodes in this process and stores nothing. If it fails, the block ends quietly."""
+        with self._noting_failure(EncodeSentences.name):
+            yield lambda sentences: sentence_encoder(self.text_encoder).encode(sentences)
 
     def space(self) -> Space | None:
         vectors = self.of_passages(0, set(PROTOTYPES))

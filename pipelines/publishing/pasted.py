@@ -8,11 +8,12 @@ import pyarrow.compute as pc
 
 from model.display.pasted import LEAST_CHARACTERS, pasted_from
 from model.junk.flags import DUPLICATE, Flag
-from pipelines.catalogue.catalogue import Catalogue, posted_by, product_numbers
+from pipelines.catalogue.catalogue import Catalogue, posted_by
+from pipelines.publishing.variants import group_numbers
 from pipelines.shards.store import Store
 from pipelines.stages.sketches import stored_sketches
 
-COLUMNS = ["product_id", "review_id", "text_key", "length", "posted_at"]
+COLUMNS = ["product_id", "group_id", "review_id", "text_key", "length", "posted_at"]
 
 
 def pasted_reviews(catalogue: Catalogue, sketches: Store, as_of: date) -> dict[int, dict[int, Flag]]:
@@ -31,7 +32,7 @@ def pasted_reviews(catalogue: Catalogue, sketches: Store, as_of: date) -> dict[i
         return {}
 
     reviews = pa.concat_tables(tables)
-    products = product_numbers(reviews)
+    products = group_numbers(reviews)  # Variants may share a text.
     posted = reviews["posted_at"].cast(pa.int64()).to_numpy().astype(float)
     others = pasted_from(np.concatenate(matrices), products, posted, np.bincount(products))
     rows = np.flatnonzero(others >= 0)

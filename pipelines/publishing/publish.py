@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import feather
 from pydantic import Field
 
-from model.display.order import DisplaySettings
+from model.display.settings import DisplaySettings
 from model.errors import StageError, first_line
 from model.keys import fingerprint
 from model.metrics.evaluation import comparisons, means
@@ -20,10 +20,13 @@ from pipelines.matching.checker import Checker
 from pipelines.photos.statuses import read_statuses
 from pipelines.publishing.current_tables import follow_sources
 from pipelines.publishing.guards import GuardSettings, changed_at, guard, ndcg_drop
-from pipelines.publishing.rank import Ranking, rank
+from pipelines.publishing.overrides import resolved
+from pipelines.publishing.rank import PageInputs, Ranking, rank
 from pipelines.publishing.reasons import reasons
+from pipelines.sources.overrides import Override
 from pipelines.stages.score import Scores
 from pipelines.stages.sketches import sketch
+from pipelines.stages.topics import Topics
 from pipelines.warehouse.history import PastRun, glance, history, last_night
 from pipelines.warehouse.replacing import replacing
 from pipelines.workspace import faults
@@ -43,10 +46,13 @@ class Rules(NamedTuple):
     warehouse: WarehouseSettings = WarehouseSettings()
     display: DisplaySettings = DisplaySettings()
     guards: GuardSettings = GuardSettings()
+    overrides: tuple[Override, ...] = ()
 
-    def id_for(self, scores: Scores, checker: Checker | None) -> str:
-        checks = [checker.id] if checker else []
-        return fingerprint(self.relevant, asdict(self.display), scores.features.fingerprint, *checks)
+    def id_for(self, scores: Scores, checker: Checker | None, topics: Topics | None) -> str:
+        """Returns a hash of all that a date's tables depend on, apart from the catalogue and the model."""
+        overrides = [override[:4] for override in self.overrides]
+        found_by = checker and checker.id, topics and topics.stored.card.id
+        return fingerprint(self.relevant, asdict(self.display), scores.features.fingerprint, *found_by, overrides)
 
 
 class RunFacts(NamedTuple):
@@ -66,7 +72,9 @@ class Report:
     comparisons: pa.Table
     greatest_date: date
     critical: tuple[float, float] | None  # the share of critical reviews among all, and among the top five
+    hidden: list[tuple[int | None, int, int]]  # stars, the hidden reviews with them, and all reviews with them
     flags: list[str]
+    warnings: list[str]
 
 
 def _reasons_or_flags(scores: Scores, ranking: Ranking, top: int, warehouse: Path) -> tuple[list[Path], list[str]]:
@@ -81,18 +89,25 @@ def _reasons_or_flags(scores: Scores, ranking: Ranking, top: int, warehouse: Pat
 
 
 def publish(
-    workspace: Workspace, scores: Scores, run: RunFacts, rules: Rules, checker: Checker | None = None
+    workspace: Workspace,
+    scores: Scores,
+    run: RunFacts,
+    rules: Rules,
+    checker: Checker | None = None,
+    topics: Topics | None = None,
 ) -> Report:
     """Ranks the reviews as of the scores' date, and replaces that date in the warehouse."""
     catalogue = scores.features.catalogue
     ranker = scores.model.card.ranker
     as_of = scores.as_of
     with workspace.scratch() as scratch:
-        ranking = rank(scores, checker, sketch(workspace, catalogue), rules.relevant, rules.display, scratch)
+        overrides = resolved(rules.overrides, catalogue)
+        inputs = PageInputs(checker, topics, sketch(workspace, catalogue), overrides, rules.display)
+        ranking = rank(scores, inputs, rules.relevant, scratch)
         metrics = means(ranking.metrics, ranker)
         leads = comparisons(ranking.metrics, ranker)
         rejects = catalogue.folder.read(REJECTS_FILE)
-        # The table reasons holds only the latest date.
+        # The tables that quote reviews hold only the latest date.
         is_old = any(past.as_of > as_of for past in _surviving(glance(workspace.warehouse), run))
         top = 0 if is_old else rules.warehouse.explained_reviews
         reason_files, failures = _reasons_or_flags(scores, ranking, top, workspace.warehouse)
@@ -124,13 +139,18 @@ def publish(
             if not is_backfill:
                 flags += ndcg_drop(metrics, ranker, last, rules.guards)
 
-            this_run = _row_of_run(scores, run, rules.id_for(scores, checker), last, is_backfill)
+            this_run = _row_of_run(scores, run, rules.id_for(scores, checker, topics), last, is_backfill)
             _run(warehouse, "make_room", this_run=pa.Table.from_pylist([this_run]))
             _run(warehouse, "follow_runs")
-            for file in ranking.files.values():
-                _run(warehouse, "add_ranks", incoming=feather.read_table(file))
-            for file in reason_files:
-                _run(warehouse, "add_reasons", incoming=feather.read_table(file))
+            _run(warehouse, "replace_overrides", incoming=overrides.table)
+            for statements, files in (
+                ("add_ranks", list(ranking.files.values())),
+                ("add_places", ranking.place_files),
+                ("add_topics", ranking.quote_files if as_of == greatest_date else []),
+                ("add_reasons", reason_files),
+            ):
+                for file in files:
+                    _run(warehouse, statements, incoming=feather.read_table(file))
             outcome = {"finished_at": datetime.now(UTC).replace(tzinfo=None), "flags": "\n".join(flags) or None}
             of_products = ranking.metrics.select(["product_id", "split", "metric"])
             _run(
@@ -145,8 +165,10 @@ def publish(
             _run(warehouse, "expire", retention=pa.table({"keep_dates": [rules.warehouse.keep_dates]}))
             _run(warehouse, "expire_quotes")
             critical = _run(warehouse, "critical_shares").fetchone()
+            hidden = _run(warehouse, "hidden_by_stars").fetchall()
     counts["reviews_flagged"] = ranking.flagged
-    return Report(counts, metrics, leads, greatest_date, critical, flags)
+    counts["reviews_hidden"] = sum(count for _, count, _ in hidden)
+    return Report(counts, metrics, leads, greatest_date, critical, hidden, flags, overrides.warnings)
 
 
 def _row_of_run(

@@ -33,6 +33,7 @@ LAST_FORMAT_WITHOUT_SCREENING = 2
 ZERO = "premise-zero"
 CARD = "model.json"
 LABELS = "labels.npy"
+TOPICS = "topics"
 
 
 class Recipe(BaseModel):
@@ -148,7 +149,7 @@ class Model:
 
     @property
     def scoring_files(self) -> list[Path]:
-        others = {self.folder / "vectors", self.folder / "statistics"}
+        others = {self.folder / "vectors", self.folder / "statistics", self.folder / TOPICS}
         return [file for file in self.folder.rglob("*") if file.is_file() and not others & set(file.parents)]
 
     def suits(self, synthetic: bool) -> bool:

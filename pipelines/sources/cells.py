@@ -33,7 +33,7 @@ def cleaned(field: str, cells: pa.Array) -> pa.Array:
     if field in ("description", "category") and pc.any(pc.starts_with(cells, "[")).as_py():
         separator = "\n" if field == "description" else " > "
         cells = pa.array([_joined(cell, separator) for cell in cells.to_pylist()], pa.string())
-    if field not in ("title", "text", "description", "category", "product_title"):
+    if field not in ("title", "text", "reply", "description", "category", "product_title"):
         return pc.utf8_trim_whitespace(cells)
     # Some scrapers write every line end as a backslash and an n, and open the text with one.
     escaped = pc.starts_with(cells, "\\n ")

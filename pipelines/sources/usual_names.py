@@ -30,6 +30,7 @@ CATEGORIES = (
     "product_type department_name",
     "categories department",
 )
+GROUP_IDS = ("group_id", "item_group_id", "product_group_id", "variant_group_id")
 
 REVIEW_NAMES: Names = {
     # Without an id, a product is known by its name.
@@ -92,6 +93,10 @@ REVIEW_NAMES: Names = {
         "photo photo_url picture picture_url image image_url img_url",
     ),
     "category": CATEGORIES,
+    "group_id": GROUP_IDS,
+    "language": ("language", "review_language", "language_code", "lang", "locale"),
+    "verified": ("verified", "verified_purchase", "is_verified_purchase", "verified_buyer", "is_verified"),
+    "reply": ("reply", "reply_text", "reply_content", "shop_reply", "seller_reply", "merchant_reply", "owner_response"),
     "published": (
         "published",
         "is_published approved is_approved comment_approved",
@@ -120,6 +125,7 @@ PRODUCT_NAMES: Names = {
         "image image_url image_src img_url im_url photo picture header_image",
     ),
     "category": CATEGORIES,
+    "group_id": GROUP_IDS,
 }
 
 

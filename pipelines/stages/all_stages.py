@@ -11,6 +11,7 @@ from pipelines.stages.sentence_vectors import EncodeSentences
 from pipelines.stages.sketches import Sketch
 from pipelines.stages.stage import Stage
 from pipelines.stages.tokens import Tokenize
+from pipelines.stages.topics import AssignTopics
 
 # A stage comes after those whose output it reads.
 STAGES: list[type[Stage[Any]]] = [
@@ -21,5 +22,6 @@ STAGES: list[type[Stage[Any]]] = [
     Score,
     EncodeSentences,
     EncodePhotos,
+    AssignTopics,
     Sketch,
 ]

@@ -23,6 +23,7 @@ class Workspace:
     def __init__(self, root: str | Path, shards_url: str | None = None) -> None:
         self.root = Path(root).expanduser().resolve()
         self.settings = self.root / SETTINGS_FILE
+        self.overrides = self.root / "overrides.csv"
         self.shards = self.root / "shards"
         self.shards_url = shards_url
         self.vectors = self.root / "vectors"
@@ -47,8 +48,9 @@ class Workspace:
         return self.root / Path(name).expanduser()
 
     def require_replaceable(self, out: Path | None) -> None:
-        """Refuses an --out that names a folder, the warehouse or the settings."""
-        if out and (out.is_dir() or out.resolve() in (self.warehouse.resolve(), self.settings.resolve())):
+        """Refuses an --out that names a folder, the warehouse, the settings or the overrides."""
+        kept = (path.resolve() for path in (self.warehouse, self.settings, self.overrides))
+        if out and (out.is_dir() or out.resolve() in kept):
             raise UserError(f"--out names {out}, which must not be replaced. Name a new file.")
 
     @contextmanager

@@ -8,5 +8,6 @@ SELECT
     title,
     description,
     photo_list,
-    category
+    category,
+    written(group_id)
 FROM batch;

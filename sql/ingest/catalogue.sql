@@ -7,7 +7,7 @@ FROM (SELECT product_id, min(own_split) AS split FROM parsed_rows WHERE own_spli
 WHERE placement.product_id = own.product_id;
 
 CREATE VIEW kept AS
-SELECT review_rows.* REPLACE (verdicts.review_id AS review_id), placement.bucket, placement.split
+SELECT review_rows.* REPLACE (verdicts.review_id AS review_id, placement.group_id AS group_id), placement.bucket, placement.split
 FROM review_rows
 JOIN verdicts USING (file, row_number)
 JOIN placement ON placement.product_id = verdicts.product_id
@@ -33,7 +33,11 @@ SELECT
     photos,
     category,
     unhex(left(sha256(document(title, text)), 32)) AS text_key,
-    length(document(title, text)) AS length
+    length(document(title, text)) AS length,
+    group_id,
+    language,
+    verified,
+    reply
 FROM kept
 LEFT JOIN training_texts ON text_hash = md5_number(text)
 ORDER BY bucket, product_id, review_id;
@@ -54,7 +58,8 @@ named AS (
         coalesce(described.title, reviewed.title) AS title,
         text,
         coalesce(photos, []) AS photos,
-        coalesce(described.category, reviewed.category) AS category
+        coalesce(described.category, reviewed.category) AS category,
+        placement.group_id
     FROM placement
     LEFT JOIN described USING (product_id)
     LEFT JOIN reviewed USING (product_id)

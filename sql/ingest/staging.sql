@@ -17,6 +17,10 @@ CREATE TABLE read_rows (
     photos VARCHAR[],
     category VARCHAR,
     product_title VARCHAR,
+    group_id VARCHAR,
+    language VARCHAR,          -- as written
+    verified BOOLEAN,
+    reply VARCHAR,
     machine_time TIMESTAMP,
     -- The rest are as written. parse.sql reads each distinct one once.
     time_cell VARCHAR,         -- only if it is no machine_time
@@ -40,11 +44,12 @@ CREATE TABLE product_rows (
     title VARCHAR,
     text VARCHAR,              -- the description
     photos VARCHAR[],
-    category VARCHAR
+    category VARCHAR,
+    group_id VARCHAR
 );
 
 -- How each file writes its dates and ratings.
 CREATE TABLE conventions (file INTEGER, day_first BOOLEAN, rating_scale INTEGER);
 
--- Each product's bucket and split.
-CREATE TABLE placement (product_id VARCHAR, bucket INTEGER, split VARCHAR);
+-- Each product's bucket, split and group of variants.
+CREATE TABLE placement (product_id VARCHAR, bucket INTEGER, split VARCHAR, group_id VARCHAR);

@@ -143,6 +143,12 @@ CREATE MACRO truth_of(cell) AS
         WHEN lower(cell) IN ('false', 'f', 'no', 'n', '0', '0.0') THEN false
     END;
 
+CREATE MACRO verified_of(cell) AS
+    CASE
+        WHEN regexp_matches(cell, '(?i)^(false|f|no|n|0|0\.0)$|^(un|not?|non)[ _-]?(yet[ _-])?(verif|confirm|certif)') THEN false
+        WHEN regexp_matches(cell, '(?i)^(true|t|yes|y|1|1\.0|buyer)$|^(verified|certified|confirmed)') THEN true
+    END;
+
 CREATE MACRO publication_of(cell) AS
     CASE
         WHEN regexp_full_match(cell, '(?i)ok|publish(ed)?|approved?|accepted|visible|public|active|live|enabled|featured') THEN true

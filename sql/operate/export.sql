@@ -1,11 +1,58 @@
--- Each product's first reviews on a date, in the page's order. One that has left the sources since makes way.
-WITH chosen AS (
+-- The first places of each product's page on a date. A review that is hidden or has left the sources since makes way.
+WITH shown AS (
+    SELECT ranked_reviews.* RENAME (product_id AS review_product_id), language
     FROM ranked_reviews
-    SEMI JOIN reviews USING (product_id, review_id)
+    JOIN reviews USING (product_id, review_id)
+    ANTI JOIN (FROM review_overrides WHERE action = 'hide') USING (product_id, review_id)
     WHERE as_of = $as_of
-    QUALIFY row_number() OVER (PARTITION BY product_id ORDER BY display_rank) <= $top
+),
+-- A page has its product's reviews and those of its variants. Copies of one review share a group_rank.
+offered AS (
+    SELECT review_product_id AS product_id, * FROM shown
+    UNION ALL
+    SELECT products.product_id, shown.*
+    FROM shown
+    JOIN products USING (group_id)
+    WHERE products.product_id <> review_product_id
+),
+-- A product has a page for a language only where that differs from its default page.
+first_places AS (
+    SELECT product_id, review_product_id, review_id, position, reason
+    FROM page_places
+    WHERE as_of = $as_of AND (language IS NULL OR language = $language)
+    QUALIFY rank() OVER (PARTITION BY product_id ORDER BY language NULLS LAST) = 1
+),
+distinct_reviews AS (
+    FROM offered
+    LEFT JOIN first_places USING (product_id, review_product_id, review_id)
+    QUALIFY row_number() OVER (
+        PARTITION BY product_id, group_id, coalesce(group_rank, display_rank)
+        ORDER BY position NULLS LAST, review_product_id <> product_id, review_product_id
+    ) = 1
+),
+placed AS (
+    SELECT
+        *,
+        row_number() OVER (
+            PARTITION BY product_id
+            ORDER BY
+                position NULLS LAST,
+                is_held_back,
+                NOT coalesce(language = $language, false),
+                coalesce(group_rank, display_rank),
+                review_product_id
+        )::INTEGER AS place
+    FROM distinct_reviews
+    QUALIFY place <= $top
 )
-SELECT as_of, product_id, review_id, display_rank, rank, score, title, text, rating, posted_at, votes, down_votes
-FROM chosen
-JOIN reviews USING (product_id, review_id)
-ORDER BY product_id, display_rank;
+SELECT
+    as_of, placed.product_id, placed.review_id, place AS display_rank, rank, score,
+    title, text, rating, posted_at, votes, down_votes,
+    review_product_id,
+    reason AS display_reason,
+    reviews.language,
+    verified,
+    reply
+FROM placed
+JOIN reviews ON reviews.product_id = review_product_id AND reviews.review_id = placed.review_id
+ORDER BY placed.product_id, place;

@@ -1,7 +1,10 @@
 -- Notes those of some of the catalogue's reviews that the table lacks, or holds otherwise.
 CREATE OR REPLACE TEMPORARY TABLE hashed AS
-SELECT *, review_hash(product_id, review_id, title, text, rating, posted_at, votes, down_votes, label, split) AS row_hash
-FROM (SELECT product_id, review_id, title, text, rating, posted_at, votes, down_votes, label, split FROM incoming);
+SELECT *, review_hash(review) AS row_hash
+FROM (
+    SELECT product_id, review_id, title, text, rating, posted_at, votes, down_votes, label, split, language, verified, reply
+    FROM incoming
+) AS review;
 
 INSERT INTO wanted_reviews SELECT row_hash FROM hashed;
 

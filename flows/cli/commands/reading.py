@@ -73,6 +73,7 @@ def export(
     format: Annotated[
         Literal["parquet", "jsonl", "csv"] | None, typer.Option(help="Default: by the file's ending, or csv.")
     ] = None,
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="Put this language first, such as en.")] = None,
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
@@ -80,7 +81,7 @@ def export(
     from flows.cli.export import export
 
     _check(workspace, settings)
-    export(Workspace(workspace), arguments.date_of(as_of), top, format, out)
+    export(Workspace(workspace), arguments.date_of(as_of), top, format, out, language)
 
 
 def _check(workspace: Path, settings: list[str] | None) -> None:

@@ -5,9 +5,9 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from model.display.order import DisplaySettings, pages_of
 
 from model.display.near_duplicates import originals_of, sketches_of
-from model.display.order import DisplaySettings, pages_of
 from model.display.pasted import pasted_from
 from model.text import documents_of
 

@@ -1,0 +1,125 @@
+"""Builds the leading places of a product's page: its pins, a new review, and the set that best completes them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from model.display.reviews import PageReviews, Pin
+from model.display.standing import Standing
+from model.display.top_set import PLACES, Consensus, Contenders, top_set
+
+OWN_REVIEW_BONUS = 0.5
+NEW_DAYS = 30
+# A new review is strong if its score is among this share of the best, or is the very best.
+STRONG_SHARE = 0.05
+# The topics that a page tries to cover.
+MAIN_TOPICS = 12
+
+
+class Group:
+    """The reviews that the pages of one group of variants are made from. Rows count within the group."""
+
+    def __init__(self, reviews: PageReviews, standing: Standing, rows: np.ndarray, balanced: bool) -> None:
+        self._reviews = reviews
+        self._rows = rows
+        self.balanced = balanced
+        self.standing = Standing(*(column[rows] for column in standing))
+        self.ratings = reviews.ratings[rows]
+        self.votes = reviews.votes[rows]
+        self.posted = reviews.posted[rows]
+        self.languages = reviews.languages[rows]
+        self.is_hidden = reviews.is_hidden[rows]
+        self.order = np.argsort(self.standing.ranks)
+        self.consensus = Consensus.of(self.ratings[self.standing.is_recent])
+
+    def leading(self, pins: Sequence[Pin], is_own: np.ndarray, language: str | None = None) -> list[int]:
+        """Returns the rows of the first places: the top, and as many more as the deepest pin needs."""
+        shown = self.order[~self.is_hidden[self.order]]
+        pinned = pinned_places([pin for pin in pins if not self.is_hidden[pin.row]], len(shown))
+        rest = shown[~np.isin(shown, list(pinned.values()))] if pinned else shown
+        tiers = self._tiers(language)
+        rest = rest[np.argsort(tiers[rest], kind="stable")]
+        if self.balanced:
+            fixed = [row for place, row in pinned.items() if place < PLACES]
+            merit = self.standing.merit + OWN_REVIEW_BONUS * is_own
+            top = self._top(fixed, rest, tiers, merit)
+            top = self._arranged(top, tiers, merit, opens_page=0 not in pinned)
+            rest = np.concatenate([top, rest[~np.isin(rest, top)]]).astype(int)
+        filling = iter(rest.tolist())
+        count = min(len(shown), max(PLACES, 1 + max(pinned, default=0)))
+        return [pinned[place] if place in pinned else next(filling) for place in range(count)]
+
+    def newcomer(self, rows: np.ndarray) -> int | None:
+        """Returns the strongest of these reviews that came shortly before the group's newest one, if it is strong."""
+        standing = self.standing
+        is_strong = standing.by_score[rows] <= max(1, STRONG_SHARE * len(self.order))
+        new = rows[is_strong & (standing.ages[rows] <= NEW_DAYS) & ~standing.is_voted_down[rows]]
+        return int(new[standing.by_score[new].argmin()]) if len(new) else None
+
+    @cached_property
+    def topics(self) -> tuple[np.ndarray, np.ndarray]:
+        """The topics that the most reviews raise, and the share of those mentions that each has."""
+        raised = (self._praise + self._complaint)[~self.standing.is_held_back] > 0
+        counts = raised.sum(0)
+        main = np.argsort(-counts, kind="stable")[:MAIN_TOPICS]
+        main = main[counts[main] > 0]
+        return main, counts[main] / max(1, counts[main].sum())
+
+    @cached_property
+    def named(self) -> np.ndarray:
+        return self._reviews.named[self._rows].toarray()
+
+    @cached_property
+    def _praise(self) -> np.ndarray:
+        return self._reviews.praise[self._rows].toarray()
+
+    @cached_property
+    def _complaint(self) -> np.ndarray:
+        return self._reviews.complaint[self._rows].toarray()
+
+    def _tiers(self, language: str | None) -> np.ndarray:
+        """A review is shown only if those of all lower tiers are. The language asked for comes first."""
+        is_foreign = self.languages != language if language else False
+        return 2 * self.standing.is_held_back + is_foreign
+
+    def _top(self, fixed: list[int], rest: np.ndarray, tiers: np.ndarray, merit: np.ndarray) -> list[int]:
+        """`rest` is in the order of the tiers. Only the last tier that reaches the top offers a choice."""
+        places = PLACES - len(fixed)
+        if len(rest) <= places or places == 0:
+            return rest[:places].tolist()
+        last_tier = tiers[rest[places - 1]]
+        if self.standing.is_held_back[rest[places - 1]]:
+            return rest[:places].tolist()
+        chosen = rest[tiers[rest] < last_tier].tolist()
+        free = rest[tiers[rest] == last_tier]
+        if (newcomer := self.newcomer(free)) is not None:
+            chosen.append(newcomer)
+            free = free[free != newcomer]
+
+        main, weights = self.topics
+        sketches = self._reviews.sketches[self._rows]
+        said = self._praise[:, main], self._complaint[:, main]
+        contenders = Contenders(merit, self.ratings, sketches, *said, weights, self.consensus)
+        free = free[np.argsort(-merit[free], kind="stable")]
+        return chosen + top_set(contenders, fixed + chosen, free, places - len(chosen))
+
+    def _arranged(self, top: list[int], tiers: np.ndarray, merit: np.ndarray, opens_page: bool) -> list[int]:
+        """Orders the top by merit, but opens it with a review that agrees with the consensus."""
+        top = sorted(top, key=lambda row: (tiers[row], -merit[row], self.standing.ranks[row]))
+        if top and opens_page and self.consensus and not self.standing.is_held_back[top[0]]:
+            keys = self.consensus.disagreement(self.ratings[top]), self.standing.is_voted_down[top], tiers[top]
+            top.insert(0, top.pop(np.lexsort(keys)[0]))
+        return top
+
+
+def pinned_places(pins: Sequence[Pin], reviews: int) -> dict[int, int]:
+    """Returns the row for each pinned place, from 0. Of two pins for one place the later wins, and the other moves."""
+    latest = list({pin.row: pin for pin in pins}.values())
+    numbered = [pin for pin in reversed(latest) if pin.position]
+    places: dict[int, int] = {}
+    for pin in [*numbered, *(pin for pin in latest if not pin.position)]:
+        wanted = min(pin.position or 1, reviews) - 1
+        nearest = (place for place in [*range(wanted, reviews), *range(wanted)[::-1]] if place not in places)
+        places[next(nearest)] = pin.row
+    return places

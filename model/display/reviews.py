@@ -1,0 +1,35 @@
+"""What a page is built from: the reviews of some whole groups of variants. A product alone is a group of one."""
+
+from dataclasses import dataclass, fields
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+
+@dataclass(frozen=True)
+class PageReviews:
+    """Each field has a row for each review. A number that is not known is NaN."""
+
+    groups: np.ndarray  # numbered from 0
+    ratings: np.ndarray
+    votes: np.ndarray
+    down_votes: np.ndarray
+    verified: np.ndarray  # 1 or 0
+    posted: np.ndarray  # in days, where 0 is the end of the date that is ranked
+    ages: np.ndarray  # in days, when the catalogue's votes were counted
+    languages: np.ndarray  # codes, or ""
+    sketches: np.ndarray
+    is_hidden: np.ndarray
+    # [reviews, topics]: how much a review says for and against each topic, and in passages that use its label.
+    praise: sparse.csr_array
+    complaint: sparse.csr_array
+    named: sparse.csr_array
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+class Pin(NamedTuple):
+    row: int
+    position: int | None  # None takes the first free place

@@ -1,0 +1,1 @@
+"""Finds what reviewers discuss, and the quotes that sum a product up."""

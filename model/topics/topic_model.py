@@ -1,0 +1,88 @@
+"""The topics of one category, and how a passage is given one of them from its words alone.
+
+The encoder is too slow to read every review. It reads a sample when the model is fitted, and what it found is kept as
+a vector for each term. A passage's vector is then the sum of its terms' vectors.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from model.ragged import owners_of
+from model.topics.passages import Terms, passages_of
+
+NO_TOPIC = -1
+# A passage has a topic if its vector reaches this far towards the topic's centre, and at this cosine or more.
+LEAST_EVIDENCE = 0.25
+LEAST_COSINE = 0.4
+
+MENTION = pa.struct(
+    {
+        "quote": pa.string(),
+        "topic": pa.int16(),  # its place among the labels
+        "is_named": pa.bool_(),  # it uses a word of the topic's label
+        "fit": pa.float32(),  # the cosine with the topic's centre
+        "sentiment": pa.float32(),  # about -1 for a clear complaint, and 1 for clear praise
+        "substance": pa.float32(),  # low if it tells of the reviewer, or gives a verdict without a reason
+    }
+)
+
+
+class Assignment(NamedTuple):
+    topics: np.ndarray
+    fits: np.ndarray
+
+
+@dataclass(frozen=True)
+class TopicModel:
+    labels: tuple[str, ...]
+    terms: np.ndarray  # sorted hashes
+    term_vectors: np.ndarray  # [terms, size]
+    centres: np.ndarray  # [clusters, size], at unit length
+    topic_of_centre: np.ndarray  # NO_TOPIC for a cluster that has no name
+    opinion_terms: np.ndarray  # sorted hashes of terms and of their pairs
+    opinion_weights: np.ndarray  # [opinion_terms, 2], for sentiment and substance
+
+    def mentions_in(self, documents: Sequence[str]) -> pa.ListArray:
+        """Returns, for each document, a MENTION for every passage that has a topic."""
+        passages = [passages_of(document) for document in documents]
+        quotes = [passage for own in passages for passage in own]
+        terms = Terms.of(quotes)
+        topics, fits = self.assigned(terms)
+        sentiment, substance = (opinion_features(terms, self.opinion_terms) @ self.opinion_weights).T
+        columns = [quotes, topics, self._uses_label(terms, topics), fits, sentiment, substance]
+        arrays = [pa.array(column, field.type) for column, field in zip(columns, MENTION, strict=True)]
+        has_topic = topics != NO_TOPIC
+        owners = owners_of(np.array([len(own) for own in passages], int))[has_topic]
+        mentions = pa.StructArray.from_arrays(arrays, fields=list(MENTION)).filter(has_topic)
+        return pa.ListArray.from_arrays(np.searchsorted(owners, np.arange(len(documents) + 1)), mentions)
+
+    def assigned(self, terms: Terms) -> Assignment:
+        clusters, fits = nearest_clusters(terms.matrix(self.terms), self.term_vectors, self.centres)
+        return Assignment(np.where(clusters == NO_TOPIC, NO_TOPIC, self.topic_of_centre[clusters]), fits)
+
+    def _uses_label(self, terms: Terms, topics: np.ndarray) -> np.ndarray:
+        of_labels = Terms.of(self.labels)
+        is_of_label = np.zeros(len(terms.hashes), bool)
+        for term, topic in zip(of_labels.hashes, of_labels.owners, strict=True):
+            is_of_label |= (terms.hashes == term) & (topics[terms.owners] == topic)
+        return np.bincount(terms.owners, is_of_label, terms.passages) > 0
+
+
+def nearest_clusters(matrix: np.ndarray, term_vectors: np.ndarray, centres: np.ndarray) -> Assignment:
+    """`matrix` is sparse, so each row is summed alone, and no result depends on the other passages."""
+    evidence = matrix @ (term_vectors @ centres.T)
+    strongest = evidence.max(1)
+    cosines = strongest / np.linalg.norm(matrix @ term_vectors, axis=1).clip(1e-6)
+    is_clear = (strongest >= LEAST_EVIDENCE) & (cosines >= LEAST_COSINE)
+    return Assignment(np.where(is_clear, evidence.argmax(1), NO_TOPIC), cosines)
+
+
+def opinion_features(terms: Terms, vocabulary: np.ndarray) -> np.ndarray:
+    """Returns sparse rows that are shrunk by their passage's length, so that a long passage is no stronger opinion."""
+    matrix = terms.with_pairs().matrix(vocabulary)
+    scale = (np.bincount(terms.owners, minlength=terms.passages).clip(1) ** -0.5).astype(np.float32)
+    return matrix.multiply(scale[:, None]).tocsr()

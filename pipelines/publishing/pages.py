@@ -1,0 +1,209 @@
+"""Builds the pages of some whole groups of variants, as often as their reviews' scores and flags change."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from model.display.page import Group
+from model.display.place_reasons import reasons_for
+from model.display.reviews import PageReviews, Pin
+from model.display.settings import DisplaySettings
+from model.display.standing import Standing, standing_of
+from model.display.top_set import PLACES
+from model.ragged import starts_of
+from pipelines.publishing import variants
+from pipelines.publishing.mentions import Mentions
+from pipelines.publishing.overrides import Overrides
+from pipelines.sources.overrides import ALLOW, HIDE, PIN
+
+COLUMNS = [*variants.COLUMNS, "votes", "down_votes", "verified", "language"]
+PLACE = pa.schema(
+    {
+        "product_id": pa.string(),
+        "language": pa.string(),
+        "position": pa.int32(),
+        "review_product_id": pa.string(),
+        "review_id": pa.string(),
+        "reason": pa.string(),
+    }
+)
+
+
+class Pages(NamedTuple):
+    """All but `places` have a row for each review."""
+
+    display_ranks: np.ndarray
+    group_ranks: np.ndarray
+    originals: np.ndarray  # the row of the review that it repeats, or -1
+    is_held_back: np.ndarray
+    places: pa.Table  # with the columns PLACE
+
+
+class _Page(NamedTuple):
+    product_id: str
+    language: str | None
+    leading: list[int]  # rows within the group
+    pinned: set[int]
+    own: dict[int, int]  # the product's own reviews: from a row within the group to the row of the product's copy
+
+
+class PageBuilder:
+    """A review that stands under several variants is on a page once. Its first copy stands for all of them."""
+
+    def __init__(
+        self,
+        reviews: pa.Table,
+        products: pa.Table,
+        ages: np.ndarray,
+        sketches: np.ndarray,
+        mentions: Mentions,
+        overrides: Overrides,
+        as_of: date,
+        settings: DisplaySettings,
+    ) -> None:
+        """`reviews` has COLUMNS, and `products` has product_id and group_id."""
+        self._table = reviews
+        self._mentions = mentions
+        self._settings = settings
+        self._firsts = variants.first_copies(reviews)
+        self._distinct = np.unique(self._firsts)
+        self._groups = variants.group_numbers(reviews)
+        self._product_ids = reviews["product_id"].to_numpy()
+        self._rows_of = _rows_by_group(self._groups)
+        self._members = _members(reviews, products)
+
+        self.is_hidden, self.is_allowed = np.zeros((2, len(reviews)), bool)
+        self._pins: dict[str, list[Pin]] = {}
+        for override, rows in overrides.rows_in(reviews):
+            self.is_hidden[rows] |= override.action == HIDE
+            self.is_allowed[rows] |= override.action == ALLOW
+            if override.action == PIN:
+                self._pins.setdefault(override.product_id, []).append(Pin(self._firsts[rows[0]], override.position))
+
+        end_of_day = np.datetime64(as_of) + np.timedelta64(1, "D")
+        self._reviews = PageReviews(
+            groups=self._groups,
+            ratings=reviews["rating"].to_numpy(),
+            votes=reviews["votes"].fill_null(0).to_numpy().astype(float),
+            down_votes=reviews["down_votes"].fill_null(0).to_numpy().astype(float),
+            verified=reviews["verified"].cast(pa.float64()).to_numpy(),
+            posted=(reviews["posted_at"].to_numpy() - end_of_day) / np.timedelta64(1, "D"),
+            ages=ages,
+            languages=reviews["language"].fill_null("").to_numpy().astype(str),
+            sketches=sketches,
+            is_hidden=self.is_hidden,
+            praise=mentions.praise,
+            complaint=mentions.complaint,
+            named=mentions.named,
+        ).take(self._distinct)
+        # By group, its last pages and what they were built from. Most groups do not change from round to round.
+        self._built: dict[int, tuple[bytes, list[_Page]]] = {}
+
+    def best_places(self, scores: np.ndarray, is_flagged: np.ndarray) -> np.ndarray:
+        """Returns the best place that each review has on any page."""
+        distinct = self._distinct
+        standing = self._standing(scores, is_flagged)
+        places = np.zeros(len(scores), np.int64)
+        places[distinct] = np.maximum(PLACES + 1, standing.ranks)
+        for members, _, pages in self._each_group(standing):
+            for page in pages:
+                leading = distinct[members[page.leading]]
+                places[leading] = np.minimum(places[leading], np.arange(1, len(leading) + 1))
+        return places[self._firsts]
+
+    def pages(self, scores: np.ndarray, is_flagged: np.ndarray) -> Pages:
+        distinct = self._distinct
+        standing = self._standing(scores, is_flagged)
+        display_ranks = np.zeros(len(scores), np.int64)
+        places = []
+        for members, group, pages in self._each_group(standing):
+            labels = self._mentions.labels_for(distinct[members[0]])
+            for page in pages:
+                reasons = reasons_for(group, page.leading, page.pinned, labels)
+                for position, (member, reason) in enumerate(zip(page.leading, reasons, strict=True), 1):
+                    row = page.own.get(member, distinct[members[member]])
+                    places.append((page.product_id, page.language, position, row, reason))
+                if page.language is None:
+                    order = np.concatenate([page.leading, group.order[~np.isin(group.order, page.leading)]])
+                    display_ranks[list(page.own.values())] = np.argsort(order)[list(page.own)] + 1
+
+        entries = np.searchsorted(distinct, self._firsts)
+        originals = np.where(standing.originals >= 0, distinct[standing.originals], -1)
+        return Pages(
+            display_ranks,
+            standing.ranks[entries],
+            originals[entries],
+            standing.is_held_back[entries],
+            self._places_table(places),
+        )
+
+    def _standing(self, scores: np.ndarray, is_flagged: np.ndarray) -> Standing:
+        """Returns the standing of the distinct reviews."""
+        distinct = self._distinct
+        is_flagged = np.bincount(self._firsts, is_flagged, len(scores)) > 0
+        scores = self._with_allowed(scores, is_flagged)[distinct]
+        is_flagged = (is_flagged & ~self.is_allowed)[distinct]
+        return standing_of(self._reviews, scores, is_flagged, self.is_allowed[distinct], self._settings)
+
+    def _with_allowed(self, scores: np.ndarray, is_flagged: np.ndarray) -> np.ndarray:
+        """A false flag has also lowered the score. On the page, such a review stands with others of its length."""
+        scores = scores.copy()
+        lengths = self._table["length"].to_numpy()
+        for row in np.flatnonzero(self.is_allowed & is_flagged):
+            others = self._rows_of[self._groups[row]]
+            others = others[~is_flagged[others]]
+            if len(others):
+                usual = np.interp(lengths[row], np.sort(lengths[others]), np.sort(scores[others]))
+                scores[row] = max(scores[row], usual)
+        return scores
+
+    def _each_group(self, standing: Standing) -> Iterator[tuple[np.ndarray, Group, list[_Page]]]:
+        """Yields each group's places among the distinct reviews, the group, and its pages."""
+        for number, members in enumerate(_rows_by_group(self._reviews.groups)):
+            group = Group(self._reviews, standing, members, self._settings.balanced)
+            basis = group.standing.merit, group.standing.by_score, group.standing.is_held_back
+            state = b"".join(column.tobytes() for column in basis)
+            if number not in self._built or self._built[number][0] != state:
+                self._built[number] = state, list(self._pages_of(number, group, self._distinct[members]))
+            yield members, group, self._built[number][1]
+
+    def _pages_of(self, number: int, group: Group, rows: np.ndarray) -> Iterator[_Page]:
+        """Yields each product's default page, and a page for each language that changes the top."""
+        copies = self._rows_of[number]
+        languages = sorted(set(group.languages[~group.standing.is_held_back].tolist()) - {""})
+        for product_id in self._members[number]:
+            own_rows = copies[self._product_ids[copies] == product_id]
+            own = dict(zip(np.searchsorted(rows, self._firsts[own_rows]).tolist(), own_rows.tolist(), strict=True))
+            is_own = np.zeros(len(rows), bool)
+            is_own[list(own)] = True
+            pins = [Pin(int(np.searchsorted(rows, row)), position) for row, position in self._pins.get(product_id, [])]
+            pinned = {pin.row for pin in pins}
+            leading = group.leading(pins, is_own)
+            yield _Page(product_id, None, leading, pinned, own)
+            for language in languages:
+                if (group.languages[leading] != language).any():
+                    yield _Page(product_id, language, group.leading(pins, is_own, language), pinned, own)
+
+    def _places_table(self, places: Sequence[tuple[str, str | None, int, int, str | None]]) -> pa.Table:
+        if not places:
+            return PLACE.empty_table()
+        product_ids, languages, positions, rows, reasons = zip(*places, strict=True)
+        reviews = self._table.select(["product_id", "review_id"]).take(list(rows))
+        return pa.table([product_ids, languages, positions, *reviews.columns, reasons], schema=PLACE)
+
+
+def _rows_by_group(groups: np.ndarray) -> list[np.ndarray]:
+    return np.split(np.argsort(groups, kind="stable"), starts_of(np.bincount(groups))[1:])
+
+
+def _members(reviews: pa.Table, products: pa.Table) -> list[list[str]]:
+    """Returns the ids of each group's products, including those that have no review of their own."""
+    members: dict[str, list[str]] = {key: [] for key in variants.group_keys(reviews).unique().to_pylist()}
+    for key, product_id in zip(
+        variants.group_keys(products).to_pylist(), products["product_id"].to_pylist(), strict=True
+    ):
+        members.get(key, []).append(product_id)
+    return list(members.values())

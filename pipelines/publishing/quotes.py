@@ -1,0 +1,55 @@
+"""The rows of the tables review_topics and highlights, for some whole products."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.display.merit import places_by
+from model.ragged import starts_of
+from model.topics.highlights import Passages, highlights_of, polarity_of, worth_as_quote
+from pipelines.catalogue.catalogue import product_numbers
+from pipelines.publishing.mentions import Mentions
+
+# A product's topics are counted in this many of its latest reviews.
+MOST_REVIEWS = 500
+
+
+def quotes_of(reviews: pa.Table, mentions: Mentions, is_held_back: np.ndarray) -> pa.Table:
+    """Returns a row for each passage with a topic. `highlight` is its position among the highlights, or null.
+
+    The reviews of a product lie together. Those that are held back are not read.
+    """
+    products = product_numbers(reviews)
+    posted = reviews["posted_at"].cast(pa.int64()).to_numpy().astype(float)
+    is_read = ~is_held_back & (places_by((-posted, is_held_back), products) <= MOST_REVIEWS)
+    lists = mentions.lists.filter(is_read)
+    rows = np.flatnonzero(is_read)[pc.list_parent_indices(lists).to_numpy()]
+    found = pa.Table.from_struct_array(lists.flatten())
+    topics = found["topic"].to_numpy()
+    sentiment = found["sentiment"].to_numpy()
+    ratings = reviews["rating"].to_numpy()[rows]
+
+    traits = (found[name].to_numpy() for name in ("is_named", "fit", "sentiment", "substance"))
+    worth = worth_as_quote(found["quote"].to_pylist(), *traits)
+    is_voted_down = pc.greater(reviews["down_votes"], reviews["votes"]).fill_null(False).to_numpy()
+    passages = Passages(rows, ratings, topics, sentiment, np.where(is_voted_down[rows], -np.inf, worth))
+    positions = np.zeros(len(rows), np.int32)
+    for own in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(products[rows])) + 1):
+        chosen = highlights_of(Passages(*(column[own] for column in passages)))
+        positions[own[chosen]] = np.arange(1, len(chosen) + 1)
+
+    labels = pa.array([label for labels in mentions.label_sets for label in labels], pa.string())
+    first_labels = starts_of(np.array([len(labels) for labels in mentions.label_sets]))
+    return pa.table(
+        {
+            "product_id": reviews["product_id"].take(rows),
+            "review_id": reviews["review_id"].take(rows),
+            "rating": reviews["rating"].take(rows),
+            "label": labels.take(first_labels[mentions.set_of_review[rows]] + topics),
+            "quote": found["quote"],
+            "polarity": polarity_of(sentiment, ratings),
+            "highlight": pa.array(positions, mask=positions == 0),
+            "reviews_read": np.bincount(products, is_read).astype(int)[products[rows]],
+            "is_sample": (np.bincount(products, ~is_held_back) > MOST_REVIEWS)[products[rows]],
+        }
+    )

@@ -1,0 +1,122 @@
+"""topics: the passages of each distinct review text that raise one of its category's topics."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.keys import KEY, fingerprint, keys_of
+from model.text import documents_of
+from model.topics.topic_model import MENTION, TopicModel
+from pipelines.catalogue.catalogue import Catalogue
+from pipelines.engine.runner import SMALL_JOB_SECONDS, Engine
+from pipelines.engine.staged_files import StagedFiles
+from pipelines.engine.work import Item
+from pipelines.registry.topics import StoredTopics, TopicCard
+from pipelines.shards.row_slice import row_slices
+from pipelines.shards.store import Store, unstored
+from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class AssignTopics(Stage[Work]):
+    catalogue: Catalogue
+    stored: StoredTopics
+    files: StagedFiles
+
+    name = "topics"
+    store = "topics"
+    unit = "texts"
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(VERSION, self.stored.card.id)
+
+    @property
+    def rows_per_second(self) -> float:
+        return 5000
+
+    def needs_beam(self, engine: Engine, rows: int) -> bool:
+        return rows / self.rows_per_second > SMALL_JOB_SECONDS
+
+    def missing(self, store: Store) -> Work:
+        items = []
+        for bucket in self.catalogue.buckets:
+            rows, _ = unstored(self.live_keys(bucket), store.keys(bucket, KEY))
+            chosen = row_slices(self.catalogue.review_parts(bucket), rows)
+            items += [Item(Task(bucket, row_slice), row_slice.rows) for row_slice in chosen]
+        return Work(items=items, covers=self.catalogue.id)
+
+    @contextmanager
+    def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:
+        wanted = [self.stored.file] if items else []
+        yield (
+            replace(self, files=engine.stage_files(f"topics-{self.stored.card.id}", self.stored.folder, wanted)),
+            items,
+        )
+
+    def read(self, task: Task) -> pa.Table:
+        return task.what.read(self.catalogue.folder, ["product_id", "text_key", "title", "text"])
+
+    def transform(self, task: Task, rows: pa.Table) -> pa.Table:
+        models = _loaded(self.stored.card.model_dump_json(), self.files)
+        numbers, keys = _sets_and_keys(self.catalogue, self.stored, task.bucket, rows)
+        tables = []
+        for number in np.unique(numbers).tolist():
+            documents = documents_of(rows.filter(numbers == number)).to_pylist()
+            model = models[number]
+            mentions = model.mentions_in(documents) if model else pa.array([[]] * len(documents), pa.list_(MENTION))
+            tables.append(pa.table({"key": keys.filter(numbers == number), "mentions": mentions}))
+        return pa.concat_tables(tables)
+
+    def live_keys(self, bucket: int) -> pa.Array:
+        if bucket not in self.catalogue.buckets:
+            return pa.array([], KEY)
+        reviews = self.catalogue.reviews(bucket, ["product_id", "text_key"])
+        return _sets_and_keys(self.catalogue, self.stored, bucket, reviews)[1]
+
+    @classmethod
+    def retained(cls, in_use: InUse) -> Iterator[Retention]:
+        for stored in filter(None, map(StoredTopics.of, in_use.models)):
+            stage = cls(in_use.catalogue, stored, StagedFiles(stored.folder))
+            yield Retention(stage.fingerprint, stage.live_keys)
+
+
+@dataclass(frozen=True)
+class Topics:
+    """A model's topics, and the passages of the catalogue that raise them."""
+
+    catalogue: Catalogue
+    stored: StoredTopics
+    store: Store
+
+    def of(self, bucket: int, reviews: pa.Table) -> pa.Table:
+        """Returns each review's `mentions`, and the number of its `topic_set`."""
+        numbers, keys = _sets_and_keys(self.catalogue, self.stored, bucket, reviews)
+        return self.store.lookup(bucket, keys).select(["mentions"]).append_column("topic_set", [numbers])
+
+
+def assign_topics(engine: Engine, catalogue: Catalogue, stored: StoredTopics) -> Topics:
+    store, _ = run_stage(engine, AssignTopics(catalogue, stored, StagedFiles(stored.folder)))
+    return Topics(catalogue, stored, store)
+
+
+def _sets_and_keys(
+    catalogue: Catalogue, stored: StoredTopics, bucket: int, reviews: pa.Table
+) -> tuple[np.ndarray, pa.Array]:
+    """Returns the number of each review's set of topics, and the key of its row: a hash of that and of its text."""
+    numbers = pc.index_in(catalogue.categories(bucket, reviews), pa.array(stored.card.categories)).fill_null(0)
+    keys = keys_of(reviews["text_key"].combine_chunks().cast(pa.binary()), numbers.cast(pa.string()).cast(pa.binary()))
+    return numbers.to_numpy(), keys
+
+
+@lru_cache(maxsize=1)
+def _loaded(card: str, files: StagedFiles) -> list[TopicModel | None]:
+    return StoredTopics(files.opened(), TopicCard.model_validate_json(card)).load()
