@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 import duckdb
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 from sklearn.metrics import adjusted_mutual_info_score
 
@@ -64,7 +63,7 @@ def clauses_of(
 
 
 def figures_of(clauses: list[Clause]) -> list[float]:
-    """Clauses with an aspect and no topic count as one more cluster in the first figure, and not at all in the second."""
+    """Clauses with an aspect and no topic are one more cluster in the first figure. The second leaves them out."""
     judged = [(clause.aspect, clause.topic) for clause in clauses if clause.aspect]
     covered = [pair for pair in judged if pair[1]]
     is_salient = [clause.is_salient for clause in clauses]
@@ -77,7 +76,7 @@ def figures_of(clauses: list[Clause]) -> list[float]:
 
 
 def main(data: Path, folder: Path) -> None:
-    reviews: pa.Table = duckdb.sql(REVIEWS, params={"files": str(data / "aspects/*.parquet")}).to_arrow_table()
+    reviews = duckdb.connect().execute(REVIEWS, {"files": str(data / "aspects/*.parquet")}).to_arrow_table()
     folder.mkdir(parents=True, exist_ok=True)
     pq.write_table(reviews.drop_columns(["split", "clauses"]), folder / "aspects.parquet")
     workspace = workspace_for(folder / "aspects", [folder / "aspects.parquet"], None)
@@ -93,7 +92,7 @@ def main(data: Path, folder: Path) -> None:
     ]
 
     rows = [["Split", "Kind", "AMI", "AMI where covered", "Covered", "Salient in highlights", "Salient in all"]]
-    for split in ("dev", "test"):
+    for split in ("dev", "tst"):
         by_kind = {
             kind: figures_of([clause for clause in clauses if (clause.category, clause.split) == (kind, split)])
             for kind in sorted({clause.category for clause in clauses})

@@ -19,7 +19,7 @@ SEPARATORS = ",\t;|"
 SAMPLE_LINES = 100_000
 
 
-def read_csv(source: Source) -> Iterator[Rows]:
+def read_csv(source: Source, pads_short_rows: bool = False) -> Iterator[Rows]:
     """Detects the separator, the header and the quoting, then yields the rows in batches."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     with source.open_text() as file:
@@ -37,7 +37,11 @@ def read_csv(source: Source) -> Iterator[Rows]:
             may_be_quoted = corpus is None or corpus.quoted
             quoted = may_be_quoted and _tsv_is_quoted(file, len(header.cells))
         file.seek(0)
-        yield from rows_below(header, _records(lines_of(file), separator, quoted))
+        records = _records(lines_of(file), separator, quoted)
+        if pads_short_rows:
+            blank = [""] * len(header.cells)
+            records = ((number, cells + blank[len(cells) :], problem) for number, cells, problem in records)
+        yield from rows_below(header, records)
 
 
 def _plausibility(header: Header) -> tuple[int, int, int]:

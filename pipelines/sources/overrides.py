@@ -34,8 +34,9 @@ def read_overrides(path: Path) -> list[Override]:
     if not path.exists() or not path.read_bytes().strip(b"\xef\xbb\xbf \r\n"):
         return []
     overrides = []
+    source = Source(LocalFile(path), "overrides", "utf-8", None, set(map(bare, COLUMNS)))
     try:
-        for rows in read_csv(Source(LocalFile(path), "overrides", "utf-8", None, set(map(bare, COLUMNS)))):
+        for rows in read_csv(source, pads_short_rows=True):
             names = _names(rows.columns.column_names, path)
             for line, problem, row in zip(rows.numbers, rows.problems, rows.columns.to_pylist(), strict=True):
                 if problem:

@@ -10,6 +10,7 @@ import pytest
 from pipelines.registry.models import Models
 from pipelines.workspace.disk_use import disk_use
 from pipelines.workspace.workspace import Workspace
+from tests.files import write_csv
 from tests.processes import query
 
 WORDS = ["lid", "handle", "cord", "quiet", "leaks", "boils", "sturdy", "zip", "café", "好", "!", "?", "42"]
@@ -18,6 +19,7 @@ TABLES = {
     "products": "*",
     "top_reviews": "* EXCLUDE (run_id)",
     **dict.fromkeys(["metrics", "comparisons", "product_metrics", "star_mix", "review_flags"], "* EXCLUDE (run_id)"),
+    **dict.fromkeys(["page_places", "hidden_counts", "topics", "review_topics", "highlights"], "* EXCLUDE (run_id)"),
     "runs": "rows_read, rows_rejected, rows_after_as_of, reviews_ranked, model_id",
 }
 SETTING_CHANGES = [
@@ -25,6 +27,7 @@ SETTING_CHANGES = [
     {"shards.buckets": 1, "shards.part_rows": 16},
     {"labels.relevant": 1},
     {"display.prior_votes": 1},
+    {"display.balanced": False},
     {"display.duplicate_likeness": 0.2},
     {"sources.where": "rating <> '2'"},
     {"text.max_tokens": 5},
@@ -36,7 +39,7 @@ def some_text(draw):
 
 
 def live_a_day(shop, draw, day):
-    """Adds, copies, edits, removes and votes."""
+    """Adds, copies, edits, removes, votes, regroups and overrides."""
     rows = [row for row in shop.rows if draw.random() > 0.04]
     for number in range(draw.randint(0, 12)):
         new = {"review_id": f"{day}-{number}", "posted_at": day + timedelta(days=draw.choice([0, 0, 1])), "votes": 0}
@@ -48,6 +51,12 @@ def live_a_day(shop, draw, day):
         row |= {"votes": draw.randrange(40), "rating": draw.randint(1, 5)}
     if draw.random() < 0.4:
         draw.choice(shop.products)["description"] = some_text(draw)
+    draw.choice(shop.products)["group_id"] = draw.choice(["", "red", "red", "blue"])
+    steered = [
+        {"product_id": row["product_id"], "review_id": row["review_id"], "action": action}
+        for row, action in zip(draw.sample(rows, 3), ("pin", "hide", "allow"), strict=True)
+    ]
+    write_csv(shop.workspace.overrides, steered)
     draw.shuffle(rows)
     shop.export(rows)
 
@@ -81,11 +90,13 @@ def test_random_nights_equal_a_run_from_nothing_with_the_same_model(shop, tiny_e
         for checking in shop.workspace.models.glob("premise-zero-*"):
             shutil.copytree(checking, fresh.models / checking.name)
         fresh.settings.write_text(shop.workspace.settings.read_text())
+        shutil.copyfile(shop.workspace.overrides, fresh.overrides)
         anew = shop.night(str(day), workspace=str(fresh.root)).counts
         assert anew["reviews_scored"] == anew["reviews_ranked"] > 0
         found, expected = tables_of(shop.root, day), tables_of(fresh.root, day)
         for table in TABLES:
             assert found[table] == [pytest.approx(c, abs=1e-4) if isinstance(c, float) else c for c in expected[table]]
+        assert bool(found["review_topics"]) == (ranker == "premise-plus")
     assert sum(reused) >= 3
 
 

@@ -6,6 +6,7 @@ from pipelines.sources.synthetic import write_catalogue
 from tests.files import read_csv, write_csv
 from tests.invented_reviews import SUBTLE_JUNK, product_rows, review_rows
 from tests.processes import query
+from tests.topical_reviews import topical_rows
 
 pytestmark = pytest.mark.integration
 
@@ -27,6 +28,16 @@ def test_junk_that_reads_like_prose_is_flagged_and_honest_reviews_are_not(tmp_pa
     ]
     printed = premise("draft", "headphones", SUBTLE_JUNK["delivery_only"], workspace=workspace).stdout
     assert "delivery_only" in printed
+
+
+def test_topics_are_named_by_their_nouns_and_the_common_complaint_is_a_highlight(tmp_path, premise):
+    premise("rank", write_csv(tmp_path / "reviews.csv", topical_rows()), workspace=tmp_path / "workspace")
+    labels = query(tmp_path / "workspace", "SELECT label FROM topics GROUP BY label ORDER BY sum(reviews) DESC LIMIT 3")
+    assert sorted(labels) == [("battery",), ("price",), ("sound",)]
+    cons = query(
+        tmp_path / "workspace", "SELECT product_id, topic_id FROM highlights WHERE polarity = 'con' ORDER BY ALL"
+    )
+    assert cons == [("fading", "battery"), ("loud", "price"), ("tinny", "sound")]
 
 
 def test_a_photo_of_the_product_scores_above_one_of_something_else(tmp_path, premise):

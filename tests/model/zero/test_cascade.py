@@ -19,11 +19,11 @@ def checked(junk, votes):
         verdicts = [(0.2, Flag(OFF_TOPIC, "")) if row in junk else (1, None) for row in rows]
         return [Match(TextMatch([], share, np.nan, np.nan, None, None, flag, False)) for share, flag in verdicts]
 
-    def page_order(rows, scores, is_flagged):
-        return np.lexsort((-scores[rows], -votes[rows], is_flagged[rows])).argsort() + 1
+    def page_order(scores, is_flagged):
+        return np.lexsort((-scores, -votes, is_flagged)).argsort() + 1
 
     nothing = np.zeros(REVIEWS, bool)
-    candidates = Candidates(np.zeros(REVIEWS, int), np.arange(REVIEWS), SCORES, nothing, nothing)
+    candidates = Candidates(np.zeros(REVIEWS, int), np.arange(REVIEWS), SCORES, nothing, nothing, nothing)
     return cascade(candidates, match, WEIGHTS, TOP, page_order)
 
 

@@ -142,6 +142,8 @@ EXAMPLES = {
     "biggest_movers": (slice(1, 5), [("a", 1, 2, -1), ("b", 2, 3, -1)]),
     "worst_products": (slice(None), [(POOR, None, "test", 0.631), (GOOD, None, "test", 1.0)]),
     "metrics_over_time": (slice(2, 4), [("map", 0.75), ("ndcg@3", 0.815), ("ndcg@5", 0.815)] * 2),
+    # Longest first has no topics. tests/flows/test_topics.py checks what these show where there are some.
+    **dict.fromkeys(["pros_and_cons", "rising_complaints", "topic_across_category"], (slice(None), [])),
 }
 
 

@@ -1,39 +1,19 @@
-import random
+"""The order of reviews one by one, and the duplicates among them."""
 
 import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from model.display.order import DisplaySettings, pages_of
 
 from model.display.near_duplicates import originals_of, sketches_of
 from model.display.pasted import pasted_from
-from model.text import documents_of
+from tests.model.display.one_product import Page, prose
 
 
-def prose(seed, words=40):
-    draw = random.Random(seed)
-    return " ".join("".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=5)) for _ in range(words))
-
-
-def page(
-    votes, ages=None, down_votes=None, texts=None, scores=None, products=None, ratings=None, flagged=(), **settings
-):
-    """The reviews come best first."""
-    count = len(votes)
-    columns = {
-        "score": scores or list(range(count, 0, -1)),
-        "votes": pa.array(votes, pa.int64()),
-        "down_votes": pa.array(down_votes or [None] * count, pa.int64()),
-        "rating": pa.array(ratings or [None] * count, pa.float64()),
-        "title": pa.nulls(count, pa.string()),
-        "text": pa.array(texts or map(prose, range(count)), pa.string()),
-    }
-    products, ages = np.array(products or [0] * count), np.array(ages or [None] * count, float)
-    reviews = pa.table(columns)
-    sketches, is_flagged = sketches_of(documents_of(reviews)), np.isin(np.arange(count), flagged)
-    return pages_of(reviews, products, ages, sketches, is_flagged, DisplaySettings(**settings)).ranks.tolist()
+def page(votes, ages=None, prior_votes=5, duplicate_likeness=0.7, **columns):
+    settings = {"balanced": False, "prior_votes": prior_votes, "duplicate_likeness": duplicate_likeness}
+    return Page(len(votes), votes=votes, ages=ages, settings=settings, **columns).standing.ranks.tolist()
 
 
 def test_without_votes_the_page_follows_the_score_whatever_the_ages():
@@ -99,6 +79,12 @@ def test_a_flagged_review_comes_last_in_its_product_whatever_its_votes():
 
 def test_a_flagged_copy_does_not_take_the_honest_review_down_with_it():
     assert page([0] * 3, texts=[prose(0), prose(0), prose(1)], flagged=[0]) == [3, 1, 2]
+
+
+def test_an_allowed_review_is_no_duplicate_and_a_hidden_one_is_no_original():
+    texts = [prose(0), prose(0), prose(1)]
+    assert page([0] * 3, texts=texts, allowed=[1]) == [1, 2, 3]
+    assert page([0] * 3, texts=texts, hidden=[0]) == [3, 1, 2]
 
 
 def pasted(texts, products, posted, long_reviews=20):

@@ -1,0 +1,70 @@
+"""Invented reviews for the tests of a page. They come best first, unless scores are given."""
+
+import random
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from model.display.near_duplicates import sketches_of
+from model.display.page import Group
+from model.display.place_reasons import reasons_for
+from model.display.reviews import PageReviews
+from model.display.settings import DisplaySettings
+from model.display.standing import standing_of
+
+LABELS = ("battery life", "sound", "price")
+
+
+def prose(seed, words=40):
+    draw = random.Random(seed)
+    return " ".join("".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=5)) for _ in range(words))
+
+
+class Page:
+    """A column is a list, or a dict with the rows that have a value. `praise` and `complaint` hold topics' numbers."""
+
+    def __init__(self, count, flagged=(), hidden=(), allowed=(), settings=None, **columns):
+        def column(name, default):
+            given = columns.pop(name, None) or {}
+            return [given.get(row, default(row)) for row in range(count)] if isinstance(given, dict) else given
+
+        def numbers(name, default=np.nan):
+            return np.array(column(name, lambda row: default), float)
+
+        def said(name):
+            topics = column(name, lambda row: None)
+            return sparse.csr_array([[float(topic == number) for number in range(len(LABELS))] for topic in topics])
+
+        self.rows = np.arange(count)
+        ages, praise, complaint = numbers("ages"), said("praise"), said("complaint")
+        reviews = PageReviews(
+            groups=numbers("products", 0).astype(int),
+            ratings=numbers("ratings"),
+            votes=np.nan_to_num(numbers("votes")),
+            down_votes=np.nan_to_num(numbers("down_votes")),
+            verified=numbers("verified"),
+            posted=-ages,
+            ages=ages,
+            languages=np.array(column("languages", lambda row: "en")),
+            sketches=sketches_of(pa.array([text or "" for text in column("texts", prose)])),
+            is_hidden=np.isin(self.rows, hidden),
+            praise=praise,
+            complaint=complaint,
+            named=praise + complaint,
+        )
+        scores = np.array(column("scores", lambda row: count - row), float)
+        assert not columns
+        chosen = DisplaySettings(**settings or {})
+        self.standing = standing_of(reviews, scores, np.isin(self.rows, flagged), np.isin(self.rows, allowed), chosen)
+        self.group = Group(reviews, self.standing, np.flatnonzero(reviews.groups == 0), chosen.balanced)
+
+    def top(self, pins=(), own=(), language=None):
+        return self.group.leading(pins, np.isin(self.rows, own), language)
+
+    def stars(self):
+        return self.group.ratings[self.top()].tolist()
+
+    def reasons(self, pins=()):
+        top = self.top(pins)
+        return dict(zip(top, reasons_for(self.group, top, {pin.row for pin in pins}, LABELS), strict=True))

@@ -1,0 +1,113 @@
+"""Passages, topics, their labels and the highlights."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from model.topics.fitting import fit_topics
+from model.topics.highlights import Passages, highlights_of, polarity_of, worth_as_quote
+from model.topics.labels import Word, label_of, phrases_in
+from model.topics.passages import MOST_CHARACTERS, passages_of, term_of, words_in
+from tests.topical_reviews import topical_rows, toy_encode
+
+ROWS = topical_rows()
+TEXTS = [row["text"] for row in ROWS]
+
+
+@pytest.fixture(scope="module", params=["with stars", "without stars"])
+def model(request):
+    ratings = [row["rating"] if request.param == "with stars" else None for row in ROWS]
+    return fit_topics(TEXTS, np.array(ratings, float), toy_encode)
+
+
+def test_praise_and_blame_of_one_thing_are_one_topic_that_is_named_after_it(model):
+    assert model.labels == ("battery", "price", "sound")
+    (mentions,) = model.mentions_in(["I love the battery. We are in town. The battery is terrible! Poor sound."])
+    found = [(one["quote"], model.labels[one["topic"]], np.sign(one["sentiment"])) for one in mentions.as_py()]
+    assert found == [
+        ("I love the battery.", "battery", 1),
+        ("The battery is terrible!", "battery", -1),
+        ("Poor sound.", "sound", -1),
+    ]
+
+
+def test_a_reviews_topics_do_not_depend_on_the_reviews_beside_it(model):
+    texts = ["", *TEXTS[:20], "?"]
+    assert model.mentions_in(texts).to_pylist() == [model.mentions_in([text])[0].as_py() for text in texts]
+
+
+@pytest.mark.parametrize("texts", [[], ["Good."] * 100, TEXTS[:3], ["👍" * count for count in range(6, 99)]])
+def test_reviews_that_say_too_little_have_no_topics(texts):
+    assert fit_topics(texts, np.full(len(texts), np.nan), toy_encode) is None
+
+
+def label(passages, nouns, earlier=(), reviews=None):
+    words = {term_of(noun): Word(1, vector) for noun, vector in zip(nouns, np.eye(len(nouns)), strict=True)}
+    rows = np.arange(len(passages))
+    return label_of(rows, rows if reviews is None else np.array(reviews), phrases_in(passages), words, earlier)
+
+
+def test_a_label_is_the_usual_phrase_in_its_usual_spelling():
+    passages = ["Battery life is good", "poor battery life", "the battery life", "my battery died"]
+    assert label(passages, ["battery", "life"]) == "battery life"
+    assert label(["Der Akku hält", "Guter Akku", "Akku leer"], ["akku"]) == "Akku"
+    assert label(["电池很好", "电池不行", "这个电池"], ["电池"]) == "电池"
+
+
+def test_one_reviewers_own_word_is_no_label():
+    assert label(["my zorp", "a zorp", "the zorp"], ["zorp"], reviews=[0, 0, 1]) is None
+
+
+def test_a_topic_keeps_its_earlier_label_while_that_fits():
+    passages = ["the price", "a price", "my price", "price, cost", "the cost", "a cost"]
+    assert label(passages, ["price", "cost"]) == "price"
+    assert label(passages, ["price", "cost"], earlier={"cost", "sound"}) == "cost"
+
+
+def test_passages_leave_out_list_marks_repeats_links_and_the_shops_reply():
+    text = (
+        "[b]Pros[/b]\n+ Boils quickly.\n2) The lid sticks. The lid sticks. See https://shop.example for more.\n"
+        "Seller response: Thank you for your review! We are glad that you like it. Contact us at any time."
+    )
+    assert passages_of(text) == ["Boils quickly.", "The lid sticks."]
+
+
+@given(st.lists(st.sampled_from([*"aé好。.,!-*[] \n\t", "word " * 30, "[b]", "1. ", "x" * 300]), max_size=40))
+def test_a_passage_is_exactly_as_written_and_short(pieces):
+    text = "".join(pieces)
+    assert all(passage in text and len(passage) <= MOST_CHARACTERS for passage in passages_of(text))
+
+
+def test_words_are_found_in_scripts_with_marks_and_without_spaces():
+    assert words_in("It isn't बहुत अच्छा, 电池好") == ["It", "isn't", "बहुत", "अच्छा", "电池", "池好"]
+
+
+def test_the_stars_can_overrule_the_words_but_never_turn_them_round():
+    sentiment = np.array([0.9, 0.9, -0.9, -0.9, -0.9, 0.1])
+    assert polarity_of(sentiment, np.array([1, 2, 5, 4, np.nan, 5])).tolist() == [0, 1, 0, -1, -1, 0]
+
+
+def test_a_question_a_fragment_or_a_few_words_are_not_quoted():
+    quotes = ["The battery lasts a week.", "Does the battery last a week?", "The battery lasts a week,", "Battery ok."]
+    ones = np.ones(len(quotes))
+    assert np.isfinite(worth_as_quote(quotes, ones > 0, ones, ones, ones)).tolist() == [True, False, False, False]
+
+
+def highlighted(*points):
+    """Each point is a topic, a sentiment and the number of reviews that make it."""
+    topics, sentiment = np.array([point[:2] for point in points for _ in range(point[2])]).T
+    rows = np.arange(len(topics))
+    chosen = highlights_of(Passages(rows, np.full(len(rows), np.nan), topics, sentiment, np.ones(len(rows))))
+    return list(zip(topics[chosen], sentiment[chosen], strict=True))
+
+
+def test_highlights_are_the_commonest_points_and_each_side_gets_its_share():
+    pros, cons = ([(topic, side, 10 + topic) for topic in range(6)] for side in (1, -1))
+    assert highlighted(*pros, (0, -1, 2), (1, -1, 3)) == [(5, 1), (4, 1), (3, 1), (2, 1), (1, -1)]
+    assert highlighted(*cons, (0, 1, 2), (1, 1, 3)) == [(1, 1), (5, -1), (4, -1), (3, -1), (2, -1)]
+
+
+def test_a_lone_complaint_is_a_highlight_only_among_few_reviews():
+    assert highlighted((0, 1, 5), (1, -1, 1)) == [(0, 1), (1, -1)]
+    assert highlighted((0, 1, 50), (1, -1, 1)) == [(0, 1)]
