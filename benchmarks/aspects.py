@@ -76,7 +76,7 @@ def figures_of(clauses: list[Clause]) -> list[float]:
 
 
 def main(data: Path, folder: Path) -> None:
-    reviews = duckdb.connect().execute(REVIEWS, {"files": str(data / "aspects/*.parquet")}).to_arrow_table()
+    reviews = duckdb.connect().sql(REVIEWS, params={"files": str(data / "aspects/*.parquet")}).to_arrow_table()
     folder.mkdir(parents=True, exist_ok=True)
     pq.write_table(reviews.drop_columns(["split", "clauses"]), folder / "aspects.parquet")
     workspace = workspace_for(folder / "aspects", [folder / "aspects.parquet"], None)

@@ -25,8 +25,11 @@ def explain(folder: Path, overrides: dict[str, Any], product_id: str, review_id:
         explanations = explained(published, review_id)
     for explanation in explanations:
         review = explanation.review
-        place = f"is shown at place {review['display_rank']}, and ranks {review['rank']} of {len(published.reviews):,}"
+        shown = "is hidden" if review["is_hidden"] else f"is shown at place {review['display_rank']}"
+        place = f"{shown}, and ranks {review['rank']} of {len(published.reviews):,}"
         print(printable(f"Review {review['review_id']} {place} by its score of {review['score']:.3f}"))
+        if review["display_reason"]:
+            print(printable(f"Why it has that place: {review['display_reason']}"))
         _print_reasons(explanation)
         read = [(share, passage.text) for passage, share in explanation.parts.passages if share]
         if best := sorted(read, reverse=True)[:ROWS]:

@@ -7,6 +7,9 @@ from model.ragged import positions_of
 # Merit follows the logarithm of a review's place, so hundreds of votes weigh no more than a few do elsewhere.
 WEIGHT_OF_SCORE = 0.6
 WEIGHT_OF_VOTES = 0.4
+# Among few reviews, even the last place is a small number. So merit also falls once this share scores better.
+FREE_DEPTH = 0.3
+PENALTY_PER_DEPTH = 3.0
 VERIFIED_BONUS = 0.25
 # More than the step from the first place to the hundredth.
 VOTED_DOWN_PENALTY = 5.0
@@ -45,10 +48,13 @@ def recent_among(ratings: np.ndarray, ages: np.ndarray, groups: np.ndarray) -> n
     return ~np.isnan(ratings) & ((recency_of(ratings, ages, groups) <= RECENT_REVIEWS) | ~has_dates)
 
 
-def merit_of(by_score: np.ndarray, by_votes: np.ndarray, verified: np.ndarray, is_voted_down: np.ndarray) -> np.ndarray:
-    """The first two are places, from 1. `verified` is 1, 0 or NaN."""
-    standing = -WEIGHT_OF_SCORE * np.log(by_score) - WEIGHT_OF_VOTES * np.log(by_votes)
-    return standing + VERIFIED_BONUS * np.nan_to_num(2 * verified - 1) - VOTED_DOWN_PENALTY * is_voted_down
+def merit_of(
+    by_score: np.ndarray, by_votes: np.ndarray, sizes: np.ndarray, verified: np.ndarray, is_voted_down: np.ndarray
+) -> np.ndarray:
+    """The first two are places, from 1, among `sizes` reviews. `verified` is 1, 0 or NaN."""
+    merit = -WEIGHT_OF_SCORE * np.log(by_score) - WEIGHT_OF_VOTES * np.log(by_votes)
+    merit -= PENALTY_PER_DEPTH * ((by_score - 1) / sizes - FREE_DEPTH).clip(0)
+    return merit + VERIFIED_BONUS * np.nan_to_num(2 * verified - 1) - VOTED_DOWN_PENALTY * is_voted_down
 
 
 def age_penalties(ratings: np.ndarray, ages: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -51,11 +51,18 @@ class Group:
         return [pinned[place] if place in pinned else next(filling) for place in range(count)]
 
     def newcomer(self, rows: np.ndarray) -> int | None:
-        """Returns the strongest of these reviews that came shortly before the group's newest one, if it is strong."""
+        """Returns one of these reviews that is strong, and came shortly before the group's newest one.
+
+        The very best review has first claim. Next are those whose stars agree with the consensus.
+        """
         standing = self.standing
         is_strong = standing.by_score[rows] <= max(1, STRONG_SHARE * len(self.order))
         new = rows[is_strong & (standing.ages[rows] <= NEW_DAYS) & ~standing.is_voted_down[rows]]
-        return int(new[standing.by_score[new].argmin()]) if len(new) else None
+        if not len(new):
+            return None
+        places = standing.by_score[new]
+        dissents = self.consensus.disagreement(self.ratings[new]) > 0 if self.consensus else np.zeros(len(new), bool)
+        return int(new[np.lexsort((places, dissents & (places > 1)))[0]])
 
     @cached_property
     def topics(self) -> tuple[np.ndarray, np.ndarray]:

@@ -8,6 +8,7 @@ from model.display.page import NEW_DAYS, Group
 from model.display.top_set import CRITICAL_BELOW, PLACES
 
 LEAST_VOTES = 3
+LEAST_CRITICS = 0.05
 # One passage that is clearly about the topic, or several that touch on it.
 LEAST_ACCOUNT = 0.85
 
@@ -24,10 +25,10 @@ def reasons_for(group: Group, rows: list[int], pinned: Collection[int], labels: 
         if group.standing.is_held_back[row]:
             return "flagged, and shown for lack of other reviews"
         found = []
-        if row == newcomer and group.posted[row] >= -NEW_DAYS - 1:
-            found.append("new")
-        if row == critic and group.consensus and 0 < group.consensus.critical_share < 0.5:
-            found.append(f"speaks for the {max(0.01, group.consensus.critical_share):.0%} who are critical")
+        if row == newcomer:
+            found.append("new" if group.posted[row] >= -NEW_DAYS - 1 else "one of the latest reviews")
+        if row == critic and group.consensus and LEAST_CRITICS <= group.consensus.critical_share < 0.5:
+            found.append(f"speaks for the {group.consensus.critical_share:.0%} who are critical")
         if group.votes[row] >= LEAST_VOTES and not group.standing.is_voted_down[row]:
             found.append(f"{group.votes[row]:,.0f} helpful votes")
         if row in accounts:

@@ -47,7 +47,7 @@ def standing_of(
     by_votes = places_by((-scores, -quality, *tiers), groups)
     is_voted_down = reviews.down_votes > reviews.votes
     if settings.balanced:
-        merit = merit_of(by_score, by_votes, reviews.verified, is_voted_down)
+        merit = merit_of(by_score, by_votes, np.bincount(groups)[groups], reviews.verified, is_voted_down)
         merit -= age_penalties(reviews.ratings, own_ages, groups)
     else:
         merit = -np.log(by_votes)

@@ -14,9 +14,12 @@ PLACES = 5
 POOL = 15
 BEST_IN_POOL = 6
 CRITICAL_BELOW = 2.5
+FAVOURABLE_FROM = 3.5
 BETWEEN_STARS = np.array([1.5, 2.5, 3.5, 4.5])
 # A page shows a critic if this share of the recent reviews is critical.
 CRITICS_TO_BE_HEARD = 0.15
+# Where opinion is divided, a review from either camp of this size may open the page.
+LARGE_CAMP = 0.4
 
 # What a set gains or loses, in the unit of merit.
 PER_STAR_OFF = 5.0
@@ -34,6 +37,7 @@ class Consensus(NamedTuple):
     mean: float
     median: float
     critical_share: float
+    favourable_share: float
     shares_below: np.ndarray  # each of BETWEEN_STARS
 
     @classmethod
@@ -41,12 +45,15 @@ class Consensus(NamedTuple):
         if not len(ratings):
             return None
         below = (ratings[:, None] < BETWEEN_STARS).mean(0)
-        return cls(float(ratings.mean()), float(np.median(ratings)), float((ratings < CRITICAL_BELOW).mean()), below)
+        camps = float(np.mean(ratings < CRITICAL_BELOW)), float(np.mean(ratings >= FAVOURABLE_FROM))
+        return cls(float(ratings.mean()), float(np.median(ratings)), *camps, below)
 
     def disagreement(self, ratings: np.ndarray) -> np.ndarray:
         """Returns 0 for a rating that may open the page, and more the further it lies from those."""
         middle = (self.mean + self.median) / 2
-        return np.nan_to_num(np.abs(ratings - middle), nan=1).clip(1) - 1
+        is_of_large_camp = (ratings < CRITICAL_BELOW) & (self.critical_share >= LARGE_CAMP)
+        is_of_large_camp |= (ratings >= FAVOURABLE_FROM) & (self.favourable_share >= LARGE_CAMP)
+        return np.where(is_of_large_camp, 0, np.nan_to_num(np.abs(ratings - middle), nan=1).clip(1) - 1)
 
 
 @dataclass(frozen=True)

@@ -26,11 +26,13 @@ MOST_CLUSTERS = 40
 # A term's usual context is shrunk as if it had also stood in this many passages about nothing.
 PRIOR_PASSAGES = 3
 # A noun in a greater share of the passages names the kind of product, such as "headset", and counts for less.
+# A known property, such as "sound", is a topic however common it is.
 COMMON_SHARE = 0.05
 WEIGHT_OF_NAMES = 0.35
 # Cosines at which two words are one, before and after what all words share is taken out.
 SAME_WORD = 0.93
 SAME_THING = 0.85
+SAME_PROPERTY = 0.9
 
 
 class Sample(NamedTuple):
@@ -58,22 +60,34 @@ def fit_topics(
     nouns = _without_names(_noun_chances(words, encode), spellings)
     meanings = normalize(words - words.mean(0))
     shares = _shares_with_forms(matrix.mean(0), meanings)
-    weights = nouns * np.minimum(1, COMMON_SHARE / shares) ** 2
+    is_property = (words @ encode(prototypes.PROPERTIES).T).max(1) >= SAME_PROPERTY
+    weights = nouns * np.minimum(1, COMMON_SHARE / shares) ** np.where(is_property, 1, 2)
     term_vectors = _term_vectors(matrix[: len(encoded)], _without_verdicts(vectors, encode), meanings, weights)
     centres = _centres(matrix @ term_vectors)
 
     clusters = nearest_clusters(matrix, term_vectors, centres).topics
-    can_name = nouns * (shares < 2 * COMMON_SHARE)
+    can_name = nouns * (is_property | (shares < 2 * COMMON_SHARE))
     known = dict(zip(vocabulary.tolist(), map(Word, can_name.tolist(), meanings), strict=True))
     earlier = {label.lower() for label in earlier_labels}
     names = [
         label_of(rows, sample.reviews, phrases, known, earlier)
         for rows in (np.flatnonzero(clusters == cluster) for cluster in range(len(centres)))
     ]
+    names = _with_one_form(names, encode)
     labels = sorted({name for name in names if name})
     topic_of_centre = np.array([labels.index(name) if name else NO_TOPIC for name in names])
     opinions = fit_opinions(sample.passages, sample.ratings, vectors, encode)
     return TopicModel(tuple(labels), vocabulary, term_vectors, centres, topic_of_centre, *opinions)
+
+
+def _with_one_form(names: list[str | None], encode: Encode) -> list[str | None]:
+    """Gives clusters whose names are forms of one word, such as "pocket" and "pockets", the shortest of them."""
+    forms = sorted({name for name in names if name}, key=lambda name: (len(name), name))
+    if not forms:
+        return names
+    vectors = encode(forms)
+    first_alike = (vectors @ vectors.T >= SAME_WORD).argmax(1)
+    return [name and forms[first_alike[forms.index(name)]] for name in names]
 
 
 def _sample(documents: Sequence[str], ratings: np.ndarray) -> Sample:

@@ -15,8 +15,10 @@ from model.topics.passages import term_of, words_in
 LEAST_REVIEWS = 3
 LEAST_NOUN_CHANCE = 0.4
 LEAST_IN_PAIR = 0.2
-# A name stands in at least this share of its cluster's passages.
+# A name stands in at least this share of its cluster's passages, and with its kindred words in a greater one.
 LEAST_COVERAGE = 0.09
+LEAST_KINDRED_COVERAGE = 0.25
+KINDRED = 0.5  # a cosine
 WEIGHT_OF_USE = 0.35
 # A pair takes the place of its word if it makes up this share of the word's uses: "battery life", "customer service".
 PAIR_SHARE = 0.4
@@ -89,7 +91,8 @@ def label_of(
     vectors = np.array([words[term].vector for (term,) in nouns])
     # A word also speaks for those that mean nearly the same, so "fruit" can name a cluster of peach, mango and lime.
     spoken_for = (vectors @ vectors.T).clip(0) ** 2 @ (coverage * precision * chances)
-    scores = spoken_for * (coverage * precision) ** WEIGHT_OF_USE * chances * (coverage >= LEAST_COVERAGE)
+    scores = spoken_for * (coverage * precision) ** WEIGHT_OF_USE * chances
+    scores *= (coverage >= LEAST_COVERAGE) & ((vectors @ vectors.T >= KINDRED) @ coverage >= LEAST_KINDRED_COVERAGE)
     if not scores.any():
         return None
 

@@ -56,12 +56,15 @@ BARE_VERDICTS = (
     "It is okay, nothing special.",
 )
 # fmt: off
+PROPERTIES = (
+    "price", "size", "quality", "weight", "material", "design", "colour", "smell", "taste", "texture", "delivery",
+    "packaging", "screen", "fabric", "plot", "service", "speed", "sound", "battery", "camera", "graphics", "story",
+)
 NAMES_OF_THINGS = (
-    "price", "size", "quality", "weight", "material", "design", "colour", "smell", "flavour", "texture", "delivery",
-    "packaging", "instructions", "warranty", "screen", "motor", "fabric", "sleeves", "lid", "wheels", "software",
-    "plot", "characters", "ingredients", "dose", "service", "room", "speed", "safety", "installation", "durability",
-    "cleaning", "skin", "cable", "sauce", "engine", "zip", "menu", "paper", "temperature", "music", "levels", "fruit",
-    "customer support", "water pressure", "image quality", "shelf life", "side effects", "cooking time", "metal frame",
+    *PROPERTIES, "flavour", "instructions", "warranty", "motor", "sleeves", "lid", "wheels", "software", "characters",
+    "ingredients", "dose", "room", "safety", "installation", "durability", "cleaning", "skin", "cable", "sauce",
+    "engine", "zip", "menu", "paper", "temperature", "music", "levels", "fruit", "customer support", "water pressure",
+    "image quality", "shelf life", "side effects", "cooking time", "metal frame",
 )
 OTHER_WORDS = (
     "good", "great", "bad", "love", "loves", "nice", "perfect", "terrible", "best", "better", "amazing", "cute",

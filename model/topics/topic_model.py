@@ -51,25 +51,32 @@ class TopicModel:
         passages = [passages_of(document) for document in documents]
         quotes = [passage for own in passages for passage in own]
         terms = Terms.of(quotes)
-        topics, fits = self.assigned(terms)
+        topics, fits, is_named = self._assigned(terms)
         sentiment, substance = (opinion_features(terms, self.opinion_terms) @ self.opinion_weights).T
-        columns = [quotes, topics, self._uses_label(terms, topics), fits, sentiment, substance]
+        columns = [quotes, topics, is_named, fits, sentiment, substance]
         arrays = [pa.array(column, field.type) for column, field in zip(columns, MENTION, strict=True)]
         has_topic = topics != NO_TOPIC
         owners = owners_of(np.array([len(own) for own in passages], int))[has_topic]
         mentions = pa.StructArray.from_arrays(arrays, fields=list(MENTION)).filter(has_topic)
         return pa.ListArray.from_arrays(np.searchsorted(owners, np.arange(len(documents) + 1)), mentions)
 
-    def assigned(self, terms: Terms) -> Assignment:
-        clusters, fits = nearest_clusters(terms.matrix(self.terms), self.term_vectors, self.centres)
-        return Assignment(np.where(clusters == NO_TOPIC, NO_TOPIC, self.topic_of_centre[clusters]), fits)
+    def _assigned(self, terms: Terms) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Returns each passage's topic, how well it fits, and whether it uses a word of the topic's label.
 
-    def _uses_label(self, terms: Terms, topics: np.ndarray) -> np.ndarray:
+        A passage that is near no named cluster still has a topic if it holds a whole label.
+        """
+        clusters, fits = nearest_clusters(terms.matrix(self.terms), self.term_vectors, self.centres)
+        topics = np.where(clusters == NO_TOPIC, NO_TOPIC, self.topic_of_centre[clusters])
+        if not self.labels:
+            return topics, fits, np.zeros(len(topics), bool)
         of_labels = Terms.of(self.labels)
-        is_of_label = np.zeros(len(terms.hashes), bool)
-        for term, topic in zip(of_labels.hashes, of_labels.owners, strict=True):
-            is_of_label |= (terms.hashes == term) & (topics[terms.owners] == topic)
-        return np.bincount(terms.owners, is_of_label, terms.passages) > 0
+        vocabulary = np.unique(of_labels.hashes)
+        labels = of_labels.matrix(vocabulary).toarray()
+        used = terms.matrix(vocabulary) @ labels.T
+        held = np.where(used == labels.sum(1), used, 0)
+        by_label = (topics == NO_TOPIC) & held.any(1)
+        topics = np.where(by_label, held.argmax(1), topics)
+        return topics, np.where(by_label, LEAST_COSINE, fits), used[np.arange(len(topics)), topics] > 0
 
 
 def nearest_clusters(matrix: np.ndarray, term_vectors: np.ndarray, centres: np.ndarray) -> Assignment:

@@ -12,6 +12,10 @@ from pipelines.publishing.mentions import Mentions
 
 # A product's topics are counted in this many of its latest reviews.
 MOST_REVIEWS = 500
+# A label does not fit a product if so many of its passages have the topic, and hardly any uses the label.
+# "Coconut" may name the fruit flavours of a category, and must not head the reviews of a peach ice cream.
+PASSAGES_TO_JUDGE_A_LABEL = 10
+LEAST_NAMED_SHARE = 0.07
 
 
 def quotes_of(reviews: pa.Table, mentions: Mentions, is_held_back: np.ndarray) -> pa.Table:
@@ -25,6 +29,8 @@ def quotes_of(reviews: pa.Table, mentions: Mentions, is_held_back: np.ndarray) -
     lists = mentions.lists.filter(is_read)
     rows = np.flatnonzero(is_read)[pc.list_parent_indices(lists).to_numpy()]
     found = pa.Table.from_struct_array(lists.flatten())
+    fits = _label_fits(products[rows], found)
+    rows, found = rows[fits], found.filter(fits)
     topics = found["topic"].to_numpy()
     sentiment = found["sentiment"].to_numpy()
     ratings = reviews["rating"].to_numpy()[rows]
@@ -53,3 +59,10 @@ def quotes_of(reviews: pa.Table, mentions: Mentions, is_held_back: np.ndarray) -
             "is_sample": (np.bincount(products, ~is_held_back) > MOST_REVIEWS)[products[rows]],
         }
     )
+
+
+def _label_fits(products: np.ndarray, passages: pa.Table) -> np.ndarray:
+    pairs = np.unique(np.rec.fromarrays([products, passages["topic"].to_numpy()]), return_inverse=True)[1]
+    counts = np.bincount(pairs)
+    named = np.bincount(pairs, passages["is_named"].to_numpy())
+    return ((counts < PASSAGES_TO_JUDGE_A_LABEL) | (named >= LEAST_NAMED_SHARE * counts))[pairs]

@@ -1,10 +1,16 @@
 -- A product's reviews on a date, in the page's order, with their photos.
 WITH pictured AS (
     SELECT review_id, list(address ORDER BY position) AS photos FROM photos WHERE product_id = $product GROUP BY review_id
-)
-SELECT review_id, rank, display_rank, score, title, text, rating, votes, down_votes, photos
+),
+-- A warehouse that is not migrated yet has no display_reason.
+placed AS (FROM top_reviews WHERE product_id = $product UNION ALL BY NAME SELECT NULL::VARCHAR AS display_reason),
+shown AS (SELECT review_id, display_reason, true AS is_shown FROM placed)
+SELECT
+    review_id, rank, display_rank, score, title, text, rating, votes, down_votes, photos, display_reason,
+    is_shown IS NULL AS is_hidden
 FROM ranked_reviews
 JOIN reviews USING (product_id, review_id)
 LEFT JOIN pictured USING (review_id)
+LEFT JOIN shown USING (review_id)
 WHERE as_of = $as_of AND product_id = $product
 ORDER BY display_rank;

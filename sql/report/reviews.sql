@@ -1,6 +1,6 @@
 -- Reviews in the order in which they deserve room on the page: each product's first three, then its next three.
 -- The products in $first lead, then those with the most reviews.
-WITH ranked AS (FROM ranked_reviews WHERE as_of = $as_of),
+WITH ranked AS (SELECT product_id, review_id, display_rank, rank, score FROM top_reviews WHERE as_of = $as_of),
 sized AS (
     SELECT product_id, count(*) AS reviews, row_number() OVER (ORDER BY NOT list_contains($first, product_id), count(*) DESC, product_id) AS place
     FROM ranked

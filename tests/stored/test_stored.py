@@ -3,6 +3,7 @@
 Each holds a small synthetic catalogue with photos under shop/, ranked as of 2025-01-01 by the ranker in its settings:
 premise in format 1, and premise-plus since. Earlier dates were ranked by other rankers, or backfilled. Format 4 also
 holds a study. Format 5 holds its own small encoders, and a date that premise-zero ranked.
+Format 6 also holds topics, variants and overrides.
 An archive needs guards.stale_days = 0, since its sources never change.
 """
 
@@ -16,6 +17,7 @@ from tests.processes import query
 from tests.tiny_encoders import as_options
 
 SCORES = "SELECT score FROM ranked_reviews WHERE as_of = '{}' ORDER BY product_id, review_id"
+PAGES = "SELECT product_id, review_id, display_rank FROM top_reviews"
 MODELS = "SELECT DISTINCT model_id FROM runs ORDER BY ALL"
 STUDY_TABLES = "SELECT table_name FROM duckdb_tables() WHERE starts_with(table_name, 'study_')"
 
@@ -49,3 +51,17 @@ def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path
     assert query(tmp_path, MODELS) == model
     assert query(tmp_path, "SELECT count(*) > 0 FROM star_mix") == [(True,)]
     assert {name: query(tmp_path, f"FROM {name} ORDER BY ALL") for name in studies} == studies
+
+
+def test_one_setting_restores_the_order_of_format_5_and_its_warehouse_is_read_unmigrated(tmp_path, premise):
+    with tarfile.open(Path(__file__).with_name("format-5.tar.xz")) as stored:
+        stored.extractall(tmp_path, filter="data")
+    then = query(tmp_path, PAGES)
+    assert len(premise("export", "--top", 99, workspace=tmp_path).stdout.splitlines()) > len(then)
+    assert "is shown at place 1" in premise("explain", "synthetic-000", workspace=tmp_path).stdout
+    premise("report", workspace=tmp_path)
+
+    premise("rank", "--as-of", "2025-01-01", "--set", "display.balanced=false", workspace=tmp_path)
+    assert query(tmp_path, PAGES) == then
+    premise("rank", "--as-of", "2025-01-01", workspace=tmp_path)
+    assert query(tmp_path, PAGES) != then
