@@ -7,6 +7,7 @@ Format 6 also holds topics, variants and overrides.
 An archive needs guards.stale_days = 0, since its sources never change.
 """
 
+import csv
 import shutil
 import tarfile
 from pathlib import Path
@@ -18,6 +19,7 @@ from tests.tiny_encoders import as_options
 
 SCORES = "SELECT score FROM ranked_reviews WHERE as_of = '{}' ORDER BY product_id, review_id"
 PAGES = "SELECT product_id, review_id, display_rank FROM top_reviews"
+TOPICS = "SELECT product_id, topic_id, label FROM topics ORDER BY ALL"
 MODELS = "SELECT DISTINCT model_id FROM runs ORDER BY ALL"
 STUDY_TABLES = "SELECT table_name FROM duckdb_tables() WHERE starts_with(table_name, 'study_')"
 
@@ -65,3 +67,19 @@ def test_one_setting_restores_the_order_of_format_5_and_its_warehouse_is_read_un
     assert query(tmp_path, PAGES) == then
     premise("rank", "--as-of", "2025-01-01", workspace=tmp_path)
     assert query(tmp_path, PAGES) != then
+
+
+def test_format_6_keeps_its_topics_overrides_and_variants(tmp_path, premise):
+    with tarfile.open(Path(__file__).with_name("format-6.tar.xz")) as stored:
+        stored.extractall(tmp_path, filter="data")
+    then = query(tmp_path, TOPICS)
+    assert len(then) > 20
+
+    assert "topics_fitted" not in premise("rank", "--as-of", "2025-01-02", workspace=tmp_path).stdout
+    assert query(tmp_path, TOPICS) == then
+    pages = list(csv.DictReader(premise("export", "--top", 99, workspace=tmp_path).stdout.splitlines()))
+    places = {(row["product_id"], row["review_id"]): row["display_rank"] for row in pages}
+    assert places["synthetic-000", "r01"] == "2"
+    assert ("synthetic-001", "r00") not in places
+    shared = {row["review_product_id"] for row in pages if row["product_id"] == "synthetic-unreviewed"}
+    assert shared == {"synthetic-loud", "synthetic-tinny"}
