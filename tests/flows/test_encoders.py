@@ -118,7 +118,7 @@ def test_status_shows_the_stages_and_clean_keeps_only_what_is_in_use(shop, tiny_
     shop.night("2025-03-02")
     shop.export(shop.rows[:-1])
     shop.night()
-    stages = ["ingest", "screen", "score", "encode-sentences", "encode-photos", "publish"]
+    stages = ["ingest", "screen", "score", "encode-sentences", "encode-photos", "topics", "publish"]
     assert states() == dict.fromkeys(stages, "fresh")
 
     photos, scores = stored_rows(shop, "photo-vectors"), shop.scores()

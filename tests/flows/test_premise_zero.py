@@ -58,9 +58,10 @@ def test_a_new_review_moves_no_other_product_until_the_statistics_are_fitted_aga
 
 @pytest.mark.parametrize("ranker", ["premise-zero", "premise-plus"])
 def test_no_date_vote_id_or_row_order_moves_a_score(shop, ranker):
-    """Votes bring the worst reviews to the top of their pages, so those are encoded too."""
+    """Votes bring the worst reviews to the top of pages that are not balanced, so those are encoded too."""
     shop.stock(12, photos=True)
     shop.export([*shop.rows, shop.rows[0] | {"review_id": "short", "text": "Zesty.", "photos": "", "votes": 0}])
+    shop.set({"display.balanced": False})
     shop.night("2025-03-01", settings={"ranker": ranker})
     before = shop.scores()
     shop.set({"model.pinned": Models(shop.workspace).current().id})

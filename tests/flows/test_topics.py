@@ -3,10 +3,16 @@
 from contextlib import contextmanager
 from datetime import date
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from scipy import sparse
 
+from model.topics.topic_model import MENTION
 from pipelines.matching.vectors import ShardVectors
+from pipelines.publishing.mentions import Mentions
+from pipelines.publishing.quotes import quotes_of
 from pipelines.warehouse.query import answer, example
 from tests.files import write_csv
 from tests.invented_reviews import CHEAP_JUNK
@@ -60,6 +66,18 @@ def test_a_count_says_when_it_is_from_a_sample(shop, monkeypatch):
     shop.night()
     assert shop.query("SELECT DISTINCT reviews_read, is_sample FROM topics") == [(10, True)]
     assert min(int(review[1:]) for _, review in shop.query(QUOTED)) > 20
+
+
+def test_a_product_has_no_topic_whose_label_its_reviewers_do_not_use():
+    reviews = pa.table({"product_id": ["coconut"] * 10 + ["peach"] * 10, "review_id": [str(row) for row in range(20)]})
+    for name, kind in {"posted_at": pa.timestamp("us"), "rating": pa.float32(), "votes": pa.int32()}.items():
+        reviews = reviews.append_column(name, pa.nulls(20, kind))
+    reviews = reviews.append_column("down_votes", reviews["votes"])
+    passage = {"quote": "It tastes of real fruit.", "topic": 0, "fit": 0.9, "sentiment": 1, "substance": 1}
+    lists = pa.array([[passage | {"is_named": row < 3}] for row in range(20)], pa.list_(MENTION))
+    nothing = sparse.csr_array((20, 1))
+    mentions = Mentions(lists, [["coconut"]], np.zeros(20, int), nothing, nothing, nothing)
+    assert quotes_of(reviews, mentions, np.zeros(20, bool))["product_id"].to_pylist() == ["coconut"] * 10
 
 
 def test_flagged_hidden_and_removed_reviews_are_not_quoted(shop):

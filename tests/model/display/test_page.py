@@ -33,6 +33,11 @@ def test_a_poor_product_opens_with_a_critic_though_its_admirers_write_best():
     assert (stars[0], sorted(stars)) == (1, [1, 1, 1, 1, 5])
 
 
+def test_where_opinion_is_divided_the_best_review_of_either_camp_opens_the_page():
+    assert Page(100, ratings=[1, 5] * 45 + [5] * 10).top()[0] == 0
+    assert Page(100, ratings=[5, 1] * 45 + [1] * 10).top()[0] == 0
+
+
 def test_lukewarm_reviews_are_not_represented_by_raves_and_rants_with_the_same_mean():
     stars = Page(100, ratings=[5, 1] * 3 + [3] * 94).stars()
     assert (stars[0], stars.count(3) >= 3) == (3, True)

@@ -10,6 +10,7 @@ from uuid import uuid4
 import duckdb
 import pytest
 
+from model.display.settings import DisplaySettings
 from model.errors import UserError
 from model.labels import split_of
 from pipelines.engine.settings import EngineSettings
@@ -43,19 +44,21 @@ for line in sys.stdin:
 """
 
 
-def rank(workspace, as_of, synthetic=False, rows=ROWS, **settings):
+def rank(workspace, as_of, synthetic=False, rows=ROWS, balanced=True, **settings):
     source = write_csv(workspace.root / "r.csv", [dict(zip(FIELDS, row, strict=True)) for row in rows])
     features, model = Features(ingested(workspace, source)), Models(workspace).untrained("length")
     scores = score(InlineEngine(workspace, EngineSettings()), features, model, date.fromisoformat(as_of))
     facts = RunFacts(str(uuid4()), datetime(2024, 6, 1), "named", synthetic)
-    return publish(workspace, scores, facts, Rules(warehouse=WarehouseSettings(**settings)))
+    rules = Rules(display=DisplaySettings(balanced=balanced), warehouse=WarehouseSettings(**settings))
+    return publish(workspace, scores, facts, rules)
 
 
 @pytest.fixture(scope="module")
 def two_nights(tmp_path_factory):
+    """The pages are sorted by score and votes alone, so that display_rank differs from rank."""
     workspace = Workspace(tmp_path_factory.mktemp("two-nights"))
-    rank(workspace, "2024-01-31")
-    rank(workspace, "2024-02-01")
+    rank(workspace, "2024-01-31", balanced=False)
+    rank(workspace, "2024-02-01", balanced=False)
     return workspace
 
 
@@ -103,7 +106,7 @@ def test_the_tables(two_nights):
 def test_votes_move_the_page_and_its_star_mix_but_neither_rank_nor_metrics(ranked):
     rows = [(GOOD, f"r{n}", f"{n}" * (20 - n), 0, "2024-01-01", 5) for n in range(7)]
     rows += [(GOOD, "critic", "Bad", 900, "2024-01-01", 2), (GOOD, "copy", "0" * 19 + "!!", 1, "2024-01-01", 5)]
-    report = rank(ranked, "2024-03-01", rows=rows)
+    report = rank(ranked, "2024-03-01", rows=rows, balanced=False)
     order = query(ranked.root, "SELECT review_id, rank FROM top_reviews")
     assert (order[:2], order[-1]) == ([("critic", 9), ("copy", 1)], ("r0", 2))
     mix = "SELECT stars, reviews, share, top_five, top_five_share FROM star_mix WHERE as_of = '2024-03-01'"
