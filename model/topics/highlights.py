@@ -1,5 +1,6 @@
 """Chooses the few passages that sum a product up: what most reviewers praise, and what most complain of."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,13 @@ BEST_BYTES = 90
 MOST_CHARACTERS = 180
 # With this many reviews, a point that only one of them makes is no highlight.
 REVIEWS_FOR_AGREEMENT = 30
+# A sentence with "but" often has two verdicts, or answers the sentence before it.
+CONTRAST = re.compile(
+    r"\b(?:but|however|(?:al)?though|except|aber|jedoch|obwohl|mais|per[oò]|porém|maar|но|однако|хотя|(?:te)?tapi)\b"
+    r"|但是|可是|けど|しかし|지만",
+    re.IGNORECASE,
+)
+CONTRAST_PENALTY = 0.6
 
 
 class Passages(NamedTuple):
@@ -49,6 +57,7 @@ def worth_as_quote(
     )
     worth = fit + 0.8 * is_named + 0.8 * np.abs(sentiment).clip(max=1) + 0.2 * substance.clip(max=1)
     worth -= 0.5 * (sizes / BEST_BYTES - 1).clip(0)
+    worth -= CONTRAST_PENALTY * np.array([bool(CONTRAST.search(quote)) for quote in quotes])
     return np.where(can_stand_alone & (sizes >= LEAST_BYTES) & (is_named | (fit >= LEAST_UNNAMED_FIT)), worth, -np.inf)
 
 

@@ -94,6 +94,20 @@ def test_a_question_a_fragment_or_a_few_words_are_not_quoted():
     assert np.isfinite(worth_as_quote(quotes, ones > 0, ones, ones, ones)).tolist() == [True, False, False, False]
 
 
+@pytest.mark.parametrize(
+    "plain, mixed",
+    [
+        ("I love the butter in this flavour.", "I love this flavour, but it is never in stock."),
+        ("Der Akku hält eine Woche.", "Aber der Akku hält eine Woche."),
+        ("Батарея работает отлично.", "Батарея хорошая, но тяжёлая."),
+    ],
+)
+def test_a_sentence_with_two_verdicts_is_a_poorer_quote(plain, mixed):
+    ones = np.ones(2)
+    worth = worth_as_quote([plain, mixed], ones > 0, ones, ones, ones)
+    assert worth[0] > worth[1] > -np.inf
+
+
 def highlighted(*points):
     """Each point is a topic, a sentiment and the number of reviews that make it."""
     topics, sentiment = np.array([point[:2] for point in points for _ in range(point[2])]).T
