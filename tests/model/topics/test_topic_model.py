@@ -95,7 +95,7 @@ def test_a_question_a_fragment_or_a_few_words_are_not_quoted():
 
 
 @pytest.mark.parametrize(
-    "plain, mixed",
+    ("plain", "mixed"),
     [
         ("I love the butter in this flavour.", "I love this flavour, but it is never in stock."),
         ("Der Akku hält eine Woche.", "Aber der Akku hält eine Woche."),
