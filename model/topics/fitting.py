@@ -66,7 +66,8 @@ def fit_topics(
     centres = _centres(matrix @ term_vectors)
 
     clusters = nearest_clusters(matrix, term_vectors, centres).topics
-    can_name = nouns * (is_property | (shares < 2 * COMMON_SHARE))
+    has_letter = np.array([any(map(str.isalpha, spelling)) for spelling in spellings])
+    can_name = nouns * has_letter * (is_property | (shares < 2 * COMMON_SHARE))
     known = dict(zip(vocabulary.tolist(), map(Word, can_name.tolist(), meanings), strict=True))
     earlier = {label.lower() for label in earlier_labels}
     names = [

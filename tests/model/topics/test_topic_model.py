@@ -42,6 +42,14 @@ def test_reviews_that_say_too_little_have_no_topics(texts):
     assert fit_topics(texts, np.full(len(texts), np.nan), toy_encode) is None
 
 
+def test_a_number_is_no_label_even_if_the_encoder_takes_it_for_a_noun():
+    def encode(texts):
+        return toy_encode([text.replace("10", "price") for text in texts])
+
+    texts = [text.replace("price", "10") for text in TEXTS]
+    assert fit_topics(texts, np.full(len(texts), np.nan), encode).labels == ("battery", "sound")
+
+
 def label(passages, nouns, earlier=(), reviews=None):
     words = {term_of(noun): Word(1, vector) for noun, vector in zip(nouns, np.eye(len(nouns)), strict=True)}
     rows = np.arange(len(passages))
