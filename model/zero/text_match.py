@@ -33,6 +33,9 @@ CHANCE = 0.15
 REVIEW_TALK_DISCOUNT = 0.15
 # A passage is of a prototype's kind if it is this near it, and nearer than to anything else.
 LEAST_LIKENESS = 0.3
+# Talk of phones and waiting is a little like talk of delivery. So a review that is clearly about the product is taken
+# to stray into delivery only if one of its passages is this near a prototype.
+CLEARLY_DELIVERY = 0.45
 # A shorter review is never flagged. It may say little, but it takes no room from the others.
 LEAST_FLAGGED_CHARACTERS = 150
 # A flag needs less than this share of the review to be on the subject.
@@ -154,6 +157,9 @@ def margins_of(
     kinds = space.adverts, space.delivery, space.unknown_languages, space.other_subjects
     kind = np.argmax([on_subject, *(nearest(own, examples) for examples in kinds)], axis=0)
     is_advert, is_delivery, is_unreadable = kind == 1, kind == 2, kind == 3
+    is_clearly_related = (margins[~is_advert & ~is_delivery] >= CLEARLY_RELATED).any()
+    if is_clearly_related and nearest(own, space.delivery)[is_delivery].max(initial=0) < CLEARLY_DELIVERY:
+        is_delivery[:] = False
     margins[is_advert | is_delivery] = margins[is_advert | is_delivery].clip(max=UNRELATED)
     # A weak match proves nothing about a language that the encoder does not know.
     margins[is_unreadable] = margins[is_unreadable].clip(min=0)

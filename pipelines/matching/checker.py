@@ -18,7 +18,7 @@ from pipelines.catalogue.catalogue import product_numbers
 from pipelines.matching.vectors import StoredVectors
 from pipelines.stages.features import WITH_TEXT, Features
 
-VERSION = 1
+VERSION = 2
 
 
 class Findings(NamedTuple):

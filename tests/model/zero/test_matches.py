@@ -12,6 +12,8 @@ from model.zero.text_match import SECOND_READING, Space, match_text
 SUBJECTS = ("advert", "delivery", "talk", "news", "unreadable", "kettle", "football")
 AXES = dict(zip(SUBJECTS, np.eye(len(SUBJECTS), dtype=np.float32), strict=True))
 SPACE = Space(np.zeros(len(AXES), np.float32), *(AXES[subject][None] for subject in SUBJECTS[:5]))
+# A detail of the product that no other review mentions, and that the encoder finds a little like talk of delivery.
+AXES["detail"] = 0.3 * AXES["kettle"] + 0.38 * AXES["delivery"] + 0.875 * AXES["football"]
 
 
 def sentences(subjects, start=0):
@@ -46,6 +48,18 @@ def test_a_review_that_strays_loses_score_and_is_not_flagged():
     found = text_match(["kettle", "football", "football", "football"])
     assert found.flag is None
     assert found.share == pytest.approx(0.25, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("subjects", "share"),
+    [
+        (["kettle", "detail", "detail", "detail"], 1),
+        (["kettle", "detail", "detail", "delivery"], 0.25),
+        (["detail", "detail", "detail", "detail"], 0),
+    ],
+)
+def test_a_faint_likeness_to_delivery_does_not_count_against_a_review_of_the_product(subjects, share):
+    assert text_match(subjects).share == pytest.approx(share, abs=0.02)
 
 
 @pytest.mark.parametrize(
