@@ -46,7 +46,9 @@ def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path
     for stage in {"screened", "tokens", "words", "scores"} & {path.name for path in (tmp_path / "shards").iterdir()}:
         shutil.rmtree(tmp_path / "shards" / stage)
     assert rank("2025-01-03") == pytest.approx(cached, abs=1e-4)
-    assert query(tmp_path, SCORES.format("2025-01-01")) == then == [(score,) for score in cached]
+    assert query(tmp_path, SCORES.format("2025-01-01")) == then
+    # Each night matches the stored vectors anew, and processors round the last bit of a matrix product differently.
+    assert cached == pytest.approx([score for (score,) in then], abs=1e-6)
     for as_of, ranker in others:
         expected = [score for (score,) in query(tmp_path, SCORES.format(as_of))]
         assert rank(as_of, "--set", f"ranker={ranker}") == pytest.approx(expected, abs=1e-4)
