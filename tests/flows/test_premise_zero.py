@@ -3,6 +3,7 @@
 import pytest
 
 from pipelines.registry.models import Models
+from tests.invented_reviews import REVIEWS
 
 PRODUCT = "synthetic-000"
 WORK = ("texts_screened", "reviews_scored", "passages_encoded", "photos_encoded")
@@ -60,19 +61,25 @@ def test_a_new_review_moves_no_other_product_until_the_statistics_are_fitted_aga
 def test_no_date_vote_id_or_row_order_moves_a_score(shop, ranker):
     """Votes bring the worst reviews to the top of pages that are not balanced, so those are encoded too."""
     shop.stock(12, photos=True)
-    shop.export([*shop.rows, shop.rows[0] | {"review_id": "short", "text": "Zesty.", "photos": "", "votes": 0}])
+    # A review needs this length to be worth encoding. Six longer ones keep it from the top by score.
+    voted_up = f"{NEW_TEXT} The paint has chipped in one corner, near the latch."
+    prose = sorted((text for texts in REVIEWS.values() for text in texts), key=len)[-12:]
+    texts = [voted_up, *(f"{first} {second}" for first, second in zip(prose[:6], prose[:5:-1], strict=True))]
+    unvoted = shop.rows[0] | {"photos": "", "votes": 0}
+    added = [unvoted | {"review_id": f"long{number}", "text": text} for number, text in enumerate(texts)]
+    shop.export([*shop.rows, *added])
     shop.set({"display.balanced": False})
     shop.night("2025-03-01", settings={"ranker": ranker})
     before = shop.scores()
     shop.set({"model.pinned": Models(shop.workspace).current().id})
 
     def moved(row):
-        votes = 5000 // len(row["text"]) ** 2
+        votes = 5000 if row["text"] == voted_up else 5000 // len(row["text"]) ** 2
         return row | {"review_id": row["review_id"][::-1], "votes": votes, "posted_at": f"2023-05-{votes % 28 + 1:02}"}
 
     shop.export([moved(row) for row in reversed(shop.rows)])
     assert shop.night("2025-03-02").counts["passages_encoded"] > 0
-    assert shop.query("SELECT display_rank <= 5, rank > 5 FROM top_reviews WHERE text = 'Zesty.'") == [(True, True)]
+    assert shop.query("SELECT display_rank <= 5, rank > 5 FROM top_reviews WHERE votes = 5000") == [(True, True)]
     assert {(product, review[::-1]): score for (product, review), score in shop.scores().items()} == before
 
     for row in (*shop.rows, *shop.products):
