@@ -76,5 +76,6 @@ OTHER_WORDS = (
     "good quality", "too small", "looks nice", "is great", "would buy", "first time",
     "daughter", "son", "wife", "friend", "gift", "people", "problem", "complaint", "purchase", "unit", "delicious",
     "buying", "playing", "wearing", "eating", "looking", "making", "arrived", "tasty", "fun", "years", "today",
+    "hate", "hated", "dislike",
 )
 # fmt: on
