@@ -54,6 +54,10 @@ deployments:
     entrypoint: flows.publish_flow.publish
 
   - <<: *stage
+    name: deliver
+    entrypoint: flows.deliver_flow.deliver
+
+  - <<: *stage
     name: backfill
     entrypoint: flows.backfill_flow.backfill
 

@@ -7,6 +7,7 @@ from flows.runtime.run import Run, workspace_flow
 from flows.runtime.summary import Summary
 from flows.settings.new_sources import NewSources
 from flows.tasks.choice import ranking_choice
+from flows.tasks.deliver import deliver_if_set
 from flows.tasks.features import checker_for, features_for
 from flows.tasks.ingest import ingest_step
 from flows.tasks.publish import guard_step, publish_step
@@ -37,4 +38,5 @@ def nightly_rank(
     if run.settings.report.nightly:
         report_step(run)
     clean_step(run, model)
+    deliver_if_set(run)
     return run.finish()

@@ -5,6 +5,7 @@ from typing import Any
 
 from flows.runtime.run import Run, workspace_flow
 from flows.runtime.summary import Summary
+from flows.tasks.deliver import deliver_if_set
 from flows.tasks.features import checker_for
 from flows.tasks.publish import publish_step
 from flows.tasks.score import scores_without_training
@@ -25,4 +26,5 @@ def publish(
     checker = checker_for(run, scores.features, choice.model)
     topics = topics_for(run, choice.model, checker)
     publish_step(run, scores, checker, topics, choice.reason)
+    deliver_if_set(run)
     return run.finish()

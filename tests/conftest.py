@@ -1,5 +1,6 @@
 import os
 import time
+from unittest.mock import patch
 
 import httpx
 import pytest
@@ -9,8 +10,11 @@ from flows.runtime.server import NO_TELEMETRY
 from pipelines.engine.process_group import process_group, python_module
 from pipelines.engine.runner import Engine
 from pipelines.workspace.workspace import Workspace
+from tests import servers
 from tests.forked import ForkedCommand, InlineEngine
 from tests.processes import free_port
+
+DATABASE_SERVERS = ("postgresql", "mariadb")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -65,6 +69,36 @@ def prefect_server(tmp_path_factory):
                 time.sleep(0.3)
         assert server.poll() is None, (home / "log").read_text()
         yield environment
+
+
+@pytest.fixture(scope="session")
+def postgresql_server():
+    with servers.postgresql() as database:
+        yield database
+
+
+@pytest.fixture(scope="session")
+def mariadb_server():
+    with servers.mariadb() as database:
+        yield database
+
+
+@pytest.fixture(params=["sqlite", *(pytest.param(name, marks=pytest.mark.integration) for name in DATABASE_SERVERS)])
+def database(request, tmp_path, monkeypatch):
+    """An empty database of each kind, whose password is in the environment."""
+    if request.param == "sqlite":
+        return servers.sqlite(tmp_path / "shop #1.db")
+    for section in ("SOURCES", "EXPORT"):
+        monkeypatch.setenv(f"PREMISE_{section}_PASSWORD", servers.PASSWORD)
+    server = request.getfixturevalue(f"{request.param}_server")
+    server.empty()
+    return server
+
+
+@pytest.fixture(scope="module")
+def s3(tmp_path_factory):
+    with patch.dict(os.environ, servers.AWS_VARIABLES), servers.seaweedfs(tmp_path_factory.mktemp("s3")) as bucket:
+        yield bucket
 
 
 @pytest.fixture(scope="session")

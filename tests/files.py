@@ -22,9 +22,9 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
-def ingested(workspace, *reviews, buckets=2, part_rows=4096, products=None, **sources):
+def ingested(workspace, *reviews, buckets=2, part_rows=4096, products=None, force=False, **sources):
     settings = SourceSettings(reviews=[str(path) for path in reviews], products=products and str(products), **sources)
-    return ingest(workspace, settings, ShardSettings(buckets=buckets, part_rows=part_rows))
+    return ingest(workspace, settings, ShardSettings(buckets=buckets, part_rows=part_rows), force)
 
 
 def rows_of(catalogue, kind="reviews"):

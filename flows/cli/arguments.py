@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from model.errors import UserError
+from pipelines.connections.urls import absolute, without_password
 
 WorkspaceOption = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="Settings, shards and results.")]
 SetOption = Annotated[
@@ -29,7 +30,7 @@ AsOfOption = Annotated[
 ]
 ReviewsArgument = Annotated[
     list[str] | None,
-    typer.Argument(help="Files, folders or globs. Saved for later runs.", show_default=False),
+    typer.Argument(help="Files, folders, globs, s3:// or a database's URL. Saved for later runs.", show_default=False),
 ]
 ProductsOption = Annotated[
     str | None, typer.Option("--products", metavar="FILE", help="Titles, descriptions and photos. Saved.")
@@ -47,10 +48,15 @@ DatesOption = Annotated[
     typer.Option("--dates", metavar="ORDER", help="day-first or month-first, if the dates cannot tell. Saved."),
 ]
 TableOption = Annotated[
-    str | None, typer.Option("--table", metavar="NAME", help="A workbook's sheet, or a DuckDB table or query. Saved.")
+    str | None,
+    typer.Option("--table", metavar="NAME", help="A workbook's sheet, or a database's table or query. Saved."),
 ]
 ProductsTableOption = Annotated[
     str | None, typer.Option("--products-table", metavar="NAME", help="Likewise, for the products. Saved.")
+]
+ChangedAtOption = Annotated[
+    str | None,
+    typer.Option("--changed-at", metavar="COLUMN", help="A table's change times, to read only what changed. Saved."),
 ]
 ModelOption = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="Copy and pin another workspace's model. Saved.")
@@ -65,6 +71,7 @@ SOURCE_OPTIONS = {
     "dates": DatesOption,
     "table": TableOption,
     "products_table": ProductsTableOption,
+    "changed_at": ChangedAtOption,
 }
 Sources = dict[str, Any]
 
@@ -98,7 +105,7 @@ def pairs(option: str, given: list[str] | None) -> dict[str, str]:
     for pair in given or []:
         key, equals, value = pair.partition("=")
         if not equals or not key.strip():
-            raise UserError(f"{option} takes NAME=VALUE, and {pair!r} is not of that form.")
+            raise UserError(f"{option} takes NAME=VALUE, and {without_password(pair)!r} is not of that form.")
         found[key.strip()] = value.strip()
     return found
 
@@ -111,10 +118,14 @@ def overrides_of(given: list[str] | None) -> dict[str, Any]:
             try:
                 overrides[key] = tomllib.loads(f"value = {value}")["value"]
             except tomllib.TOMLDecodeError as error:
-                raise UserError(f'--set {key}={value} is not valid TOML. Write a list as ["a", "b"].') from error
+                raise UserError(
+                    f'--set {key}={without_password(value)} is not valid TOML. Write a list as ["a", "b"].'
+                ) from error
         else:
             overrides[key] = value or None
         if key in PATH_SETTINGS and isinstance(overrides[key], str) and Path(overrides[key]).exists():
+            overrides[key] = absolute(overrides[key])
+        if key == "export.to" and isinstance(overrides[key], str):
             overrides[key] = absolute(overrides[key])
     return overrides
 
@@ -144,6 +155,14 @@ def sources_of(
     return changes
 
 
+def top_of(text: str) -> int | str:
+    if text == "all":
+        return text
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise typer.BadParameter(f"{text!r} is neither `all` nor a number from 1 up.", param_hint="--top")
+    return int(text)
+
+
 def date_of(text: str | None, option: str = "--as-of") -> date | None:
     try:
         return None if text is None else date.fromisoformat(text)
@@ -156,8 +175,3 @@ def utf8(given: str | bytes, what: str) -> str:
         return os.fsencode(given).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise UserError(f"{what} is not UTF-8 ({error.reason} at byte {error.start}). Save it as UTF-8.") from error
-
-
-def absolute(path: str) -> str:
-    """Makes a path absolute. Links are not resolved, so that a `latest` link is followed anew each night."""
-    return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111

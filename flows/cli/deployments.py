@@ -11,6 +11,7 @@ from prefect.schedules import Cron
 from prefect.workers.process import ProcessWorker
 
 from flows.backfill_flow import backfill
+from flows.deliver_flow import deliver
 from flows.embed_flow import embed
 from flows.ingest_flow import ingest
 from flows.nightly_rank_flow import nightly_rank
@@ -24,7 +25,8 @@ from flows.train_flow import train
 from pipelines.workspace.workspace import Workspace
 
 FLOWS: dict[str, Any] = {
-    flow.name: flow for flow in (nightly_rank, ingest, tokenize, embed, regions, train, score, publish, backfill, study)
+    flow.name: flow
+    for flow in (nightly_rank, ingest, tokenize, embed, regions, train, score, publish, backfill, study, deliver)
 }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from flows.cli.printing import print_table, printable
+from flows.runtime.passwords import password_for_command
 from flows.settings import settings_file
 from flows.settings.new_sources import source_changes
 from model.labels import SPLITS, TOP_LABEL, UNVOTED, grades_of
@@ -25,10 +26,11 @@ GRADES = ("none", "1", "2 to 3", "4 to 7", "8 to 15", "16 or more")
 def inspect(workspace: Workspace, sources: Mapping[str, Any], overrides: dict[str, Any]) -> None:
     """Ingests the sources into a temporary workspace, and prints their mapping, first rows and votes."""
     settings = settings_file.load(workspace, source_changes(workspace, sources) | overrides)
+    password = password_for_command(workspace, settings.sources.password_block)
     with tempfile.TemporaryDirectory(prefix="premise-inspect-") as folder:
-        catalogue = ingest(Workspace(folder), settings.sources, settings.shards, base=workspace.root)
+        catalogue = ingest(Workspace(folder), settings.sources, settings.shards, base=workspace.root, password=password)
         contents = catalogue.contents
-        for line in (*contents.notes, *(f"Warning: {warning}" for warning in contents.warnings)):
+        for line in (*contents.notes, *(f"Warning: {warning}" for warning in contents.warnings + contents.id_warnings)):
             print(printable(line))
         print(", ".join(f"{name} {count:,}" for name, count in contents.counts.items()))
         print()

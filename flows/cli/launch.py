@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from flows.runtime.summary import Summary
 from flows.settings import settings_file
 from flows.settings.new_sources import NewSources, source_changes
 from model.errors import UserError
+from pipelines.connections import urls
 from pipelines.sources.discovery import find_sources
 from pipelines.workspace.workspace import Workspace
 
@@ -20,7 +22,12 @@ def checked_sources(
 ) -> NewSources:
     """Checks that the named files exist, and only then makes the workspace. The flow reads and saves them."""
     changes = source_changes(workspace, options)
-    find_sources(settings_file.load(workspace, changes | overrides).sources, workspace.root)
+    sources = settings_file.load(workspace, changes | overrides).sources
+    # Only what is on this disk is looked for. The flow retries what needs a network.
+    local = [address for address in sources.reviews if not urls.scheme_of(address)]
+    if local == sources.reviews and not urls.scheme_of(sources.products or ""):
+        with tempfile.TemporaryDirectory() as scratch:
+            find_sources(sources, workspace.root, Path(scratch))
     settings_file.create(workspace)
     return NewSources(changes=changes, model_from=str(model.resolve()) if model else None)
 

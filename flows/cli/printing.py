@@ -1,23 +1,16 @@
 """Prints rows, so that users' text cannot act as a terminal's control codes or a spreadsheet's formula."""
 
-import csv
-import json
-import math
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
-from typing import IO, TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pipelines.delivery.text_formats import Rows, json_object, write_csv
 
 if TYPE_CHECKING:
     from flows.runtime.summary import Summary
 
-Rows = Iterable[Sequence[Any]]
-
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
-FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
-# An id such as -4Bx_q calls no function, and must stay as written to be joined on.
-PLAIN_ID = re.compile(r"[\w-]+")
 UNLIMITED_WIDTH = 100_000
 
 
@@ -39,11 +32,8 @@ def print_table(header: Sequence[str], rows: Rows) -> None:
     Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)
 
 
-def print_csv(header: Sequence[str], rows: Rows, file: IO[str] | None = None) -> None:
-    writer = csv.writer(file or sys.stdout, lineterminator="\n")
-    writer.writerow(header)
-    for row in rows:
-        writer.writerow([_cell(name, value) for name, value in zip(header, row, strict=True)])
+def print_csv(header: Sequence[str], rows: Rows) -> None:
+    write_csv(header, rows, sys.stdout)
 
 
 def print_json(header: Sequence[str], rows: Rows) -> None:
@@ -53,13 +43,9 @@ def print_json(header: Sequence[str], rows: Rows) -> None:
     separator = ""
     sys.stdout.write("[")
     for row in rows:
-        sys.stdout.write(f"{separator}\n{_json_object(names, row)}")
+        sys.stdout.write(f"{separator}\n{json_object(names, row)}")
         separator = ","
     sys.stdout.write("\n]\n")
-
-
-def print_json_lines(header: Sequence[str], rows: Rows, file: IO[str]) -> None:
-    file.writelines(f"{_json_object(header, row)}\n" for row in rows)
 
 
 def print_summary(summary: "Summary") -> None:
@@ -72,25 +58,3 @@ def print_summary(summary: "Summary") -> None:
     for title, (header, *rows) in summary.shown():
         print(f"\n{title}")
         print_table(header, rows)
-
-
-def _cell(column: str, value: Any) -> Any:
-    """Prefixes an apostrophe to text that a spreadsheet would run as a formula."""
-    if not isinstance(value, str) or not FORMULA.match(value):
-        return value
-    return value if column.endswith("_id") and PLAIN_ID.fullmatch(value) else f"'{value}"
-
-
-def _json_object(names: Sequence[str], row: Sequence[Any]) -> str:
-    return json.dumps(_plain(dict(zip(names, row, strict=True))))
-
-
-def _plain(value: Any) -> Any:
-    """Converts a value to what JSON can hold. NaN and infinity become null, and unknown types become text."""
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float | Decimal):
-        return float(value) if math.isfinite(value) else None
-    return value if value is None or isinstance(value, str | int) else str(value)

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime
 from typing import Any
 
 import duckdb
@@ -16,7 +16,7 @@ from pipelines.publishing.guards import written_at
 from pipelines.registry.models import Models
 from pipelines.shards.folder import Part, ShardFolder
 from pipelines.stages.all_stages import STAGES
-from pipelines.warehouse.history import PastRun, history
+from pipelines.warehouse.history import PastRun, history, overdue
 from pipelines.warehouse.query import reading
 from pipelines.workspace.disk_use import disk_use, megabytes
 from pipelines.workspace.workspace import Workspace
@@ -30,9 +30,9 @@ def status(workspace: Workspace, settings: Settings, as_json: bool) -> None:
     runs = _runs(workspace)
     model = Models(workspace).current()
     failure = last_failure(workspace)
-    overdue = _overdue(runs, settings.schedule.overdue_hours)
+    why_overdue = overdue(runs, settings.schedule.overdue_hours)
     facts: dict[str, Any] = {
-        "overdue": overdue is not None,
+        "overdue": why_overdue is not None,
         "ranking": max((run.as_of for run in runs), default=None),
         "model": model and model.id,
         "model_made_at": model.card.created_at.replace(tzinfo=None) if model and model.card.recipe else None,
@@ -47,8 +47,8 @@ def status(workspace: Workspace, settings: Settings, as_json: bool) -> None:
         print(json.dumps(facts, indent=2, default=_text))
     else:
         _print(facts)
-    if overdue:
-        raise UserError(f"The ranking is overdue: {overdue}. Run `premise rank`, and check that `premise up` runs.")
+    if why_overdue:
+        raise UserError(f"The ranking is overdue: {why_overdue}. Run `premise rank`, and check that `premise up` runs.")
 
 
 def _runs(workspace: Workspace) -> list[PastRun]:
@@ -59,15 +59,6 @@ def _runs(workspace: Workspace) -> list[PastRun]:
             return history(warehouse)
         except duckdb.Error as error:
             raise UserError(f"Cannot read the runs in {workspace.warehouse}. {error}") from error
-
-
-def _overdue(runs: list[PastRun], most_hours: float) -> str | None:
-    """Says why the ranking is overdue, or returns None. Ranking an old date today does not make it fresh."""
-    if not runs:
-        return "nothing has been published"
-    fresh_at = max(min(run.finished_at, datetime.combine(run.as_of, time.max)) for run in runs)
-    hours = (datetime.now(UTC).replace(tzinfo=None) - fresh_at) / timedelta(hours=1)
-    return f"it is {hours:,.0f} hours old, and schedule.overdue_hours is {most_hours:g}" if hours > most_hours else None
 
 
 def _stages(shards: ShardFolder, runs: list[PastRun]) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ from pipelines.workspace import atomic
 from pipelines.workspace.workspace import Workspace
 
 FILE = "last-failure.json"
+DELIVERY_FAILED = "The delivery failed"
 
 
 class Failure(BaseModel):
@@ -26,7 +27,10 @@ def last_failure(workspace: Workspace) -> Failure | None:
 
 
 def clear_failure(workspace: Workspace, succeeded_flow: str) -> None:
-    """Removes the note. A backfill that succeeds says nothing about a night that failed, so it leaves that note."""
-    if succeeded_flow == "backfill" and (failure := last_failure(workspace)) and failure.flow != "backfill":
+    """Removes the note. A backfill or a delivery that succeeds says nothing about a night that failed before that."""
+    failure = last_failure(workspace)
+    if failure and succeeded_flow == "backfill" and failure.flow != "backfill":
+        return
+    if failure and succeeded_flow == "deliver" and not failure.why.startswith(DELIVERY_FAILED):
         return
     (workspace.notes / FILE).unlink(missing_ok=True)

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from flows.settings import settings_file
+from pipelines.sources.settings import BY_WORDS
 from pipelines.workspace.workspace import Workspace
 
 DEMO_PRESET = "tiny"
@@ -25,4 +26,5 @@ def source_changes(workspace: Workspace, options: Mapping[str, Any]) -> dict[str
         outdated += ["sources.synthetic", "sources.products"]
         if saved.get("preset") == DEMO_PRESET:
             outdated.append("preset")
-    return dict.fromkeys(outdated) | dict(options)
+    newest_rules = {"sources.rules": BY_WORDS} if "sources.reviews" in options else {}
+    return dict.fromkeys(outdated) | newest_rules | dict(options)

@@ -19,6 +19,8 @@ from model.rankers.specs import RankerName
 from model.text import TextSettings
 from model.vectors.settings import EmbeddingSettings
 from pipelines.catalogue.catalogue import ShardSettings
+from pipelines.connections.urls import without_password
+from pipelines.delivery.settings import ExportSettings
 from pipelines.engine.settings import EngineSettings
 from pipelines.photos.settings import PhotoSection
 from pipelines.publishing.guards import GuardSettings
@@ -94,6 +96,7 @@ class Settings(Section):
     pools: PoolSettings = PoolSettings()
     shards: ShardSettings = ShardSettings()
     warehouse: WarehouseSettings = WarehouseSettings()
+    export: ExportSettings = ExportSettings()
     schedule: ScheduleSettings = ScheduleSettings()
     retrain: RetrainSettings = RetrainSettings()
     guards: GuardSettings = GuardSettings()
@@ -128,8 +131,9 @@ def combine(saved: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings:
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
+        # pydantic's error is not chained, since it quotes the values, and one may hold a password.
         problems = "; ".join(_explained(problem) for problem in error.errors())
-        raise UserError(f"{problems}. Correct it in premise.toml or --set.") from error
+        raise UserError(f"{problems}. Correct it in premise.toml or --set.") from None
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -172,4 +176,4 @@ def _explained(problem: Mapping[str, Any]) -> str:
     message = problem["msg"].removeprefix("Value error, ")
     if isinstance(problem["input"], Mapping):
         return f"Bad setting in [{key}]: {message}" if key else f"Bad setting: {message}"
-    return f"Bad setting {key} = {problem['input']!r}: {message}"
+    return f"Bad setting {key} = {without_password(repr(problem['input']))}: {message}"

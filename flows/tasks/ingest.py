@@ -2,20 +2,24 @@
 
 from pathlib import Path
 
+from flows.runtime.passwords import password_in
 from flows.runtime.run import Run, step
 from flows.settings import settings_file
 from model.progress import log
 from pipelines.catalogue import ingest as stage
-from pipelines.catalogue.catalogue import Catalogue, Catalogues
+from pipelines.catalogue.catalogue import Catalogue, Catalogues, Contents
 from pipelines.sources.mapping import agreed
-from pipelines.sources.settings import SourceSettings
+from pipelines.sources.settings import BY_WORDS, SourceSettings
 
 
 @step("ingest")
 def ingest_step(run: Run, force: bool = False) -> Catalogue:
     new_sources = run.unsaved
     changes = _pin_borrowed_model(run, new_sources.model_from) if new_sources and new_sources.model_from else {}
-    catalogue = stage.ingest(run.workspace, run.settings.sources, run.settings.shards, force)
+    sources = run.settings.sources
+    earlier = Catalogues(run.workspace.shard_folder).last_contents()
+    password = password_in(sources.password_block)
+    catalogue = stage.ingest(run.workspace, sources, run.settings.shards, force, password=password)
     contents = catalogue.contents
     if new_sources:
         run.save_sources(new_sources.changes | changes)
@@ -24,8 +28,10 @@ def ingest_step(run: Run, force: bool = False) -> Catalogue:
 
     run.summary.counts |= contents.counts
     run.summary.notes += contents.notes
-    for warning in contents.warnings:
+    for warning in (*contents.warnings, *contents.id_warnings):
         run.warn(warning)
+    if earlier and not run.settings.sources.synthetic:
+        _warn_of_new_ids(run, earlier, contents)
     if contents.photo_urls and not run.settings.photos.download and run.settings.photos.detector != "none":
         run.warn(
             f"{contents.photo_urls:,} photos are URLs, and are not requested. "
@@ -38,6 +44,20 @@ def ingest_step(run: Run, force: bool = False) -> Catalogue:
 def last_catalogue(run: Run) -> Catalogue:
     """Returns the current catalogue. A later stage that is run alone reads the sources only if there is none."""
     return Catalogues(run.engine.shards).current() or ingest_step(run)
+
+
+def _warn_of_new_ids(run: Run, earlier: Contents, contents: Contents) -> None:
+    """Files that are named afresh may get their ids from another column, or have them derived from other values."""
+    before = {mapping.path: mapping.columns.get("review_id") for mapping in earlier.review_files}
+    for mapping in contents.review_files:
+        column = mapping.columns.get("review_id")
+        if mapping.path in before and column != before[mapping.path]:
+            now = f"come from {column!r}" if column else "are derived"
+            run.warn(
+                f"The review ids of {mapping.path} now {now}, and differ from the earlier ones. "
+                "Earlier dates and the rows of overrides.csv keep the old ids: pin and hide those reviews again."
+            )
+            return
 
 
 def _pin_borrowed_model(run: Run, source: str) -> dict[str, str]:
@@ -55,4 +75,6 @@ def _save_mapping(run: Run, catalogue: Catalogue) -> None:
     }
     is_new = list(found.values()) != [sources.recognised, sources.products_recognised]
     if is_new and sources == SourceSettings(**settings_file.saved(run.workspace).get("sources", {})):
-        settings_file.save(run.workspace, {key: columns or None for key, columns in found.items()})
+        # Without the rules, saved columns would be taken for those of the first rules.
+        rules = {"sources.rules": BY_WORDS} if catalogue.contents.rules == BY_WORDS else {}
+        settings_file.save(run.workspace, {key: columns or None for key, columns in found.items()} | rules)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from flows.runtime.passwords import password_in
 from flows.runtime.run import Run
 from flows.settings import settings_file
 from flows.settings.study_plan import OWN_DATA, StudyPlan
@@ -58,7 +59,8 @@ def _catalogue(run: Run, name: str, place: str, mapping: dict[str, str]) -> Iter
     with run.workspace.scratch() as scratch:
         try:
             mapped = sources.model_copy(update={"map": sources.map | mapping})
-            catalogue = ingest(Workspace(scratch), mapped, run.settings.shards, base=base)
+            password = password_in(sources.password_block)
+            catalogue = ingest(Workspace(scratch), mapped, run.settings.shards, base=base, password=password)
         except UserError as error:
             remedy = (
                 "The label useful-share needs Yelp's columns funny and cool."

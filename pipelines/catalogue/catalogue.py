@@ -15,6 +15,7 @@ from model.progress import log
 from model.signals.stars import stars_of
 from pipelines.shards.folder import Part, ShardFolder
 from pipelines.sources.mapping import Mapping, described
+from pipelines.sources.settings import BY_NAMES
 from pipelines.workspace.section import Section
 
 _DOCUMENT = {
@@ -82,6 +83,21 @@ class Contents(BaseModel):
     review_files_id: str | None = None  # a hash of their content
     bytes: dict[str, int] = {}  # of each file
     has_page_columns: bool = False
+    rules: int = BY_NAMES
+    derived_ids: int = 0
+
+    @property
+    def id_warnings(self) -> list[str]:
+        if not self.derived_ids:
+            return []
+        return [
+            f"{self.derived_ids:,} reviews have no id of their own, or share one, so their review_id is derived and "
+            "will not join the shop's tables. If a column holds their ids, name it with --map review_id=COLUMN"
+        ]
+
+    @property
+    def holds_columns_back(self) -> bool:
+        return any(mapping.held_back for mapping in self.review_files)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -231,6 +247,12 @@ class Catalogues:
     def current(self) -> Catalogue | None:
         snapshot = self.current_id
         return self.find(snapshot) if snapshot else None
+
+    def last_contents(self) -> Contents | None:
+        """Returns how the sources were last read, even if that snapshot has since lost a file."""
+        snapshot = self.current_id
+        manifest = (self.folder / snapshot).manifest() if snapshot else None
+        return Contents(**manifest) if manifest else None
 
     def make_current(self, snapshot: str, keep: int = SNAPSHOTS_KEPT) -> None:
         """Makes a snapshot current, and removes all but the `keep` most recent."""

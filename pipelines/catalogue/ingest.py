@@ -1,18 +1,15 @@
-"""ingest: the sources, as they stand, become a catalogue. DuckDB does the work that spans rows, and spills."""
+"""ingest: the sources, as they stand, become a catalogue."""
 
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.errors import UserError
 from model.keys import fingerprint
 from model.labels import labels_of, split_of
-from model.progress import Progress, log
+from model.progress import log
 from pipelines.catalogue.catalogue import (
     PRODUCTS,
     REJECTS_FILE,
@@ -23,50 +20,60 @@ from pipelines.catalogue.catalogue import (
     ShardSettings,
     bucket_of,
 )
+from pipelines.catalogue.staging import (
+    OpenSources,
+    copy_tables,
+    judge_rows,
+    open_sources,
+    stage_rows,
+    staging_database,
+)
 from pipelines.engine.runner import threads
 from pipelines.shards.folder import Part, ShardFolder
-from pipelines.sources import mapping
-from pipelines.sources.columns import Columns
-from pipelines.sources.conventions import settle
-from pipelines.sources.discovery import find_sources
 from pipelines.sources.languages import languages_of
-from pipelines.sources.location import LocalFile
 from pipelines.sources.photo_lists import URL
 from pipelines.sources.settings import SourceSettings
-from pipelines.workspace.database import MEMORY_LIMIT, connect
-from pipelines.workspace.faults import writing_with_native_code
 from pipelines.workspace.queries import sql
 from pipelines.workspace.workspace import Workspace
 
-VERSION = 3
-
-T = TypeVar("T")
+VERSION = 4
+# The recognised columns are a result of reading the files, and the others do not change what is read.
+NOT_IN_THE_SNAPSHOT_ID = {"reviews", "products", "recognised", "products_recognised", "synthetic", "password_block"}
 
 
 def ingest(
-    workspace: Workspace, sources: SourceSettings, layout: ShardSettings, force: bool = False, base: Path | None = None
+    workspace: Workspace,
+    sources: SourceSettings,
+    layout: ShardSettings,
+    force: bool = False,
+    base: Path | None = None,
+    password: str | None = None,
 ) -> Catalogue:
     """Reads the sources into a catalogue, and makes it the current one.
 
     Unchanged files are not read again, and a failure leaves the current catalogue as it was.
-    Relative paths start at `base`, or else at the workspace.
+    Relative paths start at `base`, or else at the workspace. `password` is a database's, if a secret block holds it.
     """
-    files = find_sources(sources, base or workspace.root)
-    reviews = Columns(mapping.REVIEWS, [LocalFile(path) for path in files.reviews], sources)
-    products = Columns(mapping.PRODUCTS, [LocalFile(path) for path in files.products], sources)
-    # The recognised columns are left out, since they are a result of reading the files.
-    how = sources.model_dump(exclude={"reviews", "products", "recognised", "products_recognised", "synthetic"})
-    shape = layout.model_dump(exclude={"url"})
-    digests = reviews.digests()
-    snapshot = fingerprint(VERSION, digests, products.digests(), files.warnings, how, shape)
+    base = base or workspace.root
     catalogues = Catalogues(workspace.shard_folder)
-    with workspace.lock("ingest"):
+    with workspace.lock("ingest"), workspace.scratch() as scratch:
+        opened = open_sources(sources, catalogues.last_contents(), base, scratch)
+        reviews, products = opened.reviews, opened.products
+        copy_tables(
+            {reviews: workspace.copies if sources.changed_at else scratch, products: scratch}, base, password, force
+        )
+        for unused in set(workspace.copies.glob("*")) - {copy.path for copy in reviews.copies.values()}:
+            unused.unlink()
+        how = opened.settings.model_dump(exclude=NOT_IN_THE_SNAPSHOT_ID)
+        digests = reviews.digests()
+        snapshot = fingerprint(
+            VERSION, digests, products.digests(), opened.warnings, how, layout.model_dump(exclude={"url"})
+        )
         catalogue = None if force else catalogues.find(snapshot)
-        if catalogue is None:
+        if catalogue is None or (not sources.recognised and catalogue.contents.holds_columns_back):
             folder = catalogues.folder / snapshot
-            with workspace.scratch() as scratch, writing_with_native_code(), _staging(scratch) as staging:
-                contents = _read(staging, reviews, products, sources, layout, folder)
-            contents.warnings += files.warnings
+            with staging_database(scratch) as staging:
+                contents = _read(staging, opened, layout, folder)
             contents.review_files_id = fingerprint([digest for _, digest in digests])
             contents.bytes = folder.sizes()
             folder.write_manifest(contents.model_dump())
@@ -75,45 +82,23 @@ def ingest(
     return catalogue
 
 
-def _staging(scratch: Path) -> duckdb.DuckDBPyConnection:
-    # Checkpoints would compress rows that are read once or twice, and take half the time.
-    return connect(temp_directory=str(scratch / "spilled"), memory_limit=MEMORY_LIMIT, checkpoint_threshold="1000TB")
-
-
 def _read(
-    staging: duckdb.DuckDBPyConnection,
-    reviews: Columns,
-    products: Columns,
-    sources: SourceSettings,
-    layout: ShardSettings,
-    folder: ShardFolder,
+    staging: duckdb.DuckDBPyConnection, sources: OpenSources, layout: ShardSettings, folder: ShardFolder
 ) -> Contents:
-    names = {"names": [str(source.location) for source in reviews.sources]}
-    log.info("ingest: reading %d review and %d product files", len(reviews.sources), len(products.sources))
-    staging.execute(sql("ingest/values")).execute(sql("ingest/staging"))
-    _stage(staging, "ingest/add_reviews", reviews)
-    _stage(staging, "ingest/add_products", products)
-    staging.execute(sql("ingest/parse"))
-    evidence = staging.sql(sql("ingest/evidence")).to_arrow_table().to_pylist()
-    if evidence:
-        staging.from_arrow(pa.Table.from_pylist(settle(evidence, reviews.mappings, sources))).insert_into("conventions")
-
-    staging.execute(sql("ingest/verdicts"), names)
-    counts = dict(staging.execute(sql("ingest/counts")).fetchall())
-    if None not in counts:
-        why = ", ".join(f"{rows:,} rejected ({reason})" for reason, rows in counts.items()) or "there are no rows"
-        raise UserError(
-            f"No review to rank in {', '.join(sources.reviews)}: {why}. Check the files, --map and --where."
-        )
-    while staging.execute(sql("ingest/number_occurrences")).fetchall()[0][0]:
-        pass
+    reviews, products = sources.reviews, sources.products
+    names = {"names": reviews.names}
+    log.info("ingest: reading %d review and %d product files", len(reviews.places), len(products.places))
+    stage_rows(staging, reviews, "ingest/add_reviews")
+    stage_rows(staging, products, "ingest/add_products")
+    counts = judge_rows(staging, sources)
     _place_products(staging, layout.buckets)
     staging.execute(sql("ingest/catalogue"))
 
     folder.write(REJECTS_FILE, staging.sql(sql("ingest/rejects"), params=names).to_arrow_table())
-    product_names = {"product_names": [str(source.location) for source in products.sources]}
+    product_names = {"product_names": products.names}
     warnings = [text for (text,) in staging.execute(sql("ingest/warnings"), names | product_names).fetchall()]
     local_photos, review_urls, urls = staging.execute(sql("ingest/photo_counts"), {"url": URL}).fetchall()[0]
+    ((derived_ids,),) = staging.execute(sql("ingest/derived_ids")).fetchall()
     return Contents(
         buckets=layout.buckets,
         reviews=_write_parts(staging, "reviews", REVIEWS, layout, folder),
@@ -126,26 +111,10 @@ def _read(
         has_page_columns=True,
         review_files=reviews.mappings,
         product_files=products.mappings,
-        warnings=reviews.warnings + products.warnings + warnings,
+        warnings=reviews.warnings + products.warnings + warnings + sources.warnings,
+        rules=sources.rules,
+        derived_ids=derived_ids,
     )
-
-
-def _stage(staging: duckdb.DuckDBPyConnection, insert: str, columns: Columns) -> None:
-    progress = Progress("ingest", "rows")
-    rows = 0
-    for file, batch in _ahead(columns.read()):
-        staging.register("batch", batch).execute(sql(insert), {"file": file})
-        rows += len(batch)
-        progress.reach(rows)
-
-
-def _ahead(batches: Iterator[T]) -> Iterator[T]:
-    """Makes the next batch in a thread while the caller works on this one."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = thread.submit(next, batches, None)
-            yield batch
 
 
 def _place_products(staging: duckdb.DuckDBPyConnection, buckets: int) -> None:

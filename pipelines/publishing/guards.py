@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import filterfalse
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,6 +11,8 @@ from pydantic import Field
 
 from model.errors import UserError
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.connections.urls import is_object_store
+from pipelines.sources.s3_objects import modified_at
 from pipelines.warehouse.history import EXPECTED_REJECTS, PastRun
 from pipelines.workspace.section import Section
 
@@ -25,18 +28,22 @@ class GuardSettings(Section):
 
 def written_at(catalogue: Catalogue) -> datetime | None:
     """Returns when a review file was last written, in UTC. It uses ctime, since copying tools restore mtime."""
-    moments = []
-    for file in catalogue.contents.review_files:
+    origins = {file.origin or file.path for file in catalogue.contents.review_files if not file.is_database}
+    moments = list(filter(None, map(modified_at, filter(is_object_store, origins))))
+    for path in filterfalse(is_object_store, origins):
         with suppress(OSError):
-            moments.append(datetime.fromtimestamp(Path(file.path).stat().st_ctime, UTC).replace(tzinfo=None))
-    return max(moments, default=None)
+            moments.append(datetime.fromtimestamp(Path(path).stat().st_ctime, UTC))
+    return max(moments).astimezone(UTC).replace(tzinfo=None) if moments else None
 
 
 def changed_at(catalogue: Catalogue, last: PastRun | None, now: datetime) -> datetime:
     """Returns when the review files last changed or were rewritten.
 
     Old files count as new for the first run that sees them, so an archive can be ranked.
+    A database always counts as new: no export lies between it and us that could have stopped.
     """
+    if any(file.is_database for file in catalogue.contents.review_files):
+        return now
     if last is None or last.review_files_id != catalogue.review_files_id or last.sources_changed_at is None:
         return now
     written = min(now, written_at(catalogue) or datetime.min)

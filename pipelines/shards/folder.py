@@ -4,10 +4,9 @@ import json
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -15,12 +14,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
 
-from model.errors import StageError, UserError, first_line, require_format
+from model.errors import StageError, first_line, require_format
 from model.progress import log
+from pipelines.shards.object_store import opened, plain_errors
 
 SHARD_FORMAT = 1
 MANIFEST = "manifest.json"
-TRANSIENT_IN_S3 = ("NETWORK_CONNECTION", "SLOW_DOWN", "SERVICE_UNAVAILABLE", "INTERNAL_FAILURE", "REQUEST_TIMEOUT")
+SHARDS_SETTING = "shards.url"
+JSON_TYPE = {"Content-Type": "application/json; charset=utf-8"}
 
 T = TypeVar("T")
 
@@ -43,6 +44,7 @@ class DamagedShardError(StageError):
 class ShardFolder:
     path: str
     url: str | None = None  # of the object store that `path` lies in
+    setting: str = SHARDS_SETTING  # that names it, for messages
 
     @classmethod
     def at(cls, root: Path) -> Self:
@@ -50,11 +52,11 @@ class ShardFolder:
 
     @classmethod
     def at_url(cls, url: str) -> Self:
-        return cls(_opened(url)[1].rstrip("/"), url)
+        return cls(opened(url, SHARDS_SETTING)[1].rstrip("/"), url)
 
     @property
     def filesystem(self) -> fs.FileSystem:
-        return _opened(self.url)[0] if self.url else fs.LocalFileSystem()
+        return opened(self.url, self.setting)[0] if self.url else fs.LocalFileSystem()
 
     def __truediv__(self, name: str) -> Self:
         return replace(self, path=f"{self.path}/{name}")
@@ -155,7 +157,8 @@ class ShardFolder:
     def _output(self, name: str) -> Iterator[pa.NativeFile]:
         path = f"{self.path}/{name}"
         if self.url:  # An object appears whole or not at all.
-            with self._calling() as filesystem, filesystem.open_output_stream(path) as file:
+            metadata = JSON_TYPE if name.endswith(".json") else None
+            with self._calling() as filesystem, filesystem.open_output_stream(path, metadata=metadata) as file:
                 yield file
             return
         draft = Path(path).with_name(f".{uuid.uuid4().hex}")
@@ -185,20 +188,5 @@ class ShardFolder:
 
     @contextmanager
     def _calling(self) -> Iterator[fs.FileSystem]:
-        """Yields the file system, and turns an object store's errors into ours. Arrow gives their kind as text."""
-        try:
+        with plain_errors(self.setting) if self.url else nullcontext():
             yield self.filesystem
-        except OSError as error:
-            if not self.url or error.errno or isinstance(error, FileNotFoundError):
-                raise
-            is_transient = any(kind in str(error) for kind in TRANSIENT_IN_S3)
-            message = f"The object store failed ({first_line(error)}). Check shards.url and the AWS_* variables."
-            raise (StageError(message) if is_transient else UserError(message)) from error
-
-
-@cache
-def _opened(url: str) -> tuple[fs.FileSystem, str]:
-    try:
-        return fs.FileSystem.from_uri(url)
-    except (OSError, pa.ArrowException) as error:
-        raise UserError(f"Cannot open shards.url, {url} ({error}). Check it, and the AWS_* variables.") from error

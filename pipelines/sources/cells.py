@@ -13,6 +13,9 @@ PAGE_FURNITURE = {
     "title": (r"^\d([.,]\d)? out of 5 stars\s*",),
     "text": (r"^The media could not be loaded\.\s*", r"\s*(Read more|READ MORE)$"),
 }
+# Amazon opens a review that has a video with this.
+VIDEO_MARK = r"\[\[VIDEOID:\w*\]\]\s*"
+LIST_OF_TEXTS = r"""^\s*\[\s*(["']|\]|\d[\d.]*\])"""
 
 
 def structure_in(cell: str) -> Any:
@@ -27,12 +30,14 @@ def structure_in(cell: str) -> Any:
     return None
 
 
-def cleaned(field: str, cells: pa.Array) -> pa.Array:
+def cleaned(field: str, cells: pa.Array, by_words: bool) -> pa.Array:
     """Returns a field's cells trimmed. Text fields also lose their HTML and the shop page's boilerplate."""
     cells = _without(cells, "\\N")  # How databases write NULL.
     if field in ("description", "category") and pc.any(pc.starts_with(cells, "[")).as_py():
         separator = "\n" if field == "description" else " > "
         cells = pa.array([_joined(cell, separator) for cell in cells.to_pylist()], pa.string())
+    elif by_words and field != "photos":
+        cells = unlisted(cells, joins=field in ("title", "text", "reply"))
     if field not in ("title", "text", "reply", "description", "category", "product_title"):
         return pc.utf8_trim_whitespace(cells)
     # Some scrapers write every line end as a backslash and an n, and open the text with one.
@@ -40,10 +45,35 @@ def cleaned(field: str, cells: pa.Array) -> pa.Array:
     if pc.any(escaped).as_py():
         cells = pc.if_else(escaped, pc.replace_substring(cells, "\\n", "\n"), cells)
     cells = plain_texts(cells)
-    for furniture in PAGE_FURNITURE.get(field, ()):
+    marks = [VIDEO_MARK] if by_words and field == "text" else []
+    for furniture in (*marks, *PAGE_FURNITURE.get(field, ())):
         if pc.any(pc.match_substring_regex(cells, furniture)).as_py():
             cells = _without(pc.replace_substring_regex(cells, furniture, ""), "")
     return cells
+
+
+def unlisted(cells: pa.Array, joins: bool = False) -> pa.Array:
+    """Replaces a list of one value, such as ['text'], with the value. With `joins`, several texts become lines."""
+    if not pc.any(pc.starts_with(cells, "[")).as_py():
+        return cells
+    suspect = pc.match_substring_regex(cells, LIST_OF_TEXTS).fill_null(False)
+    values = []
+    for cell in cells.filter(suspect).to_pylist():
+        items = structure_in(cell)
+        is_plain = isinstance(items, list) and all(isinstance(item, str) or not joins for item in items)
+        if is_plain and (joins or len(items) < 2):
+            cell = "\n".join(map(str, items)).encode(errors="replace").decode() or None
+        values.append(cell)
+    return pc.replace_with_mask(cells, suspect, pa.array(values, pa.string()))
+
+
+def with_features(descriptions: pa.Array, columns: pa.Table) -> pa.Array:
+    """Puts the bullet points of an Amazon product before its description, which is often empty."""
+    name = next((name for name in ("features", "feature") if name in columns.column_names), None)
+    if name is None:
+        return descriptions
+    features = cleaned("description", columns[name].combine_chunks(), by_words=True)
+    return pc.coalesce(pc.binary_join_element_wise(features, descriptions, "\n"), features, descriptions)
 
 
 def _without(cells: pa.Array, marker: str) -> pa.Array:

@@ -1,101 +1,127 @@
-"""From the files' columns to batches of our fields."""
+"""Reads all the sources of one kind, files and tables alike, as batches of our fields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from model.errors import UserError
-from pipelines.sources.cells import cleaned
-from pipelines.sources.expressions import ExpressionError, evaluate
+from model.keys import fingerprint
+from pipelines.connections.urls import SQLITE
+from pipelines.sources.discovery import InDatabase, Place
+from pipelines.sources.fields import FieldReader
 from pipelines.sources.location import Location
 from pipelines.sources.mapping import REVIEWS, Kind, Mapper, Mapping
-from pipelines.sources.photo_lists import photo_lists
+from pipelines.sources.nested_columns import with_nested_columns
 from pipelines.sources.readers import digest_of, read_rows
-from pipelines.sources.rows import Rows, Source
-from pipelines.sources.settings import SourceSettings
+from pipelines.sources.rows import Source
+from pipelines.sources.settings import BY_WORDS, SourceSettings
 from pipelines.sources.usual_names import all_names, bare
+
+if TYPE_CHECKING:
+    import sqlalchemy as sa
+
+    from pipelines.sources.database_copy import Copy
 
 
 class Columns:
-    """Reads files of one kind, and keeps how it read them."""
+    """Keeps how it read each source. `earlier` are the mappings of the last reading."""
 
-    def __init__(self, kind: Kind, locations: Sequence[Location], settings: SourceSettings) -> None:
+    def __init__(
+        self,
+        kind: Kind,
+        places: Sequence[Place],
+        settings: SourceSettings,
+        earlier: Sequence[Mapping] = (),
+        kept: tuple[str, ...] = (),
+    ) -> None:
         self.kind = kind
+        self.places = places
+        self.settings = settings
+        self.earlier = {mapping.path: mapping for mapping in earlier}
+        self.kept = kept
         is_reviews = kind is REVIEWS
         self.given = settings.map if is_reviews else settings.products_map
         self.saved = settings.recognised if is_reviews else settings.products_recognised
         self.where = settings.where if is_reviews else None
-        table = settings.table if is_reviews else settings.products_table
-        known = all_names(kind.names) | set(map(bare, self.given.values()))
-        self.sources = [Source(location, kind.name, settings.encoding, table, known) for location in locations]
+        self.table = settings.table if is_reviews else settings.products_table
+        self.changed_at = settings.changed_at if is_reviews else None
+        self.copies: dict[Place, Copy] = {}
         self.mappings: list[Mapping] = []
         self.warnings: list[str] = []
 
+    @property
+    def names(self) -> list[str]:
+        return [str(place) for place in self.places]
+
+    def copy_tables(
+        self, connect: Callable[[str], "sa.Connection"], base: Path, folder: Path, force: bool = False
+    ) -> None:
+        """Copies our fields of the sources in databases into `folder`, or brings the copies there up to date."""
+        for place in self.places:
+            if isinstance(place, InDatabase):
+                from pipelines.sources.database_copy import VERSION, copied
+                from pipelines.sources.database_table import DatabaseTable
+
+                table = DatabaseTable(connect(place.url), place.address, self.kind.name, self.table)
+                photos_from = Path(place.url.removeprefix(SQLITE)).parent if place.url.startswith(SQLITE) else base
+                reader = self._reader(place, str(photos_from))
+                reader.mapping.notes.append(
+                    f"the rows are those of the {'query' if table.query is not None else f'table {table.name}'}"
+                )
+                reader.mapping.is_database = True
+                how = (self.kind.name, self.table, self.given, self.where, self.changed_at, self.settings.rules)
+                path = folder / f"{fingerprint(VERSION, place.address, str(photos_from), how)}.parquet"
+                self.copies[place] = copied(table, reader, path, self.changed_at, force)
+
     def digests(self) -> list[tuple[str, str]]:
-        return [(str(source.location), digest_of(source)) for source in self.sources]
+        return [
+            (
+                str(place),
+                self.copies[place].card.digest if isinstance(place, InDatabase) else digest_of(self._source(place)),
+            )
+            for place in self.places
+        ]
 
     def read(self) -> Iterator[tuple[int, pa.Table]]:
-        """Batches of our fields as text, each with the number of its file."""
-        lacking: dict[str, list[Mapper]] = {field: [] for field in self.saved | self.given}
-        for number, source in enumerate(self.sources):
-            mapper = Mapper(source.path, self.kind, self.given, self.saved)
-            found: set[str] = set()
-            for rows in read_rows(source):
-                mapper.look_at(rows.columns)
-                fields = {field: mapper.values(field, rows.columns) for field in self.kind.names}
-                found |= {field for field, values in fields.items() if values is not None}
-                yield number, self._batch(rows, fields, source.path)
-            if source.encoding != "utf-8":
-                mapper.mapping.notes.append(f"text is decoded from {source.encoding}")
-            if self.where:
-                mapper.mapping.notes.append(f"only rows where {self.where}")
-            self.mappings.append(mapper.mapping)
-            for field in lacking.keys() - found:
-                lacking[field].append(mapper)
-        for field, mappers in lacking.items():
-            if field in self.given and mappers and len(mappers) == len(self.sources):
-                raise mappers[0].missing(field)
-            column = (self.saved | self.given)[field]
-            self.warnings += [f"{mapper.mapping.path} has no column {column!r} for {field}" for mapper in mappers]
+        """Yields batches of our fields as text, each with the number of its source."""
+        for number, place in enumerate(self.places):
+            if isinstance(place, InDatabase):
+                yield from ((number, batch) for batch in self.copies[place].batches())
+                self.mappings.append(self.copies[place].card.mapping)
+            else:
+                yield from ((number, batch) for batch in self._read_file(place))
+        self._report_what_is_lacking()
 
-    def _batch(self, rows: Rows, fields: dict[str, pa.Array | None], path: Path) -> pa.Table:
-        absent = pa.nulls(len(rows.numbers), pa.string())
-        table = {field: absent if values is None else cleaned(field, values) for field, values in fields.items()}
-        problems = pa.array(rows.problems, pa.string())
-        if self.where:
-            left_out = pc.if_else(self._wanted(rows.columns, table, path), None, "left out by --where")
-            problems = pc.coalesce(problems, left_out)
-        return pa.table(
-            {
-                **table,
-                "photo_list": photo_lists(table["photos"], path.parent),
-                "row_number": pa.array(rows.numbers, pa.int64()),
-                "problem": problems,
-                "whole_row": _whole_rows(rows),
-            }
-        )
+    def _read_file(self, location: Location) -> Iterator[pa.Table]:
+        reader = self._reader(location, location.folder)
+        reader.mapping.origin = location.origin
+        batches = read_rows(self._source(location))
+        yield from map(reader.batch, with_nested_columns(batches) if reader.mapper.reads_by_words else batches)
+        if self.settings.encoding != "utf-8":
+            reader.mapping.notes.append(f"text is decoded from {self.settings.encoding}")
+        reader.finish()
+        self.mappings.append(reader.mapping)
 
-    def _wanted(self, columns: pa.Table, fields: dict[str, pa.Array], path: Path) -> pa.Array:
-        """--where sees the file's columns, and our fields under the names that are free."""
-        names = [name.casefold() for name in columns.column_names]
-        for field, values in fields.items():
-            if field not in names:
-                columns = columns.append_column(field, values)
-        try:
-            return evaluate(f"coalesce(CAST(({self.where}) AS BOOLEAN), false)", columns)
-        except ExpressionError as error:
-            raise UserError(
-                f"--where {self.where} fails on {path} ({error}). It can use: {', '.join(columns.column_names)}. "
-                "In SQL, write a column as \"Its Name\" and a text as 'its text'."
-            ) from error
+    def _report_what_is_lacking(self) -> None:
+        for mapping in self.mappings:
+            for field, message in mapping.lacking.items():
+                is_demanded = field in self.given or field not in self.saved
+                if is_demanded and all(field in other.lacking for other in self.mappings):
+                    raise UserError(message)
+                if column := (self.saved | self.given).get(field):
+                    self.warnings.append(f"{mapping.path} has no column {column!r} for {field}")
+        # Many files of one layout would each give the same hint.
+        hints = {hint: mapping.path for mapping in reversed(self.mappings) for hint in mapping.hints}
+        self.warnings += [f"In {path}, {hint}" for hint, path in hints.items()]
 
+    def _reader(self, place: Place, folder: str) -> FieldReader:
+        by_words = self.settings.rules == BY_WORDS
+        mapper = Mapper(str(place), self.kind, self.given, self.saved, by_words, self.earlier.get(str(place)))
+        return FieldReader(mapper, folder, self.where, self.kept)
 
-def _whole_rows(rows: Rows) -> pa.Array:
-    """Equal exactly where two rows are equal in every source column, whatever the order of a JSON row's keys."""
-    cells = [pa.repeat("", len(rows.numbers))]
-    for name in sorted(rows.columns.column_names):
-        values = rows.columns[name].combine_chunks()
-        cells.append(pc.binary_join_element_wise(name, pc.binary_length(values).cast(pa.string()), values, ":"))
-    return pc.binary_join_element_wise(*cells, "\n", null_handling="skip")
+    def _source(self, location: Location) -> Source:
+        known = all_names(self.kind.names) | set(map(bare, self.given.values()))
+        finds_rows = self.settings.rules == BY_WORDS
+        return Source(location, self.kind.name, self.settings.encoding, self.table, known, finds_rows)

@@ -20,7 +20,9 @@ def settle(evidence: list[dict[str, Any]], mappings: list[Mapping], settings: So
         if order and (file["ambiguous"] or _orders_shown(file)):
             mapping.notes.append(f"dates are read {order}")
         scale = settings.rating_scale or mapping.rating_scale or _rating_scale(file)
-        if scale != 5:
+        if scale == 1:
+            mapping.notes.append("ratings of 1 and 0 are thumbs up and down, and are stored as 5 and 1")
+        elif scale != 5:
             mapping.notes.append(f"ratings are out of {scale}, and are stored out of 5")
         conventions.append({"file": file["file"], "day_first": order != "month-first", "rating_scale": scale})
     return conventions
@@ -49,7 +51,11 @@ def _date_order(file: dict[str, Any], shown_by_all: set[str], path: str) -> str 
 
 
 def _rating_scale(file: dict[str, Any]) -> int:
-    """Returns the top of the rating scale: 100, 10 or 5. One stray value does not change the scale."""
+    """Returns the top of the rating scale: 100, 50, 10, 5 or 1. One stray value does not change the scale."""
+    if file["in_thumbs"]:
+        return 1
+    if file["in_tens"] and file["above_10"]:
+        return 50
     for scale, beyond in ((100, file["above_10"]), (10, file["above_5"])):
         if not beyond:
             continue

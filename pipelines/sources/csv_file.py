@@ -6,6 +6,7 @@ merge the rows that follow into one text, or change dialect, with no error.
 
 import csv
 import itertools
+import re
 from collections import deque
 from collections.abc import Iterator
 from typing import IO
@@ -34,7 +35,8 @@ def read_csv(source: Source, pads_short_rows: bool = False) -> Iterator[Rows]:
         quoted = True
         if separator == "\t":
             corpus = corpus_of(header.cells, REVIEW_CORPORA)
-            may_be_quoted = corpus is None or corpus.quoted
+            may_be_quoted = corpus is None or corpus.quoted or _was_saved_by_a_spreadsheet(file)
+            file.seek(0)
             quoted = may_be_quoted and _tsv_is_quoted(file, len(header.cells))
         file.seek(0)
         records = _records(lines_of(file), separator, quoted)
@@ -48,6 +50,14 @@ def _plausibility(header: Header) -> tuple[int, int, int]:
     """Ranks the headers that different separators give: most known names, then nearest the top, then widest."""
     known_names, _ = header.likeness
     return known_names, -header.place, len(header.cells)
+
+
+def _was_saved_by_a_spreadsheet(file: IO[str]) -> bool:
+    """A spreadsheet wraps every cell that has a quote, and doubles the quotes inside it. It may wrap commas too."""
+    lines = (line.rstrip("\r\n") for line in itertools.islice(lines_of(file), SAMPLE_LINES) if '"' in line)
+    cells = [cell for line in lines for cell in line.split("\t") if '"' in cell]
+    wrapped = [cell for cell in cells if re.fullmatch(r'"(?:[^"]|"")*+"', cell) and re.search('[,"]', cell[1:-1])]
+    return len(wrapped) > 0.9 * len(cells)
 
 
 def _tsv_is_quoted(file: IO[str], width: int) -> bool:

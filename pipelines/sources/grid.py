@@ -38,7 +38,11 @@ def find_header(records: list[Record], known_names: set[str]) -> Header:
         raise ValueError("it is empty")
     # Below a header of one column, a text with a comma is no header.
     first = found[0]
-    starts_with_name = bool(first.cells) and bare(first.cells[0]) in known_names
+    # pandas leaves the column of its row labels without a name.
+    is_indexed = (
+        len(first.cells) == 2 and not first.cells[0] and len(found) > 1 and found[1].cells[:1] in (["0"], ["1"])
+    )
+    starts_with_name = is_indexed or (bool(first.cells) and bare(first.cells[0]) in known_names)
     if starts_with_name and not any(header.likeness[0] for header in found):
         return first
     return max(found, key=lambda header: header.likeness)

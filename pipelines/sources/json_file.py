@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from pipelines.sources.grid import distinct
+from pipelines.sources.json_rows import SAMPLE_ROWS, likeness_to_reviews, path_to_reviews, rows_at
 from pipelines.sources.limits import (
     MAX_LINE_CHARACTERS,
     MAX_NESTING,
@@ -18,6 +19,8 @@ from pipelines.sources.limits import (
     lines_of,
     unpacked_size,
 )
+from pipelines.sources.name_words import ID, NAME, words_of
+from pipelines.sources.nested_columns import text_of_value
 from pipelines.sources.rows import BATCH_ROWS, Rows, Source
 
 # Numbers stay as they were written, so a 17-digit id loses nothing.
@@ -44,7 +47,8 @@ def read_json(source: Source) -> Iterator[Rows]:
         if is_lines or first.startswith("{'") or (second and _parse(first)[1] is None):
             file.seek(0)
             lines = ((number, line) for number, line in enumerate(lines_of(file), start=1) if line.strip())
-            yield from batches((number, *_parse(line)) for number, line in lines)
+            records = ((number, *_parse(line)) for number, line in lines)
+            yield from batches(_unnested(records) if _finds_reviews(source) else records)
             return
     yield from batches((number, row, None) for number, row in enumerate(document_rows(source), start=1))
 
@@ -54,7 +58,8 @@ def document_rows(source: Source) -> list[Any]:
     check_document(unpacked_size(source.path))
     with source.open_text() as file:
         try:
-            return _rows_in(DECODER.decode(file.read()), source.kind)
+            document = DECODER.decode(file.read())
+            return _reviews_in(document) if _finds_reviews(source) else _rows_in(document, source.kind)
         except RecursionError as error:
             raise LimitError(f"it is {TOO_DEEP}") from error
 
@@ -84,6 +89,38 @@ def batches(records: Iterable[Record]) -> Iterator[Rows]:
         batch = list(itertools.islice(records, BATCH_ROWS))
 
 
+def _finds_reviews(source: Source) -> bool:
+    return source.finds_nested_rows and source.kind == "reviews"
+
+
+def _reviews_in(document: Any) -> list[Any]:
+    """Returns the nested objects that are most like reviews, unless the rows in a usual place are more like them."""
+    try:
+        usual = _rows_in(document, "reviews")
+    except ValueError:  # Its lists are no columns.
+        usual = [document]
+    # On a tie the path wins, since it brings along what the objects around the reviews say about the product.
+    is_outermost = usual is document or usual[:1] == [document]
+    path = path_to_reviews([document], max(0, likeness_to_reviews(usual) - (0 if is_outermost else 0.5)))
+    return list(rows_at(document, path)) if path else usual
+
+
+def _unnested(records: Iterator[Record]) -> Iterator[Record]:
+    """Where each line is a product or a page of results, yields its reviews, numbered from 1."""
+    first = list(itertools.islice(records, SAMPLE_ROWS))
+    values = [value for _, value, _ in first if isinstance(value, dict) and not _is_deeper(value, MAX_NESTING)]
+    path = path_to_reviews(values, likeness_to_reviews(values))
+    if path is None:
+        yield from itertools.chain(first, records)
+        return
+    numbers = itertools.count(1)
+    for line, value, problem in itertools.chain(first, records):
+        if problem:
+            yield next(numbers), None, f"{problem}, on line {line}"
+        else:
+            yield from ((next(numbers), row, None) for row in rows_at(value, path))
+
+
 def _rows_in(document: Any, kind: str) -> list[Any]:
     """Finds the rows in a document: a list, a list under a wrapper key, rows keyed by id, or columns."""
     if not isinstance(document, dict):
@@ -98,6 +135,9 @@ def _rows_in(document: Any, kind: str) -> list[Any]:
         return values  # Rows keyed by their ids.
     if values and all(isinstance(value, list) for value in values):
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    lists = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if kind == "products" and len(lists) == 1 and not any(words_of(key) & (ID | NAME) for key in document):
+        return lists[0]
     return [document]
 
 
@@ -123,15 +163,9 @@ def _cells(row: Any) -> tuple[dict[str, str | None], str | None]:
     for key in SPREAD:
         if isinstance(row.get(key), dict):
             row |= {f"{key}.{name}": value for name, value in row.pop(key).items()}
-    return {_text(name): None if value is None else _text(value) for name, value in row.items()}, None
+    return {text_of_value(name): None if value is None else text_of_value(value) for name, value in row.items()}, None
 
 
 def _is_deeper(value: dict[Any, Any] | list[Any], levels: int) -> bool:
     inner = value.values() if isinstance(value, dict) else value
     return levels == 0 or any(_is_deeper(item, levels - 1) for item in inner if isinstance(item, dict | list))
-
-
-def _text(value: Any) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
-    # A site that cuts a text in the middle of an emoji leaves half a surrogate pair.
-    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -46,7 +46,7 @@ def unpacked_size(path: Path) -> int:
         with gzip.open(path) as file:
             while size <= limit and (block := file.read(2**20)):
                 size += len(block)
-    elif path.suffix.lower() == ".xlsx":
+    elif path.suffix.lower() in (".xlsx", ".zip"):
         with zipfile.ZipFile(path) as book:
             size = sum(entry.file_size for entry in book.infolist())
     if size > limit:

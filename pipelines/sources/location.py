@@ -1,8 +1,14 @@
 """Where a source's bytes lie. Readers reach them only through a Location."""
 
+import shutil
+import uuid
+import zipfile
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 from typing import IO, Protocol
+
+from model.keys import file_key
 
 
 class Location(Protocol):
@@ -11,6 +17,20 @@ class Location(Protocol):
     @property
     def name(self) -> str:
         """The last part of the address, whose ending tells the format."""
+        ...
+
+    @property
+    def folder(self) -> str:
+        """Where the relative paths of photos start."""
+        ...
+
+    @property
+    def origin(self) -> str:
+        """The file or object whose time of writing counts."""
+        ...
+
+    def digest(self) -> str:
+        """Changes whenever the bytes do."""
         ...
 
     def open(self) -> IO[bytes]: ...
@@ -31,8 +51,68 @@ class LocalFile:
     def name(self) -> str:
         return self.path.name
 
+    @property
+    def folder(self) -> str:
+        return str(self.path.parent)
+
+    @property
+    def origin(self) -> str:
+        return str(self.path)
+
+    def digest(self) -> str:
+        return file_key(self.path).hex()
+
     def open(self) -> IO[bytes]:
         return self.path.open("rb")
 
     def local_path(self) -> Path:
         return self.path
+
+
+@dataclass(frozen=True)
+class ZipMember:
+    archive: Location
+    member: str
+    checksum: int
+    size: int
+    scratch: Path
+
+    def __str__(self) -> str:
+        return f"{self.archive}/{self.member}"
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.member).name
+
+    @property
+    def folder(self) -> str:
+        return self.archive.folder
+
+    @property
+    def origin(self) -> str:
+        return self.archive.origin
+
+    def digest(self) -> str:
+        """zipfile checks the bytes against this checksum when it unpacks them."""
+        return f"{self.checksum}-{self.size}"
+
+    def open(self) -> IO[bytes]:
+        return self._unpacked.open("rb")
+
+    def local_path(self) -> Path:
+        return self._unpacked
+
+    @cached_property
+    def _unpacked(self) -> Path:
+        path = new_file(self.scratch, self.name)
+        with zipfile.ZipFile(self.archive.local_path()) as archive, path.open("wb") as file:
+            try:
+                shutil.copyfileobj(archive.open(self.member), file)
+            except (RuntimeError, KeyError) as error:  # It is encrypted, packed in an unusual way, or gone.
+                raise ValueError(f"{error}; unpack the zip file yourself") from error
+        return path
+
+
+def new_file(scratch: Path, name: str) -> Path:
+    """Returns an unused path with the endings of `name`, which tell the format."""
+    return scratch / (uuid.uuid4().hex + "".join(PurePosixPath(name).suffixes[-2:])[-40:])

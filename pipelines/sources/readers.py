@@ -10,19 +10,20 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from model.errors import UserError
-from model.keys import file_key
 from pipelines.sources import mrhp
 from pipelines.sources.csv_file import read_csv
 from pipelines.sources.duckdb_file import duckdb_digest, read_duckdb
 from pipelines.sources.excel_file import read_excel
+from pipelines.sources.feed_file import read_feed
 from pipelines.sources.json_file import read_json
 from pipelines.sources.limits import LimitError, unpacked_size
+from pipelines.sources.location import LocalFile, Location
 from pipelines.sources.parquet_file import read_parquet
 from pipelines.sources.rows import Rows, Source
 
 
 def _bytes_digest(source: Source) -> str:
-    return file_key(source.path).hex()
+    return source.location.digest()
 
 
 class Reader(NamedTuple):
@@ -40,10 +41,15 @@ READERS = {
     ".json": Reader(read_json),
     ".parquet": Reader(read_parquet),
     ".xlsx": Reader(read_excel),
+    ".xml": Reader(read_feed, in_folders=False),
     ".duckdb": Reader(read_duckdb, duckdb_digest, in_folders=False),
     ".db": Reader(read_duckdb, duckdb_digest, in_folders=False),
 }
-KINDS = f"{', '.join(READERS)}, and text files gzipped"
+KINDS = (
+    f"{', '.join(ending for ending, reader in READERS.items() if reader.in_folders)}, and text files gzipped; "
+    "and, when named outright, .txt, .xml, .zip, and DuckDB and SQLite files"
+)
+GIT_LFS_POINTER = b"version https://git-lfs."
 
 
 def reader_of(path: Path) -> Reader | None:
@@ -54,8 +60,18 @@ def reader_of(path: Path) -> Reader | None:
 
 def read_rows(source: Source) -> Iterator[Rows]:
     with _reading(source) as reader:
+        refuse_pointer(source.location)
         unpacked_size(source.path)
         yield from reader.read(source)
+
+
+def refuse_pointer(location: Location) -> None:
+    with location.open() as file:
+        if GIT_LFS_POINTER in file.read(32):
+            raise UserError(
+                f"{location} is a Git LFS pointer, not the data. Run `git lfs pull` in its repository, "
+                "or download the file itself."
+            )
 
 
 def digest_of(source: Source) -> str:
@@ -69,6 +85,8 @@ def _reading(source: Source) -> Iterator[Reader]:
     reader = reader_of(Path(location.name))
     if reader is None:
         raise UserError(f"Cannot tell from its name what kind of file {location} is. The kinds are {KINDS}.")
+    if reader.read is mrhp.read_mrhp and not isinstance(location, LocalFile):
+        raise UserError(f"{location} is read with the files beside it. Copy them all into a folder, and name that.")
     try:
         yield reader
     except UnicodeError as error:

@@ -22,6 +22,7 @@ class Source:
     encoding: str
     table: str | None
     known_names: set[str]  # bare column names, by which a header is told from a title above it
+    finds_nested_rows: bool = False
 
     @property
     def path(self) -> Path:

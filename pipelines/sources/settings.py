@@ -4,8 +4,13 @@ from typing import Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from pipelines.connections import urls
 from pipelines.sources.usual_names import PRODUCT_NAMES, REVIEW_NAMES
 from pipelines.workspace.section import Section
+
+# The rules by which sources are read. Review ids depend on them, so a workspace keeps its own until it names files.
+BY_NAMES = 1  # only usual column names count
+BY_WORDS = 2  # so do a name's words with the values; nested rows, lists in cells and foreign months are read
 
 
 class SourceSettings(Section):
@@ -22,6 +27,19 @@ class SourceSettings(Section):
     dates: Literal["day-first", "month-first"] | None = None
     rating_scale: int | None = Field(default=None, ge=1)
     synthetic: bool = False
+    changed_at: str | None = None
+    password_block: str | None = None
+    rules: int | None = Field(default=None, ge=BY_NAMES, le=BY_WORDS)
+
+    @field_validator("reviews")
+    @classmethod
+    def _usable_addresses(cls, addresses: list[str]) -> list[str]:
+        return [urls.checked(address, "sources") for address in addresses]
+
+    @field_validator("products")
+    @classmethod
+    def _usable_address(cls, address: str | None) -> str | None:
+        return address and urls.checked(address, "sources")
 
     @field_validator("map", "products_map", "recognised", "products_recognised")
     @classmethod

@@ -1,7 +1,7 @@
 """Reads the past runs that the warehouse holds."""
 
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,15 @@ def glance(path: Path) -> list[PastRun]:
     with suppress(duckdb.Error), connect(path, read_only=True) as warehouse:
         return history(warehouse)
     return []
+
+
+def overdue(runs: list[PastRun], most_hours: float) -> str | None:
+    """Says why the ranking is overdue, or returns None. Ranking an old date today does not make it fresh."""
+    if not runs:
+        return "nothing has been published"
+    fresh_at = max(min(run.finished_at, datetime.combine(run.as_of, time.max)) for run in runs)
+    hours = (datetime.now(UTC).replace(tzinfo=None) - fresh_at) / timedelta(hours=1)
+    return f"it is {hours:,.0f} hours old, and schedule.overdue_hours is {most_hours:g}" if hours > most_hours else None
 
 
 def last_night(runs: list[PastRun], synthetic: bool) -> PastRun | None:

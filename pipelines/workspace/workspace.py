@@ -29,6 +29,7 @@ class Workspace:
         self.vectors = self.root / "vectors"
         self.statistics = self.root / "statistics"
         self.downloads = self.root / "downloads"
+        self.copies = self.root / "copies"  # of database tables
         self.models = self.root / "models"
         self.checkpoints = self.root / "checkpoints"
         self.warehouse = self.root / "warehouse.duckdb"
@@ -47,11 +48,11 @@ class Workspace:
         """Resolves a path from a setting. A relative one starts at the workspace."""
         return self.root / Path(name).expanduser()
 
-    def require_replaceable(self, out: Path | None) -> None:
-        """Refuses an --out that names a folder, the warehouse, the settings or the overrides."""
+    def require_replaceable(self, out: Path | None, option: str = "--out") -> None:
+        """Refuses an output that names a folder, the warehouse, the settings or the overrides."""
         kept = (path.resolve() for path in (self.warehouse, self.settings, self.overrides))
         if out and (out.is_dir() or out.resolve() in kept):
-            raise UserError(f"--out names {out}, which must not be replaced. Name a new file.")
+            raise UserError(f"{option} names {out}, which must not be replaced. Name a new file.")
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:

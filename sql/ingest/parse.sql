@@ -1,7 +1,12 @@
 -- Parses each distinct cell once: the macros are slow, and a column has few distinct values.
 CREATE TABLE times AS
-SELECT cell, written_time_of(cell) AS moment, day_first(cell) AS day_first_at, month_first(cell) AS month_first_at
-FROM (SELECT DISTINCT time_cell AS cell FROM read_rows);
+SELECT
+    cell,
+    coalesce(plausible(worded_dates.moment), written_time_of(cell)) AS moment,
+    day_first(cell) AS day_first_at,
+    month_first(cell) AS month_first_at
+FROM (SELECT DISTINCT time_cell AS cell FROM read_rows)
+LEFT JOIN worded_dates USING (cell);
 
 CREATE TABLE ratings AS
 SELECT cell, bare_rating_of(cell) AS bare_rating, stated_rating_of(cell) AS stated_rating
@@ -49,7 +54,11 @@ CREATE VIEW review_rows AS
 WITH settled AS (
     SELECT
         * REPLACE (coalesce(posted_at, CASE WHEN day_first THEN day_first_at ELSE month_first_at END) AS posted_at),
-        coalesce(stated_rating, bare_rating * 5 / rating_scale) AS any_rating
+        coalesce(
+            stated_rating,
+            bare_rating * 5 / rating_scale,
+            CASE WHEN rating_scale = 1 AND is_zero(rating_cell) THEN 1 END  -- a thumb down
+        ) AS any_rating
     FROM parsed_rows
     JOIN conventions USING (file)
 )

@@ -48,6 +48,12 @@ CREATE TABLE product_rows (
     group_id VARCHAR
 );
 
+-- The shop's own columns of every review row, when an export asks for them.
+CREATE TABLE own_cells (file INTEGER, row_number BIGINT, cells VARCHAR[]);
+
+-- The dates that month_names.py has read.
+CREATE TABLE worded_dates (cell VARCHAR, moment TIMESTAMP);
+
 -- How each file writes its dates and ratings.
 CREATE TABLE conventions (file INTEGER, day_first BOOLEAN, rating_scale INTEGER);
 

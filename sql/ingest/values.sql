@@ -46,10 +46,12 @@ CREATE MACRO number_of(cell) AS try_cast(replace(cell, ',', '.') AS DOUBLE);
 CREATE MACRO bare_rating_of(cell) AS
     CASE WHEN regexp_full_match(cell, '\d{1,3}(\.\d*|,\d\d?)?([eE]\+0[0-2])?') THEN nullif(number_of(cell), 0) END;
 
+CREATE MACRO is_zero(cell) AS regexp_full_match(cell, '0([.,]0*)?');
+
 CREATE MACRO rating_pair(cell) AS
     regexp_extract(
         cell,
-        '(?i)^(?:rated:? |rating:? )?(\d+(?:[.,]\d+)?)\s*(?:stars? )?(?:/|out of|of|von|sur|de|su|dari)\s*(5|10|100)(?:[.,]0)?(?:$|\s+\pL)',
+        '(?i)^(?:[^\d.,]+ )?(\d+(?:[.,]\d+)?)\s*(?:[^\d\s]+ )?(?:/|out of|of|von|van|van de|sur|de|su|dari|av|af|z|na|из)\s*(5|10|100)(?:[.,]0)?(?:$|\s+\pL)',
         ['given', 'scale']
     );
 
@@ -59,7 +61,10 @@ CREATE MACRO stated_rating_of(cell) AS
         WHEN regexp_full_match(cell, '[\d.,]+') THEN NULL
         WHEN rating_pair(cell).scale <> '' THEN 5 * number_of(rating_pair(cell).given) / number_of(rating_pair(cell).scale)
         WHEN regexp_full_match(cell, '\d+ ?%') THEN number_of(rtrim(cell, ' %')) / 20
-        WHEN regexp_full_match(cell, '(?i)\d([.,]\d)?[ -]?(stars?|★)') THEN number_of(regexp_extract(cell, '[\d.,]+'))
+        WHEN regexp_full_match(cell, '(?i)\d([.,]\d)?[ -]?(stars?( rating)?|★|sterne?n?|étoiles?|estrel+as?|stelle|bintang|星|점)')
+            THEN number_of(regexp_extract(cell, '[\d.,]+'))
+        WHEN regexp_full_match(cell, '5つ星のうち\d(\.\d)?') THEN number_of(cell[8:])
+        WHEN regexp_full_match(cell, '.*\bbubble_[1-5][05]') THEN number_of(right(cell, 2)) / 10
         WHEN regexp_full_match(cell, '[★⭐\x{fe0f}]+☆*') THEN length(regexp_replace(cell, '[^★⭐]', '', 'g'))
         WHEN lower(cell) IN ('true', 'recommended') THEN 5
         WHEN lower(cell) IN ('false', 'not recommended') THEN 1

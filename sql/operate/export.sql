@@ -44,6 +44,9 @@ placed AS (
         )::INTEGER AS place
     FROM distinct_reviews
     QUALIFY place <= $top
+),
+pictured AS (
+    SELECT product_id, review_id, list(address ORDER BY position) AS addresses FROM photos GROUP BY product_id, review_id
 )
 SELECT
     as_of, placed.product_id, placed.review_id, place AS display_rank, rank, score,
@@ -52,7 +55,8 @@ SELECT
     reason AS display_reason,
     reviews.language,
     verified,
-    reply
+    reply,
+    coalesce(pictured.addresses, []) AS photos
 FROM placed
 JOIN reviews ON reviews.product_id = review_product_id AND reviews.review_id = placed.review_id
-ORDER BY placed.product_id, place;
+LEFT JOIN pictured ON pictured.product_id = review_product_id AND pictured.review_id = placed.review_id;

@@ -12,7 +12,7 @@ SELECT
     NULL::VARCHAR AS display_reason,
     NULL::VARCHAR AS language,
     NULL::BOOLEAN AS verified,
-    NULL::VARCHAR AS reply
+    NULL::VARCHAR AS reply,
+    NULL::VARCHAR[] AS photos
 FROM chosen
-JOIN reviews USING (product_id, review_id)
-ORDER BY product_id, display_rank;
+JOIN reviews USING (product_id, review_id);

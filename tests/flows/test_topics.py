@@ -1,5 +1,6 @@
 """The tables of topics and highlights, and when topics are fitted."""
 
+import json
 from contextlib import contextmanager
 from datetime import date
 
@@ -39,6 +40,16 @@ def shown_by(shop, name, columns, **variables):
     with answer(shop.workspace.warehouse, example(name), variables) as result:
         names = [column[0] for column in result.description]
         return [tuple(row[names.index(name)] for name in columns) for row in result.fetchall()]
+
+
+def test_a_products_document_has_its_topics_and_highlights(shop):
+    shop.set({"export.to": "site"})
+    shop.night()
+    page = json.loads((shop.root / "site/products/loud.json").read_bytes())
+    topics = shop.query("SELECT label, reviews FROM topics WHERE product_id = 'loud' ORDER BY reviews DESC, topic_id")
+    quotes = shop.query("SELECT quote FROM highlights WHERE product_id = 'loud' ORDER BY position")
+    assert [(topic["label"], topic["reviews"]) for topic in page["topics"]] == topics != []
+    assert [(highlight["quote"],) for highlight in page["highlights"]] == quotes != []
 
 
 def test_the_tables_agree_with_the_reviews_and_the_examples_find_what_was_planted(shop):

@@ -3,57 +3,25 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 
 import pytest
 from distributed import Client
-from pyarrow import fs
 
-from pipelines.engine.process_group import process_group
 from pipelines.sources.synthetic import write_catalogue
 from tests.cluster import Cluster
-from tests.processes import BIN, descendants, eventually, free_port, listening_addresses, query, run
+from tests.processes import BIN, descendants, eventually, query, run
 from tests.tiny_encoders import as_options, write_encoders
 
 pytestmark = pytest.mark.integration
 
-CREDENTIALS = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true"}
 SETTINGS = 'ranker = "premise"\npreset = "tiny"\ntraining.max_steps = 4\nphotos.size = 64\nnetwork.top_k = 6000\n'
 SCORES = "SELECT score FROM top_reviews ORDER BY product_id, review_id"
 
 
 @pytest.fixture
-def shards_url(tmp_path, monkeypatch):
-    """A bucket of a real SeaweedFS."""
-    subprocess.run(
-        ["micromamba", "create", "-qy", "-p", tmp_path / "weed", "-c", "conda-forge", "seaweedfs"], check=True
-    )
-    for name, value in CREDENTIALS.items():
-        monkeypatch.setenv(name, value)
-    (data := tmp_path / "objects").mkdir()
-    ports = {
-        f"{part}.port{kind}": free_port() for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
-    }
-    options = {"dir": data, "ip": "127.0.0.1", "ip.bind": "127.0.0.1", "s3": "true", "s3.port.iceberg": 0, **ports}
-    options |= {"master.telemetry": "false", "master.volumeSizeLimitMB": 64, "volume.preStopSeconds": 0}
-    command = [str(tmp_path / "weed/bin/weed"), "server", *(f"-{name}={value}" for name, value in options.items())]
-    url = f"s3://shop/shards?endpoint_override=127.0.0.1:{ports['s3.port']}&scheme=http&region=us-east-1"
-
-    def is_ready():
-        try:
-            store = fs.FileSystem.from_uri(f"{url}&allow_bucket_creation=true")[0]
-            store.create_dir("shop")
-            with store.open_output_stream("shop/probe") as file:
-                return file.write(b"x")
-        except OSError:
-            assert server.poll() is None, (tmp_path / "weed.log").read_text()
-
-    with (tmp_path / "weed.log").open("wb") as log, process_group(command, {}, log) as server:
-        eventually(is_ready)
-        assert listening_addresses(descendants(server.pid)) == {"127.0.0.1"}
-        yield url
-    shutil.rmtree(data)
+def shards_url(s3):
+    return s3.url("shards")
 
 
 def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result(

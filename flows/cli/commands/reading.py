@@ -68,20 +68,21 @@ def sql(
 @app.command()
 def export(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: print it.")] = None,
-    top: Annotated[int, typer.Option(min=1, metavar="N", help="Reviews for each product.")] = 10,
+    top: Annotated[str, typer.Option(metavar="N", help="Reviews for each product, or all.")] = "10",
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Default: the greatest date.")] = None,
     format: Annotated[
         Literal["parquet", "jsonl", "csv"] | None, typer.Option(help="Default: by the file's ending, or csv.")
     ] = None,
     language: Annotated[str | None, typer.Option(metavar="CODE", help="Put this language first, such as en.")] = None,
+    keep: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Add a source's column. Repeatable.")] = None,
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
     """Write each product's first reviews on a date, for the shop to load."""
-    from flows.cli.export import export
+    from flows.cli.export import export, settings_for_export
 
-    _check(workspace, settings)
-    export(Workspace(workspace), arguments.date_of(as_of), top, format, out, language)
+    opened, chosen = settings_for_export(workspace, arguments.overrides_of(settings), needs_sources=bool(keep))
+    export(opened, chosen, arguments.date_of(as_of), arguments.top_of(top), format, out, language, keep or [])
 
 
 def _check(workspace: Path, settings: list[str] | None) -> None:

@@ -155,5 +155,11 @@ def publish(
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
-    """Write a date's ranking and metrics into the warehouse."""
+    """Write a date's ranking and metrics into the warehouse, and deliver the pages if export.to is set."""
     run_flow("publish", workspace, settings, force=force, as_of=arguments.date_of(as_of), skip_guards=skip_guards)
+
+
+@app.command(rich_help_panel=STAGES)
+def deliver(workspace: WorkspaceOption = HERE, settings: SetOption = None) -> None:
+    """Deliver the latest published pages to export.to, without ranking."""
+    run_flow("deliver", workspace, settings)

@@ -1,7 +1,6 @@
 import gzip
 import json
 from datetime import datetime
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -267,7 +266,7 @@ def test_parts_are_capped_and_old_catalogues_go(workspace, tmp_path):
     ],
 )
 def test_photo_lists(cell, photos):
-    assert photo_list(cell, Path("/shop/in")) == photos
+    assert photo_list(cell, "/shop/in", is_amazon=False) == photos
 
 
 @settings(max_examples=20)

@@ -1,0 +1,81 @@
+"""deliver: the pages of the warehouse's greatest date go where export.to says."""
+
+from pathlib import Path, PurePosixPath
+
+from model.errors import UserError
+from pipelines.catalogue.own_columns import own_columns
+from pipelines.connections import urls
+from pipelines.connections.databases import Database
+from pipelines.delivery.export_file import ENDINGS
+from pipelines.delivery.outcome import Outcome
+from pipelines.delivery.places import OwnColumns, has_pages, places_in
+from pipelines.delivery.settings import ExportSettings
+from pipelines.delivery.to_files import ALL_PAGES, deliver_to_file, deliver_to_folder
+from pipelines.delivery.to_table import deliver_to_table
+from pipelines.shards.folder import ShardFolder
+from pipelines.shards.object_store import split
+from pipelines.sources.discovery import would_be_read
+from pipelines.sources.settings import SourceSettings
+from pipelines.workspace.workspace import Workspace
+
+# A name with such an ending is meant as a file, and must not become a folder.
+UNWRITTEN_ENDINGS = (".json", ".tsv", ".txt", ".xlsx", ".xml", ".gz", ".zip", ".db", ".sqlite", ".sqlite3", ".duckdb")
+
+
+def deliver(
+    workspace: Workspace,
+    settings: ExportSettings,
+    sources: SourceSettings,
+    password: str | None = None,
+    sources_password: str | None = None,
+) -> Outcome:
+    """The passwords are those that secret blocks hold. The sources are read only for export.keep."""
+    address = destination_of(workspace, settings, sources)
+    names = list(settings.keep)
+    own = OwnColumns(names, own_columns(workspace, sources, names, sources_password)) if names else None
+    # The warehouse is opened under the lock, so that of two deliveries the later has the newer pages.
+    with (
+        workspace.lock("deliver"),
+        workspace.scratch() as scratch,
+        places_in(workspace.warehouse, None, settings.top, settings.language, own) as places,
+    ):
+        if not has_pages(places.warehouse):
+            raise UserError("The warehouse is of an older format. Run `premise rank`, which migrates it and delivers.")
+        if urls.database_of(address):
+            return deliver_to_table(places, Database(address, "export", password), settings.table)
+        path, options = split(address) if urls.is_object_store(address) else (address, None)
+        kind = ENDINGS.get(PurePosixPath(path).suffix.lower())
+        if kind is None:
+            return deliver_to_folder(places, _folder(path, options), scratch)
+        parent, _, name = path.rpartition("/")
+        return deliver_to_file(places, _folder(parent, options), name, kind, scratch)
+
+
+def destination_of(workspace: Workspace, settings: ExportSettings, sources: SourceSettings) -> str:
+    """Returns export.to with any path made absolute, after the checks that need no connection."""
+    if settings.to is None:
+        raise UserError("There is nowhere to deliver to. Set export.to in premise.toml.")
+    address = urls.absolute(settings.to, workspace.root)
+    if urls.database_of(address):
+        return address
+    ending = PurePosixPath(split(address)[0] if urls.is_object_store(address) else address).suffix.lower()
+    if ending in UNWRITTEN_ENDINGS:
+        raise UserError(
+            f"export.to ends in {ending}, which is not written. End it in {', '.join(ENDINGS)}, name a folder, "
+            "or for SQLite write sqlite:///PATH."
+        )
+    if ending in ENDINGS and not urls.is_object_store(address):
+        workspace.require_replaceable(Path(address), "export.to")
+    written = address if ending in ENDINGS else f"{address.partition('?')[0].rstrip('/')}/{ALL_PAGES}"
+    if would_be_read(written, sources, workspace.root):
+        raise UserError(
+            f"export.to, {address}, lies among the sources, so it would be read as reviews. Deliver elsewhere."
+        )
+    return address
+
+
+def _folder(path: str, options: str | None) -> ShardFolder:
+    """`options` are those of an address in S3, and None for a path on a disk."""
+    if options is None:
+        return ShardFolder.at(Path(path))
+    return ShardFolder(path, f"s3://{path.partition('/')[0]}{options}", "export.to")

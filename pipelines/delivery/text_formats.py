@@ -1,0 +1,48 @@
+"""Writes rows as CSV or JSON, so that users' text cannot act as a spreadsheet's formula."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import IO, Any
+
+Rows = Iterable[Sequence[Any]]
+
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+# An id such as -4Bx_q calls no function, and must stay as written to be joined on.
+PLAIN_ID = re.compile(r"[\w-]+")
+
+
+def write_csv(header: Sequence[str], rows: Rows, file: IO[str]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(header)
+    for row in rows:
+        writer.writerow([_cell(name, value) for name, value in zip(header, row, strict=True)])
+
+
+def write_json_lines(header: Sequence[str], rows: Rows, file: IO[str]) -> None:
+    file.writelines(f"{json_object(header, row)}\n" for row in rows)
+
+
+def json_object(names: Sequence[str], row: Sequence[Any]) -> str:
+    return json.dumps(_plain(dict(zip(names, row, strict=True))))
+
+
+def _cell(column: str, value: Any) -> Any:
+    """Prefixes an apostrophe to text that a spreadsheet would run as a formula."""
+    if not isinstance(value, str) or not FORMULA.match(value):
+        return value
+    return value if column.endswith("_id") and PLAIN_ID.fullmatch(value) else f"'{value}"
+
+
+def _plain(value: Any) -> Any:
+    """Converts a value to what JSON can hold. NaN and infinity become null, and unknown types become text."""
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    return value if value is None or isinstance(value, str | int) else str(value)

@@ -1,0 +1,130 @@
+"""Delivers the pages into a table of the shop's database. One transaction replaces those that changed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+from sqlalchemy.dialects import mysql, postgresql
+
+from model.errors import UserError
+from model.progress import Progress
+from pipelines.connections.databases import Database
+from pipelines.delivery.outcome import Outcome
+from pipelines.delivery.places import Places
+from pipelines.workspace.queries import sql
+
+# The table's comment, by which it is known as ours. SQLite has no comments, so there it names a constraint.
+MARK = "Made by premise-rank, which replaces its rows. Format 1."
+SQLITE_MARK = "made_by_premise_rank"
+# MySQL's longest key, in characters of four bytes, beside display_rank.
+LONGEST_ID = 760
+KEY = ("product_id", "display_rank")
+IDS = ("product_id", "review_id", "review_product_id")
+ROWS_AT_ONCE = 2000
+IDS_AT_ONCE = 500
+MYSQL_OPTIONS: dict[str, Any] = {"mysql_engine": "InnoDB", "mysql_charset": "utf8mb4", "mysql_collate": "utf8mb4_bin"}
+ID = sa.Text().with_variant(sa.String(LONGEST_ID), "mysql")
+TEXT = sa.Text().with_variant(mysql.LONGTEXT(), "mysql")
+TYPES: dict[str, sa.types.TypeEngine[Any]] = {
+    "VARCHAR": TEXT,
+    "VARCHAR[]": sa.JSON().with_variant(postgresql.JSONB(), "postgresql"),
+    "DATE": sa.Date(),
+    "TIMESTAMP": sa.DateTime(),
+    "INTEGER": sa.Integer(),
+    "BIGINT": sa.BigInteger(),
+    "DOUBLE": sa.Double(),
+    "FLOAT": sa.Double(),
+    "BOOLEAN": sa.Boolean(),
+}
+
+
+def deliver_to_table(places: Places, database: Database, name: str) -> Outcome:
+    """The table itself says what it holds, by a hash in each row. So a row that somebody deleted is written again."""
+    table = _table_for(places, name, database.kind)
+    warehouse = places.warehouse
+    with database.transaction(read_only=False) as connection:
+        _prepare(connection, table, database.url)
+        warehouse.register("delivered", _delivered(connection, table)).execute(sql("deliver/compare_pages"))
+        pages, changed, removed, longest_id = warehouse.execute(sql("deliver/page_counts")).fetchall()[0]
+        if database.kind == "mysql" and longest_id > LONGEST_ID:
+            raise UserError(
+                f"An id has {longest_id:,} characters, and MySQL's keys hold {LONGEST_ID}. Shorten it with --map."
+            )
+        outdated = [product_id for (product_id,) in warehouse.execute(sql("deliver/outdated_pages")).fetchall()]
+        for start in range(0, len(outdated), IDS_AT_ONCE):
+            connection.execute(table.delete().where(table.c.product_id.in_(outdated[start : start + IDS_AT_ONCE])))
+        progress = Progress("deliver", "rows")
+        written = 0
+        for rows in _changed_rows(places, table):
+            connection.execute(table.insert(), rows)
+            written += len(rows)
+            progress.reach(written)
+    return Outcome(f"the table {name} of {database.url}", pages, changed, removed)
+
+
+def _table_for(places: Places, name: str, kind: str) -> sa.Table:
+    schema, _, name = name.rpartition(".")
+    rows = places.rows
+    columns = []
+    for place, (column, stored) in enumerate(zip(rows.columns, rows.types, strict=True)):
+        # The shop's own names need not be fit for a parameter, so a column's key is its place.
+        key = column if column in KEY else f"c{place}"
+        columns.append(sa.Column(column, ID if column in IDS else TYPES[str(stored)], key=key, autoincrement=False))
+    marks = [sa.CheckConstraint("display_rank > 0", name=SQLITE_MARK)] if kind == "sqlite" else []
+    return sa.Table(
+        name,
+        sa.MetaData(),
+        *columns,
+        sa.Column("page_hash", sa.String(32)),
+        sa.PrimaryKeyConstraint(*KEY),
+        *marks,
+        schema=schema or None,
+        comment=MARK,
+        **MYSQL_OPTIONS,
+    )
+
+
+def _prepare(connection: sa.Connection, table: sa.Table, url: str) -> None:
+    """Makes the table, or adds the columns that ours lacks. It is never dropped, so grants, indexes and views stay."""
+    catalog = sa.inspect(connection)
+    if not catalog.has_table(table.name, table.schema):
+        table.create(connection)
+        return
+    if connection.dialect.name == "sqlite":
+        is_ours = any(check["name"] == SQLITE_MARK for check in catalog.get_check_constraints(table.name, table.schema))
+    else:
+        is_view = table.name in catalog.get_view_names(table.schema)
+        is_ours = not is_view and catalog.get_table_comment(table.name, table.schema)["text"] == MARK
+    if not is_ours:
+        raise UserError(
+            f"{url} already has a table {table.fullname} that premise-rank did not make, and it was left as it is. "
+            "Set export.table to a name that is free."
+        )
+    present = {column["name"].casefold() for column in catalog.get_columns(table.name, table.schema)}
+    quoted = connection.dialect.identifier_preparer.format_table(table)
+    for column in table.columns:
+        if column.name.casefold() not in present:
+            definition = sa.schema.CreateColumn(column).compile(connection)
+            connection.exec_driver_sql(f"ALTER TABLE {quoted} ADD COLUMN {definition}", ())
+
+
+def _delivered(connection: sa.Connection, table: sa.Table) -> pa.Table:
+    key = table.c.product_id, table.c.page_hash
+    pages = connection.execute(sa.select(*key, sa.func.count()).group_by(*key)).all()
+    schema = pa.schema({"product_id": pa.string(), "page_hash": pa.string(), "places": pa.int64()})
+    return pa.table([[page[place] for page in pages] for place in range(len(schema))], schema)
+
+
+def _changed_rows(places: Places, table: sa.Table) -> Iterator[list[dict[str, Any]]]:
+    result = places.warehouse.execute(sql("deliver/changed_places"))
+    keys = table.columns.keys()
+    while rows := result.fetchmany(ROWS_AT_ONCE):
+        yield [dict(zip(keys, map(_storable, row), strict=True)) for row in rows]
+
+
+def _storable(value: Any) -> Any:
+    """PostgreSQL's text cannot hold the character NUL."""
+    if isinstance(value, list):
+        return [_storable(item) for item in value]
+    return value.replace("\0", "") if isinstance(value, str) else value

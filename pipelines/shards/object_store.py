@@ -1,0 +1,54 @@
+"""Opens S3, and puts its errors in plain words. Shards, sources and deliveries all reach it here."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import pyarrow as pa
+from pyarrow import fs
+
+from model.errors import StageError, UserError, first_line
+
+# Arrow gives an error's kind only as text. An answer to HEAD has no body, so it has a status and no name.
+TRANSIENT = re.compile(
+    r"NETWORK_CONNECTION|SLOW_DOWN|SERVICE_UNAVAILABLE|INTERNAL_FAILURE|REQUEST_TIMEOUT|HTTP status 5"
+)
+# A question mark that no `name=` follows belongs to a glob.
+URL = re.compile(r"s3://(?P<path>.*?)(?P<options>\?\w+=.*)?", re.IGNORECASE | re.DOTALL)
+
+
+def split(url: str) -> tuple[str, str]:
+    """Returns BUCKET/KEY, and the options with their question mark."""
+    found = URL.fullmatch(url)
+    if found is None:
+        raise UserError(f"{url} is no S3 address. Write s3://BUCKET/PATH.")
+    return found["path"].rstrip("/"), found["options"] or ""
+
+
+@cache
+def opened(url: str, setting: str) -> tuple[fs.FileSystem, str]:
+    try:
+        return fs.FileSystem.from_uri(url)
+    except (OSError, pa.ArrowException) as error:
+        kind = StageError if TRANSIENT.search(str(error)) else UserError
+        raise kind(f"Cannot open {setting}, {url} ({error}). Check it, and the AWS_* variables.") from error
+
+
+@contextmanager
+def bucket_of(url: str, setting: str) -> Iterator[fs.FileSystem]:
+    """Yields the file system that holds the URL's bucket. Its paths are those that `split` gives."""
+    path, options = split(url)
+    with plain_errors(setting):
+        yield opened(f"s3://{path.partition('/')[0]}{options}", setting)[0]
+
+
+@contextmanager
+def plain_errors(setting: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno or isinstance(error, FileNotFoundError):
+            raise
+        message = f"The object store failed ({first_line(error)}). Check {setting} and the AWS_* variables."
+        raise (StageError(message) if TRANSIENT.search(message) else UserError(message)) from error

@@ -1,0 +1,124 @@
+"""Reads a table, view or query of PostgreSQL, MySQL or SQLite, as batches of text."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from model.errors import UserError
+from pipelines.sources.grid import distinct
+from pipelines.sources.limits import check_columns
+from pipelines.sources.rows import BATCH_ROWS
+from pipelines.sources.typed import text_of
+
+QUERY = re.compile(r"\s*(\(|--|/\*|(select|with|table|values)\s)", re.IGNORECASE)
+KEYS_IN_A_QUERY = 900
+LONGEST_BINARY_ID = 64
+
+
+class DatabaseTable:
+    """All its reads share the connection's transaction, and so see one snapshot."""
+
+    def __init__(self, connection: sa.Connection, address: str, kind: str, wanted: str | None) -> None:
+        self.connection = connection
+        self.primary_key: list[str] = []
+        self.query: sa.TextClause | None = None
+        self.relation: sa.FromClause
+        if wanted and QUERY.match(wanted):
+            self.name = "query"
+            # A colon would start a parameter, and a closing comment would swallow the bracket after it.
+            self.query = sa.text(wanted.strip().rstrip(";").replace(":", r"\:") + "\n")
+            self.relation = self.query.columns().subquery("source")
+            return
+        catalog = sa.inspect(connection)
+        schema, self.name = _table_named(catalog, address, kind, wanted)
+        self.relation = sa.table(self.name, schema=schema)
+        self.primary_key = catalog.get_pk_constraint(self.name, schema)["constrained_columns"]
+
+    def column_names(self) -> list[str]:
+        return list(self.connection.execute(self._select().limit(0)).keys())
+
+    def batches(self) -> Iterator[pa.Table]:
+        """There is always at least one batch, so that the columns are known."""
+        # Rows that share an id are numbered in their order, which must therefore be the same tomorrow.
+        ordered = self._select().order_by(*map(sa.column, self.primary_key))
+        yield from (table for table, _ in self._fetched(ordered if self.query is None else self.query))
+
+    def narrow_batches(self, names: list[str]) -> Iterator[tuple[pa.Table, Sequence[Any]]]:
+        """Yields some columns of every row, and the first of them also as the driver gave it."""
+        columns: list[sa.Label[Any]] = [sa.column(name).label(f"c{place}") for place, name in enumerate(names)]
+        yield from self._fetched(
+            sa.select(*columns).select_from(self.relation).order_by(*map(sa.column, self.primary_key))
+        )
+
+    def batches_with(self, key: str, values: list[Any]) -> Iterator[pa.Table]:
+        for start in range(0, len(values), KEYS_IN_A_QUERY):
+            # Untyped, so that the database reads each value as the column's own type.
+            some = [sa.literal(value, sa.types.NullType()) for value in values[start : start + KEYS_IN_A_QUERY]]
+            yield from (table for table, _ in self._fetched(self._select().where(sa.column(key).in_(some))))
+
+    def _select(self) -> sa.Select[Any]:
+        return sa.select(sa.text("*")).select_from(self.relation)
+
+    def _fetched(self, statement: sa.Executable) -> Iterator[tuple[pa.Table, Sequence[Any]]]:
+        with self.connection.execute(statement, execution_options={"yield_per": BATCH_ROWS}) as result:
+            names = distinct(list(result.keys()))
+            check_columns(len(names))
+            rows = result.fetchmany(BATCH_ROWS)
+            while True:
+                columns = list(zip(*rows, strict=True)) or [()] * len(names)
+                yield pa.Table.from_arrays([_as_text(column) for column in columns], names), columns[0]
+                if not (rows := result.fetchmany(BATCH_ROWS)):
+                    return
+
+
+def _table_named(catalog: sa.Inspector, address: str, kind: str, wanted: str | None) -> tuple[str | None, str]:
+    """Finds the table that the user named, or else the only one, or else the one named for the kind."""
+    names = sorted([*catalog.get_table_names(), *catalog.get_view_names()])
+    name = wanted or (names[0] if len(names) == 1 and kind == "reviews" else kind)
+    unquoted = re.sub(r'["`]', "", name)
+    schema, _, table = unquoted.rpartition(".")
+    if name in names:
+        return None, name
+    if alike := [known for known in names if known.casefold() == unquoted.casefold()]:
+        return None, alike[0]
+    if (not schema or schema in catalog.get_schema_names()) and catalog.has_table(table, schema or None):
+        return schema or None, table
+    option = "--table" if kind == "reviews" else "--products-table"
+    listed = ", ".join(map(repr, names[:80])) or "it has none that this user may see"
+    raise UserError(f"{address} has no table {name!r}. Name a table or a query with {option}: {listed}")
+
+
+def _as_text(values: Sequence[Any]) -> pa.Array:
+    """A value gives the same text in whichever batch it comes, even in SQLite, whose columns can mix types."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds <= {str}:
+        return pa.array(values, pa.string())
+    if kinds in ({int}, {float}, {bool}):
+        with suppress(OverflowError):
+            return text_of(pa.array(values))
+    return pa.array([None if value is None else _text(value) for value in values], pa.string())
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, bytes):
+        return _text_of_bytes(value)
+    if isinstance(value, dict | list | bool):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, str):
+        return value
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", str(value))
+
+
+def _text_of_bytes(value: bytes) -> str | None:
+    """Bytes may be MySQL's BIT(1), a text, or an id such as a UUID. Anything longer, such as a picture, is left out."""
+    if value in (b"\0", b"\1"):
+        return str(value[0])
+    with suppress(UnicodeDecodeError):
+        if not re.search(rb"[\x00-\x08]", value):
+            return value.decode()
+    return value.hex() if len(value) <= LONGEST_BINARY_ID else None

@@ -1,0 +1,249 @@
+"""Tells from the words in a column's name which field it may hold, for the names that usual_names.py lacks.
+
+A rule returns a rank, or None if the name cannot be the field's. A rank is on the scale of the field's lines of usual
+names: 2.5 is likelier than line 3, and LAST comes after every line. The column's values must fit as well.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+Words = frozenset[str]
+LAST = 100
+# A longer name is a question in a survey, or no name at all.
+MOST_WORDS = 9
+NOTE = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
+
+
+def _words(listed: str) -> Words:
+    return frozenset(listed.split())
+
+
+REVIEW = _words("review reviews reviewed evaluation eval testimonial ulasan avis bewertung rezension resena recensione")
+PERSON = _words("author reviewer user customer consumer buyer guest member writer profile account owner traveler")
+THING = _words(
+    "product products item article listing offering goods business hotel restaurant place location property movie film "
+    "book app game course recipe drug reviewable attraction airline company produk producto produit produkt produto"
+)
+SELLER = _words("shop store seller brand merchant vendor category site")
+REPLY = _words("reply replies replied response responses answer answered developer")
+SUMMED = _words("avg average mean total count counts num n max min range scale rollup distribution histogram aggregate")
+ID = _words("id ids uid uuid guid encid sku asin gtin ean upc isbn handle slug identifier")
+NAME = _words("name title alias nama nombre nom nome")
+
+TEXT = _words(
+    "text body content comment comments message feedback description opinion texto texte testo conteudo contenido "
+    "comentario commentaire commento kommentar komentar inhalt yorum tekst tresc "
+    "отзыв текст комментарии 评论 评论内容 评价内容 内容 本文 レビュー コメント 리뷰 내용 리뷰내용"
+)
+NOT_TEXT = _words(
+    "title headline header summary subject name id url link date time language lang type status count length source "
+    "location country sentiment label tag tags rating score email info author"
+)
+TRANSFORMED = _words("translated translation english clean cleaned processed preprocessed lemmatized snippet short")
+PROS = _words("pros pro liked like likes positive positives advantages good plus vorteile достоинства плюсы")
+CONS = _words(
+    "cons con disliked dislike dislikes negative negatives disadvantages bad minus nachteile недостатки минусы"
+)
+
+RATING = _words(
+    "rating ratings star stars score rate rated grade bubbles overall note nota puntuacion calificacion valoracion "
+    "valutazione sterne etoiles estrellas estrelas bintang puan ocena оценка реитинг 评分 星级 評価 평점 별점"
+)
+BESIDE_RATING = _words("value given number numeric out of 5 10 details metrics attributes node data general comment")
+
+TIME = _words(
+    "date time timestamp datetime millis epoch ts dt fecha datum data tanggal tarih "
+    "дата 时间 日期 评论时间 投稿日 날짜 작성일"
+)
+POSTED = _words("posted post published publish publication created create creation submitted submit submission written")
+CHANGED = _words("updated update modified edited changed")
+OTHER_TIME = _words(
+    "scrape scraped scraping scrapped crawl crawled crawling fetch fetched collected collection extracted extraction "
+    "processed processing ingested ingestion imported import exported export retrieved seen downloaded loaded synced "
+    "snapshot run current order ordered purchase purchased buying bought delivery delivered stay stayed visit visited "
+    "travel trip flown experience experienced checkin checkout check birth joined join since release released launch "
+    "start started read played play expires available deleted approved moderated end"
+)
+
+HELPFUL = _words(
+    "helpful helpfulness useful usefulness upvote upvotes hilfreich util utile utiles membantu 有用 有用数 полезно"
+)
+LIKED = _words("like likes liked thumbsup agree agrees up reaction reactions kudos curtidas 点赞 点赞数 좋아요 лаики")
+VOTE = _words("vote votes voted feedback thumb thumbs")
+AGAINST = _words(
+    "not non no unhelpful nothelpful down downvote downvotes dislike dislikes disagree neg negative thumbsdown useless"
+)
+NOT_VOTES = _words("funny cool ratio rate percent percentage pct score weighted id date time url is has denominator")
+
+PHOTO = _words(
+    "photo photos image images img imgs picture pictures pic pics media attachment attachments gallery "
+    "foto fotos imagen imagenes bilder gambar фото 图片 画像"
+)
+SEVERAL = _words("photos images imgs pictures pics media attachments fotos imagenes bilder *")
+NOT_PHOTOS = _words(
+    "avatar profile logo icon badge flag cover unpublished hidden rejected pending count num number has id caption alt "
+    "video videos type width height"
+)
+SMALL = _words("thumb thumbs thumbnail thumbnails small preview tiny mini compact")
+
+
+def words_of(name: str) -> Words:
+    """Splits a name at punctuation and capitals. Accents and notes in brackets are dropped."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", NOTE.sub("", name))
+    letters = "".join(letter for letter in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(letter))
+    found = re.findall(r"[^\W_]+|\*", unicodedata.normalize("NFC", letters).casefold())
+    return frozenset(found if len(found) <= MOST_WORDS else ())
+
+
+def is_about_another(words: Words) -> bool:
+    """Tells whether a name speaks of the writer, the product, the shop or its reply, and so not of the review."""
+    return bool(words & (PERSON | THING | SELLER | REPLY | {"parent"}))
+
+
+def _product_id(words: Words) -> float | None:
+    if not words <= THING | ID | NAME | {
+        "parent",
+        "page",
+        "package",
+        "key",
+        "object",
+        "external",
+        "details",
+        "info",
+        "en",
+    }:
+        return None
+    # A page may be a product's, and a parent is the object that held the list of reviews.
+    rank = LAST if words & THING else LAST + 2 if words & {"page", "parent", "package"} else None
+    if words & {"location", "company"}:
+        rank = LAST + 3 if words & ID or "company" in words else None
+    if rank is None:
+        return None
+    if words & ID or words == {"parent", "key"}:
+        return rank
+    return rank + 1.5 if words & NAME and "page" not in words else None
+
+
+def _product_title(words: Words) -> float | None:
+    return _product_id(words) if words & NAME and not words & ID else None
+
+
+def _review_id(words: Words) -> float | None:
+    own = words - ID - {"node", "data", "external", "internal", "unique", "legacy", "source"}
+    if not words & ID or words & {"sku", "asin", "gtin", "ean", "upc", "isbn"}:
+        return None
+    if own and own <= REVIEW | {"comment", "feedback", "rating", "metaobject", "opinion", "ugc"}:
+        return 1.5 if own & REVIEW else LAST
+    return LAST + 1 if not own and not words & {"handle", "slug"} else None
+
+
+def _title(words: Words) -> float | None:
+    is_title = words & {"title", "headline", "heading", "subject", "titulo", "titolo", "заголовок", "标题", "タイトル"}
+    others = words - is_title - REVIEW - TEXT - {"details", "node", "data", "attributes", "original", "label", "of"}
+    return LAST if is_title and not others else None
+
+
+def _text(words: Words) -> float | None:
+    is_of_another = words & (SELLER | REPLY | {"parent", "owner", "profile"}) or (words & THING and not words & REVIEW)
+    if not words & (TEXT | REVIEW) or words & (NOT_TEXT | PROS | CONS) or is_of_another:
+        return None
+    if words & PERSON and words & {"description"}:
+        return None
+    if words & TRANSFORMED:
+        return LAST + 1
+    return 2.5 if words & TEXT and words & REVIEW else 5.5
+
+
+def side_of(words: Words) -> Words | None:
+    """Returns PROS or CONS for a column that holds one side of a review."""
+    beside = TEXT | REVIEW | {"details", "what", "i", "you", "do", "did", "best", "most", "about", "node", "points"}
+    return next((side for side in (PROS, CONS) if words & side and words <= side | beside), None)
+
+
+def _rating(words: Words) -> float | None:
+    if not words & RATING or words & (SUMMED | SELLER | REPLY | {"parent"}):
+        return None
+    if words <= RATING | BESIDE_RATING | REVIEW | PERSON:
+        return 0.5 if words & REVIEW else LAST
+    return LAST + 1 if words <= RATING | BESIDE_RATING | REVIEW | THING | {"text", "label", "im"} else None
+
+
+def _posted_at(words: Words) -> float | None:
+    if not words & (TIME | POSTED | CHANGED | REVIEW) or (words - {"since"}) & OTHER_TIME or words & (REPLY | SELLER):
+        return None
+    if not words & REVIEW and (is_about_another(words) or "since" in words):
+        return None
+    if words & CHANGED:
+        return LAST + 1
+    if words & TIME and words & REVIEW:
+        return 3.5
+    return 6.5 if words & POSTED else LAST
+
+
+def _counts_votes(words: Words) -> bool:
+    is_of_another = is_about_another(words - {"found"}) and not (words & REVIEW or "found" in words)
+    return not is_of_another and not words & (NOT_VOTES | REPLY | PHOTO)
+
+
+def _votes(words: Words) -> float | None:
+    against = AGAINST - {"no"} if "of" in words else AGAINST  # no_of_likes
+    if not _counts_votes(words) or words & against:
+        return None
+    if words & HELPFUL or (words & VOTE and words & {"up", "pos", "positive", "yes", "plus"}):
+        return 4.5
+    if words & (LIKED - {"up"}):
+        return LAST
+    if words & {"vote", "votes"}:
+        return LAST + 1 if "sum" in words else LAST + 3 if "total" in words else LAST + 2
+    return None
+
+
+def _down_votes(words: Words) -> float | None:
+    against = words & AGAINST - ({"no"} if "of" in words else set())
+    is_plain = against - {"not", "non", "no", "down", "neg", "negative"}
+    return LAST if _counts_votes(words) and against and (is_plain or words & (HELPFUL | VOTE)) else None
+
+
+def _total_votes(words: Words) -> float | None:
+    is_total = words & {"vote", "votes"} and words & {"total", "count"}
+    return LAST if is_total and words <= VOTE | REVIEW | {"total", "count", "metrics"} else None
+
+
+def _photos(words: Words) -> float | None:
+    if not words & PHOTO or words & (NOT_PHOTOS | REPLY | SELLER | {"parent"}):
+        return None
+    if words & PERSON and not words & SEVERAL:  # the writer's portrait
+        return None
+    return LAST + 2 if words & SMALL else LAST + 1 if words & THING and not words & REVIEW else 2.5
+
+
+def _verified(words: Words) -> float | None:
+    return LAST if "verified" in words and words & {"buyer", "purchase", "purchaser"} else None
+
+
+def _reply(words: Words) -> float | None:
+    is_reply = words & (REPLY - {"developer", "replies", "responses"})
+    return LAST if is_reply and words <= REPLY | TEXT | SELLER | {"owner", "of", "from", "partner", "public"} else None
+
+
+def _language(words: Words) -> float | None:
+    return LAST if words & {"language", "lang"} and not words & TRANSFORMED and not is_about_another(words) else None
+
+
+RULES: dict[str, Callable[[Words], float | None]] = {
+    "product_id": _product_id,
+    "product_title": _product_title,
+    "review_id": _review_id,
+    "title": _title,
+    "text": _text,
+    "rating": _rating,
+    "posted_at": _posted_at,
+    "votes": _votes,
+    "down_votes": _down_votes,
+    "total_votes": _total_votes,
+    "photos": _photos,
+    "verified": _verified,
+    "reply": _reply,
+    "language": _language,
+}

@@ -1,0 +1,85 @@
+"""Adds columns for what a cell nests, and for what several numbered columns hold together."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipelines.sources.cells import structure_in
+from pipelines.sources.name_words import PHOTO, words_of
+from pipelines.sources.rows import Rows
+
+DEEPEST = 4
+# An object that is keyed by ids or dates would add columns without end.
+MOST_ADDED = 300
+NUMBER_IN_A_NAME = re.compile(r"(?<![\dx])\d\d?(?=$|[\W_])")
+
+
+def with_nested_columns(batches: Iterator[Rows]) -> Iterator[Rows]:
+    """A key of an object becomes a column such as `feedback.usefulCount`. The object's own column stays, for --map."""
+    added: dict[str, None] = {}  # an ordered set
+    for rows in batches:
+        columns = rows.columns
+        taken = {name.casefold() for name in columns.column_names}
+        cells: dict[str, dict[int, str]] = {}
+        for name in columns.column_names:
+            for row, value in _objects_in(columns[name]):
+                for path, cell in leaves(value, name):
+                    if path not in added and len(added) < MOST_ADDED:
+                        added[path] = None
+                    if path in added and cell is not None:
+                        cells.setdefault(path, {})[row] = text_of_value(cell)
+        for path in added:
+            if path.casefold() not in taken:
+                taken.add(path.casefold())
+                filled = cells.get(path, {})
+                columns = columns.append_column(path, pa.array(map(filled.get, range(len(columns))), pa.string()))
+        yield replace(rows, columns=_with_gathered_photos(columns))
+
+
+def leaves(value: dict[Any, Any], path: str, depth: int = 1) -> Iterator[tuple[str, Any]]:
+    """Yields the dotted name and the value of all that is no object itself."""
+    for key, inner in value.items():
+        name = text_of_value(f"{path}.{key}" if path else key)
+        if isinstance(inner, dict) and inner and depth < DEEPEST:
+            yield from leaves(inner, name, depth + 1)
+        else:
+            yield name, inner
+
+
+def text_of_value(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    # A site that cuts a text in the middle of an emoji leaves half a surrogate pair.
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _objects_in(column: pa.ChunkedArray) -> Iterator[tuple[int, dict[Any, Any]]]:
+    starts = pc.starts_with(column, "{").fill_null(False)
+    if pc.any(starts).as_py():
+        for row, cell in zip(pc.indices_nonzero(starts).to_pylist(), column.filter(starts).to_pylist(), strict=True):
+            if isinstance(value := structure_in(cell), dict):
+                yield row, value
+
+
+def _with_gathered_photos(columns: pa.Table) -> pa.Table:
+    """Gathers `images/0`, `images/1` and so on into `images/*`, since exports differ in how many they have."""
+    groups: dict[str, list[str]] = {}
+    for name in columns.column_names:
+        if NUMBER_IN_A_NAME.search(name) and words_of(name) & PHOTO:
+            groups.setdefault(NUMBER_IN_A_NAME.sub("*", name, count=1).casefold(), []).append(name)
+    for names in groups.values():
+        gathered = NUMBER_IN_A_NAME.sub("*", names[0], count=1)
+        if gathered not in columns.column_names:
+            columns = columns.append_column(gathered, joined([columns[name] for name in names]))
+    return columns
+
+
+def joined(parts: list[pa.Array]) -> pa.Array:
+    """Joins each row's cells with line breaks. A row with none gives null."""
+    lines = pc.binary_join_element_wise(*(part.fill_null("") for part in parts), "\n")
+    lines = pc.utf8_trim_whitespace(pc.replace_substring_regex(lines, r"\n{2,}", "\n"))
+    return pc.if_else(pc.equal(lines, ""), None, lines)

@@ -1,0 +1,199 @@
+"""Recognises a field's column by its name and its values together."""
+
+import re
+from datetime import timedelta
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from pipelines.sources import name_words
+from pipelines.sources.column_values import ColumnValues
+from pipelines.sources.name_words import LAST, NOTE, RULES, words_of
+from pipelines.sources.usual_names import REVIEW_NAMES, bare
+
+# Between the columns of a text that is written in several, such as pros and cons.
+JOINED_BY = " + "
+# The share of a column's values that must be readable. A usual name needs less proof than a guess from words.
+READABLE_UNDER_A_USUAL_NAME = 0.5
+READABLE_UNDER_ANOTHER_NAME = 0.8
+HINTED = {"votes": "votes", "rating": "ratings", "posted_at": "dates", "photos": "photos"}
+# The last part of a nested name counts as a usual name for these fields, as in details.headline.
+FOUND_IN_OBJECTS = {*HINTED, "product_id", "title", "text", "down_votes", "verified", "language"}
+FITS, EMPTY, UNREADABLE = range(3)
+
+
+class Candidate(NamedTuple):
+    fit: int
+    rank: float
+    is_usual: bool
+    column: str
+
+
+class Recogniser:
+    """Looks at the first rows of a review file."""
+
+    def __init__(self, columns: pa.Table, products: pa.Array | None) -> None:
+        self.columns = columns
+        self.products = products
+        self._values: dict[str, ColumnValues] = {}
+
+    def values(self, column: str) -> ColumnValues:
+        if column not in self._values:
+            self._values[column] = ColumnValues(self.columns[column].combine_chunks(), self.products)
+        return self._values[column]
+
+    def likeliest(self, field: str, free: list[str]) -> list[str]:
+        """Returns the field's column, or none, or several if their usual names are equally likely."""
+        named = [(column, *rank) for column in free if (rank := rank_of(field, column))]
+        named = [(column, rank, is_usual) for column, rank, is_usual in named if not self._is_other(field, column)]
+        if len(named) == 1 and named[0][2] and field != "text":
+            return [named[0][0]]
+        candidates = [Candidate(self._fit(field, name, usual), rank, usual, name) for name, rank, usual in named]
+        candidates = [candidate for candidate in candidates if candidate.is_usual or candidate.fit == FITS]
+        if field == "posted_at" and any(candidate.is_usual and candidate.fit == EMPTY for candidate in candidates):
+            candidates = [one for one in candidates if not words_of(one.column) & name_words.CHANGED]
+        best = min(candidates, default=None)
+        tied = [candidate.column for candidate in candidates if best and candidate[:3] == best[:3]]
+        if best and (best.fit != FITS or not best.is_usual):
+            tied = [max(tied, key=lambda column: self._amount(field, column))]
+        if field == "text":
+            return self._with_pros_and_cons(tied, free)
+        if field == "product_id" and len(tied) == 1:
+            return [_id_beside(tied[0], [candidate.column for candidate in candidates if candidate.fit == FITS])]
+        if field == "photos" and len(tied) == 1:
+            return [self._list_beside(tied[0], candidates)]
+        return tied
+
+    def lookalike(self, field: str, free: list[str]) -> str | None:
+        """Returns an unused column that may hold the field. For those HINTED, it needs less proof than `likeliest`."""
+        filled = [column for column in free if len(self.values(column).filled)]
+        named = [column for column in filled if rank_of(field, column) and not self._is_other(field, column)]
+        for column in sorted(named, key=lambda column: rank_of(field, column) or ()):
+            if self._fit(field, column, is_usual=field in HINTED) == FITS:
+                return column
+        return next((column for column in filled if field in HINTED and self._looks_like(field, column)), None)
+
+    def _is_other(self, field: str, column: str) -> bool:
+        """Tells whether the values show that the column holds something else, whatever its name."""
+        values = self.values(column)
+        if field != "photos" and values.holds_objects:
+            return True
+        if field in ("votes", "down_votes", "total_votes"):
+            return values.holds_ratios
+        if field == "review_id":
+            return values.is_the_products and not words_of(column) & name_words.REVIEW
+        if field == "posted_at":
+            return bare(column) in ("timestamp", "time", "datetime") and values.is_within(timedelta(hours=1))
+        return False
+
+    def _fit(self, field: str, column: str, is_usual: bool) -> int:
+        values = self.values(column)
+        if not len(values.filled):
+            return EMPTY
+        needed = READABLE_UNDER_A_USUAL_NAME if is_usual else READABLE_UNDER_ANOTHER_NAME
+        names_product = bool(words_of(column) & name_words.THING)
+        match field:
+            case "votes" | "down_votes" | "total_votes":
+                fits = values.share_of_counts >= needed
+            case "rating":
+                is_the_products = values.holds_averages or (names_product and values.is_the_products)
+                fits = not is_the_products and values.share_of_ratings >= needed
+            case "posted_at":
+                says_posted = words_of(column) & (name_words.REVIEW | name_words.POSTED)
+                fits = values.share_of_dates >= needed and bool(says_posted or not values.is_within(timedelta(days=1)))
+            case "photos":
+                is_the_products = values.is_the_products or (names_product and values.share_distinct < 0.9)
+                fits = not is_the_products and values.share_of_photos() >= needed
+            case "text" if not is_usual:
+                fits = values.share_of_phrases >= READABLE_UNDER_A_USUAL_NAME and not values.is_the_products
+            case "text" | "title" | "reply":
+                fits = values.share_of_words >= needed and (is_usual or field == "reply" or not values.is_the_products)
+            case "review_id":
+                fits = is_usual or values.share_distinct >= needed
+            case _:
+                fits = True
+        return FITS if fits else UNREADABLE
+
+    def _amount(self, field: str, column: str) -> float:
+        values = self.values(column)
+        return values.characters if field == "text" else values.photos if field == "photos" else len(values.filled)
+
+    def _with_pros_and_cons(self, bodies: list[str], free: list[str]) -> list[str]:
+        """Adds the two sides of a review to its body. Lists of ticked tags count only where there is no body."""
+        sides = []
+        for side in (name_words.PROS, name_words.CONS):
+            named = [column for column in free if name_words.side_of(words_of(column)) is side]
+            named = [column for column in named if self._fit("text", column, is_usual=True) != UNREADABLE]
+            sides += sorted(named, key=lambda column: -self.values(column).characters)[:1]
+        written = [self.values(column) for column in sides if len(self.values(column).filled)]
+        is_prose = any(not values.holds_lists and not values.holds_objects for values in written)
+        if len(sides) < 2 or len(bodies) > 1 or not written or (bodies and not is_prose):
+            return bodies
+        return [JOINED_BY.join([*bodies, *sides])]
+
+    def _list_beside(self, column: str, candidates: list[Candidate]) -> str:
+        """Prefers the column with all of a review's photos to one with its first."""
+        fitting = [other.column for other in candidates if other.fit == FITS and other.rank < LAST]
+        return max([column, *fitting], key=lambda name: self.values(name).photos)
+
+    def _looks_like(self, field: str, column: str) -> bool:
+        words, values = words_of(column), self.values(column)
+        if name_words.is_about_another(words) or words & name_words.ID or values.is_the_products:
+            return False
+        match field:
+            case "votes":
+                return values.share_of_vote_phrases >= READABLE_UNDER_A_USUAL_NAME
+            case "rating":
+                is_named = bool(words & name_words.RATING) and not words & name_words.SUMMED
+                is_count = words & (name_words.SUMMED | {"page", "position", "quantity", "number"})
+                return not is_count and values.holds_stars and (is_named or len(values.filled) == len(values.cells))
+            case "posted_at":
+                is_written = values.share_of_years >= READABLE_UNDER_A_USUAL_NAME
+                is_free = not words & name_words.OTHER_TIME and not self._is_other(field, column)
+                return is_free and is_written and values.share_of_dates >= READABLE_UNDER_ANOTHER_NAME
+            case _:
+                is_free = not words & name_words.NOT_PHOTOS
+                return is_free and values.share_of_photos(with_any_url=False) >= READABLE_UNDER_ANOTHER_NAME
+
+
+def rank_of(field: str, column: str) -> tuple[float, bool] | None:
+    """Returns how likely the name is to be the field's, where less is likelier, and whether it is a usual name."""
+    line = _usual_line(field, re.sub(r" \(\d+\)$", "", column))
+    if line is not None:
+        return line, True
+    line = _usual_line(field, NOTE.sub("", column))
+    if line is not None and not (words_of(re.sub(r"[()\[\]]", " ", column)) & name_words.OTHER_TIME):
+        return line + 0.1, False
+    ranks = [RULES[field](words_of(column))] if field in RULES else []
+    path, _, last = column.rpartition(".")
+    line = _usual_line(field, last) if path and field in FOUND_IN_OBJECTS and last not in ("key", "handle") else None
+    if line is not None and not name_words.is_about_another(words_of(path)) and not words_of(path) & name_words.PHOTO:
+        ranks.append(LAST - 1 + line / 100)
+    known = [rank for rank in ranks if rank is not None]
+    return (min(known), False) if known else None
+
+
+def _usual_line(field: str, name: str) -> int | None:
+    name = bare(name)
+    return next((line for line, names in enumerate(_USUAL[field]) if name in names), None)
+
+
+_USUAL = {field: [set(map(bare, line.split())) for line in lines] for field, lines in REVIEW_NAMES.items()}
+
+
+def _id_beside(column: str, others: list[str]) -> str:
+    """Prefers restaurant_id to restaurant_name, though only the second is a usual name."""
+    words = words_of(column)
+    ids = [other for other in others if words_of(other) & name_words.ID and words_of(other) & words & name_words.THING]
+    return ids[0] if ids and not words & name_words.ID and words & name_words.NAME else column
+
+
+def reads_as_data(names: list[str]) -> bool:
+    """Tells whether a header is really the first review: it has no usual name, but numbers, dates or a sentence."""
+    if any(_usual_line(field, name) is not None for field in ("product_id", "text", "rating") for name in names):
+        return False
+    values = [
+        name for name in names if re.match(r"[-+]?\d[\d\W]*(T[\d\WZ]*)?( \(\d+\))?$|https?://|.{60}.*[^?)]$", name)
+    ]
+    is_numbered = names[-2:] == [str(len(names) - 2), str(len(names) - 1)]
+    return len(values) >= len(names) / 4 and not is_numbered

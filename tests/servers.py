@@ -1,0 +1,163 @@
+"""Real PostgreSQL, MariaDB and S3 servers on loopback, for a synthetic shop. They end with the tests."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import sqlalchemy as sa
+from pyarrow import fs
+
+from pipelines.engine.process_group import process_group
+from tests.processes import descendants, eventually, free_port, listening_addresses
+
+PASSWORD = "p@ss:w/ört%41"
+AWS_VARIABLES = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true"}
+
+
+@dataclass(frozen=True)
+class ShopDatabase:
+    """`url` is what a user would give. The tests themselves go through `engine`."""
+
+    kind: str
+    url: str
+    engine: sa.Engine
+
+    def run(self, *statements):
+        with self.engine.begin() as connection:
+            for statement in statements:
+                result = connection.execute(sa.text(statement))
+            return [tuple(row) for row in result] if result.returns_rows else None
+
+    def insert(self, table, rows):
+        with self.engine.begin() as connection:
+            connection.execute(sa.table(table, *map(sa.column, rows[0])).insert(), rows)
+
+    def empty(self):
+        tables = sa.MetaData()
+        tables.reflect(self.engine)
+        tables.drop_all(self.engine)
+
+    def cut_connections(self):
+        """Ends the other connections to the shop's database, as a restart or a failover does."""
+        if self.kind == "postgresql":
+            self.run("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'premise-rank'")
+            return
+        for (number,) in self.run("SELECT id FROM information_schema.processlist WHERE id <> connection_id()"):
+            with suppress(sa.exc.OperationalError):
+                self.run(f"KILL {number}")
+
+
+def sqlite(path):
+    return ShopDatabase("sqlite", f"sqlite:///{path}", sa.create_engine(f"sqlite:///{path}", poolclass=sa.NullPool))
+
+
+def _program(name, *folders):
+    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)]))
+    assert found, f"{name} is not installed. `.ci/run` shows how to install it."
+    return found
+
+
+@contextmanager
+def _home():
+    """Yields a folder, and the prefix of a command that may use it. Neither server runs as root."""
+    with tempfile.TemporaryDirectory(prefix="premise-server-") as folder:
+        if os.geteuid() == 0:
+            shutil.chown(folder, "nobody")
+        yield Path(folder), ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"] * (os.geteuid() == 0)
+
+
+@contextmanager
+def _serving(command, log, is_ready):
+    def has_started():
+        assert server.poll() is None, log.read_text()
+        with suppress(sa.exc.OperationalError, OSError):
+            return is_ready()
+
+    with log.open("wb") as output, process_group(list(map(str, command)), {}, output) as server:
+        eventually(has_started)
+        assert listening_addresses(descendants(server.pid)) == {"127.0.0.1"}
+        yield
+
+
+@contextmanager
+def postgresql():
+    initdb = Path(_program("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin"))))
+    port = free_port()
+    url = sa.URL.create("postgresql+psycopg", "shop", PASSWORD, "127.0.0.1", port, "postgres")
+    database = ShopDatabase(
+        "postgresql", f"postgresql://shop@127.0.0.1:{port}/postgres", sa.create_engine(url, poolclass=sa.NullPool)
+    )
+    with _home() as (home, unprivileged):
+        (home / "password").write_text(PASSWORD)
+        options = ["-U", "shop", "-A", "scram-sha-256", f"--pwfile={home}/password", "-E", "UTF8", "--no-locale", "-N"]
+        subprocess.run([*unprivileged, initdb, home / "data", *options], check=True, cwd=home, stdout=subprocess.PIPE)
+        options = ["-h", "127.0.0.1", "-p", port, "-k", home, "-F", "--timezone=Asia/Tokyo"]
+        command = [*unprivileged, initdb.with_name("postgres"), "-D", home / "data", *options]
+        with _serving(command, home / "log", lambda: database.run("SELECT 1")):
+            yield database
+
+
+@contextmanager
+def mariadb():
+    port = free_port()
+    login = {"password": PASSWORD.encode()}
+    engine = sa.create_engine(f"mysql+pymysql://shop@127.0.0.1:{port}/shop", poolclass=sa.NullPool, connect_args=login)
+    database = ShopDatabase("mysql", f"mysql://shop@127.0.0.1:{port}/shop", engine)
+    with _home() as (home, unprivileged):
+        (home / "start.sql").write_text(
+            "SET NAMES utf8mb4;\nCREATE DATABASE shop CHARACTER SET utf8mb4;\n"
+            f"GRANT ALL ON shop.* TO shop@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
+        )
+        options = ["--no-defaults", f"--datadir={home}/data", "--skip-name-resolve", "--innodb-log-file-size=16M"]
+        install = [*unprivileged, _program("mariadb-install-db"), *options, "--skip-test-db"]
+        subprocess.run(install, check=True, cwd=home, stdout=subprocess.PIPE)
+        options += ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={home}/socket"]
+        options += [f"--init-file={home}/start.sql", "--default-time-zone=+09:00"]
+        command = [*unprivileged, _program("mariadbd", "/usr/sbin"), *options]
+        with _serving(command, home / "log", lambda: database.run("SELECT 1")):
+            yield database
+
+
+@dataclass(frozen=True)
+class Bucket:
+    options: str
+
+    def url(self, key):
+        return f"s3://shop/{key}?{self.options}"
+
+    @property
+    def store(self):
+        return fs.FileSystem.from_uri(f"s3://shop?{self.options}&allow_bucket_creation=true")[0]
+
+    def put(self, key, content):
+        with self.store.open_output_stream(f"shop/{key}", compression=None) as file:
+            return file.write(content)
+
+    def get(self, key):
+        with self.store.open_input_stream(f"shop/{key}") as file:
+            return file.read()
+
+
+@contextmanager
+def seaweedfs(folder):
+    """Yields the bucket `shop`. The AWS_VARIABLES must be set."""
+    subprocess.run(["micromamba", "create", "-qy", "-p", folder / "weed", "-c", "conda-forge", "seaweedfs"], check=True)
+    (data := folder / "objects").mkdir()
+    parts = ("master", "volume", "filer", "s3")
+    ports = {f"{part}.port{kind}": free_port() for part in parts for kind in ("", ".grpc")}
+    options = {"dir": data, "ip": "127.0.0.1", "ip.bind": "127.0.0.1", "s3": "true", "s3.port.iceberg": 0, **ports}
+    options |= {"master.telemetry": "false", "master.volumeSizeLimitMB": 64, "volume.preStopSeconds": 0}
+    command = [folder / "weed/bin/weed", "server", *(f"-{name}={value}" for name, value in options.items())]
+    bucket = Bucket(f"endpoint_override=127.0.0.1:{ports['s3.port']}&scheme=http&region=us-east-1")
+
+    def is_ready():
+        bucket.store.create_dir("shop")
+        return bucket.put("probe", b"x")
+
+    with _serving(command, folder / "weed.log", is_ready):
+        yield bucket
+    shutil.rmtree(data)
