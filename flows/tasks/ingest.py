@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+import pyarrow as pa
+
 from flows.runtime.passwords import password_in
 from flows.runtime.run import Run, step
 from flows.settings import settings_file
 from model.progress import log
 from pipelines.catalogue import ingest as stage
-from pipelines.catalogue.catalogue import Catalogue, Catalogues, Contents
-from pipelines.sources.mapping import agreed
+from pipelines.catalogue.catalogue import Catalogue, Catalogues
+from pipelines.sources.mapping import MAKE_IDS, agreed
 from pipelines.sources.settings import BY_WORDS, SourceSettings
 
 
@@ -17,7 +19,7 @@ def ingest_step(run: Run, force: bool = False) -> Catalogue:
     new_sources = run.unsaved
     changes = _pin_borrowed_model(run, new_sources.model_from) if new_sources and new_sources.model_from else {}
     sources = run.settings.sources
-    earlier = Catalogues(run.workspace.shard_folder).last_contents()
+    earlier = Catalogues(run.workspace.shard_folder).current() if new_sources else None
     password = password_in(sources.password_block)
     catalogue = stage.ingest(run.workspace, sources, run.settings.shards, force, password=password)
     contents = catalogue.contents
@@ -31,7 +33,7 @@ def ingest_step(run: Run, force: bool = False) -> Catalogue:
     for warning in (*contents.warnings, *contents.id_warnings):
         run.warn(warning)
     if earlier and not run.settings.sources.synthetic:
-        _warn_of_new_ids(run, earlier, contents)
+        _warn_of_new_ids(run, earlier, catalogue)
     if contents.photo_urls and not run.settings.photos.download and run.settings.photos.detector != "none":
         run.warn(
             f"{contents.photo_urls:,} photos are URLs, and are not requested. "
@@ -46,18 +48,23 @@ def last_catalogue(run: Run) -> Catalogue:
     return Catalogues(run.engine.shards).current() or ingest_step(run)
 
 
-def _warn_of_new_ids(run: Run, earlier: Contents, contents: Contents) -> None:
+def _warn_of_new_ids(run: Run, earlier: Catalogue, catalogue: Catalogue) -> None:
     """Files that are named afresh may get their ids from another column, or have them derived from other values."""
-    before = {mapping.path: mapping.columns.get("review_id") for mapping in earlier.review_files}
-    for mapping in contents.review_files:
-        column = mapping.columns.get("review_id")
-        if mapping.path in before and column != before[mapping.path]:
-            now = f"come from {column!r}" if column else "are derived"
-            run.warn(
-                f"The review ids of {mapping.path} now {now}, and differ from the earlier ones. "
-                "Earlier dates and the rows of overrides.csv keep the old ids: pin and hide those reviews again."
-            )
-            return
+    before = {mapping.path: mapping.columns for mapping in earlier.contents.review_files}
+    again = [mapping for mapping in catalogue.contents.review_files if mapping.path in before]
+    fields = ("product_id", "text", *MAKE_IDS)
+    is_remapped = any(
+        mapping.columns.get(field) != before[mapping.path].get(field) for mapping in again for field in fields
+    )
+    if not again or not (is_remapped or earlier.contents.rules != catalogue.contents.rules):
+        return
+    key = ["product_id", "review_id"]
+    old, new = (pa.concat_tables(one.reviews(bucket, key) for bucket in one.buckets) for one in (earlier, catalogue))
+    if gone := len(old.join(new, key, join_type="left anti")):
+        run.warn(
+            f"The sources are read in a new way, and {gone:,} of the {len(old):,} earlier review ids are gone. "
+            "Earlier dates and the rows of overrides.csv keep the old ids: pin and hide those reviews again."
+        )
 
 
 def _pin_borrowed_model(run: Run, source: str) -> dict[str, str]:

@@ -25,6 +25,7 @@ from pipelines.catalogue.staging import (
     copy_tables,
     judge_rows,
     open_sources,
+    remove_other_copies,
     stage_rows,
     staging_database,
 )
@@ -62,8 +63,7 @@ def ingest(
         copy_tables(
             {reviews: workspace.copies if sources.changed_at else scratch, products: scratch}, base, password, force
         )
-        for unused in set(workspace.copies.glob("*")) - {copy.path for copy in reviews.copies.values()}:
-            unused.unlink()
+        remove_other_copies(workspace.copies, reviews)
         how = opened.settings.model_dump(exclude=NOT_IN_THE_SNAPSHOT_ID)
         digests = reviews.digests()
         snapshot = fingerprint(

@@ -1,5 +1,6 @@
 """Opens the sources, and stages their rows in DuckDB, which does the work that spans rows, and spills."""
 
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -62,6 +63,14 @@ def copy_tables(folders: dict[Columns, Path], base: Path, password: str | None, 
 
         for columns, folder in folders.items():
             columns.copy_tables(connection_to, base, folder, force)
+
+
+def remove_other_copies(folder: Path, columns: Columns) -> None:
+    """Removes the copies of tables that are no longer read, and drafts that a kill left. Other files stay."""
+    in_use = {copy.path for copy in columns.copies.values()}
+    for file in folder.glob("*.parquet*"):
+        if re.fullmatch(r"\.?[0-9a-f]{16}\.parquet(\.[0-9a-f]{32})?", file.name) and file not in in_use:
+            file.unlink()
 
 
 @contextmanager

@@ -21,7 +21,12 @@ DRIVERS = {"postgresql": "psycopg", "mysql": "pymysql"}
 USUAL_PASSWORD_VARIABLES = {"postgresql": "PGPASSWORD", "mysql": "MYSQL_PWD"}
 # A server that falls silent must not hold the night for ever. Options in the URL win over these.
 PATIENCE = {
-    "postgresql": {"connect_timeout": "20", "keepalives_idle": "60", "application_name": "premise-rank"},
+    "postgresql": {
+        "connect_timeout": "20",
+        "keepalives_idle": "60",
+        "application_name": "premise-rank",
+        "client_encoding": "utf8",
+    },
     "mysql": {"connect_timeout": "20", "read_timeout": "1800", "write_timeout": "600", "charset": "utf8mb4"},
 }
 SQLITE_WAIT_SECONDS = 60
@@ -101,8 +106,8 @@ class Database:
             options["password"] = options["password"].encode()  # PyMySQL would take it for Latin-1.
         try:
             connection = dialect.connect(*arguments, **options)
-        except TypeError as error:
-            raise UserError(f"{self.url} has an option that its driver lacks ({error}). Remove it.") from None
+        except (TypeError, AttributeError, ValueError, OSError) as error:
+            raise UserError(f"The driver cannot use an option of {self.url} ({error}). Correct or remove it.") from None
         if self.kind == "postgresql":
             from psycopg.types.string import TextLoader
 
@@ -148,4 +153,7 @@ class Database:
 
 def _sqlite(address: str) -> sqlite3.Connection:
     # Without an isolation level, Python leaves transactions to us. Its own do not cover SELECT or CREATE.
-    return sqlite3.connect(address, uri=True, timeout=SQLITE_WAIT_SECONDS, isolation_level=None)
+    connection = sqlite3.connect(address, uri=True, timeout=SQLITE_WAIT_SECONDS, isolation_level=None)
+    # SQLite stores any bytes as text, and one bad name must not stop the night.
+    connection.text_factory = lambda value: value.decode(errors="replace")
+    return connection

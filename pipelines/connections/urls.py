@@ -14,7 +14,14 @@ DATABASES = {
 }
 SQLITE = "sqlite:///"
 SCHEME = re.compile(r"(?:jdbc:)?([a-z][a-z0-9]+)(?:\+\w+)?://", re.IGNORECASE)
-PASSWORD = re.compile(r"(://[^/:@\s]*:).*(?=@)|([?&;]\w*(?:password|passwd|pwd|secret\w*|token)=)[^&]*", re.IGNORECASE)
+# A URL that lacks a slash, or libpq's `host=... password=...`. Neither must be taken for a path.
+MISTYPED = re.compile(
+    r"\s*(jdbc:)?(postgres\w*|mysql|mariadb|sqlite|s3)(\+\w+)?:(?!//)|(.*[\s;])?(host|password)=", re.IGNORECASE
+)
+# A user's name may hold an @, and a password anything.
+PASSWORD = re.compile(
+    r"(:/+[^/:\s]*:).*(?=@)|((?:[?&]\w*(?:password|passwd|pwd|secret\w*|token)|\bpassword)\s*=)[^&]*", re.IGNORECASE
+)
 
 
 def scheme_of(address: str) -> str | None:
@@ -35,21 +42,23 @@ def absolute(address: str, base: Path | None = None) -> str:
     """Makes a path absolute, also in a SQLite URL. Links are not resolved, so that `latest` is followed anew."""
     if address.startswith(SQLITE):
         return SQLITE + absolute(address.removeprefix(SQLITE), base)
-    if scheme_of(address):
+    if scheme_of(address) or MISTYPED.match(address):
         return address.strip()
     return os.path.abspath((base or Path()) / os.path.expanduser(address))  # noqa: PTH100, PTH111
 
 
 def without_password(text: str) -> str:
-    return PASSWORD.sub(lambda found: f"{found[1] or found[2]}***", text) if "://" in text else text
+    return PASSWORD.sub(lambda found: f"{found[1] or found[2]}***", text)
 
 
 def checked(address: str, section: str) -> str:
     """Validates a setting. An address with a password is refused, since settings are saved, logged and shown."""
     scheme = scheme_of(address)
+    if scheme is None and MISTYPED.match(address):
+        raise ValueError("write a URL such as postgresql://USER@HOST:PORT/DATABASE, without the password")
     if scheme is None or scheme == "sqlite":
-        if scheme and not address.startswith(SQLITE):
-            raise ValueError("write a SQLite file as sqlite:///shop.db, or sqlite:////absolute/path.db")
+        if scheme and (not address.startswith(SQLITE) or re.search(r"\?\w+=", address)):
+            raise ValueError("write a SQLite file as sqlite:///shop.db or sqlite:////absolute/path.db, with no options")
         return address
     if scheme != "s3" and scheme not in DATABASES:
         raise ValueError(f"{scheme}:// is not supported; use a path, postgresql://, mysql://, sqlite:/// or s3://")

@@ -12,7 +12,7 @@ DEFAULT_TOP = 10
 
 class ExportSettings(Section):
     to: str | None = None
-    table: str = Field(default="premise_reviews", pattern=r"^([^.]+\.)?[^.]{1,63}$")
+    table: str = Field(default="premise_reviews", pattern=r"^([^.]+\.)?[^.]+$")
     top: Annotated[int, Field(ge=1)] | Literal["all"] = DEFAULT_TOP
     language: str | None = None
     keep: tuple[str, ...] = ()

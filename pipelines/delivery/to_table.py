@@ -19,6 +19,7 @@ MARK = "Made by premise-rank, which replaces its rows. Format 1."
 SQLITE_MARK = "made_by_premise_rank"
 # MySQL's longest key, in characters of four bytes, beside display_rank.
 LONGEST_ID = 760
+LONGEST_NAME = 63
 KEY = ("product_id", "display_rank")
 IDS = ("product_id", "review_id", "review_product_id")
 ROWS_AT_ONCE = 2000
@@ -71,6 +72,9 @@ def _table_for(places: Places, name: str, kind: str) -> sa.Table:
         # The shop's own names need not be fit for a parameter, so a column's key is its place.
         key = column if column in KEY else f"c{place}"
         columns.append(sa.Column(column, ID if column in IDS else TYPES[str(stored)], key=key, autoincrement=False))
+    for long_name in (name, *rows.columns):
+        if len(long_name.encode()) > LONGEST_NAME:
+            raise UserError(f"The name {long_name!r} is longer than a database's {LONGEST_NAME} bytes. Shorten it.")
     marks = [sa.CheckConstraint("display_rank > 0", name=SQLITE_MARK)] if kind == "sqlite" else []
     return sa.Table(
         name,
@@ -92,14 +96,15 @@ def _prepare(connection: sa.Connection, table: sa.Table, url: str) -> None:
         table.create(connection)
         return
     if connection.dialect.name == "sqlite":
-        is_ours = any(check["name"] == SQLITE_MARK for check in catalog.get_check_constraints(table.name, table.schema))
+        stored = next((name for name in catalog.get_table_names() if name.casefold() == table.name.casefold()), None)
+        is_ours = stored and any(check["name"] == SQLITE_MARK for check in catalog.get_check_constraints(stored))
     else:
         is_view = table.name in catalog.get_view_names(table.schema)
         is_ours = not is_view and catalog.get_table_comment(table.name, table.schema)["text"] == MARK
     if not is_ours:
         raise UserError(
             f"{url} already has a table {table.fullname} that premise-rank did not make, and it was left as it is. "
-            "Set export.table to a name that is free."
+            f"Set export.table to a name that is free. If it is ours after all, restore its comment: {MARK}"
         )
     present = {column["name"].casefold() for column in catalog.get_columns(table.name, table.schema)}
     quoted = connection.dialect.identifier_preparer.format_table(table)

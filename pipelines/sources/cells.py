@@ -67,6 +67,11 @@ def unlisted(cells: pa.Array, joins: bool = False) -> pa.Array:
     return pc.replace_with_mask(cells, suspect, pa.array(values, pa.string()))
 
 
+def without_placeholders(cells: pa.Array) -> pa.Array:
+    """Booking.com's data sets write these where a guest left one side empty."""
+    return _without(_without(cells, "No Positive"), "No Negative")
+
+
 def with_features(descriptions: pa.Array, columns: pa.Table) -> pa.Array:
     """Puts the bullet points of an Amazon product before its description, which is often empty."""
     name = next((name for name in ("features", "feature") if name in columns.column_names), None)

@@ -80,6 +80,23 @@ class ColumnValues:
         return self._share(r"^\d[.,]\d*[1-46-9]") > 0.2 and self.is_the_products
 
     @property
+    def holds_signs(self) -> bool:
+        return self._share(r"^(-?[01]|true|false|(?i:(not )?recommended))$") == 1
+
+    @property
+    def holds_no_addresses(self) -> bool:
+        """Whether its cells are counts, flags or keys of photos, and not their paths or URLs."""
+        return bool(self._addresses) and not any(re.search(r"/|\.[A-Za-z]", name) for name in self._addresses)
+
+    @property
+    def repeats(self) -> bool:
+        return len(self.filled) > 5 and self.share_distinct < 0.5
+
+    @property
+    def share_of_verdicts(self) -> float:
+        return self._share_read(self._parsed("verdicts"))
+
+    @property
     def share_of_counts(self) -> float:
         return 1 if self._share(r"^\d{1,7}$") == 1 else self._share_read(self._parsed("counts"))
 

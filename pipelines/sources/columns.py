@@ -24,6 +24,13 @@ if TYPE_CHECKING:
 
     from pipelines.sources.database_copy import Copy
 
+# What would follow if a table lost the column of one of these fields.
+GUARDED_FIELDS = {
+    "review_id": "every review's id would change",
+    "published": "unpublished reviews would be shown",
+    "hidden": "hidden reviews would be shown",
+}
+
 
 class Columns:
     """Keeps how it read each source. `earlier` are the mappings of the last reading."""
@@ -110,6 +117,11 @@ class Columns:
                 is_demanded = field in self.given or field not in self.saved
                 if is_demanded and all(field in other.lacking for other in self.mappings):
                     raise UserError(message)
+                if mapping.is_database and field in GUARDED_FIELDS:
+                    raise UserError(
+                        f"{mapping.path} no longer has the column {(self.saved | self.given)[field]!r}, so "
+                        f"{GUARDED_FIELDS[field]}. Name its successor with --map {field}=COLUMN, or --map {field}=NULL."
+                    )
                 if column := (self.saved | self.given).get(field):
                     self.warnings.append(f"{mapping.path} has no column {column!r} for {field}")
         # Many files of one layout would each give the same hint.

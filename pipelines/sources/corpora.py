@@ -30,7 +30,13 @@ REVIEW_CORPORA = (
     Corpus(
         "Amazon 2023",
         "parent_asin helpful_vote timestamp",
-        {"product_id": "parent_asin", "title": "title", "votes": "helpful_vote", "photos": "images"},
+        {
+            "product_id": "parent_asin",
+            "title": "title",
+            "posted_at": "timestamp",
+            "votes": "helpful_vote",
+            "photos": "images",
+        },
         rating_scale=5,
     ),
     Corpus(

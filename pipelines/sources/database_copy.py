@@ -6,6 +6,7 @@ ones, and a row that a slow transaction committed with an old time.
 """
 
 import json
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -51,6 +52,7 @@ class Card(BaseModel):
     mapping: Mapping
     columns: list[str]  # of the table
     read_whole_at: datetime
+    nested_columns: list[str] = []  # the keys of its JSON columns, which a few changed rows may all lack
     digest: str = ""
     version_columns: list[str] = []  # the key, the change time, and the watched columns
     # The latest change time, if it is too coarse to rule out another change within it.
@@ -108,12 +110,13 @@ def _whole(table: DatabaseTable, reader: FieldReader, path: Path, changed_at: st
         for number, rows in enumerate(with_nested_columns(_numbered(table.batches()))):
             batch = reader.batch(rows)
             if changed_at and not number:
-                card.version_columns = _version_columns(table, reader.mapping, card.columns, changed_at)
+                card.version_columns = _version_columns(table, reader, card.columns, changed_at)
             if card.version_columns:
                 latest.append(pc.max(rows.columns[changed_at]).as_py())
             yield _versioned(batch, rows.columns, card.version_columns)
             progress.reach(rows.numbers[-1] if rows.numbers else 0)
         reader.finish()
+        card.nested_columns = [name for name in reader.mapper.seen if "." in name and name not in card.columns]
         card.open_time = _open_time(latest)
 
     return _written(path, batches(), card)
@@ -154,7 +157,7 @@ def _with_changes(table: DatabaseTable, reader: FieldReader, earlier: Copy) -> C
         fetched = table.batches_with(card.version_columns[0], wanted)
         new = [
             _versioned(reader.batch(rows), rows.columns, card.version_columns)
-            for rows in with_nested_columns(_numbered(fetched))
+            for rows in with_nested_columns(_numbered(fetched), card.nested_columns)
         ]
         if wanted:
             rows = pa.concat_tables(new)
@@ -208,7 +211,8 @@ def _placed(batch: pa.Table, places: pa.ChunkedArray) -> pa.Table:
     return batch.set_column(batch.column_names.index("row_number"), "row_number", numbers).filter(places.is_valid())
 
 
-def _version_columns(table: DatabaseTable, mapping: Mapping, columns: list[str], changed_at: str) -> list[str]:
+def _version_columns(table: DatabaseTable, reader: FieldReader, columns: list[str], changed_at: str) -> list[str]:
+    mapping = reader.mapping
     plain = {name.casefold(): name for name in columns}
     mapped = {field: plain[name.casefold()] for field, name in mapping.columns.items() if name.casefold() in plain}
     key = table.primary_key[0] if len(table.primary_key) == 1 else mapped.get("review_id")
@@ -217,7 +221,13 @@ def _version_columns(table: DatabaseTable, mapping: Mapping, columns: list[str],
             f"--changed-at needs a key for each row, and {mapping.path} has neither a primary key of one column nor "
             'a column of review ids. Name one with --map review_id=COLUMN, or read it whole with --changed-at "".'
         )
-    return [key, changed_at, *(mapped[field] for field in WATCHED_FIELDS if field in mapped)]
+    where = reader.where or ""
+    deciding = [source for field, source in mapping.columns.items() if field in WATCHED_FIELDS or _names(where, field)]
+    return [key, changed_at, *(name for name in columns if any(_names(text, name) for text in (where, *deciding)))]
+
+
+def _names(expression: str, column: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(column)}(?!\w)", expression, re.IGNORECASE))
 
 
 def _column_called(wanted: str, columns: list[str], address: str) -> str:

@@ -1,9 +1,9 @@
 """Reads a table, view or query of PostgreSQL, MySQL or SQLite, as batches of text."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa
@@ -12,12 +12,15 @@ import sqlalchemy as sa
 from model.errors import UserError
 from pipelines.sources.grid import distinct
 from pipelines.sources.limits import check_columns
+from pipelines.sources.nested_columns import text_of_value
 from pipelines.sources.rows import BATCH_ROWS
 from pipelines.sources.typed import text_of
 
 QUERY = re.compile(r"\s*(\(|--|/\*|(select|with|table|values)\s)", re.IGNORECASE)
 KEYS_IN_A_QUERY = 900
 LONGEST_BINARY_ID = 64
+UUID_BYTES = 16
+FEW_TABLES = 5
 
 
 class DatabaseTable:
@@ -31,13 +34,15 @@ class DatabaseTable:
         if wanted and QUERY.match(wanted):
             self.name = "query"
             # A colon would start a parameter, and a closing comment would swallow the bracket after it.
-            self.query = sa.text(wanted.strip().rstrip(";").replace(":", r"\:") + "\n")
+            self.query = sa.text(re.sub(r";\s*(--[^\n']*\s*)*$", "", wanted).replace(":", r"\:") + "\n")
             self.relation = self.query.columns().subquery("source")
             return
         catalog = sa.inspect(connection)
         schema, self.name = _table_named(catalog, address, kind, wanted)
         self.relation = sa.table(self.name, schema=schema)
-        self.primary_key = catalog.get_pk_constraint(self.name, schema)["constrained_columns"]
+        # A view has no key, and asking MySQL for it needs a right that a reader may lack.
+        if self.name in catalog.get_table_names(schema):
+            self.primary_key = catalog.get_pk_constraint(self.name, schema)["constrained_columns"]
 
     def column_names(self) -> list[str]:
         return list(self.connection.execute(self._select().limit(0)).keys())
@@ -78,26 +83,40 @@ class DatabaseTable:
 
 def _table_named(catalog: sa.Inspector, address: str, kind: str, wanted: str | None) -> tuple[str | None, str]:
     """Finds the table that the user named, or else the only one, or else the one named for the kind."""
-    names = sorted([*catalog.get_table_names(), *catalog.get_view_names()])
+    tables = catalog.get_table_names()
+    if wanted is None and len(tables) <= FEW_TABLES:  # One of them may be the table that we deliver to.
+        tables = [
+            name for name in tables if "page_hash" not in [column["name"] for column in catalog.get_columns(name)]
+        ]
+    names = sorted([*tables, *catalog.get_view_names()])
     name = wanted or (names[0] if len(names) == 1 and kind == "reviews" else kind)
-    unquoted = re.sub(r'["`]', "", name)
-    schema, _, table = unquoted.rpartition(".")
-    if name in names:
-        return None, name
-    if alike := [known for known in names if known.casefold() == unquoted.casefold()]:
-        return None, alike[0]
-    if (not schema or schema in catalog.get_schema_names()) and catalog.has_table(table, schema or None):
-        return schema or None, table
+    if found := _spelled(name, names):
+        return None, found
+    schema_name, _, table = name.rpartition(".")
+    schema = _spelled(schema_name, catalog.get_schema_names()) if schema_name else None
+    if schema:
+        names = sorted([*catalog.get_table_names(schema), *catalog.get_view_names(schema)])
+    # Materialised views and foreign tables are in neither list.
+    table = _spelled(table, names) or table
+    if (schema or not schema_name) and catalog.has_table(table, schema):
+        return schema, table
     option = "--table" if kind == "reviews" else "--products-table"
-    listed = ", ".join(map(repr, names[:80])) or "it has none that this user may see"
-    raise UserError(f"{address} has no table {name!r}. Name a table or a query with {option}: {listed}")
+    listed = ", ".join(map(repr, names[:80])) or "this user sees none outside other schemas"
+    raise UserError(f"{address} has no table {name!r}. Name a table, SCHEMA.TABLE or a query with {option}: {listed}")
+
+
+def _spelled(name: str, known: list[str]) -> str | None:
+    """Returns the known name that is meant, whatever its case or quotes."""
+    unquoted = name.strip('"`').casefold()
+    return name if name in known else next((other for other in known if other.casefold() == unquoted), None)
 
 
 def _as_text(values: Sequence[Any]) -> pa.Array:
     """A value gives the same text in whichever batch it comes, even in SQLite, whose columns can mix types."""
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {str}:
-        return pa.array(values, pa.string())
+        with suppress(UnicodeEncodeError):  # A JSON string may hold half an emoji.
+            return pa.array(values, pa.string())
     if kinds in ({int}, {float}, {bool}):
         with suppress(OverflowError):
             return text_of(pa.array(values))
@@ -107,18 +126,16 @@ def _as_text(values: Sequence[Any]) -> pa.Array:
 def _text(value: Any) -> str | None:
     if isinstance(value, bytes):
         return _text_of_bytes(value)
-    if isinstance(value, dict | list | bool):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, str):
-        return value
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", str(value))
+    if isinstance(value, dict | list | bool | str):
+        return text_of_value(value)
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", f"{value:f}" if isinstance(value, Decimal) else str(value))
 
 
 def _text_of_bytes(value: bytes) -> str | None:
     """Bytes may be MySQL's BIT(1), a text, or an id such as a UUID. Anything longer, such as a picture, is left out."""
     if value in (b"\0", b"\1"):
         return str(value[0])
-    with suppress(UnicodeDecodeError):
-        if not re.search(rb"[\x00-\x08]", value):
-            return value.decode()
-    return value.hex() if len(value) <= LONGEST_BINARY_ID else None
+    is_uuid = len(value) == UUID_BYTES and not re.fullmatch(rb"[ -~]*", value)
+    if is_uuid or re.search(rb"[\x00-\x08]", value):
+        return value.hex() if len(value) <= LONGEST_BINARY_ID else None
+    return value.decode(errors="replace")

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from model.errors import UserError
-from pipelines.sources.cells import unlisted
+from pipelines.sources.cells import unlisted, without_placeholders
 from pipelines.sources.corpora import PRODUCT_CORPORA, REVIEW_CORPORA, Corpus, corpus_of
 from pipelines.sources.expressions import ExpressionError, evaluate
 from pipelines.sources.nested_columns import joined
@@ -137,6 +137,12 @@ class Mapper:
             self._tell_the_titles_apart(columns)
         for field in self.kind.names:
             self._recognise(field, columns)
+        title, text = (mapping.recognised.get(field, "") for field in ("title", "text"))
+        is_our_guess = (
+            self.reads_by_words and not corpus and "text" not in self.saved and {title, text} <= set(self.seen)
+        )
+        if is_our_guess and self.recogniser.are_swapped(title, text):
+            mapping.recognised |= {"title": text, "text": title}
 
     def values(self, field: str, columns: pa.Table) -> pa.Array | None:
         """Returns a field's values, from its column or its expression. Returns None if the batch has neither."""
@@ -147,7 +153,7 @@ class Mapper:
             return values
         if field == "text" and len(parts := self._parts(source)) > 1:
             cells = [self.column(part, columns) for part in parts]
-            return joined([unlisted(part, joins=True) for part in cells if part is not None])
+            return joined([without_placeholders(unlisted(part, joins=True)) for part in cells if part is not None])
         try:
             return text_of(evaluate(source, columns))
         except ExpressionError as error:

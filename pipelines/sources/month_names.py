@@ -38,9 +38,7 @@ def dates_in_words(cells: Iterable[str]) -> dict[str, datetime]:
             matches[cell] = match
     words = {match["month"].replace(".", "") for match in matches.values()}
     foreign = {word for word in words if not any(month.startswith(word) and len(word) > 2 for month in MONTHS)}
-    if not foreign:
-        return dates
-    languages = sorted(_months_by_language(), key=lambda months: -len(words & months.keys()))
+    languages = sorted(_months_by_language(), key=lambda months: -len(words & months.keys())) if foreign else []
     numbers = {word: next((months[word] for months in languages if word in months), None) for word in foreign}
     for cell, match in matches.items():
         if month := numbers.get(match["month"].replace(".", "")):

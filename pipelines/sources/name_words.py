@@ -7,6 +7,7 @@ names: 2.5 is likelier than line 3, and LAST comes after every line. The column'
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 Words = frozenset[str]
 LAST = 100
@@ -23,7 +24,8 @@ REVIEW = _words("review reviews reviewed evaluation eval testimonial ulasan avis
 PERSON = _words("author reviewer user customer consumer buyer guest member writer profile account owner traveler")
 THING = _words(
     "product products item article listing offering goods business hotel restaurant place location property movie film "
-    "book app game course recipe drug reviewable attraction airline company produk producto produit produkt produto"
+    "book app game course recipe drug reviewable attraction airline company firm vehicle anime beer wine gmap "
+    "produk producto produit produkt produto"
 )
 SELLER = _words("shop store seller brand merchant vendor category site")
 REPLY = _words("reply replies replied response responses answer answered developer")
@@ -33,29 +35,23 @@ NAME = _words("name title alias nama nombre nom nome")
 
 TEXT = _words(
     "text body content comment comments message feedback description opinion texto texte testo conteudo contenido "
-    "comentario commentaire commento kommentar komentar inhalt yorum tekst tresc "
-    "отзыв текст комментарии 评论 评论内容 评价内容 内容 本文 レビュー コメント 리뷰 내용 리뷰내용"
+    "comentario commentaire commento kommentar komentar inhalt yorum tekst tresc snippet"
 )
 NOT_TEXT = _words(
     "title headline header summary subject name id url link date time language lang type status count length source "
     "location country sentiment label tag tags rating score email info author"
 )
 TRANSFORMED = _words("translated translation english clean cleaned processed preprocessed lemmatized snippet short")
-PROS = _words("pros pro liked like likes positive positives advantages good plus vorteile достоинства плюсы")
-CONS = _words(
-    "cons con disliked dislike dislikes negative negatives disadvantages bad minus nachteile недостатки минусы"
-)
+PROS = _words("pros pro liked like likes positive positives advantages good plus vorteile love")
+CONS = _words("cons con disliked dislike dislikes negative negatives disadvantages bad minus nachteile hate")
 
 RATING = _words(
     "rating ratings star stars score rate rated grade bubbles overall note nota puntuacion calificacion valoracion "
-    "valutazione sterne etoiles estrellas estrelas bintang puan ocena оценка реитинг 评分 星级 評価 평점 별점"
+    "valutazione sterne etoiles estrellas estrelas bintang puan ocena valuation userscore recommendation"
 )
 BESIDE_RATING = _words("value given number numeric out of 5 10 details metrics attributes node data general comment")
 
-TIME = _words(
-    "date time timestamp datetime millis epoch ts dt fecha datum data tanggal tarih "
-    "дата 时间 日期 评论时间 投稿日 날짜 작성일"
-)
+TIME = _words("date time timestamp datetime millis epoch ts dt fecha datum data tanggal tarih dates seconds")
 POSTED = _words("posted post published publish publication created create creation submitted submit submission written")
 CHANGED = _words("updated update modified edited changed")
 OTHER_TIME = _words(
@@ -67,9 +63,9 @@ OTHER_TIME = _words(
 )
 
 HELPFUL = _words(
-    "helpful helpfulness useful usefulness upvote upvotes hilfreich util utile utiles membantu 有用 有用数 полезно"
+    "helpful helpfulness useful usefulness upvote upvotes hilfreich util utile utiles membantu help thank thanks"
 )
-LIKED = _words("like likes liked thumbsup agree agrees up reaction reactions kudos curtidas 点赞 点赞数 좋아요 лаики")
+LIKED = _words("like likes liked thumbsup agree agrees up reaction reactions kudos curtidas")
 VOTE = _words("vote votes voted feedback thumb thumbs")
 AGAINST = _words(
     "not non no unhelpful nothelpful down downvote downvotes dislike dislikes disagree neg negative thumbsdown useless"
@@ -78,7 +74,7 @@ NOT_VOTES = _words("funny cool ratio rate percent percentage pct score weighted 
 
 PHOTO = _words(
     "photo photos image images img imgs picture pictures pic pics media attachment attachments gallery "
-    "foto fotos imagen imagenes bilder gambar фото 图片 画像"
+    "foto fotos imagen imagenes bilder gambar attaches"
 )
 SEVERAL = _words("photos images imgs pictures pics media attachments fotos imagenes bilder *")
 NOT_PHOTOS = _words(
@@ -87,9 +83,33 @@ NOT_PHOTOS = _words(
 )
 SMALL = _words("thumb thumbs thumbnail thumbnails small preview tiny mini compact")
 
+# These scripts join their words or inflect them, so a stem is replaced with its English word wherever it stands.
+STEMS = {
+    "review": "评论|評論|评价|レビュー|口コミ|리뷰|후기|отзыв[а-я]*",
+    "text": "内容|本文|コメント|내용|текст[а-я]*|комментари[а-я]*",
+    "title": "标题|タイトル|제목|заголов[а-я]*",
+    "product": "商品|产品|상품|제품|товар[а-я]*",
+    "product id": "артикул",
+    "name": "名称|名|명|назван[а-я]*",
+    "rating": "评分|星级|評価|평점|별점|оценк[а-я]*|рейтинг[а-я]*|(количество )?зв[её]зд[а-я]*",
+    "user": "用户|ユーザー|작성자|автор[а-я]*",
+    "posted": "投稿日時?|(작성|등록)일자?",
+    "date": "时间|日期|日時|日付|날짜|일자|дата",
+    "helpful": "有用数?|参考になった|도움수?|полезн[а-я]*",
+    "likes": "点赞数?|좋아요|лайк[а-я]*",
+    "photos": "图片|画像|写真|사진|фото[а-я]*",
+    "reply": "回复|返信|답변|ответ[а-я]*",
+    "pros": "достоинства|плюсы",
+    "cons": "недостатки|минусы",
+}
 
+
+@lru_cache(maxsize=4096)
 def words_of(name: str) -> Words:
     """Splits a name at punctuation and capitals. Accents and notes in brackets are dropped."""
+    if not name.isascii():
+        for word, stems in STEMS.items():
+            name = re.sub(stems, f" {word} ", name, flags=re.IGNORECASE)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", NOTE.sub("", name))
     letters = "".join(letter for letter in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(letter))
     found = re.findall(r"[^\W_]+|\*", unicodedata.normalize("NFC", letters).casefold())
@@ -102,27 +122,20 @@ def is_about_another(words: Words) -> bool:
 
 
 def _product_id(words: Words) -> float | None:
-    if not words <= THING | ID | NAME | {
-        "parent",
-        "page",
-        "package",
-        "key",
-        "object",
-        "external",
-        "details",
-        "info",
-        "en",
-    }:
+    beside = {"parent", "page", "package", "key", "object", "external", "details", "info", "attributes", "unit", "en"}
+    if not words <= THING | ID | NAME | beside:
         return None
+    if words == {"id"}:  # Only if it repeats.
+        return LAST + 5
     # A page may be a product's, and a parent is the object that held the list of reviews.
     rank = LAST if words & THING else LAST + 2 if words & {"page", "parent", "package"} else None
-    if words & {"location", "company"}:
-        rank = LAST + 3 if words & ID or "company" in words else None
+    if words & {"location", "place"} and not words & ID:  # The writer's, as often as not.
+        rank = None
     if rank is None:
         return None
     if words & ID or words == {"parent", "key"}:
         return rank
-    return rank + 1.5 if words & NAME and "page" not in words else None
+    return rank + 1.5 if (words & NAME and "page" not in words) or words <= THING else None
 
 
 def _product_title(words: Words) -> float | None:
@@ -131,15 +144,17 @@ def _product_title(words: Words) -> float | None:
 
 def _review_id(words: Words) -> float | None:
     own = words - ID - {"node", "data", "external", "internal", "unique", "legacy", "source"}
-    if not words & ID or words & {"sku", "asin", "gtin", "ean", "upc", "isbn"}:
+    if not words & ID or words & {"sku", "asin", "gtin", "ean", "upc", "isbn"} or words == {"uid"}:
         return None
-    if own and own <= REVIEW | {"comment", "feedback", "rating", "metaobject", "opinion", "ugc"}:
-        return 1.5 if own & REVIEW else LAST
+    if own & REVIEW and own <= REVIEW | {"product", "rate", "parent"}:
+        return 1.5 if own <= REVIEW else LAST + 2
+    if own and own <= {"comment", "feedback", "rating", "metaobject", "opinion", "ugc"}:
+        return LAST
     return LAST + 1 if not own and not words & {"handle", "slug"} else None
 
 
 def _title(words: Words) -> float | None:
-    is_title = words & {"title", "headline", "heading", "subject", "titulo", "titolo", "заголовок", "标题", "タイトル"}
+    is_title = words & {"title", "headline", "heading", "subject", "titulo", "titolo", "header"}
     others = words - is_title - REVIEW - TEXT - {"details", "node", "data", "attributes", "original", "label", "of"}
     return LAST if is_title and not others else None
 
@@ -152,12 +167,31 @@ def _text(words: Words) -> float | None:
         return None
     if words & TRANSFORMED:
         return LAST + 1
-    return 2.5 if words & TEXT and words & REVIEW else 5.5
+    rank = 2.5 if words & TEXT and words & REVIEW else 5.5
+    return rank - 0.1 if "original" in words else rank
 
 
 def side_of(words: Words) -> Words | None:
     """Returns PROS or CONS for a column that holds one side of a review."""
-    beside = TEXT | REVIEW | {"details", "what", "i", "you", "do", "did", "best", "most", "about", "node", "points"}
+    beside = (
+        TEXT
+        | REVIEW
+        | {
+            "details",
+            "what",
+            "i",
+            "you",
+            "do",
+            "did",
+            "best",
+            "most",
+            "about",
+            "node",
+            "points",
+            "answers",
+            "attributes",
+        }
+    )
     return next((side for side in (PROS, CONS) if words & side and words <= side | beside), None)
 
 
@@ -172,7 +206,7 @@ def _rating(words: Words) -> float | None:
 def _posted_at(words: Words) -> float | None:
     if not words & (TIME | POSTED | CHANGED | REVIEW) or (words - {"since"}) & OTHER_TIME or words & (REPLY | SELLER):
         return None
-    if not words & REVIEW and (is_about_another(words) or "since" in words):
+    if not words & (REVIEW | {"comment"}) and (is_about_another(words) or "since" in words):
         return None
     if words & CHANGED:
         return LAST + 1
@@ -182,7 +216,7 @@ def _posted_at(words: Words) -> float | None:
 
 
 def _counts_votes(words: Words) -> bool:
-    is_of_another = is_about_another(words - {"found"}) and not (words & REVIEW or "found" in words)
+    is_of_another = is_about_another(words - {"found"}) and not words & (REVIEW | {"found", "comment"})
     return not is_of_another and not words & (NOT_VOTES | REPLY | PHOTO)
 
 
@@ -231,6 +265,11 @@ def _language(words: Words) -> float | None:
     return LAST if words & {"language", "lang"} and not words & TRANSFORMED and not is_about_another(words) else None
 
 
+def _published(words: Words) -> float | None:
+    is_state = words & {"state", "status"}
+    return LAST if is_state and words <= is_state | REVIEW | {"moderation", "publish", "attributes", "node"} else None
+
+
 RULES: dict[str, Callable[[Words], float | None]] = {
     "product_id": _product_id,
     "product_title": _product_title,
@@ -246,4 +285,5 @@ RULES: dict[str, Callable[[Words], float | None]] = {
     "verified": _verified,
     "reply": _reply,
     "language": _language,
+    "published": _published,
 }

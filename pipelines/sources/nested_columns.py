@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -19,9 +19,9 @@ MOST_ADDED = 300
 NUMBER_IN_A_NAME = re.compile(r"(?<![\dx])\d\d?(?=$|[\W_])")
 
 
-def with_nested_columns(batches: Iterator[Rows]) -> Iterator[Rows]:
+def with_nested_columns(batches: Iterator[Rows], known: Iterable[str] = ()) -> Iterator[Rows]:
     """A key of an object becomes a column such as `feedback.usefulCount`. The object's own column stays, for --map."""
-    added: dict[str, None] = {}  # an ordered set
+    added = dict.fromkeys(known)  # an ordered set
     for rows in batches:
         columns = rows.columns
         taken = {name.casefold() for name in columns.column_names}

@@ -19,7 +19,11 @@ READABLE_UNDER_ANOTHER_NAME = 0.8
 HINTED = {"votes": "votes", "rating": "ratings", "posted_at": "dates", "photos": "photos"}
 # The last part of a nested name counts as a usual name for these fields, as in details.headline.
 FOUND_IN_OBJECTS = {*HINTED, "product_id", "title", "text", "down_votes", "verified", "language"}
-FITS, EMPTY, UNREADABLE = range(3)
+FITS, OUTDONE, EMPTY, UNREADABLE = range(4)
+# A column is outdone by one that is filled in this many times as many rows.
+TIMES_FULLER = {"product_id": 1.1, "review_id": 2, "text": 2}
+# The last part of a nested name that only wraps its value, as in Apple's content.label.
+WRAPPER = re.compile(r"\.(label|value|\$t|#text)$")
 
 
 class Candidate(NamedTuple):
@@ -52,6 +56,11 @@ class Recogniser:
         candidates = [candidate for candidate in candidates if candidate.is_usual or candidate.fit == FITS]
         if field == "posted_at" and any(candidate.is_usual and candidate.fit == EMPTY for candidate in candidates):
             candidates = [one for one in candidates if not words_of(one.column) & name_words.CHANGED]
+        fitting = [candidate.column for candidate in candidates if candidate.fit == FITS]
+        candidates = [
+            one._replace(fit=OUTDONE) if one.fit == FITS and self._is_outdone(field, one.column, fitting) else one
+            for one in candidates
+        ]
         best = min(candidates, default=None)
         tied = [candidate.column for candidate in candidates if best and candidate[:3] == best[:3]]
         if best and (best.fit != FITS or not best.is_usual):
@@ -73,6 +82,25 @@ class Recogniser:
                 return column
         return next((column for column in filled if field in HINTED and self._looks_like(field, column)), None)
 
+    def are_swapped(self, title: str, text: str) -> bool:
+        """Some sites call the body a summary, and its headline the review."""
+        titles, texts = self.values(title), self.values(text)
+        is_longer = titles.characters > 1.5 * texts.characters and len(texts.filled) >= len(titles.filled) > 3
+        return "summary" in words_of(title) and is_longer and texts.characters < 40 * len(texts.filled)
+
+    def _is_outdone(self, field: str, column: str, fitting: list[str]) -> bool:
+        values = self.values(column)
+        others = [self.values(other) for other in fitting if not words_of(other) & name_words.TRANSFORMED]
+        if field == "rating":
+            return values.holds_signs and not all(other.holds_signs for other in others)
+        if field == "title":
+            return values.is_the_products and not all(other.is_the_products for other in others)
+        if field == "product_id":  # A name does not outdo an id, since a row without the id is rather a broken one.
+            others = [self.values(other) for other in fitting if words_of(other) & name_words.ID]
+        return field in TIMES_FULLER and any(
+            len(other.filled) > TIMES_FULLER[field] * len(values.filled) for other in others
+        )
+
     def _is_other(self, field: str, column: str) -> bool:
         """Tells whether the values show that the column holds something else, whatever its name."""
         values = self.values(column)
@@ -81,7 +109,13 @@ class Recogniser:
         if field in ("votes", "down_votes", "total_votes"):
             return values.holds_ratios
         if field == "review_id":
-            return values.is_the_products and not words_of(column) & name_words.REVIEW
+            return (values.is_the_products or values.repeats) and not words_of(column) & name_words.REVIEW
+        if field == "product_id":
+            return bare(column) == "id" and not values.repeats
+        if field == "rating":
+            return values.holds_averages
+        if field == "photos" and bare(column) != "photos":
+            return values.holds_no_addresses or (values.is_the_products and not words_of(column) & name_words.REVIEW)
         if field == "posted_at":
             return bare(column) in ("timestamp", "time", "datetime") and values.is_within(timedelta(hours=1))
         return False
@@ -96,7 +130,7 @@ class Recogniser:
             case "votes" | "down_votes" | "total_votes":
                 fits = values.share_of_counts >= needed
             case "rating":
-                is_the_products = values.holds_averages or (names_product and values.is_the_products)
+                is_the_products = names_product and values.is_the_products
                 fits = not is_the_products and values.share_of_ratings >= needed
             case "posted_at":
                 says_posted = words_of(column) & (name_words.REVIEW | name_words.POSTED)
@@ -109,7 +143,9 @@ class Recogniser:
             case "text" | "title" | "reply":
                 fits = values.share_of_words >= needed and (is_usual or field == "reply" or not values.is_the_products)
             case "review_id":
-                fits = is_usual or values.share_distinct >= needed
+                fits = is_usual or values.share_distinct >= 0.95
+            case "published":
+                fits = is_usual or values.share_of_verdicts >= needed
             case _:
                 fits = True
         return FITS if fits else UNREADABLE
@@ -122,7 +158,7 @@ class Recogniser:
         """Adds the two sides of a review to its body. Lists of ticked tags count only where there is no body."""
         sides = []
         for side in (name_words.PROS, name_words.CONS):
-            named = [column for column in free if name_words.side_of(words_of(column)) is side]
+            named = [column for column in free if name_words.side_of(words_of(WRAPPER.sub("", column))) is side]
             named = [column for column in named if self._fit("text", column, is_usual=True) != UNREADABLE]
             sides += sorted(named, key=lambda column: -self.values(column).characters)[:1]
         written = [self.values(column) for column in sides if len(self.values(column).filled)]
@@ -158,14 +194,24 @@ class Recogniser:
 
 def rank_of(field: str, column: str) -> tuple[float, bool] | None:
     """Returns how likely the name is to be the field's, where less is likelier, and whether it is a usual name."""
+    if WRAPPER.search(column):
+        rank = rank_of(field, WRAPPER.sub("", column))
+        return rank and (rank[0] + 0.1, False)
+    if column.casefold().startswith(("comment.", "comments.")):  # As often the shop's reply as the review.
+        by_words = RULES[field](words_of(column)) if field in RULES else None
+        return None if by_words is None else (by_words, False)
     line = _usual_line(field, re.sub(r" \(\d+\)$", "", column))
     if line is not None:
         return line, True
     line = _usual_line(field, NOTE.sub("", column))
     if line is not None and not (words_of(re.sub(r"[()\[\]]", " ", column)) & name_words.OTHER_TIME):
         return line + 0.1, False
-    ranks = [RULES[field](words_of(column))] if field in RULES else []
     path, _, last = column.rpartition(".")
+    # An object such as likeDislike names both sides, and only its keys tell them apart.
+    has_both_sides = (
+        field.endswith("votes") and words_of(path) & name_words.LIKED and words_of(path) & name_words.AGAINST
+    )
+    ranks = [RULES[field](words_of(last if has_both_sides else column))] if field in RULES else []
     line = _usual_line(field, last) if path and field in FOUND_IN_OBJECTS and last not in ("key", "handle") else None
     if line is not None and not name_words.is_about_another(words_of(path)) and not words_of(path) & name_words.PHOTO:
         ranks.append(LAST - 1 + line / 100)

@@ -83,10 +83,13 @@ def objects_at(url: str, scratch: Path) -> list[tuple[S3Object, list[str], bool]
     path, options = split(url)
     parts = path.split("/")
     fixed = next((place for place, part in enumerate(parts) if place and re.search(r"[*?\[]", part)), len(parts))
-    root = "/".join(parts[:fixed])
     with bucket_of(url, SETTING) as store:
-        if store.get_file_info(path).is_file:
+        # What exists is taken as written, even if its name holds brackets.
+        kind = store.get_file_info(path).type
+        if kind == fs.FileType.File:
             return [(S3Object(path, options, scratch), [], True)]
+        fixed = len(parts) if kind == fs.FileType.Directory else fixed
+        root = "/".join(parts[:fixed])
         listed = store.get_file_info(fs.FileSelector(root, allow_not_found=True, recursive=True))
     found = []
     for entry in listed:

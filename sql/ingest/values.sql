@@ -32,7 +32,7 @@ CREATE MACRO votes_of(cell) AS
             -- Beside words such as "people", a number is whole, so a point in it parts thousands.
             ELSE count_of(replace(regexp_extract(
                 cell,
-                '(?i)^(?:(?:helpful|useful|likes?|yes)\W*)?(\d+|\d{1,3}(?:[,.]\d{3})+)(?:\)|\s+(?:people|person|customers?|users?|votes?|likes?|found|helpful|orang)\pL*\b.*)$',
+                '(?i)^(?:(?:helpful|useful|likes?|yes)\W*)?(\d+|\d{1,3}(?:[,.]\d{3})+)(?:\)|[\s\xa0]+(?:people|person|customers?|users?|votes?|likes?|found|helpful|orang)\pL*\b.*)$',
                 1
             ), '.', ','))
         END
@@ -66,6 +66,7 @@ CREATE MACRO stated_rating_of(cell) AS
         WHEN regexp_full_match(cell, '5つ星のうち\d(\.\d)?') THEN number_of(cell[8:])
         WHEN regexp_full_match(cell, '.*\bbubble_[1-5][05]') THEN number_of(right(cell, 2)) / 10
         WHEN regexp_full_match(cell, '[★⭐\x{fe0f}]+☆*') THEN length(regexp_replace(cell, '[^★⭐]', '', 'g'))
+        WHEN cell IN ('ONE', 'TWO', 'THREE', 'FOUR', 'FIVE') THEN list_position(['ONE', 'TWO', 'THREE', 'FOUR', 'FIVE'], cell)
         WHEN lower(cell) IN ('true', 'recommended') THEN 5
         WHEN lower(cell) IN ('false', 'not recommended') THEN 1
     END;
@@ -159,7 +160,7 @@ CREATE MACRO publication_of(cell) AS
         WHEN regexp_full_match(cell, '(?i)ok|publish(ed)?|approved?|accepted|visible|public|active|live|enabled|featured') THEN true
         WHEN regexp_matches(
             cell,
-            '(?i)^(not\b|not_|un(publish|approv|moderat)|disapprov|spam|hid|reject|pending|awaiting|draft|trash|delet|remov|archiv|flag|block|declin|disabl|inactive|private|hold|on.hold)'
+            '(?i)^(not\b|not_|un(publish|approv|moderat)|disapprov|spam|hid|reject|pending|awaiting|draft|(post.)?trash|delet|remov|archiv|flag|block|declin|disabl|inactive|private|hold|on.hold)'
         ) THEN false
         ELSE truth_of(cell)
     END;

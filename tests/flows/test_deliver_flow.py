@@ -190,13 +190,16 @@ def test_a_file_is_written_once_and_a_destination_among_the_sources_is_refused(s
         ["mysql://shop:hun/ter2@hunter2@127.0.0.1:1/shop", "other.csv"],
         ["--products", "postgresql://127.0.0.1:1/shop?user=shop&password=hunter2"],
         ["--set", "export.to=postgresql://shop:hunter2@127.0.0.1:1/shop"],
+        ["postgresql://shop@server:hunter2@127.0.0.1:1/shop"],
+        ["--set", "export.to=postgresql:/shop:hunter2@127.0.0.1:1/shop"],
+        ["host=127.0.0.1 password=hunter2"],
         ["s3://key:hunter2@shop/reviews.csv"],
     ],
 )
 def test_a_password_in_a_url_is_refused_before_anything_can_record_it(shop, arguments):
     before = shop.workspace.settings.read_text()
     done = shop.command("rank", *arguments, status=1)
-    assert "out of the URL" in done.stderr
+    assert "out of the URL" in done.stderr or "without the password" in done.stderr
     assert "hunter2" not in done.stdout + done.stderr
     assert shop.workspace.settings.read_text() == before
 
@@ -223,9 +226,11 @@ def test_the_command_line_goes_from_a_table_to_an_export_that_joins_it(shop, tmp
     )
     assert "is overdue" in done.stderr
     assert "will not join" not in done.stderr
+    shop.set({"export.to": database.url, "sources.table": None})
+    assert [shop.night().counts["pages_delivered"] for _ in range(2)] == [1, 0]
     assert "--top" in shop.command("export", "--top", 0, status=2).stderr
 
     ranked = shop.command("rank", "--map", "review_id=NULL")
-    assert "differ from the earlier ones" in ranked.stderr
+    assert "12 of the 12 earlier review ids are gone" in ranked.stderr
     exported = shop.command("export").stderr
     assert ("will not join" in exported, "is overdue" in exported) == (True, False)

@@ -3,6 +3,7 @@
 import logging
 import random
 from datetime import datetime
+from decimal import Decimal
 
 import pytest
 
@@ -110,6 +111,37 @@ def test_changes_that_the_change_time_cannot_show_are_found(workspace, shop, mon
     assert texts() & {"Same second", "Silent"} == {"Same second"}
     monkeypatch.setattr(database_copy, "DAYS_BETWEEN_WHOLE_READS", 0)
     assert "Silent" in texts()
+
+
+def test_what_a_filter_or_an_expression_uses_is_watched_too(workspace, database):
+    def night():
+        options = {"where": "gone IS NULL", "map": {"votes": """coalesce("meta.helpful", '0')"""}}
+        return values(ingested(workspace, database.url, changed_at="changed", **options), "review_id", "votes")
+
+    database.run(
+        "CREATE TABLE r (id INTEGER PRIMARY KEY, sku TEXT, body TEXT, gone INTEGER, meta JSON, changed DATE)",
+        """INSERT INTO r VALUES (1, 'p', 'One', NULL, '{"helpful": 3}', '2024-01-01')""",
+        "INSERT INTO r VALUES (2, 'p', 'Two', NULL, NULL, NULL)",
+    )
+    (notes := workspace.copies / "notes.parquet").parent.mkdir(parents=True)
+    notes.touch()
+    assert night() == [("1", 3), ("2", 0)]
+    database.run("UPDATE r SET gone = 1 WHERE id = 2", "INSERT INTO r VALUES (3, 'p', 'Three', NULL, NULL, NULL)")
+    assert night() == [("1", 3), ("3", 0)]
+    assert notes.exists()
+
+
+def test_a_table_that_loses_its_moderation_stops_the_night(workspace, shop):
+    recognised = ingested(workspace, shop.url).contents.review_files[0].recognised
+    shop.run("ALTER TABLE reviews RENAME COLUMN approved TO checked")
+    with pytest.raises(UserError, match="unpublished reviews would be shown"):
+        ingested(workspace, shop.url, recognised=recognised, rules=2)
+
+
+def test_binary_ids_and_odd_values_become_text():
+    uuid = "4f3c2b1a5d6e4a7bc2a1336455667778"  # Its bytes happen to be UTF-8.
+    cells = [bytes.fromhex(uuid), "très bien".encode(), b"\1", Decimal("0E-10"), Decimal("1.00E-8"), {"a": "\ud83d"}]
+    assert database_table._as_text(cells).to_pylist() == [uuid, "très bien", "1", "0", "0.0000000100", '{"a": "?"}']
 
 
 def test_a_damaged_copy_is_made_again(workspace, shop):

@@ -50,6 +50,17 @@ def mapper_of(columns):
         ("review_id", {"id": BASE["sku"], "user_id": IDS, "order_id": IDS}, None),
         ("review_id", {"product_handle": IDS, "metaobject_handle": IDS}, "metaobject_handle"),
         ("photos", {"author_image": PHOTOS, "product_img": BY_PRODUCT, "review_link": PHOTOS}, None),
+        ("photos", {"images": COUNTS, "photo": ["Yes", "No"] * 3}, None),
+        ("photos", {"image_url": BY_PRODUCT}, None),
+        ("rating", {"rating": ["4.4"] * 3 + ["3.9"] * 3}, None),
+        ("rating", {"rating": ["1"] * 6, "rating_star": STARS}, "rating_star"),
+        ("votes", {"likeDislike.totalLike": COUNTS}, "likeDislike.totalLike"),
+        ("votes", {"도움수": COUNTS}, "도움수"),
+        ("review_id", {"uid": IDS, "comment.id": [None] * 5 + ["1"], "id": COUNTS}, "id"),
+        ("title", {"subject": ["product"] * 6, "heading.label": IDS}, "heading.label"),
+        ("published", {"state": ["published"] * 5 + ["unpublished"]}, "state"),
+        ("published", {"state": ["OK", "NY", "CA"] * 2}, None),
+        ("product_id", {"product_id": ["1", "1", None] * 2}, "sku"),
         ("photos", {"image": BY_PRODUCT, "customer_pics": PHOTOS}, "customer_pics"),
     ],
 )
@@ -69,6 +80,21 @@ def test_a_name_and_the_values_decide_together(field, columns, expected):
 def test_an_unused_column_that_looks_like_an_empty_field_is_named_with_its_option(field, cells):
     (hint,) = mapper_of({"Field 3": cells, "price": COUNTS}).hints({"product_id", "text"})
     assert f"--map '{field}=Field 3'" in hint
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"content": BASE["text"], "comment.content": ["Thank you for this"] * 6}, "content"),
+        ({"content": BASE["text"], "comment_content": ["Thank you", *[None] * 5]}, "content"),
+        ({"Review": ["Super"] * 6, "Summary": BASE["text"]}, "Summary"),
+        ({"レビュー本文": ["軽くて良い", "重い"] * 3}, "レビュー本文"),
+    ],
+)
+def test_the_text_is_no_reply_and_no_headline(columns, expected):
+    mapper = Mapper("r.csv", REVIEWS, {}, {}, reads_by_words=True)
+    mapper.look_at(pa.table({"sku": BASE["sku"]} | columns))
+    assert mapper.mapping.columns["text"] == expected
 
 
 def test_a_hint_is_a_warning_until_the_field_is_mapped(workspace, tmp_path):
