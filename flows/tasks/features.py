@@ -35,6 +35,7 @@ HINTS = {
 
 def features_for(run: Run, catalogue: Catalogue, model: Model) -> Features:
     """Prepares a stored model's input, by the settings that it was trained with."""
+    model.require_intact()  # Even if every score is cached, so that damage is told on the night that it is there.
     tokens = tokenize_step(run, catalogue, model) if model.text_settings else None
     words = embed_step(run, tokens, model.vectors) if tokens and model.vectors else None
     screened = screen_step(run, catalogue, model.statistics) if model.statistics else None

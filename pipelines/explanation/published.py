@@ -103,6 +103,7 @@ def _no_such_product(warehouse: duckdb.DuckDBPyConnection, product_id: str) -> U
 
 
 def _scorer(model: Model) -> Scorer:
+    model.require_intact()
     text = model.card.recipe.text if model.card.recipe else TextSettings()
     vectors = WordVectors.load(model.vectors.folder) if model.vectors else None
     return Scorer(model.load(), text, vectors, model.statistics.load() if model.statistics else None)

@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -34,6 +35,8 @@ ZERO = "premise-zero"
 CARD = "model.json"
 LABELS = "labels.npy"
 TOPICS = "topics"
+ID_DIGITS = 12
+SAVED_ENDINGS = (".safetensors", ".json", ".txt")
 
 
 class Recipe(BaseModel):
@@ -108,6 +111,7 @@ class Trained(Pointer):
 
 
 P = TypeVar("P", bound=Pointer)
+Stored = TypeVar("Stored", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -157,14 +161,34 @@ class Model:
         return self.card.recipe is None or self.card.recipe.synthetic == synthetic
 
     def load(self) -> Ranker:
+        self._require_own_files()
         ranker = self.spec.ranker
         try:
             return ranker.load(self.folder)
         except Exception as error:  # safetensors, LightGBM, torch and json each have errors of their own.
-            raise UserError(
-                f"The model {self.folder} is damaged ({first_line(error)}). "
-                "Restore it, or delete it and run `premise train`."
-            ) from error
+            raise self._damaged(first_line(error)) from error
+
+    def require_intact(self) -> None:
+        """The ids of the model, of its vectors and of its statistics are hashes of their files, and so checksums."""
+        self._require_own_files()
+        for name, stored in (("word vectors", self.vectors), ("statistics", self.statistics)):
+            if stored and not stored.is_intact:
+                raise self._damaged(f"its {name} differ from their checksum")
+
+    def _require_own_files(self) -> None:
+        # A folder that was renamed, as a worker's copy is, has lost its checksum.
+        if not re.fullmatch(rf"{re.escape(self.card.ranker)}-[0-9a-f]{{{ID_DIGITS}}}", self.id):
+            return
+        files = [file for file in self.folder.iterdir() if file.is_file() and file.name not in (CARD, LABELS)]
+        # A note that somebody left in the folder is no damage.
+        usual = [file for file in files if file.suffix in SAVED_ENDINGS and not file.name.startswith((".", "README"))]
+        if self.id != _id_of(usual, self.card) and self.id != _id_of(files, self.card):
+            raise self._damaged("a file was changed, added or removed, so that they differ from their checksum")
+
+    def _damaged(self, cause: str) -> UserError:
+        return UserError(
+            f"The model {self.folder} is damaged ({cause}). Restore it, or delete it and run `premise train`."
+        )
 
     @property
     def vectors(self) -> VectorTable | None:
@@ -206,7 +230,7 @@ class Models:
         folder = self.folder / model_id
         if not (folder / CARD).is_file():
             raise UserError(f"The model {folder} is missing. Restore it, or run `premise train`.")
-        return Model(folder, Card(**_read(folder / CARD)))
+        return Model(folder, _read(folder / CARD, Card))
 
     def find(self, model_id: str | None) -> Model | None:
         return self.get(model_id) if model_id and (self.folder / model_id / CARD).is_file() else None
@@ -279,9 +303,7 @@ class Models:
         with atomic.draft_folder(self.folder) as draft:
             with writing_with_native_code():
                 ranker.save(draft)
-            files = [file_key(file).hex() for file in sorted(draft.iterdir())]
-            photos = card.recipe and card.recipe.photos and asdict(card.recipe.photos)
-            folder = self.folder / f"{card.ranker}-{fingerprint(files, card.features, photos)[:12]}"
+            folder = self.folder / _id_of(list(draft.iterdir()), card)
             if vectors is not None:
                 shutil.copytree(vectors.folder, draft / "vectors", copy_function=_link_or_copy)
             if statistics is not None:
@@ -299,7 +321,7 @@ class Models:
             return self._install(draft, self.folder / model.id, model.card)
 
     def _pointer(self, name: str, kind: type[P]) -> P | None:
-        pointer = kind(**_read(self.folder / name)) if (self.folder / name).exists() else None
+        pointer = _read(self.folder / name, kind) if (self.folder / name).exists() else None
         return pointer if pointer and (self.folder / pointer.model).exists() else None
 
     def _install(self, draft: Path, folder: Path, card: Card) -> Model:
@@ -317,13 +339,21 @@ class Models:
         return Model(folder, card)
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _id_of(files: list[Path], card: Card) -> str:
+    hashes = [file_key(file).hex() for file in sorted(files)]
+    photos = card.recipe and card.recipe.photos and asdict(card.recipe.photos)
+    return f"{card.ranker}-{fingerprint(hashes, card.features, photos)[:ID_DIGITS]}"
+
+
+def _read(path: Path, kind: type[Stored]) -> Stored:
     try:
         content = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise UserError(f"{path} is damaged ({error}). Restore it, or delete it and run `premise train`.") from error
-    require_format(f"The model file {path}", content["format"], MODEL_FORMAT)
-    return content
+        require_format(f"The model file {path}", content["format"], MODEL_FORMAT)
+        return kind(**content)
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            f"{path} is damaged ({first_line(error)}). Restore it, or delete it and run `premise train`."
+        ) from error
 
 
 def _link_or_copy(source: str, target: str) -> None:

@@ -26,6 +26,10 @@ class StoredStatistics(NamedTuple):
     id: str  # a hash of their content
     folder: Path
 
+    @property
+    def is_intact(self) -> bool:
+        return (self.folder / FILE).is_file() and fingerprint(file_key(self.folder / FILE).hex()) == self.id
+
     def load(self) -> Statistics:
         try:
             return load_arrays(Statistics, self.folder / FILE)

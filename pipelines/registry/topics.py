@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, Field
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, save
 
 from model.errors import UserError, first_line, require_format
 from model.keys import key_of, keys_of, seeds_of
@@ -65,7 +65,7 @@ class StoredTopics:
         content = save(arrays)
         labels = [list(topics.labels) if topics else [] for topics in sets.values()]
         card = TopicCard(
-            id=key_of(content, repr((list(sets), labels)).encode()).hex()[:16],
+            id=_id_of(content, list(sets), labels),
             categories=list(sets),
             labels=labels,
             catalogue=catalogue.id,
@@ -105,7 +105,10 @@ class StoredTopics:
 
     def _arrays(self) -> dict[str, np.ndarray]:
         try:
-            return load_file(self.file)
+            content = self.file.read_bytes()
+            if _id_of(content, self.card.categories, self.card.labels) != self.card.id:
+                raise ValueError("the topics differ from their checksum")
+            return load(content)
         except Exception as error:  # safetensors has errors of its own.
             raise _damaged(self.folder, error) from error
 
@@ -114,6 +117,10 @@ class StoredTopics:
         for file in set(self.folder.glob("*.safetensors")) - {self.file}:
             file.unlink()
         return self
+
+
+def _id_of(content: bytes, categories: list[str], labels: list[list[str]]) -> str:
+    return key_of(content, repr((categories, labels)).encode()).hex()[:16]
 
 
 def _product_hashes(catalogue: Catalogue, reviewed: bool) -> np.ndarray:

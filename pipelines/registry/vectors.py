@@ -27,6 +27,14 @@ class VectorTable(NamedTuple):
     id: str  # a hash of its content
     folder: Path
 
+    @property
+    def is_intact(self) -> bool:
+        return _id_of(self.folder) == self.id
+
+
+def _id_of(folder: Path) -> str:
+    return fingerprint([file_key(file).hex() for file in sorted(folder.glob("[!.]*")) if file.name != "id"])
+
 
 def prepare_vectors(
     workspace: Workspace,
@@ -47,7 +55,7 @@ def prepare_vectors(
         raise UserError(f"embedding.path names {path}, which is not a file. Correct it, or leave it out.")
 
     folder = workspace.vectors / origin
-    if force or not folder.exists():
+    if force or not (folder / "id").exists() or _id_of(folder).encode() != (folder / "id").read_bytes():
         if path is None:
             from model.vectors.trained import train_vectors
 
@@ -58,7 +66,7 @@ def prepare_vectors(
         shutil.rmtree(workspace.vectors, ignore_errors=True)  # Models keep their own.
         with atomic.draft_folder(workspace.vectors) as draft:
             table.save(draft)
-            (draft / "id").write_text(fingerprint([file_key(file).hex() for file in sorted(draft.iterdir())]))
+            (draft / "id").write_text(_id_of(draft))
             draft.rename(folder)
     return VectorTable((folder / "id").read_text(), folder)
 
