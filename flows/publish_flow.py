@@ -10,6 +10,7 @@ from flows.tasks.features import checker_for
 from flows.tasks.publish import publish_step
 from flows.tasks.score import scores_without_training
 from flows.tasks.topics import topics_for
+from flows.tasks.upkeep import report_step
 
 
 @workspace_flow("publish", alerts=True)
@@ -26,5 +27,7 @@ def publish(
     checker = checker_for(run, scores.features, choice.model)
     topics = topics_for(run, choice.model, checker)
     publish_step(run, scores, checker, topics, choice.reason)
+    if run.settings.report.nightly:
+        report_step(run)
     deliver_if_set(run)
     return run.finish()

@@ -1,6 +1,7 @@
 """The `premise` command."""
 
 import logging
+import re
 import sys
 
 import typer
@@ -8,6 +9,9 @@ import typer
 from flows.cli import printing
 from flows.cli.commands import explaining, operating, reading, running, steering, studying
 from model.progress import log
+
+USAGE_ERROR = 2
+COMMANDS_WITH_IDS = ("pin", "hide", "allow", "explain", "draft")
 
 app = typer.Typer(
     help="Rank each product's reviews by helpfulness, from their text and photos.",
@@ -25,6 +29,11 @@ class _LogLine(logging.Formatter):
         return f"{self.formatTime(record, '%H:%M:%S')} {mark}{printing.printable(record.getMessage())}"
 
 
+def _has_id_like_an_option(arguments: list[str]) -> bool:
+    takes_ids = bool(arguments) and arguments[0] in COMMANDS_WITH_IDS
+    return takes_ids and "--" not in arguments and any(re.match(r"-[^-]", argument) for argument in arguments)
+
+
 def main() -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_LogLine())
@@ -33,6 +42,12 @@ def main() -> None:
     log.propagate = False
     try:
         app()
+    except SystemExit as stop:
+        if stop.code == USAGE_ERROR and _has_id_like_an_option(sys.argv[1:]):
+            print(
+                f"An id that starts with a dash must follow --, as in: premise {sys.argv[1]} -- -4Bx_q", file=sys.stderr
+            )
+        raise
     except Exception as error:
         from pipelines.workspace.faults import explained
 

@@ -19,6 +19,7 @@ from pipelines.stages.all_stages import STAGES
 from pipelines.warehouse.history import PastRun, history, overdue
 from pipelines.warehouse.query import reading
 from pipelines.workspace.disk_use import disk_use, megabytes
+from pipelines.workspace.faults import damaged_warehouse
 from pipelines.workspace.workspace import Workspace
 
 RUNS_SHOWN = 7
@@ -58,7 +59,9 @@ def _runs(workspace: Workspace) -> list[PastRun]:
         try:
             return history(warehouse)
         except duckdb.Error as error:
-            raise UserError(f"Cannot read the runs in {workspace.warehouse}. {error}") from error
+            raise damaged_warehouse(error) or UserError(
+                f"Cannot read the runs in {workspace.warehouse}. {error}"
+            ) from error
 
 
 def _stages(shards: ShardFolder, runs: list[PastRun]) -> list[dict[str, Any]]:

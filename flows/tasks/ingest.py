@@ -32,6 +32,9 @@ def ingest_step(run: Run, force: bool = False) -> Catalogue:
     run.summary.notes += contents.notes
     for warning in (*contents.warnings, *contents.id_warnings):
         run.warn(warning)
+    for file in (*contents.review_files, *contents.product_files):
+        if file.is_cut_short:
+            run.flag(f"{file.path} ends in the middle of a row, so rows may be missing. Export it again")
     if earlier and not run.settings.sources.synthetic:
         _warn_of_new_ids(run, earlier, catalogue)
     if contents.photo_urls and not run.settings.photos.download and run.settings.photos.detector != "none":

@@ -1,6 +1,7 @@
 """A snapshot of the sources: reviews and products in buckets, which later stages read and never change."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cached_property
@@ -8,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from model.keys import KEY, key_of
 from model.progress import log
@@ -230,10 +231,10 @@ class Catalogues:
 
     def find(self, snapshot: str) -> Catalogue | None:
         """Returns a snapshot, or None if it does not exist or one of its files was lost or damaged."""
-        manifest = (self.folder / snapshot).manifest()
-        if manifest is None:
+        contents = self._contents(snapshot)
+        if contents is None:
             return None
-        catalogue = Catalogue(snapshot, self.folder / snapshot, Contents(**manifest))
+        catalogue = Catalogue(snapshot, self.folder / snapshot, contents)
         if catalogue.is_whole:
             return catalogue
         log.warning("A shard in %s was lost or damaged, so the sources must be read again", catalogue.folder.path)
@@ -251,8 +252,12 @@ class Catalogues:
     def last_contents(self) -> Contents | None:
         """Returns how the sources were last read, even if that snapshot has since lost a file."""
         snapshot = self.current_id
-        manifest = (self.folder / snapshot).manifest() if snapshot else None
-        return Contents(**manifest) if manifest else None
+        return self._contents(snapshot) if snapshot else None
+
+    def _contents(self, snapshot: str) -> Contents | None:
+        with suppress(ValidationError):
+            return Contents.model_validate((self.folder / snapshot).manifest())
+        return None
 
     def make_current(self, snapshot: str, keep: int = SNAPSHOTS_KEPT) -> None:
         """Makes a snapshot current, and removes all but the `keep` most recent."""

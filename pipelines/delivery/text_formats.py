@@ -1,25 +1,34 @@
 """Writes rows as CSV or JSON, so that users' text cannot act as a spreadsheet's formula."""
 
 import csv
+import io
+import itertools
 import json
 import math
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import IO, Any
 
 Rows = Iterable[Sequence[Any]]
 
+CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 # An id such as -4Bx_q calls no function, and must stay as written to be joined on.
 PLAIN_ID = re.compile(r"[\w-]+")
 
 
 def write_csv(header: Sequence[str], rows: Rows, file: IO[str]) -> None:
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(header)
-    for row in rows:
-        writer.writerow([_cell(name, value) for name, value in zip(header, row, strict=True)])
+    """On stdout, which may be a terminal or be piped to one, control characters become spaces."""
+    line = io.StringIO()
+    writer = csv.writer(line)  # It quotes only the characters of its own line end, which must therefore be CRLF.
+    for cells in itertools.chain([header], (map(_cell, header, row) for row in rows)):
+        line.seek(0)
+        line.truncate()
+        writer.writerow(cells)
+        text = line.getvalue().removesuffix("\r\n")
+        file.write(f"{CONTROLS.sub(' ', text) if file is sys.stdout else text}\n")
 
 
 def write_json_lines(header: Sequence[str], rows: Rows, file: IO[str]) -> None:

@@ -111,12 +111,12 @@ class ShardFolder:
         """Returns the manifest's content, or None if it is missing or damaged."""
         try:
             content = json.loads(self.read_bytes(MANIFEST))
+            require_format(f"The shard folder {self.path}", content["format"], SHARD_FORMAT)
         except FileNotFoundError:
             return None
-        except ValueError:
+        except (ValueError, KeyError, TypeError):
             log.warning("%s/%s is damaged, and will be written again", self.path, MANIFEST)
             return None
-        require_format(f"The shard folder {self.path}", content["format"], SHARD_FORMAT)
         return content
 
     def written_at(self) -> datetime | None:

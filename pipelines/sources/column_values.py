@@ -148,7 +148,9 @@ class ColumnValues:
     @property
     def share_of_phrases(self) -> float:
         """Counts cells with two words, or with a script that is written without spaces."""
-        return self._share(r"[^\W\d]\W*\s\W*[^\W\d]|[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
+        return self._share(
+            r"(?s)^(?!\W*https?://).{0,200}?[^\W\d]\W{0,9}\s\W{0,9}[^\W\d]|[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]"
+        )
 
     @property
     def share_of_vote_phrases(self) -> float:

@@ -1,6 +1,7 @@
 """Reads all the sources of one kind, files and tables alike, as batches of our fields."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,11 @@ from model.errors import UserError
 from model.keys import fingerprint
 from pipelines.connections.urls import SQLITE
 from pipelines.sources.discovery import InDatabase, Place
+from pipelines.sources.endings import note_ending
 from pipelines.sources.fields import FieldReader
-from pipelines.sources.location import Location
-from pipelines.sources.mapping import REVIEWS, Kind, Mapper, Mapping
+from pipelines.sources.location import Location, rewritten
+from pipelines.sources.mapper import Mapper
+from pipelines.sources.mapping import REVIEWS, Kind, Mapping
 from pipelines.sources.nested_columns import with_nested_columns
 from pipelines.sources.readers import digest_of, read_rows
 from pipelines.sources.rows import Source
@@ -55,6 +58,7 @@ class Columns:
         self.table = settings.table if is_reviews else settings.products_table
         self.changed_at = settings.changed_at if is_reviews else None
         self.copies: dict[Place, Copy] = {}
+        self.hashed: dict[Location, tuple[object, str]] = {}  # each file's stamp and digest
         self.mappings: list[Mapping] = []
         self.warnings: list[str] = []
 
@@ -83,13 +87,15 @@ class Columns:
                 self.copies[place] = copied(table, reader, path, self.changed_at, force)
 
     def digests(self) -> list[tuple[str, str]]:
-        return [
-            (
-                str(place),
-                self.copies[place].card.digest if isinstance(place, InDatabase) else digest_of(self._source(place)),
-            )
-            for place in self.places
-        ]
+        """`read` then gives the rows that were hashed here, or fails."""
+        digests = []
+        for place in self.places:
+            if isinstance(place, InDatabase):
+                digests.append((str(place), self.copies[place].card.digest))
+            else:
+                self.hashed[place] = place.stamp(), digest_of(self._source(place))
+                digests.append((str(place), self.hashed[place][1]))
+        return digests
 
     def read(self) -> Iterator[tuple[int, pa.Table]]:
         """Yields batches of our fields as text, each with the number of its source."""
@@ -98,14 +104,35 @@ class Columns:
                 yield from ((number, batch) for batch in self.copies[place].batches())
                 self.mappings.append(self.copies[place].card.mapping)
             else:
-                yield from ((number, batch) for batch in self._read_file(place))
+                with self._unchanged(place):
+                    yield from ((number, batch) for batch in self._read_file(place))
         self._report_what_is_lacking()
+
+    @contextmanager
+    def _unchanged(self, location: Location) -> Iterator[None]:
+        """A file that is being rewritten may also fail to parse, which is then no fault of its content."""
+
+        def require_unchanged() -> None:
+            hashed = self.hashed.get(location)
+            if hashed and hashed != (location.stamp(), digest_of(self._source(location))):
+                raise rewritten(location)
+
+        try:
+            yield
+        except UserError:
+            require_unchanged()
+            raise
+        require_unchanged()
 
     def _read_file(self, location: Location) -> Iterator[pa.Table]:
         reader = self._reader(location, location.folder)
         reader.mapping.origin = location.origin
         batches = read_rows(self._source(location))
-        yield from map(reader.batch, with_nested_columns(batches) if reader.mapper.reads_by_words else batches)
+        last_problem = None
+        for rows in with_nested_columns(batches) if reader.mapper.reads_by_words else batches:
+            last_problem = rows.problems[-1] if rows.problems else last_problem
+            yield reader.batch(rows)
+        note_ending(reader.mapping, location, last_problem, self.earlier.get(str(location)))
         if self.settings.encoding != "utf-8":
             reader.mapping.notes.append(f"text is decoded from {self.settings.encoding}")
         reader.finish()

@@ -10,6 +10,7 @@ from model.errors import first_line
 from pipelines.sources.grid import HEADER_ROWS, Record, find_header, rows_below
 from pipelines.sources.limits import check_document, unpacked_size
 from pipelines.sources.rows import Rows, Source
+from pipelines.sources.sheet_extent import check_extent
 from pipelines.sources.typed import text_of
 
 
@@ -20,6 +21,8 @@ def read_excel(source: Source) -> Iterator[Rows]:
         names = [name for name in book.sheet_names if name.casefold() == (source.table or source.kind).casefold()]
         if source.table and not names:
             raise source.no_table(book.sheet_names)
+        for name in names or book.sheet_names:
+            check_extent(source.path, name)
         sheets = {
             name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string", eager=True)
             for name in names or book.sheet_names

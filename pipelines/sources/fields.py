@@ -10,7 +10,8 @@ from model.errors import UserError
 from pipelines.sources.cells import cleaned, with_features
 from pipelines.sources.column_values import is_object
 from pipelines.sources.expressions import ExpressionError, evaluate
-from pipelines.sources.mapping import REVIEWS, Mapper, Mapping
+from pipelines.sources.mapper import Mapper
+from pipelines.sources.mapping import REVIEWS, Mapping
 from pipelines.sources.photo_lists import photo_lists
 from pipelines.sources.rows import Rows
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from pipelines.sources.limits import check_columns
+from pipelines.sources.limits import MAX_COLUMNS, check_columns
 from pipelines.sources.rows import BATCH_ROWS, Rows
 from pipelines.sources.usual_names import bare
 
@@ -30,7 +30,7 @@ def find_header(records: list[Record], known_names: set[str]) -> Header:
     """
     found = []
     for place, (_, cells, _) in enumerate(records):
-        filled = [cell for cell in cells if cell.strip()]
+        filled = [cell for cell in cells[: MAX_COLUMNS + 1] if cell.strip()]
         known = len({bare(cell) for cell in filled if len(cell) < 100} & known_names)
         likeness = (known if known > 1 else 0, min(len(filled), 2))
         found.append(Header(likeness, place, cells))

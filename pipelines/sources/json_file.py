@@ -16,6 +16,7 @@ from pipelines.sources.limits import (
     LimitError,
     check_columns,
     check_document,
+    line_too_long,
     lines_of,
     unpacked_size,
 )
@@ -50,7 +51,13 @@ def read_json(source: Source) -> Iterator[Rows]:
             records = ((number, *_parse(line)) for number, line in lines)
             yield from batches(_unnested(records) if _finds_reviews(source) else records)
             return
-    yield from batches((number, row, None) for number, row in enumerate(document_rows(source), start=1))
+    try:
+        rows = document_rows(source)
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and len(first) == MAX_LINE_CHARACTERS:  # It was JSON Lines after all.
+            raise line_too_long() from error
+        raise
+    yield from batches((number, row, None) for number, row in enumerate(rows, start=1))
 
 
 def document_rows(source: Source) -> list[Any]:
@@ -61,7 +68,7 @@ def document_rows(source: Source) -> list[Any]:
             document = DECODER.decode(file.read())
             return _reviews_in(document) if _finds_reviews(source) else _rows_in(document, source.kind)
         except RecursionError as error:
-            raise LimitError(f"it is {TOO_DEEP}") from error
+            raise LimitError(f"it is {TOO_DEEP}", "Export the reviews as a flat list") from error
 
 
 def batches(records: Iterable[Record]) -> Iterator[Rows]:

@@ -17,24 +17,38 @@ FREELY_PACKED_BYTES = 64 * 2**20
 
 
 class LimitError(ValueError):
-    pass
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(f"{cause}. {remedy}.")
+
+
+def line_too_long() -> LimitError:
+    return LimitError(
+        f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters",
+        "Remove or shorten that row, and check that each row ends in a line break",
+    )
 
 
 def lines_of(file: IO[str]) -> Iterator[str]:
     while line := file.readline(MAX_LINE_CHARACTERS + 1):
         if len(line) > MAX_LINE_CHARACTERS:
-            raise LimitError(f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+            raise line_too_long()
         yield line
 
 
 def check_columns(count: int) -> None:
     if count > MAX_COLUMNS:
-        raise LimitError(f"it has more than the limit of {MAX_COLUMNS:,} columns")
+        raise LimitError(
+            f"it has more than the limit of {MAX_COLUMNS:,} columns",
+            "Export only the columns that hold reviews, with one review in each row",
+        )
 
 
 def check_document(size: int) -> None:
     if size > MAX_DOCUMENT_BYTES:
-        raise LimitError(f"it is over the limit of {MAX_DOCUMENT_BYTES:,} bytes for a JSON document or a workbook")
+        raise LimitError(
+            f"it is over the limit of {MAX_DOCUMENT_BYTES:,} bytes for a JSON document or a workbook",
+            "Save it as CSV or JSON Lines, or split it",
+        )
 
 
 def unpacked_size(path: Path) -> int:
@@ -50,5 +64,8 @@ def unpacked_size(path: Path) -> int:
         with zipfile.ZipFile(path) as book:
             size = sum(entry.file_size for entry in book.infolist())
     if size > limit:
-        raise LimitError(f"it unpacks to more than the limit of {MAX_PACKING} times its size")
+        raise LimitError(
+            f"it unpacks to more than the limit of {MAX_PACKING} times its size",
+            "If it is what it should be, unpack it, or save it as CSV",
+        )
     return size

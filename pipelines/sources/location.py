@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Protocol
 
+from model.errors import StageError
 from model.keys import file_key
 
 
@@ -31,6 +32,10 @@ class Location(Protocol):
 
     def digest(self) -> str:
         """Changes whenever the bytes do."""
+        ...
+
+    def stamp(self) -> object:
+        """Changes whenever what `open` reads is written, even with the bytes that it had before."""
         ...
 
     def open(self) -> IO[bytes]: ...
@@ -61,6 +66,10 @@ class LocalFile:
 
     def digest(self) -> str:
         return file_key(self.path).hex()
+
+    def stamp(self) -> object:
+        facts = self.path.stat()
+        return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
 
     def open(self) -> IO[bytes]:
         return self.path.open("rb")
@@ -96,6 +105,10 @@ class ZipMember:
         """zipfile checks the bytes against this checksum when it unpacks them."""
         return f"{self.checksum}-{self.size}"
 
+    def stamp(self) -> object:
+        """Unpacking checks that the member is still the one that was listed."""
+        return None
+
     def open(self) -> IO[bytes]:
         return self._unpacked.open("rb")
 
@@ -107,10 +120,19 @@ class ZipMember:
         path = new_file(self.scratch, self.name)
         with zipfile.ZipFile(self.archive.local_path()) as archive, path.open("wb") as file:
             try:
+                if self.checksum != archive.getinfo(self.member).CRC:
+                    raise rewritten(self)
                 shutil.copyfileobj(archive.open(self.member), file)
             except (RuntimeError, KeyError) as error:  # It is encrypted, packed in an unusual way, or gone.
                 raise ValueError(f"{error}; unpack the zip file yourself") from error
         return path
+
+
+def rewritten(location: Location) -> StageError:
+    return StageError(
+        f"{location} was rewritten while it was read, so nothing of it was kept. Running again is safe. "
+        "To avoid this, write an export under a name that starts with a dot, and rename it when it is whole."
+    )
 
 
 def new_file(scratch: Path, name: str) -> Path:

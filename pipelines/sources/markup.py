@@ -20,9 +20,13 @@ ATTRIBUTE = (
     r"""(?:[\w:.-]++\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++)"""
     r"|data-[\w-]++|(?:alt|autoplay|controls|hidden|loop|muted|noshade|nowrap|open|playsinline)\b)"
 )
+# Without a bound, each of many unclosed tags would be followed to the end of the text.
+MOST_ATTRIBUTES = 100
+LONGEST_COMMENT = 20_000
+LONGEST_UNSEEN_ELEMENT = 200_000
 MARKUP = re.compile(
-    r"(?P<unseen><!--.{0,20000}?-->|<!doctype[^<>]*+>|<(script|style|iframe|svg)\b[^<>]*+>.{0,200000}?</\2\s*>)"
-    rf"|</?(?:(?P<block>{BLOCKS})|{INLINE})(?:\s++{ATTRIBUTE}(?:\s*+{ATTRIBUTE})*+)?\s*+/?>"
+    r"(?P<unseen><!--|<(?P<element>script|style|iframe|svg)\b[^<>]*+>)|<!doctype[^<>]*+>"
+    rf"|</?(?:(?P<block>{BLOCKS})|{INLINE})(?:\s++{ATTRIBUTE}(?:\s*+{ATTRIBUTE}){{0,{MOST_ATTRIBUTES}}}+)?\s*+/?>"
     r"|(?P<entity>&#?\w++;)"
     r"|(?P<literal>[<&])",
     re.IGNORECASE | re.DOTALL,
@@ -33,24 +37,44 @@ BREAK = re.compile(r"\n\s*+")
 
 def plain_text(text: str) -> str:
     """Removes known tags and decodes entities. Block tags become line breaks, and other angle brackets stay."""
+    pieces = []
     has_tags = False
-
-    def rewrite(match: re.Match[str]) -> str:
-        nonlocal has_tags
+    closers: dict[str, re.Match[str] | None] = {}
+    done = 0
+    while match := MARKUP.search(text, done):
+        pieces.append(text[done : match.start()])
+        done = match.end()
+        end = _end_of_unseen(match, closers) if match["unseen"] else done
         if match["entity"]:
-            return match["entity"]
-        if match["literal"]:
-            return html.escape(match["literal"])
-        has_tags = True
-        return "\n" if match["block"] else ""
-
-    body = LexborHTMLParser(MARKUP.sub(rewrite, text)).body
+            pieces.append(match["entity"])
+        elif match["literal"] or end is None:
+            pieces.append(html.escape(match[0][0]))
+            done = match.start() + 1
+        else:
+            pieces.append("\n" if match["block"] else "")
+            has_tags = True
+            done = end
+    body = LexborHTMLParser("".join([*pieces, text[done:]])).body
     plain = body.text() if body else ""
     if not has_tags:
         return plain
     # White space around tags is the page's layout, not the writer's.
     plain = ODD_SPACE.sub(" ", plain).replace(" \n", "\n")
     return BREAK.sub("\n", plain)
+
+
+def _end_of_unseen(opener: re.Match[str], closers: dict[str, re.Match[str] | None]) -> int | None:
+    """Returns where a comment, script or the like ends, or None if it is not closed.
+
+    `closers` remembers the next closer of each kind, so that the text is searched once however many openers it has.
+    """
+    element = opener["element"]
+    pattern = rf"</{element.lower()}\s*>" if element else "-->"
+    closer = closers.get(pattern)
+    if pattern not in closers or (closer and closer.start() < opener.end()):
+        closer = closers[pattern] = re.compile(pattern, re.IGNORECASE).search(opener.string, opener.end())
+    longest = LONGEST_UNSEEN_ELEMENT if element else LONGEST_COMMENT
+    return closer.end() if closer and closer.start() - opener.end() <= longest else None
 
 
 def plain_texts(texts: pa.Array) -> pa.Array:

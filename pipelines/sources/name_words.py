@@ -161,7 +161,7 @@ def _title(words: Words) -> float | None:
 
 def _text(words: Words) -> float | None:
     is_of_another = words & (SELLER | REPLY | {"parent", "owner", "profile"}) or (words & THING and not words & REVIEW)
-    if not words & (TEXT | REVIEW) or words & (NOT_TEXT | PROS | CONS) or is_of_another:
+    if not words & (TEXT | REVIEW) or words & (NOT_TEXT | PROS | CONS | PHOTO) or is_of_another:
         return None
     if words & PERSON and words & {"description"}:
         return None

@@ -95,8 +95,6 @@ def _reading(source: Source) -> Iterator[Reader]:
             "--encoding utf-16, or save it as UTF-8. If it is gzipped, end its name in .gz."
         ) from error
     except LimitError as error:
-        raise UserError(
-            f"Refused {location}: {error}. If it is what it should be, save it as CSV or JSON Lines."
-        ) from error
+        raise UserError(f"Refused {location}: {error}") from error
     except (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile, pa.ArrowException) as error:
         raise UserError(f"Cannot read {location}: {error}. Check the file, or export it again.") from error

@@ -11,10 +11,10 @@ from typing import IO
 
 from pyarrow import fs
 
-from model.errors import StageError, UserError
+from model.errors import UserError
 from model.progress import log
 from pipelines.shards.object_store import bucket_of, split
-from pipelines.sources.location import new_file
+from pipelines.sources.location import new_file, rewritten
 
 SETTING = "the source's address"
 
@@ -42,6 +42,10 @@ class S3Object:
 
     def digest(self) -> str:
         return self._first_tag
+
+    def stamp(self) -> object:
+        """Downloading checks that the object is still the one that was hashed."""
+        return None
 
     def open(self) -> IO[bytes]:
         return self._downloaded.open("rb")
@@ -71,7 +75,7 @@ class S3Object:
             shutil.copyfileobj(file, local, 2**24)
         # A large object comes in several requests, which could each see another version.
         if self._tag() != tag:
-            raise StageError(f"{self} was replaced while it was read. Running again is safe.")
+            raise rewritten(self)
         return path
 
 

@@ -8,6 +8,7 @@ import duckdb
 
 from model.errors import UserError
 from pipelines.workspace.database import connect
+from pipelines.workspace.faults import damaged_warehouse
 from pipelines.workspace.queries import sql, sql_folder
 
 
@@ -26,7 +27,9 @@ def reading(path: Path) -> duckdb.DuckDBPyConnection:
     try:
         return connect(path, read_only=True)
     except duckdb.Error as error:
-        raise UserError(f"Cannot open the warehouse. If a program holds it read-write, close it. {error}") from error
+        raise damaged_warehouse(error) or UserError(
+            f"Cannot open the warehouse. If a program holds it read-write, close it. {error}"
+        ) from error
 
 
 @contextmanager
@@ -42,4 +45,4 @@ def answer(path: Path, query: str, variables: Mapping[str, str]) -> Iterator[duc
                 raise UserError('The query is empty. Try: premise sql "FROM top_reviews LIMIT 10"')
             yield warehouse.execute(query)
         except duckdb.Error as error:
-            raise UserError(f"The query failed. {error}") from error
+            raise damaged_warehouse(error) or UserError(f"The query failed. {error}") from error

@@ -17,7 +17,7 @@ from model.progress import log
 from pipelines.warehouse.migrations import migrate
 from pipelines.workspace import atomic
 from pipelines.workspace.database import MEMORY_LIMIT, connect
-from pipelines.workspace.faults import writing_with_native_code
+from pipelines.workspace.faults import damaged_warehouse, writing_with_native_code
 from pipelines.workspace.workspace import Workspace
 
 # DuckDB 1.x cannot open the default format of 2.0.
@@ -62,7 +62,7 @@ def replacing(workspace: Workspace, wait_seconds: float, compact: bool = False) 
             duckdb.DependencyException,
             duckdb.FatalException,
         ) as error:
-            raise UserError(
+            raise damaged_warehouse(error) or UserError(
                 f"Cannot publish into {path}, which is unchanged ({first_line(error)}). Check that none of "
                 "premise-rank's tables was dropped or altered, or shares its name with one of yours. "
                 "Then run `premise publish`, or the comparison again."
@@ -89,7 +89,7 @@ def _copy_tables(source: Path, target: Path) -> None:
         except (duckdb.IOException, duckdb.OutOfMemoryException):
             raise
         except duckdb.Error as error:
-            raise UserError(
+            raise damaged_warehouse(error) or UserError(
                 f"The warehouse cannot be written anew, and is unchanged ({first_line(error)}). DuckDB cannot copy "
                 "one of your own tables, such as one that refers to itself. Move it to another file, and clean again."
             ) from error

@@ -19,6 +19,8 @@ def explained(error: Exception) -> UserError | StageError | None:
     """Returns the error as the user should see it, or None if it can only be a bug."""
     if isinstance(error, UserError | StageError):
         return error
+    if damage := damaged_warehouse(error):
+        return damage
     number = error.errno if isinstance(error, OSError) else None
     if number in NO_ROOM:
         return no_room(os.strerror(number))
@@ -29,6 +31,16 @@ def explained(error: Exception) -> UserError | StageError | None:
     if isinstance(error, OSError | duckdb.IOException):
         return UserError(str(error))
     return None
+
+
+def damaged_warehouse(error: Exception) -> UserError | None:
+    """DuckDB checks each block that it reads, and reports a failure only in its message."""
+    if not isinstance(error, duckdb.Error) or "Corrupt database file" not in str(error):
+        return None
+    return UserError(
+        f"The warehouse is damaged ({first_line(error)}). Restore warehouse.duckdb from a backup, or move it away and "
+        "run `premise publish`. `premise backfill` then ranks the past dates again."
+    )
 
 
 def no_room(cause: str) -> UserError:

@@ -9,7 +9,8 @@ SELECT
     nullif(review_id, ''),
     title,
     text,
-    title IS NULL AND text IS NULL AND len(photo_list) = 0,
+    -- Control characters alone are no text.
+    NOT regexp_matches(coalesce(title, '') || coalesce(text, ''), '[^\x00-\x20\x7f-\x9f]') AND len(photo_list) = 0,
     photo_list,
     category,
     product_title,

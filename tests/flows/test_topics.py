@@ -146,6 +146,10 @@ def test_stored_topics_need_no_encoder_and_damaged_ones_name_their_remedy(shop):
     shop.night("2025-03-02")
     assert shop.query("SELECT count(*), max(as_of)::VARCHAR FROM topics") == [(9, "2025-03-02")]
 
+    for file in shop.workspace.models.glob("*/topics/*.safetensors"):
+        file.write_bytes(file.read_bytes()[:-4] + b"\1\2\3\4")
+    shop.export(shop.rows[1:])
+    assert "differ from their checksum" in shop.flow("nightly-rank").message
     for file in shop.workspace.models.glob("*/topics/topics.json"):
         file.write_text("{")
     assert "Delete it, and the next run fits the topics again" in shop.command("rank", status=1).stderr

@@ -8,6 +8,11 @@ from flows.cli.printing import print_csv, print_json, print_table
 from flows.runtime.summary import Summary
 
 
+def test_printed_csv_cannot_steer_a_terminal_or_split_its_row(capsys):
+    print_csv(["product_id", "text"], [("a\rb", "Lid\x1b]0;TITLE\x07\0leaks")])
+    assert capsys.readouterr().out == 'product_id,text\n"a\rb",Lid ]0;TITLE  leaks\n'
+
+
 def test_csv_keeps_formulas_as_text_and_ids_and_numbers_as_they_are(capsys):
     print_csv(["review_id", "text", "score"], [("-4Bx_q", "=1+1", -2.5), ("=A1", '- a,\n"b"', None)])
     rows = list(csv.reader(io.StringIO(capsys.readouterr().out)))

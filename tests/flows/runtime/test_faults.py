@@ -167,11 +167,16 @@ def test_lost_and_damaged_shards_are_computed_again(shop):
         for store in ("catalogue", "tokens", "words", "scores", "sketches"):
             harm(min((shards / store).rglob("*.parquet")))
         assert 0 < night()["reviews_scored"] < 144
-    overwrite(min((shards / "scores").rglob("*.parquet")))
+    for file in (min((shards / "scores").rglob("*.parquet")), *(shards / "sketches").rglob("*.parquet")):
+        overwrite(file)
+    shop.set({"retry.times": 1})
     shop.command("rank", "--as-of", "2025-03-01")
     assert 0 < shop.last("reviews_scored")[0] < 144
     for manifest in shards.rglob("manifest.json"):
         truncate(manifest)
+    assert night()["reviews_scored"] == 0
+    for manifest in shards.rglob("manifest.json"):
+        manifest.write_text("{}")
     assert night()["reviews_scored"] == 0
 
 

@@ -45,6 +45,12 @@ def test_html_becomes_plain_text(text, expected):
     assert plain(text) == expected
 
 
+@pytest.mark.parametrize("opener", ["<!--", "<svg>", "<a a='<a '"])
+def test_unclosed_markup_stays_as_it_is_written(opener):
+    """If each opener were followed to the end of the text, this would take many minutes."""
+    assert plain(opener * 100_000) == opener * 100_000
+
+
 @given(st.text("ab<>&/3;#p", min_size=1))
 def test_escaped_text_comes_back(text):
     assert plain(f"<p>{html.escape(text)}</p>") == text

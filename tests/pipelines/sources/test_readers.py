@@ -134,10 +134,20 @@ def zipped(size):
     return out.getvalue()
 
 
+def with_a_stray_cell():
+    book = openpyxl.Workbook()
+    book.active.append(["product_id", "text"])
+    book.active["CV1048576"] = "x"
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
 BEYOND = {
+    "stray.xlsx": (with_a_stray_cell, "reaches to CV1048576.*Delete the stray cell"),
+    "first.jsonl": (lambda: '{"body": "' + "x" * limits.MAX_LINE_CHARACTERS + '"}\n{}', "a line is longer"),
     "long.csv": (lambda: "product_id,text\np," + "x" * limits.MAX_LINE_CHARACTERS, "a line is longer"),
     "long.jsonl": (lambda: '{"sku": 1, "body": 2}\n{"body": "' + "x" * limits.MAX_LINE_CHARACTERS, "a line is longer"),
-    "wide.csv": (lambda: "product_id,text" + ",x" * limits.MAX_COLUMNS, "2,000 columns"),
+    "wide.csv": (lambda: "product_id,text" + ",x" * 1_500_000, "2,000 columns. Export only"),
     "deep.json": (lambda: "[" * 100_000, "nested deeper"),
     "bomb.csv.gz": (lambda: gzip.compress(b"\n" * (limits.FREELY_PACKED_BYTES + 1)), "unpacks to more"),
     "bomb.xlsx": (lambda: zipped(limits.FREELY_PACKED_BYTES + 1), "unpacks to more"),

@@ -10,7 +10,8 @@ import pytest
 from model.errors import UserError
 from pipelines.sources.json_file import document_rows
 from pipelines.sources.location import LocalFile
-from pipelines.sources.mapping import REVIEWS, Mapper
+from pipelines.sources.mapper import Mapper
+from pipelines.sources.mapping import REVIEWS
 from pipelines.sources.month_names import dates_in_words
 from pipelines.sources.photo_lists import photo_list
 from pipelines.sources.rows import Source
@@ -95,6 +96,14 @@ def test_the_text_is_no_reply_and_no_headline(columns, expected):
     mapper = Mapper("r.csv", REVIEWS, {}, {}, reads_by_words=True)
     mapper.look_at(pa.table({"sku": BASE["sku"]} | columns))
     assert mapper.mapping.columns["text"] == expected
+
+
+def test_links_are_no_text():
+    links = [f"{photo}, {photo}" for photo in PHOTOS]
+    with pytest.raises(UserError, match="No column for text"):
+        Mapper("r.csv", REVIEWS, {}, {}, True).look_at(
+            pa.table({"sku": BASE["sku"], "Review image": links, "Review files": links})
+        )
 
 
 def test_a_hint_is_a_warning_until_the_field_is_mapped(workspace, tmp_path):
