@@ -199,7 +199,7 @@ def test_an_interrupted_stage_keeps_the_parts_that_it_finished(shop, monkeypatch
     [(OSError(errno.ESTALE, "Stale file handle"), 3), (PermissionError(13, "No"), 1), (UserError("No"), 1)],
 )
 def test_transient_errors_are_retried_and_mistakes_are_not(shop, monkeypatch, error, attempts):
-    def fail(*_):
+    def fail(*_, **__):
         seen.append(error)
         raise error
 
