@@ -94,7 +94,9 @@ def _stored(path: Path) -> Copy | None:
 def _is_reusable(card: Card, table: DatabaseTable, reader: FieldReader) -> bool:
     is_recent = datetime.now(UTC) - card.read_whole_at < timedelta(days=DAYS_BETWEEN_WHOLE_READS)
     is_alike = reader.mapper.saved.items() <= card.mapping.recognised.items() and card.columns == table.column_names()
-    return is_recent and is_alike and bool(card.version_columns)
+    # Naming the source afresh lets in the columns that were held back to keep the ids.
+    is_released = bool(card.mapping.held_back) and not reader.mapper.saved
+    return is_recent and is_alike and not is_released and bool(card.version_columns)
 
 
 def _whole(table: DatabaseTable, reader: FieldReader, path: Path, changed_at: str | None) -> Copy:

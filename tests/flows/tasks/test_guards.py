@@ -154,3 +154,11 @@ def test_age_retrains_unless_pinned_and_a_failed_retraining_costs_no_night(shop,
     assert shop.last("model_id, flags") == (old, "retraining failed, so the last model ranks: No luck.")
     assert "days old" in str(shop.night().notes)
     assert shop.last("model_id") != (old,)
+
+
+def test_a_failed_delivery_is_announced_and_leaves_the_ranking_published(shop, messages):
+    shop.set({"export.to": f"sqlite:///{shop.root}/missing/shop.db"})
+    assert shop.flow("nightly-rank").is_failed()
+    (message,) = messages
+    assert "The delivery failed" in message["body"]
+    assert shop.last("reviews_ranked") == (144,)

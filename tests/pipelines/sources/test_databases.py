@@ -138,6 +138,16 @@ def test_a_table_that_loses_its_moderation_stops_the_night(workspace, shop):
         ingested(workspace, shop.url, recognised=recognised, rules=2)
 
 
+def test_a_new_column_that_would_move_the_ids_counts_once_the_table_is_named_afresh(workspace, shop):
+    options = {"changed_at": "updated_at", "rules": 2}
+    shop.run("ALTER TABLE reviews RENAME COLUMN id TO row_key")
+    first = ingested(workspace, shop.url, **options)
+    shop.run("ALTER TABLE reviews ADD COLUMN title TEXT", "UPDATE reviews SET title = 'New'")
+    later = ingested(workspace, shop.url, recognised=first.contents.review_files[0].recognised, **options)
+    assert rows_of(later) == rows_of(first)
+    assert set(values(ingested(workspace, shop.url, **options), "title")) == {("New",)}
+
+
 def test_binary_ids_and_odd_values_become_text():
     uuid = "4f3c2b1a5d6e4a7bc2a1336455667778"  # Its bytes happen to be UTF-8.
     cells = [bytes.fromhex(uuid), "très bien".encode(), b"\1", Decimal("0E-10"), Decimal("1.00E-8"), {"a": "\ud83d"}]
