@@ -28,7 +28,7 @@ def last_failure(workspace: Workspace) -> Failure | None:
 
 def clear_failure(workspace: Workspace, succeeded_flow: str) -> None:
     """Removes the note. A backfill or a delivery that succeeds says nothing about a night that failed before that."""
-    failure = last_failure(workspace)
+    failure = last_failure(workspace) if succeeded_flow in ("backfill", "deliver") else None
     if failure and succeeded_flow == "backfill" and failure.flow != "backfill":
         return
     if failure and succeeded_flow == "deliver" and not failure.why.startswith(DELIVERY_FAILED):

@@ -5,15 +5,13 @@ from pathlib import Path, PurePosixPath
 from model.errors import UserError
 from pipelines.catalogue.own_columns import own_columns
 from pipelines.connections import urls
-from pipelines.connections.databases import Database
 from pipelines.delivery.export_file import ENDINGS
 from pipelines.delivery.outcome import Outcome
 from pipelines.delivery.places import OwnColumns, has_pages, places_in
 from pipelines.delivery.settings import ExportSettings
 from pipelines.delivery.to_files import ALL_PAGES, deliver_to_file, deliver_to_folder
-from pipelines.delivery.to_table import deliver_to_table
 from pipelines.shards.folder import ShardFolder
-from pipelines.shards.object_store import split
+from pipelines.shards.object_store import bucket_url, split
 from pipelines.sources.discovery import would_be_read
 from pipelines.sources.settings import SourceSettings
 from pipelines.workspace.workspace import Workspace
@@ -42,6 +40,10 @@ def deliver(
         if not has_pages(places.warehouse):
             raise UserError("The warehouse is of an older format. Run `premise rank`, which migrates it and delivers.")
         if urls.database_of(address):
+            # Every night imports this module, and only one that delivers to a table needs SQLAlchemy.
+            from pipelines.connections.databases import Database
+            from pipelines.delivery.to_table import deliver_to_table
+
             return deliver_to_table(places, Database(address, "export", password), settings.table)
         path, options = split(address) if urls.is_object_store(address) else (address, None)
         kind = ENDINGS.get(PurePosixPath(path).suffix.lower())
@@ -78,4 +80,4 @@ def _folder(path: str, options: str | None) -> ShardFolder:
     """`options` are those of an address in S3, and None for a path on a disk."""
     if options is None:
         return ShardFolder.at(Path(path))
-    return ShardFolder(path, f"s3://{path.partition('/')[0]}{options}", "export.to")
+    return ShardFolder(path, bucket_url(path, options), "export.to")

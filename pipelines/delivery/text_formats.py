@@ -23,7 +23,8 @@ def write_csv(header: Sequence[str], rows: Rows, file: IO[str]) -> None:
     """On stdout, which may be a terminal or be piped to one, control characters become spaces."""
     line = io.StringIO()
     writer = csv.writer(line)  # It quotes only the characters of its own line end, which must therefore be CRLF.
-    for cells in itertools.chain([header], (map(_cell, header, row) for row in rows)):
+    escaped = ([_cell(name, value) for name, value in zip(header, row, strict=True)] for row in rows)
+    for cells in itertools.chain([header], escaped):
         line.seek(0)
         line.truncate()
         writer.writerow(cells)

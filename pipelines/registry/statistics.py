@@ -28,7 +28,7 @@ class StoredStatistics(NamedTuple):
 
     @property
     def is_intact(self) -> bool:
-        return (self.folder / FILE).is_file() and fingerprint(file_key(self.folder / FILE).hex()) == self.id
+        return (self.folder / FILE).is_file() and _id_of(self.folder) == self.id
 
     def load(self) -> Statistics:
         try:
@@ -50,7 +50,11 @@ def prepare_statistics(workspace: Workspace, catalogue: Catalogue) -> StoredStat
             with atomic.draft_folder(workspace.statistics) as draft:
                 save_arrays(statistics, draft / FILE)
                 draft.rename(folder)
-    return StoredStatistics(fingerprint(file_key(folder / FILE).hex()), folder)
+    return StoredStatistics(_id_of(folder), folder)
+
+
+def _id_of(folder: Path) -> str:
+    return fingerprint(file_key(folder / FILE).hex())
 
 
 def _sample(catalogue: Catalogue) -> pa.Table:

@@ -26,6 +26,11 @@ def split(url: str) -> tuple[str, str]:
     return found["path"].rstrip("/"), found["options"] or ""
 
 
+def bucket_url(path: str, options: str) -> str:
+    """Returns the URL of the bucket that holds BUCKET/KEY."""
+    return f"s3://{path.partition('/')[0]}{options}"
+
+
 @cache
 def opened(url: str, setting: str) -> tuple[fs.FileSystem, str]:
     try:
@@ -38,9 +43,8 @@ def opened(url: str, setting: str) -> tuple[fs.FileSystem, str]:
 @contextmanager
 def bucket_of(url: str, setting: str) -> Iterator[fs.FileSystem]:
     """Yields the file system that holds the URL's bucket. Its paths are those that `split` gives."""
-    path, options = split(url)
     with plain_errors(setting):
-        yield opened(f"s3://{path.partition('/')[0]}{options}", setting)[0]
+        yield opened(bucket_url(*split(url)), setting)[0]
 
 
 @contextmanager

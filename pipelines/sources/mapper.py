@@ -15,7 +15,7 @@ from pipelines.sources.mapping import MAKE_IDS, REVIEWS, Kind, Mapping
 from pipelines.sources.nested_columns import joined
 from pipelines.sources.recognition import HINTED, JOINED_BY, Recogniser, reads_as_data
 from pipelines.sources.typed import text_of
-from pipelines.sources.usual_names import bare
+from pipelines.sources.usual_names import bare, stem
 
 # With fewer rows that repeat their product, equal titles could be chance.
 REPEATS_THAT_PROVE_A_PRODUCT_TITLE = 5
@@ -69,9 +69,11 @@ class Mapper:
                     mapping.recognised[field] = column
         for field in self.kind.required:
             self._recognise(field, columns)
-            if self.values(field, columns) is None:
+            values = self.values(field, columns)
+            if values is None:
                 raise self.missing(field)
-            self.recogniser = Recogniser(columns, self.values("product_id", columns))
+            if field == "product_id":
+                self.recogniser = Recogniser(columns, values)
         if self.kind is REVIEWS:
             self._require_plain_text(self.recogniser)
             self._tell_the_titles_apart(columns)
@@ -178,7 +180,7 @@ class Mapper:
         candidates = []  # a group of equally likely columns for each line of names, the likeliest first
         for line in self.kind.names[field]:
             usual = {bare(name) for name in line.split()}
-            if group := [name for name in free if _stem(name) in usual]:
+            if group := [name for name in free if stem(name) in usual]:
                 candidates.append(group)
         for group in candidates:
             if filled := [name for name in group if columns[name].null_count < len(columns)]:
@@ -233,8 +235,3 @@ class Mapper:
 
     def listed(self) -> str:
         return f"Its columns are: {', '.join(repr(name[:60]) for name in self.seen[:80])}."
-
-
-def _stem(name: str) -> str:
-    """Returns the bare name, without the number that a repeated name was given."""
-    return bare(re.sub(r" \(\d+\)$", "", name))

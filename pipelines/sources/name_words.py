@@ -44,6 +44,7 @@ NOT_TEXT = _words(
 TRANSFORMED = _words("translated translation english clean cleaned processed preprocessed lemmatized snippet short")
 PROS = _words("pros pro liked like likes positive positives advantages good plus vorteile love")
 CONS = _words("cons con disliked dislike dislikes negative negatives disadvantages bad minus nachteile hate")
+BESIDE_SIDE = TEXT | REVIEW | _words("details what i you do did best most about node points answers attributes")
 
 RATING = _words(
     "rating ratings star stars score rate rated grade bubbles overall note nota puntuacion calificacion valoracion "
@@ -173,26 +174,7 @@ def _text(words: Words) -> float | None:
 
 def side_of(words: Words) -> Words | None:
     """Returns PROS or CONS for a column that holds one side of a review."""
-    beside = (
-        TEXT
-        | REVIEW
-        | {
-            "details",
-            "what",
-            "i",
-            "you",
-            "do",
-            "did",
-            "best",
-            "most",
-            "about",
-            "node",
-            "points",
-            "answers",
-            "attributes",
-        }
-    )
-    return next((side for side in (PROS, CONS) if words & side and words <= side | beside), None)
+    return next((side for side in (PROS, CONS) if words & side and words <= side | BESIDE_SIDE), None)
 
 
 def _rating(words: Words) -> float | None:
@@ -216,13 +198,17 @@ def _posted_at(words: Words) -> float | None:
 
 
 def _counts_votes(words: Words) -> bool:
-    is_of_another = is_about_another(words - {"found"}) and not words & (REVIEW | {"found", "comment"})
+    is_of_another = is_about_another(words) and not words & (REVIEW | {"found", "comment"})
     return not is_of_another and not words & (NOT_VOTES | REPLY | PHOTO)
 
 
+def _words_against(words: Words) -> Words:
+    """In no_of_likes, `no` stands for number."""
+    return words & (AGAINST - {"no"} if "of" in words else AGAINST)
+
+
 def _votes(words: Words) -> float | None:
-    against = AGAINST - {"no"} if "of" in words else AGAINST  # no_of_likes
-    if not _counts_votes(words) or words & against:
+    if not _counts_votes(words) or _words_against(words):
         return None
     if words & HELPFUL or (words & VOTE and words & {"up", "pos", "positive", "yes", "plus"}):
         return 4.5
@@ -234,7 +220,7 @@ def _votes(words: Words) -> float | None:
 
 
 def _down_votes(words: Words) -> float | None:
-    against = words & AGAINST - ({"no"} if "of" in words else set())
+    against = _words_against(words)
     is_plain = against - {"not", "non", "no", "down", "neg", "negative"}
     return LAST if _counts_votes(words) and against and (is_plain or words & (HELPFUL | VOTE)) else None
 

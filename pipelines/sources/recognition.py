@@ -9,7 +9,7 @@ import pyarrow as pa
 from pipelines.sources import name_words
 from pipelines.sources.column_values import ColumnValues
 from pipelines.sources.name_words import LAST, NOTE, RULES, words_of
-from pipelines.sources.usual_names import REVIEW_NAMES, bare
+from pipelines.sources.usual_names import REVIEW_NAMES, bare, stem
 
 # Between the columns of a text that is written in several, such as pros and cons.
 JOINED_BY = " + "
@@ -200,7 +200,7 @@ def rank_of(field: str, column: str) -> tuple[float, bool] | None:
     if column.casefold().startswith(("comment.", "comments.")):  # As often the shop's reply as the review.
         by_words = RULES[field](words_of(column)) if field in RULES else None
         return None if by_words is None else (by_words, False)
-    line = _usual_line(field, re.sub(r" \(\d+\)$", "", column))
+    line = _usual_line(field, stem(column))
     if line is not None:
         return line, True
     line = _usual_line(field, NOTE.sub("", column))

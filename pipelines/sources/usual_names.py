@@ -5,6 +5,7 @@ Names are compared without case, accents, spaces or punctuation. No name here ma
 a bare `name` in a review file is as often the writer's as the product's.
 """
 
+import re
 import unicodedata
 
 Names = dict[str, tuple[str, ...]]
@@ -132,6 +133,11 @@ PRODUCT_NAMES: Names = {
 def bare(name: str) -> str:
     """Returns a name without case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+def stem(name: str) -> str:
+    """Returns the bare name, without the number that a repeated name was given."""
+    return bare(re.sub(r" \(\d+\)$", "", name))
 
 
 def all_names(names: Names) -> set[str]:
