@@ -26,9 +26,9 @@ from pipelines.workspace.workspace import Workspace
 def plain_loop(photos: list[Path], settings: PhotoSection) -> None:
     from model.device import best_device
 
-    detector = load_detector(settings, best_device(settings.device))
+    detector = load_detector(settings.detection, best_device(settings.device))
     for photo in photos:
-        detector.detect([settings.resized(decode(photo))])
+        detector.detect([detector.settings.resized(decode(photo))])
 
 
 def main(folder: Path, changes: list[str]) -> None:

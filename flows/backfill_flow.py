@@ -12,7 +12,7 @@ from flows.tasks.ingest import ingest_step
 from flows.tasks.score import score_step
 
 
-@workspace_flow("backfill", alerts=True)
+@workspace_flow("backfill")
 def backfill(
     workspace: str,
     from_date: date,

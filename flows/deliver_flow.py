@@ -7,7 +7,7 @@ from flows.runtime.summary import Summary
 from flows.tasks.deliver import deliver_step
 
 
-@workspace_flow("deliver", alerts=True)
+@workspace_flow("deliver")
 def deliver(workspace: str, settings: dict[str, Any] | None = None) -> Summary:
     """Delivers the latest published pages to export.to. It ranks nothing."""
     run = Run(workspace, settings)

@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Any
 
+from flows.runtime.heartbeat import send_heartbeat
 from flows.runtime.run import Run, workspace_flow
 from flows.runtime.summary import Summary
 from flows.settings.new_sources import NewSources
@@ -17,7 +18,7 @@ from flows.tasks.upkeep import clean_step, report_step
 from pipelines.registry.choice import Purpose
 
 
-@workspace_flow("nightly-rank", alerts=True)
+@workspace_flow("nightly-rank")
 def nightly_rank(
     workspace: str,
     as_of: date | None = None,
@@ -39,4 +40,5 @@ def nightly_rank(
         report_step(run)
     clean_step(run, model)
     deliver_if_set(run)
+    send_heartbeat(run)
     return run.finish()

@@ -13,7 +13,7 @@ from flows.tasks.topics import topics_for
 from flows.tasks.upkeep import report_step
 
 
-@workspace_flow("publish", alerts=True)
+@workspace_flow("publish")
 def publish(
     workspace: str,
     as_of: date | None = None,

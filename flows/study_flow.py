@@ -24,7 +24,7 @@ def study(
 
     run = Run(workspace, settings, unsaved=save)
     plan = plan or StudyPlan()
-    page = run.workspace.local(out) if out else run.workspace.root / "studies" / f"{plan.name}.html"
+    page = run.workspace.local(out) if out else run.workspace.studies / f"{plan.name}.html"
     run.workspace.require_replaceable(page)
     lexicon = lexicon_of(run, plan)
     analyses = analyse_domains(run, plan, domains_of(run, plan), lexicon, force)

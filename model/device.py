@@ -1,27 +1,56 @@
 """Chooses the device and the precision for tensors."""
 
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import Any
 
 import numpy as np
 import torch
 
-from model.errors import UserError
+from model.cpu_only import is_cpu_forced
+from model.errors import UserError, first_line
+from model.progress import log
+
+KERNEL_RESULT = 64
+UNUSABLE_GPU_REMEDY = "Install a build of torch that supports it and its driver, or set engine.device = cpu."
 
 
 def best_device(wish: str = "auto") -> torch.device:
     """Returns the device for `wish`, which is the setting photos.device: auto, cpu or cuda."""
-    if wish == "cuda" and not torch.cuda.is_available():
-        raise UserError(f"photos.device is cuda, but {why_no_gpu()}. Run on a machine with a GPU, or set it to auto.")
-    if wish == "cpu" or not torch.cuda.is_available():
+    if wish == "cpu" or is_cpu_forced():
+        return torch.device("cpu")
+    if reason := why_no_gpu():
+        if wish == "cuda":
+            raise UserError(f"photos.device is cuda, but {reason}. Run on a machine with a GPU, or set it to auto.")
         return torch.device("cpu")
     # cuDNN rounds to 10 bits by default, which would let a score depend on its batch.
     torch.backends.cudnn.allow_tf32 = False
     return torch.device("cuda")
 
 
-def why_no_gpu() -> str:
-    return "no driver or GPU is visible" if torch.version.cuda else "this build of torch has no CUDA"
+def why_no_gpu() -> str | None:
+    """Returns None if there is a GPU that works."""
+    if not torch.cuda.is_available():
+        return "no driver or GPU is visible" if torch.version.cuda else "this build of torch has no CUDA"
+    failure = kernel_failure(0)
+    return failure and f"torch {torch.__version__} cannot use the GPU ({failure})"
+
+
+@cache
+def kernel_failure(gpu: int) -> str | None:
+    """Runs a convolution and a matrix product on the GPU, and returns what went wrong, if anything.
+
+    torch calls a GPU available even if it was built without kernels for it, or if cuDNN is missing.
+    """
+    try:
+        ones = torch.ones(1, 1, 4, 4, device=torch.device("cuda", gpu))
+        total = torch.conv2d(ones @ ones, ones).item()
+        if total != KERNEL_RESULT:
+            raise RuntimeError(f"a test sum gave {total}, not {KERNEL_RESULT}")
+    except (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError) as error:
+        log.warning("GPU %d cannot be used (%s). %s", gpu, first_line(error), UNUSABLE_GPU_REMEDY)
+        return first_line(error)
+    return None
 
 
 def half_precision(device: torch.device) -> AbstractContextManager[Any]:

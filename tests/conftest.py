@@ -1,18 +1,13 @@
 import os
-import time
 from unittest.mock import patch
 
-import httpx
 import pytest
 from hypothesis import settings
 
-from flows.runtime.server import NO_TELEMETRY
-from pipelines.engine.process_group import process_group, python_module
 from pipelines.engine.runner import Engine
 from pipelines.workspace.workspace import Workspace
 from tests import servers
 from tests.forked import ForkedCommand, InlineEngine
-from tests.processes import free_port
 
 DATABASE_SERVERS = ("postgresql", "mariadb")
 
@@ -55,19 +50,7 @@ def tiny_encoders(tmp_path_factory):
 @pytest.fixture(scope="session")
 def prefect_server(tmp_path_factory):
     """The environment for commands that share one real server."""
-    home = tmp_path_factory.mktemp("prefect")
-    port = free_port()
-    environment = {"PREFECT_HOME": str(home), "PREFECT_API_URL": f"http://127.0.0.1:{port}/api", **NO_TELEMETRY}
-    options = ["--host", "127.0.0.1", "--port", str(port), "--no-ui", "--no-services"]
-    command = python_module("prefect", "server", "start", *options)
-    with (home / "log").open("wb") as log, process_group(command, environment, log) as server:
-        while server.poll() is None:
-            try:
-                httpx.get(f"{environment['PREFECT_API_URL']}/health")
-                break
-            except httpx.TransportError:
-                time.sleep(0.3)
-        assert server.poll() is None, (home / "log").read_text()
+    with servers.prefect(tmp_path_factory.mktemp("prefect")) as environment:
         yield environment
 
 

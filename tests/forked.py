@@ -16,6 +16,7 @@ from unittest.mock import patch
 
 from flows.cli import main
 from pipelines.engine.runner import Engine
+from tests.processes import eventually
 
 PRELOADED = [
     "flows.cli",
@@ -47,26 +48,37 @@ class ForkedCommand:
         with patch.dict(os.environ, environment | {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}):
             multiprocessing.forkserver.ensure_running()
 
-    def __call__(self, *arguments, workspace, status=0, cwd=None, input=""):
+    def __call__(self, *arguments, workspace, status=0, **options):
+        done = self.run(*arguments, workspace=workspace, **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def run(self, *arguments, workspace, cwd=None, input="", kill_after=600, kill_when=None, with_beam=False):
+        """Kills the command after some seconds, or as soon as `kill_when` is true of its log."""
         command = ["premise", *map(str, arguments), "--workspace", str(workspace)]
         with tempfile.TemporaryDirectory() as name:
             streams = Path(name)
-            (streams / "stdin").write_text(input)
-            process = self.context.Process(target=_main, args=(command, streams, cwd or Path.cwd()))
+            for stream in STREAMS:
+                (streams / stream).write_text(input if stream == "stdin" else "")
+            process = self.context.Process(target=_main, args=(command, streams, cwd or Path.cwd(), with_beam))
             process.start()
-            process.join(600)
+            if kill_when:
+                eventually(lambda: kill_when((streams / "stderr").read_text()))
+            else:
+                process.join(kill_after)
             process.kill()
+            process.join()
             output, errors = ((streams / name).read_text() for name in STREAMS[1:])
-        assert process.exitcode == status, output + errors
-        assert "Traceback" not in errors, errors
-        return subprocess.CompletedProcess(command, status, output, errors)
+        return subprocess.CompletedProcess(command, process.exitcode, output, errors)
 
 
-def _main(command, streams, folder):
+def _main(command, streams, folder, with_beam):
     sys.stdin = (streams / "stdin").open()
     for descriptor in (1, 2):
         os.dup2(os.open(streams / STREAMS[descriptor], os.O_WRONLY | os.O_CREAT), descriptor)
     os.chdir(folder)
     sys.argv = command
-    Engine.run = InlineEngine.run
+    if not with_beam:
+        Engine.run = InlineEngine.run
     main()

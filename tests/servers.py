@@ -1,17 +1,20 @@
-"""Real PostgreSQL, MariaDB and S3 servers on loopback, for a synthetic shop. They end with the tests."""
+"""Real PostgreSQL, MariaDB, S3 and Prefect servers on loopback, for a synthetic shop. They end with the tests."""
 
 import os
 import shutil
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
 import sqlalchemy as sa
 from pyarrow import fs
 
-from pipelines.engine.process_group import process_group
+from flows.runtime.server import NO_TELEMETRY
+from pipelines.engine.process_group import process_group, python_module
 from tests.processes import descendants, eventually, free_port, listening_addresses
 
 PASSWORD = "p@ss:w/ört%41"
@@ -161,3 +164,21 @@ def seaweedfs(folder):
     with _serving(command, folder / "weed.log", is_ready):
         yield bucket
     shutil.rmtree(data)
+
+
+@contextmanager
+def prefect(home):
+    """Yields the environment in which commands reach a real Prefect server."""
+    port = free_port()
+    environment = {"PREFECT_HOME": str(home), "PREFECT_API_URL": f"http://127.0.0.1:{port}/api", **NO_TELEMETRY}
+    options = ["--host", "127.0.0.1", "--port", str(port), "--no-ui", "--no-services"]
+    command = python_module("prefect", "server", "start", *options)
+    with (home / "log").open("wb") as log, process_group(command, environment, log) as server:
+        while server.poll() is None:
+            try:
+                httpx.get(f"{environment['PREFECT_API_URL']}/health")
+                break
+            except httpx.TransportError:
+                time.sleep(0.3)
+        assert server.poll() is None, (home / "log").read_text()
+        yield environment

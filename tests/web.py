@@ -1,6 +1,7 @@
 """A web server on loopback whose answers a test scripts."""
 
 import io
+import json
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -32,19 +33,37 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):  # The client may hang up.
             (answers.pop(0) if len(answers) > 1 else answers[0])(self)
 
+    do_HEAD = do_GET
+
+    def do_POST(self):
+        self.server.posted.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        answer(204)(self)
+
     def log_message(self, *arguments):
         pass
 
 
 @contextmanager
 def web_server(address="127.0.0.1", tls=None):
-    """`answers` maps a path to its answers in turn, the last of them for ever. `asked` lists the paths requested."""
+    """`answers` maps a path to its answers in turn, the last of them for ever.
+
+    `asked` lists the paths requested, and `posted` the JSON documents that were sent.
+    """
     with ThreadingHTTPServer((address, 0), _Handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.answers, server.asked, server.url = {}, [], f"http://{address}:{server.server_port}"
+        server.posted = []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server
         finally:
             server.shutdown()
+
+
+def save_webhook(url, **options):
+    """Saves a real notification block, custom-webhook/ops, that posts each alert to the address."""
+    from prefect.blocks.notifications import CustomWebhookNotificationBlock
+
+    content = {"subject": "{{subject}}", "body": "{{body}}"}
+    CustomWebhookNotificationBlock(name="ops", url=url, json_data=content).save("ops", overwrite=True, **options)

@@ -4,12 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from flows.reports.pages.report import write_report
+from flows.reports.pages.study_quotes import erase_quotes
 from flows.settings import settings_file
 from flows.tasks.clean import clean_workspace
 from model.errors import UserError
 from model.progress import log
+from pipelines.catalogue.catalogue import Catalogues
 from pipelines.stages.repair import discarding_damaged_shards
 from pipelines.warehouse.rebuilding import rebuild
+from pipelines.workspace import atomic
 from pipelines.workspace.disk_use import disk_use, megabytes
 from pipelines.workspace.locks import exclusive_lock
 from pipelines.workspace.workspace import Workspace
@@ -26,6 +29,7 @@ def clean(folder: Path, overrides: dict[str, Any], drop_backfills: bool) -> None
         # The shards come first, since cleaning them makes the room that the warehouse's second copy needs.
         with discarding_damaged_shards(workspace):
             removed = clean_workspace(workspace, [settings], [], by_policy_only=False)
+        _erase_from_pages(workspace)
         if removed:
             print(f"Removed {len(removed)} models: {', '.join(removed)}")
         if workspace.warehouse.exists():
@@ -36,3 +40,12 @@ def clean(folder: Path, overrides: dict[str, Any], drop_backfills: bool) -> None
             if drop_backfills:
                 print(f"Dropped {dropped} backfilled dates")
         print(f"The workspace took {megabytes(before)}, and now takes {megabytes(disk_use(workspace).total())}")
+
+
+def _erase_from_pages(workspace: Workspace) -> None:
+    catalogue = Catalogues(workspace.shard_folder).current()
+    for folder in (workspace.root, workspace.studies):
+        atomic.remove_drafts(folder)
+        for page in set(folder.glob("*.html")) - {workspace.report}:
+            if catalogue:
+                erase_quotes(page, catalogue)

@@ -13,7 +13,8 @@ from PIL import Image
 from flows.cli.printing import printable
 from flows.settings.recipe import detection_settings
 from flows.settings.settings import Settings
-from model.device import best_device, why_no_gpu
+from model.cpu_only import is_cpu_forced
+from model.device import UNUSABLE_GPU_REMEDY, best_device, kernel_failure, why_no_gpu
 from model.errors import UserError
 from model.photos.decoding import BadPhotoError, decode
 from model.photos.loading import load_detector
@@ -51,11 +52,17 @@ def doctor(workspace: Workspace, settings: Settings, photo: Path | None) -> None
 
 def _device() -> Iterator[str]:
     yield f"torch {torch.__version__}, {cores()} cores"
-    if best_device().type != "cuda":
+    if is_cpu_forced():
+        yield "engine.device is cpu, so no GPU is used"
+        return
+    if not torch.cuda.is_available():
         yield f"Networks and detectors run on the CPU: {why_no_gpu()}"
+        return
     for number in range(torch.cuda.device_count()):
+        if failure := kernel_failure(number):
+            raise UserError(f"torch {torch.__version__} cannot use GPU {number} ({failure}). {UNUSABLE_GPU_REMEDY}")
         gpu = torch.cuda.get_device_properties(number)
-        yield f"GPU {number}: {gpu.name}, {gpu.total_memory / 2**30:.0f} GiB"
+        yield f"GPU {number}: {gpu.name}, {gpu.total_memory / 2**30:.0f} GiB. A test kernel gave the right result"
 
 
 def _shards(workspace: Workspace) -> Iterator[str]:
@@ -80,6 +87,7 @@ def _shards(workspace: Workspace) -> Iterator[str]:
 def _model(workspace: Workspace) -> Iterator[str]:
     model = Models(workspace).current()
     if model is not None:
+        model.require_intact()
         model.load()
     yield f"{model.id} loads" if model else "There is none yet"
 

@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from flows.cli.printing import print_table, printable
-from flows.runtime.last_failure import last_failure
+from flows.runtime.last_failure import last_failure, unannounced_failure
 from flows.settings.settings import Settings
 from model.errors import UserError
 from pipelines.catalogue.catalogue import Catalogue, Catalogues
@@ -30,7 +30,7 @@ def status(workspace: Workspace, settings: Settings, as_json: bool) -> None:
         raise UserError(f"{workspace.root} is no workspace. Check --workspace, or make it with `premise rank`.")
     runs = _runs(workspace)
     model = Models(workspace).current()
-    failure = last_failure(workspace)
+    failure = unannounced_failure(workspace) or last_failure(workspace)
     why_overdue = overdue(runs, settings.schedule.overdue_hours)
     facts: dict[str, Any] = {
         "overdue": why_overdue is not None,

@@ -1,13 +1,16 @@
 """`premise up` and `premise worker`: a server with its pools and deployments, and workers, until they are stopped."""
 
+import itertools
 import os
 import shlex
 import subprocess
 import sys
 import time
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from flows.runtime.lifeline import lifeline
 from flows.runtime.server import prefect_api
 from flows.settings import settings_file
 from flows.settings.settings import POOL, Settings
@@ -15,6 +18,8 @@ from model.errors import UserError
 from model.progress import log
 from pipelines.engine.process_group import process_group, python_module
 from pipelines.workspace.workspace import Workspace
+
+WATCH_SECONDS = 30
 
 
 def up(workspace: Workspace, port: int, overrides: dict[str, Any]) -> None:
@@ -25,13 +30,20 @@ def up(workspace: Workspace, port: int, overrides: dict[str, Any]) -> None:
         log.warning("This workspace has no review files yet. Name them with `premise ingest REVIEWS...`.")
     with prefect_api(workspace, port) as server:
         from flows.cli.deployments import deploy
+        from flows.runtime.watch import Watch
 
         deploy(workspace, settings, overrides)
+        watch = Watch(workspace, overrides, has_own_server=server is not None)
+        watch.begin()
         with _worker(POOL) as worker:
             _print_instructions(workspace, settings, has_own_server=server is not None)
-            while worker.poll() is None:
+            for second in itertools.count(1):
+                if worker.poll() is not None:
+                    break
                 if server is not None and server.poll() is not None:
                     raise UserError(f"The Prefect server stopped. See its log in {workspace.prefect}")
+                if second % WATCH_SECONDS == 0:
+                    watch.look()
                 time.sleep(1)
     raise UserError("The Prefect worker stopped. Its log is above; run `premise up` again.")
 
@@ -76,8 +88,10 @@ def _print_instructions(workspace: Workspace, settings: Settings, has_own_server
     print("\n".join(lines), flush=True)
 
 
-def _worker(pool: str) -> AbstractContextManager[subprocess.Popen[bytes]]:
+@contextmanager
+def _worker(pool: str) -> Iterator[subprocess.Popen[bytes]]:
     command = python_module("prefect", "worker", "start", f"--pool={pool}", "--type", "process")
     # The worker asks every 10 seconds by default, which is long to wait for a run started by hand.
     environment = {"PREFECT_WORKER_QUERY_SECONDS": os.environ.get("PREFECT_WORKER_QUERY_SECONDS", "3")}
-    return process_group(command, environment, sys.stderr)
+    with lifeline() as of_lifeline, process_group(command, environment | of_lifeline, sys.stderr) as worker:
+        yield worker

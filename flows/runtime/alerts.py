@@ -1,10 +1,9 @@
-"""Tells people of a failed or flagged night: through Prefect's notification blocks, and in `premise status`."""
+"""Tells people of a night that went wrong: through Prefect's notification blocks, and in `premise status`."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from prefect import runtime
 from prefect.blocks.core import Block
 from pydantic import ValidationError
 
@@ -13,25 +12,28 @@ from flows.settings import settings_file
 from flows.settings.settings import NotifySettings
 from model.errors import UserError, first_line
 from model.progress import log
+from pipelines.workspace.running import NotedRun
 from pipelines.workspace.workspace import Workspace
 
 
-def failed(workspace: Workspace, overrides: dict[str, Any], message: str) -> None:
+def failed(
+    workspace: Workspace, overrides: dict[str, Any], run: NotedRun, message: str, outcome: str = "failed"
+) -> None:
     with suppress(OSError):  # The disk may be what failed.
-        failure = Failure(at=datetime.now(UTC).replace(tzinfo=None), flow=str(runtime.flow_run.flow_name), why=message)
-        note_failure(workspace, failure)
-    _notify(workspace, overrides, "failed", message)
+        now = datetime.now(UTC).replace(tzinfo=None)
+        note_failure(workspace, Failure(at=now, flow=run.flow, why=message, run_id=run.id))
+    _notify(workspace, overrides, run, outcome, message)
 
 
-def ended(workspace: Workspace, overrides: dict[str, Any], flags: list[str]) -> None:
-    clear_failure(workspace, str(runtime.flow_run.flow_name))
+def ended(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, flags: list[str]) -> None:
+    clear_failure(workspace, run.flow)
     if flags:
-        _notify(workspace, overrides, "is flagged", "\n".join(flags))
+        _notify(workspace, overrides, run, "is flagged", "\n".join(flags))
 
 
-def _notify(workspace: Workspace, overrides: dict[str, Any], outcome: str, message: str) -> None:
-    subject = f"premise-rank: {runtime.flow_run.flow_name} {outcome}"
-    body = f"{message}\n\nWorkspace {workspace.root}, flow run {runtime.flow_run.id}"
+def _notify(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outcome: str, message: str) -> None:
+    subject = f"premise-rank: {run.flow} {outcome}"
+    body = f"{message}\n\nWorkspace {workspace.root}, flow run {run.id}"
     for name in _blocks(workspace, overrides):
         try:
             block: Any = Block.load(name)
@@ -47,6 +49,6 @@ def _blocks(workspace: Workspace, overrides: dict[str, Any]) -> tuple[str, ...]:
     """Returns notify.blocks even if another setting is invalid, since that may be the very failure to report."""
     with suppress(UserError):
         return settings_file.load(workspace, overrides).notify.blocks
-    with suppress(UserError, ValidationError):
-        return NotifySettings.model_validate(settings_file.saved(workspace).get("notify", {})).blocks
+    with suppress(UserError, ValidationError, AttributeError):
+        return NotifySettings(blocks=settings_file.saved(workspace).get("notify", {}).get("blocks", ())).blocks
     return ()

@@ -1,20 +1,25 @@
 """The note of the last failed run, which `premise status` shows until a later run succeeds."""
 
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from pipelines.workspace import atomic
+from pipelines.workspace.running import dead_runs
 from pipelines.workspace.workspace import Workspace
 
 FILE = "last-failure.json"
 DELIVERY_FAILED = "The delivery failed"
+KILLED = "It was killed, or its machine went down. Running again is safe."
+ANNOUNCED_FLOWS = ("nightly-rank", "publish", "deliver", "backfill")
 
 
 class Failure(BaseModel):
     at: datetime
     flow: str
     why: str
+    run_id: str | None = None
 
 
 def note_failure(workspace: Workspace, failure: Failure) -> None:
@@ -22,8 +27,19 @@ def note_failure(workspace: Workspace, failure: Failure) -> None:
 
 
 def last_failure(workspace: Workspace) -> Failure | None:
-    note = workspace.notes / FILE
-    return Failure.model_validate_json(note.read_bytes()) if note.exists() else None
+    with suppress(FileNotFoundError, ValidationError):
+        return Failure.model_validate_json((workspace.notes / FILE).read_bytes())
+    return None
+
+
+def unannounced_failure(workspace: Workspace) -> Failure | None:
+    """Returns the failure of a killed run that no later run has noticed yet. Its time is when the run began."""
+    for run in dead_runs(workspace):
+        with suppress(FileNotFoundError):
+            if run.flow in ANNOUNCED_FLOWS:
+                began = datetime.fromtimestamp(run.note(workspace).stat().st_mtime, UTC).replace(tzinfo=None)
+                return Failure(at=began, flow=run.flow, why=KILLED, run_id=run.id)
+    return None
 
 
 def clear_failure(workspace: Workspace, succeeded_flow: str) -> None:

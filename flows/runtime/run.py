@@ -6,7 +6,7 @@ import inspect
 import logging
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, date, datetime
 from typing import Any, ParamSpec, Self, TypeVar, cast
 
@@ -16,8 +16,12 @@ from prefect.cache_policies import NO_CACHE
 from prefect.logging.handlers import APILogHandler
 from prefect.states import Completed, Failed
 
-from flows.runtime import alerts as alerting
+from flows.runtime import alerts
+from flows.runtime.crashes import announce_stop, settle_dead_runs
+from flows.runtime.last_failure import ANNOUNCED_FLOWS
+from flows.runtime.lifeline import follow_lifeline
 from flows.runtime.recovery import with_retries
+from flows.runtime.redaction import without_examples
 from flows.runtime.summary import Summary
 from flows.settings import settings_file
 from flows.settings.new_sources import NewSources
@@ -32,6 +36,7 @@ from pipelines.stages.repair import discarding_damaged_shards
 from pipelines.stages.usable_photos import Photos
 from pipelines.workspace.faults import explained
 from pipelines.workspace.locks import shared_lock
+from pipelines.workspace.running import NotedRun, is_alive, running
 from pipelines.workspace.workspace import Workspace
 
 P = ParamSpec("P")
@@ -119,19 +124,22 @@ def step(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     return cast(Any, task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False))
 
 
-def workspace_flow(name: str, alerts: bool = False) -> Callable[[Callable[P, Summary]], Flow[P, Any]]:
+def workspace_flow(name: str) -> Callable[[Callable[P, Summary]], Flow[P, Any]]:
     """Declares a Prefect flow that retries transient errors. Its page shows our log, and a mistake as one message."""
 
     def declare(body: Callable[P, Summary]) -> Flow[P, Any]:
         @functools.wraps(body)
         def guarded(*args: P.args, **kwargs: P.kwargs) -> Any:
             given = inspect.signature(body).bind(*args, **kwargs).arguments
+            follow_lifeline()
             with _logging_to_prefect():
                 overrides = _with_unsaved(given.get("settings") or {}, given.get("save"))
                 attempt = functools.partial(body, *args, **kwargs)
-                return _outcome(attempt, Workspace(given["workspace"]), overrides, alerts)
+                return _outcome(attempt, Workspace(given["workspace"]), overrides, name)
 
-        return flow(name=name, persist_result=False)(guarded)
+        return flow(name=name, persist_result=False, on_crashed=[announce_stop], on_cancellation=[announce_stop])(
+            guarded
+        )
 
     return declare
 
@@ -140,39 +148,50 @@ def _with_unsaved(overrides: dict[str, Any], unsaved: NewSources | None) -> dict
     return unsaved.changes | overrides if unsaved else overrides
 
 
-def _outcome(body: Callable[[], Summary], workspace: Workspace, overrides: dict[str, Any], alerts: bool) -> Any:
+def _outcome(body: Callable[[], Summary], workspace: Workspace, overrides: dict[str, Any], name: str) -> Any:
     """Runs the flow's body with retries, sends any alert, and returns the summary or the run's final state."""
+    run = NotedRun(str(runtime.flow_run.id), name)
+    alive = ExitStack()
 
     def attempt() -> Summary:
+        if not is_alive(workspace, run):
+            alive.enter_context(running(workspace, run))
+        settle_dead_runs(workspace, overrides)
         with shared_lock(workspace), discarding_damaged_shards(opened):
             return body()
 
-    try:
-        opened, settings = settings_file.opened(workspace.root, overrides)
-        summary = with_retries(attempt, settings.retry)
-    except Exception as error:
-        is_known = isinstance(error, UserError | StageError)
-        if alerts:
-            alerting.failed(workspace, overrides, str(error) if is_known else repr(error))
-        if is_known:
-            return Failed(message=str(error))
-        raise
-    if alerts:
-        alerting.ended(workspace, overrides, summary.flags)
+    with alive:
+        try:
+            opened, settings = settings_file.opened(workspace.root, overrides)
+            summary = with_retries(attempt, settings.retry)
+        except Exception as error:
+            is_known = isinstance(error, UserError | StageError)
+            if name in ANNOUNCED_FLOWS:
+                alerts.failed(workspace, overrides, run, str(error) if is_known else repr(error))
+            if is_known:
+                return Failed(message=str(error))
+            raise
+        if name in ANNOUNCED_FLOWS:
+            alerts.ended(workspace, overrides, run, summary.flags)
     return Completed(name="Flagged", message="; ".join(summary.flags), data=summary) if summary.flags else summary
+
+
+class _RunLogHandler(APILogHandler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.flow_run_id = runtime.flow_run.id
+
+    def emit(self, record: logging.LogRecord) -> None:
+        sent = copy.copy(record)  # The terminal's handler gets the same record.
+        sent.msg = without_examples(record.getMessage())
+        sent.args = None
+        sent.flow_run_id = self.flow_run_id  # gensim's threads have no Prefect context to find it in.
+        super().emit(sent)
 
 
 @contextmanager
 def _logging_to_prefect() -> Iterator[None]:
-    flow_run_id = runtime.flow_run.id
-
-    def name_the_run(record: logging.LogRecord) -> bool:
-        # gensim's threads have no Prefect context to find it in.
-        record.flow_run_id = flow_run_id
-        return True
-
-    handler = APILogHandler()
-    handler.addFilter(name_the_run)
+    handler = _RunLogHandler()
     logging.getLogger("prefect.task_runs").addFilter(_drop_needless_traceback)
     log.setLevel(logging.INFO)
     log.addHandler(handler)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from flows.runtime.redaction import without_examples
 from model.metrics.evaluation import METRICS
 from model.metrics.intervals import LEAST_PRODUCTS
 
@@ -61,7 +62,7 @@ class Summary:
             self.caption,
             *(f"Flagged: {flag}." for flag in self.flags),
             *self.notes,
-            *(f"Warning: {warning}" for warning in self.warnings),
+            *(f"Warning: {without_examples(warning)}" for warning in self.warnings),
         ]
         blocks = [_as_text(line) for line in lines if line]
         return "\n\n".join([*blocks, *map(markdown_of, self.shown())])
@@ -82,5 +83,5 @@ def points(row: dict[str, Any], column: str, sign: str) -> str:
 
 
 def _as_text(line: str) -> str:
-    """Escapes Markdown. Warnings quote users' values, which must not become links, images or HTML."""
+    """Escapes Markdown. Lines hold users' file and column names, which must not become links, images or HTML."""
     return re.sub(r"[\\`*_\[\]<>&!#|~]", r"\\\g<0>", " ".join(line.split()))

@@ -29,6 +29,7 @@ from pipelines.registry.retraining import RetrainSettings
 from pipelines.sources.settings import SourceSettings
 from pipelines.workspace.section import Section
 
+NIGHTLY = "nightly-rank"
 POOL = "premise"
 GPU_POOL = "gpu"
 POOL_NAME = r"^\w[\w.-]*$"
@@ -43,6 +44,7 @@ class ScheduleSettings(Section):
     hour: int = Field(default=2, ge=0, le=23)
     timezone: str = "UTC"
     overdue_hours: float = Field(default=30, gt=0)
+    late_minutes: float = Field(default=60, ge=0.2)  # Prefect watches no shorter time
 
     @field_validator("timezone")
     @classmethod
@@ -61,6 +63,7 @@ class PinSettings(Section):
 
 class NotifySettings(Section):
     blocks: tuple[Annotated[str, Field(pattern=r"^[\w-]+/[\w-]+$")], ...] = ()
+    heartbeat_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
 
 
 class RetrySettings(Section):

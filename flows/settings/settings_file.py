@@ -10,6 +10,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from flows.settings.settings import Settings, assign, combine
+from model.cpu_only import force_cpu
 from model.errors import UserError
 from model.photos.loading import has_detectron2
 from model.progress import log
@@ -24,8 +25,9 @@ def load(workspace: Workspace, overrides: Mapping[str, Any] | None = None) -> Se
 
 
 def opened(folder: str | Path, overrides: Mapping[str, Any] | None) -> tuple[Workspace, Settings]:
-    """Loads the settings, and returns them with a workspace that knows where its shards are stored."""
+    """Loads the settings and applies engine.device. Returns them with a workspace that knows where its shards are."""
     settings = load(Workspace(folder), overrides)
+    force_cpu(settings.engine.device == "cpu")
     return Workspace(folder, settings.shards.url), settings
 
 

@@ -55,9 +55,11 @@ def publish_dates(run: Run, scores: Scores, reason: str, from_date: date, start:
     to_date = scores.as_of
     # What this same backfill finished before it was interrupted stays, even with force or with newer sources.
     note = run.workspace.notes / (f"backfill-{from_date}-{to_date}" + ("-forced" if force else ""))
-    if not note.exists():
-        atomic.write_text(note, run.started_at.isoformat())
-    began = datetime.fromisoformat(note.read_text())
+    try:
+        began = datetime.fromisoformat(note.read_text())
+    except (FileNotFoundError, ValueError):  # Without a sound note, the backfill starts afresh.
+        began = run.started_at
+        atomic.write_text(note, began.isoformat())
 
     checker = checker_for(run, scores.features, scores.model)
     topics = topics_for(run, scores.model, checker)

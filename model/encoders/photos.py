@@ -12,6 +12,7 @@ from transformers import AutoImageProcessor, AutoModel
 
 from model.device import half_precision
 from model.encoders.grid import GRID
+from model.gpu_memory import BatchLimit
 from model.photos.decoding import BadPhotoError, decode
 from model.pretrained import from_cache_or_hub, loading
 
@@ -27,6 +28,7 @@ REMEDY = (
 class PhotoEncoder:
     def __init__(self, name: str, device: torch.device) -> None:
         self.device = device
+        self.limit = BatchLimit(BATCH_PHOTOS[device.type], "photos")
         with loading(f"the photo encoder {name}", REMEDY):
             processor = from_cache_or_hub(AutoImageProcessor.from_pretrained, name)
             self.network = from_cache_or_hub(AutoModel.from_pretrained, name, dtype=torch.float32).eval().to(device)
@@ -38,15 +40,14 @@ class PhotoEncoder:
 
     def encode(self, paths: Sequence[Path]) -> list[np.ndarray | str]:
         """Returns each photo's unit vectors as [1 + cells, size] in half precision, or its status if it is bad."""
-        size = BATCH_PHOTOS[self.device.type]
-        found: list[np.ndarray | str] = []
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
-            for start in range(0, len(paths), size):
-                photos = list(threads.map(self._pixels, paths[start : start + size]))
-                good = [photo for photo in photos if not isinstance(photo, str)]
-                vectors = iter(self._vectors(np.stack(good)) if good else [])
-                found += [photo if isinstance(photo, str) else next(vectors) for photo in photos]
-        return found
+            return self.limit.in_batches(lambda batch: self._batch(batch, threads), paths)
+
+    def _batch(self, paths: Sequence[Path], threads: ThreadPoolExecutor) -> list[np.ndarray | str]:
+        photos = list(threads.map(self._pixels, paths))
+        good = [photo for photo in photos if not isinstance(photo, str)]
+        vectors = iter(self._vectors(np.stack(good)) if good else [])
+        return [photo if isinstance(photo, str) else next(vectors) for photo in photos]
 
     def _pixels(self, path: Path) -> np.ndarray | str:
         try:

@@ -9,6 +9,7 @@ from torch.nn.functional import normalize
 from transformers import AutoModel
 
 from model.device import frozen_precision
+from model.gpu_memory import BatchLimit
 from model.pretrained import from_cache_or_hub, load_tokenizer, loading
 
 MOST_TOKENS = 48
@@ -23,6 +24,7 @@ REMEDY = (
 class SentenceEncoder:
     def __init__(self, name: str, device: torch.device) -> None:
         self.device = device
+        self.limit = BatchLimit(BATCH_TOKENS[device.type], "tokens")
         with loading(f"the sentence encoder {name}", REMEDY):
             network = from_cache_or_hub(AutoModel.from_pretrained, name, dtype=frozen_precision(device))
             self.network = network.eval().to(device)
@@ -31,13 +33,16 @@ class SentenceEncoder:
     def encode(self, sentences: Sequence[str]) -> np.ndarray:
         """Returns [sentences, size] in half precision."""
         tokens = self.tokenizer(list(sentences), truncation=True, max_length=MOST_TOKENS)["input_ids"]
+        return self.limit.fitted(lambda most: self._in_batches(tokens, most), least=MOST_TOKENS)
+
+    def _in_batches(self, tokens: list[list[int]], batch_tokens: int) -> np.ndarray:
         # The shape of a batch decides how sums are rounded. So that no vector depends on the rest of its batch, a
         # sentence's own length sets the width, and a batch that is not full is filled with repeats.
         widths = np.array([WIDTH_STEP * math.ceil(len(ids) / WIDTH_STEP) for ids in tokens])
-        vectors = np.zeros((len(sentences), self.network.config.hidden_size), np.float16)
+        vectors = np.zeros((len(tokens), self.network.config.hidden_size), np.float16)
         for width in np.unique(widths).tolist():
             rows = np.flatnonzero(widths == width)
-            size = BATCH_TOKENS[self.device.type] // width
+            size = batch_tokens // width
             for batch in np.split(rows, range(size, len(rows), size)):
                 filled = [tokens[row] for row in np.resize(batch, size)]
                 vectors[batch] = self._vectors(filled, width)[: len(batch)]

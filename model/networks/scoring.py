@@ -9,6 +9,7 @@ import torch
 
 from model.device import half_precision
 from model.examples import Examples
+from model.gpu_memory import BatchLimit
 from model.networks.batches import batch_of
 from model.networks.gathering import within
 from model.networks.network import Network
@@ -18,16 +19,25 @@ BATCH_TOKENS = 49_152
 # A region of 2,048 numbers takes the memory of about this many tokens.
 REGION_TOKENS = 8
 GPU_FACTOR = 8
+# With so few, nearly every review is a batch by itself.
+LEAST_TOKENS = 16
 
 
 def logits_of(network: Network, examples: Examples, batch_reviews: int | None = None) -> np.ndarray:
     """Returns each review's logit, in the order of `examples`."""
     network.eval()
-    logits = np.empty(len(examples.reviews), np.float32)
-    if len(logits) == 0:
-        return logits
+    if len(examples.reviews) == 0:
+        return np.empty(0, np.float32)
     factor = 1 if network.device.type == "cpu" else GPU_FACTOR
-    batches = _batches(examples, batch_reviews or factor * network.batch_reviews, factor * BATCH_TOKENS)
+    most_reviews = batch_reviews or factor * network.batch_reviews
+    limit = BatchLimit(factor * BATCH_TOKENS, "tokens")
+    return limit.fitted(
+        lambda tokens: _logits(network, examples, _batches(examples, most_reviews, tokens)), LEAST_TOKENS
+    )
+
+
+def _logits(network: Network, examples: Examples, batches: list[np.ndarray]) -> np.ndarray:
+    logits = np.empty(len(examples.reviews), np.float32)
     with torch.inference_mode(), half_precision(network.device):
         found = [network(batch_of(examples, reviews, network.device)) for reviews in batches]
     # Only here does the host wait for a GPU.

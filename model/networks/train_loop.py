@@ -15,6 +15,7 @@ from torch import Tensor
 from model.device import best_device, training_precision
 from model.errors import UserError
 from model.examples import Examples, Sample, TrainingData, Window
+from model.gpu_memory import needing_gpu_memory
 from model.networks.batches import Batch, batch_of
 from model.networks.checkpoint import Checkpoint
 from model.networks.network import Network
@@ -22,12 +23,14 @@ from model.networks.settings import TrainingSettings
 from model.progress import Progress, log
 
 CALIBRATION_REVIEWS = 2000
+WHAT_TO_LOWER = "Lower training.batch_products or training.negatives"
 
 N = TypeVar("N", bound=Network)
 # Evaluates on dev, and returns the metrics and a line for the log. The selection metric is first; higher is better.
 Check = Callable[[], tuple[list[float], str]]
 
 
+@needing_gpu_memory("training", WHAT_TO_LOWER)
 def prepared(build: Callable[[], N], data: TrainingData, settings: TrainingSettings) -> tuple[N, np.random.Generator]:
     """Returns a seeded, calibrated network on the best device, and the generator for the rest of its training."""
     device = best_device()
@@ -43,6 +46,7 @@ def prepared(build: Callable[[], N], data: TrainingData, settings: TrainingSetti
     return network, random
 
 
+@needing_gpu_memory("training", WHAT_TO_LOWER)
 def train_loop(
     network: Network,
     losses: Iterator[Tensor],

@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from model.errors import UserError
+from model.gpu_memory import BatchLimit
 from model.photos.decoding import BadPhotoError, decode
 from model.photos.detector import Detector, Regions
-from model.progress import log
 
 # On a CPU, a batch is no faster than its photos one by one.
 BATCH_PHOTOS = {"cpu": 1, "cuda": 32}
@@ -20,7 +19,8 @@ BATCH_PHOTOS = {"cpu": 1, "cuda": 32}
 class Batcher:
     def __init__(self, detector: Detector, batch_photos: int | None = None) -> None:
         self.detector = detector
-        self.batch_photos = batch_photos or BATCH_PHOTOS[detector.device.type]
+        most = batch_photos or BATCH_PHOTOS[detector.device.type]
+        self.limit = BatchLimit(most, "photos", "Stop the other programs on it, lower photos.size")
 
     def detect(self, paths: Sequence[Path]) -> list[Regions | str]:
         """Returns each photo's regions, or its status if it has none. All the photos are held in memory, resized."""
@@ -32,7 +32,7 @@ class Batcher:
                     found[number] = photo
                     continue
                 waiting[photo.shape][number] = photo
-                if len(waiting[photo.shape]) >= self.batch_photos:
+                if len(waiting[photo.shape]) >= self.limit.most:
                     found |= self._detected(waiting.pop(photo.shape))
         for photos in waiting.values():
             found |= self._detected(photos)
@@ -46,18 +46,7 @@ class Batcher:
 
     def _detected(self, photos: dict[int, np.ndarray]) -> dict[int, Regions | str]:
         """Runs the detector on photos of one shape, halving the batch whenever the GPU runs out of memory."""
-        left = list(photos.values())
-        found: list[Regions] = []
-        while left:
-            batch = left[: self.batch_photos]
-            try:
-                found += self.detector.detect(batch)
-                left = left[len(batch) :]
-            except torch.OutOfMemoryError as error:
-                if len(batch) == 1:
-                    raise UserError("The GPU has no room for one photo. Free it, or lower photos.size.") from error
-                self.batch_photos = len(batch) // 2
-                log.warning("regions: out of GPU memory, going on with batches of %d", self.batch_photos)
+        found = self.limit.in_batches(self.detector.detect, list(photos.values()))
         return {number: _checked(regions) for number, regions in zip(photos, found, strict=True)}
 
 

@@ -1,8 +1,8 @@
 """What every detector offers, and its settings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from PIL import Image
@@ -19,7 +19,9 @@ LEAST_SIDE = 32
 
 
 @dataclass(frozen=True)
-class PhotoSettings:
+class DetectorChoices:
+    """What the user chooses about detection."""
+
     detector: DetectorName = "detr"
     weights: str | None = None  # None: the detector's published weights
     size: int = 320
@@ -33,6 +35,22 @@ class PhotoSettings:
         at_least(1, self, "min_regions", "max_photos")
         at_least(self.min_regions, self, "max_regions")
         share(self, "min_confidence")
+
+
+@dataclass(frozen=True)
+class PhotoSettings(DetectorChoices):
+    """All that a photo's regions depend on."""
+
+    # False only for a stored model that learned from Faster R-CNN's regions while they could repeat a box.
+    is_distinct: bool = True
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What fingerprints and model ids are made of. Those from before `is_distinct` stay as they were."""
+        facts = asdict(self)
+        if self.detector != "faster-rcnn" or not self.is_distinct:
+            del facts["is_distinct"]
+        return facts
 
     def resized(self, photo: Image.Image) -> np.ndarray:
         """[height, width, RGB], as a detector takes it."""

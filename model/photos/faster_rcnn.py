@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torchvision.ops import nms
 
 with warnings.catch_warnings(action="ignore"):  # Of pkg_resources, which detectron2 still uses.
     from detectron2 import model_zoo
@@ -23,6 +24,8 @@ CONFIGURATION = "COCO-Detection/faster_rcnn_R_101_C4_3x.yaml"
 # Every proposal goes through res5. detectron2's usual 1,000 would cost ten times as much, for a few dozen regions.
 PROPOSALS_FOR_EACH_REGION = 2
 LEAST_PROPOSALS = 50
+# Of two boxes whose intersection is more than this share of their union, the less confident is dropped.
+MOST_OVERLAP = 0.5
 
 # detectron2 opens files through iopath, whose idle telemetry hook is broken and logs a traceback.
 logging.getLogger("iopath").setLevel(logging.CRITICAL)
@@ -62,11 +65,34 @@ class FasterRcnn:
         with half_precision(self.device):
             features = heads.res5(pooled)
         features = features.float().mean((2, 3))
-        detections, sources = heads.box_predictor.inference(heads.box_predictor(features), proposals)
+        predictor = heads.box_predictor
+        predictions = predictor(features)
         by_photo = features.half().cpu().split([len(of) for of in proposals])
-        return [self._regions(*parts) for parts in zip(detections, sources, by_photo, strict=True)]
+        if not self.settings.is_distinct:
+            detections, sources = predictor.inference(predictions, proposals)
+            return [self._regions_by_class(*parts) for parts in zip(detections, sources, by_photo, strict=True)]
+        boxes = predictor.predict_boxes(predictions, proposals)
+        chances = predictor.predict_probs(predictions, proposals)
+        return [self._regions(*parts) for parts in zip(boxes, chances, by_photo, images.image_sizes, strict=True)]
 
-    def _regions(self, detections: Any, proposals: torch.Tensor, features: torch.Tensor) -> Regions:
+    def _regions(
+        self, boxes: torch.Tensor, chances: torch.Tensor, features: torch.Tensor, size: tuple[int, int]
+    ) -> Regions:
+        """Gives each proposal its likeliest class and that class's box, and suppresses overlaps across the classes."""
+        # The last class is the background.
+        confidences, classes = chances[:, :-1].cpu().max(1)
+        height, width = size
+        own_boxes = boxes.cpu().unflatten(1, (-1, 4))[torch.arange(len(classes)), classes]
+        shares = (own_boxes / torch.tensor([width, height] * 2)).clamp(0, 1)
+        # Boxes without area never overlap, so suppression would keep them all. NaN fails this test too.
+        (sound,) = ((shares[:, 2:] > shares[:, :2]).all(1) & confidences.isfinite()).nonzero(as_tuple=True)
+        distinct = sound[nms(shares[sound], confidences[sound], MOST_OVERLAP)].numpy()
+        best = distinct[self.settings.kept(confidences.numpy()[distinct])]
+        names = [self.names[number] for number in classes.numpy()[best]]
+        return Regions(shares.numpy()[best], names, confidences.numpy()[best], features.numpy()[best])
+
+    def _regions_by_class(self, detections: Any, proposals: torch.Tensor, features: torch.Tensor) -> Regions:
+        """detectron2 suppresses within each class, so a box can come back under another. Older models learned that."""
         detections = detections.to("cpu")
         sources = proposals.cpu().numpy()
         # A proposal is detected once for each class, the best first, and has one feature for them all.

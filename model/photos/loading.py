@@ -1,6 +1,7 @@
 """Loads the detector that the settings name. Each is imported only when it is used, since both are slow to import."""
 
 import importlib.util
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from model.errors import UserError
@@ -15,10 +16,17 @@ def has_detectron2() -> bool:
 
 
 def load_detector(settings: PhotoSettings, device: "torch.device") -> Detector:
+    from model.gpu_memory import needing_gpu_memory
+
+    with needing_gpu_memory("the detector"):
+        return _detector_class(settings)(settings, device)
+
+
+def _detector_class(settings: PhotoSettings) -> Callable[[PhotoSettings, "torch.device"], Detector]:
     if settings.detector == "detr":
         from model.photos.detr import Detr
 
-        return Detr(settings, device)
+        return Detr
     if not has_detectron2():
         raise UserError(
             "photos.detector is faster-rcnn, but detectron2 is not installed here. Make an environment from "
@@ -26,4 +34,4 @@ def load_detector(settings: PhotoSettings, device: "torch.device") -> Detector:
         )
     from model.photos.faster_rcnn import FasterRcnn
 
-    return FasterRcnn(settings, device)
+    return FasterRcnn

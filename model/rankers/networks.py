@@ -12,6 +12,7 @@ from model.baselines.controls import GruControl
 from model.baselines.fusion import Fusion
 from model.device import best_device
 from model.examples import Examples, Inputs, TrainingData
+from model.gpu_memory import needing_gpu_memory
 from model.networks.network import Network
 from model.networks.scoring import logits_of
 from model.networks.settings import NetworkSettings
@@ -56,7 +57,8 @@ class NetworkRanker(DirectRanker):
         settings = NetworkSettings(**shape["settings"] | {"scales": tuple(shape["settings"]["scales"])})
         network = cls.network_class(settings, Inputs(**shape["inputs"]), *cls.stored_parts(folder))
         network.load_state_dict(load_file(folder / "weights.safetensors"))
-        return cls(network.to(best_device()))
+        with needing_gpu_memory("the model"):
+            return cls(network.to(best_device()))
 
     def save(self, folder: Path) -> None:
         shape = {"settings": asdict(self.network.settings), "inputs": asdict(self.network.inputs)}

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from model.device import best_device, sent
+from model.gpu_memory import needing_gpu_memory
 from model.progress import Progress
 from model.study.domain import LabelledTexts
 from model.study.texts import Texts
@@ -39,7 +40,7 @@ class Attentive:
         self.mean = train.values.mean()
         self.spread = train.values.std()
         self.device = best_device()
-        with torch.random.fork_rng():
+        with torch.random.fork_rng([0] if self.device.type == "cuda" else []), needing_gpu_memory("the study"):
             torch.manual_seed(0)
             self.network = build().to(self.device)
             self._train_loop(schedule, train, dev)

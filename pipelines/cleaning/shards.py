@@ -34,7 +34,9 @@ def clean_shards(
     Catalogues(shards).make_current(catalogue.id, keep=1)
     for leftovers in (JOBS, STAGED_FILES):
         shards.remove_folder(leftovers)
-    shutil.rmtree(workspace.statistics, ignore_errors=True)  # Models keep their own.
+    # These were made for a training, from texts that may be gone. Models keep their own.
+    for folder in (workspace.statistics, workspace.vectors, workspace.checkpoints):
+        shutil.rmtree(folder, ignore_errors=True)
 
     in_use = InUse(workspace, catalogue, models, texts, detections, encoders, clean_photos(workspace, catalogue))
     for stage in STAGES:

@@ -10,17 +10,16 @@ VISIBLE = "CUDA_VISIBLE_DEVICES"
 
 
 def local_gpus(wish: str) -> list[str]:
-    """Returns the GPUs' names for CUDA_VISIBLE_DEVICES. It is an error if `wish` is cuda and there is none."""
+    """Returns the working GPUs' names for CUDA_VISIBLE_DEVICES. With `wish` cuda, it is an error if there is none."""
     if wish == "cpu":
         return []
     import torch
 
-    from model.device import best_device
+    from model.device import best_device, kernel_failure
 
     count = torch.cuda.device_count() if best_device(wish).type == "cuda" else 0
-    if VISIBLE in os.environ:
-        return os.environ[VISIBLE].split(",")[:count]
-    return [str(number) for number in range(count)]
+    names = os.environ[VISIBLE].split(",") if VISIBLE in os.environ else list(map(str, range(count)))
+    return [names[number] for number in range(count) if not kernel_failure(number)]
 
 
 @cache

@@ -67,6 +67,8 @@ class Engine:
             return []
         rows = sum(item.rows for item in items)
         workers = self.settings.workers or (cores() if rows / per_second > SMALL_JOB_SECONDS else 1)
+        if self.settings.device == "cpu":
+            device = "cpu"
         is_local = self.settings.runner == "local"
         gpus = tuple(local_gpus(device)) if is_local else ()
         workers = min(workers, len(items), len(gpus) or workers)

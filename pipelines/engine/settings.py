@@ -1,6 +1,6 @@
 """Where Beam runs."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,7 @@ class EngineSettings(Section):
     runner: str = "local"  # local, dask, or the name of any Beam runner
     address: str | None = None
     workers: int | None = Field(default=None, ge=1)  # None: one for each core
+    device: Literal["auto", "cpu"] = "auto"  # cpu keeps all work off GPUs, whatever photos.device says
     options: tuple[str, ...] = ()
     accelerator: str | None = None
     wait_seconds: float = Field(default=120, gt=0)  # for a cluster that has lost all its workers

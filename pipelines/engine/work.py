@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from model.cpu_only import force_cpu
 from model.errors import UserError
 from pipelines.engine.gpus import claim_gpu
 from pipelines.engine.settings import EngineSettings
@@ -45,6 +46,7 @@ class Job:
 def attempt(item: tuple[int, Any], job: Job) -> Receipt:
     """Performs one work item on a worker. An error becomes the item's receipt."""
     number, what = item
+    force_cpu(job.settings.device == "cpu")
     claim_gpu(job.gpus, job.scratch)
     try:
         return Receipt(item=number, part=job.perform(what))

@@ -55,13 +55,15 @@ def photo_files(
     """
     addresses = addresses_in(catalogue, max_photos)
     urls = {address for address in addresses if re.match(URL, address)}
+    seen = {row["address"]: row for row in last_seen(workspace.shard_folder).to_pylist()}
     downloaded = 0
     problems = dict.fromkeys(urls, NOT_FETCHED)
     if settings.download:
         with workspace.lock("download"):
+            _discard_damaged(workspace.downloads, [seen[url] for url in urls & seen.keys()], settings.max_bytes)
             downloaded, problems = download(sorted(urls), workspace.downloads, settings)
 
-    known = {} if force else {row["address"]: row for row in last_seen(workspace.shard_folder).to_pylist()}
+    known = {} if force else seen
 
     def look_at(address: str) -> dict[str, Any]:
         if address in problems:
@@ -78,6 +80,15 @@ def photo_files(
     files = pa.Table.from_pylist(rows, FILES)
     (workspace.shard_folder / "photos").write(LAST_SEEN, files)
     return files, downloaded
+
+
+def _discard_damaged(cache: Path, seen: list[dict[str, Any]], max_bytes: float) -> None:
+    """Only we write the downloads, so one whose content differs from its last key is damaged, and is fetched again."""
+    for row in seen:
+        path = cached_path(cache, row["address"])
+        found = _look_at(path, row, max_bytes)
+        if row["key"] and found.get("key") != row["key"] and found.get("problem") in (None, "not an image"):
+            path.unlink()
 
 
 def _look_at(path: Path, known: dict[str, Any] | None, max_bytes: float) -> dict[str, Any]:

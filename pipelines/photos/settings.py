@@ -5,11 +5,11 @@ from ipaddress import ip_network
 from typing import Literal
 
 from model.bounds import at_least
-from model.photos.detector import PhotoSettings
+from model.photos.detector import DetectorChoices, PhotoSettings
 
 
 @dataclass(frozen=True)
-class PhotoSection(PhotoSettings):
+class PhotoSection(DetectorChoices):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     download: bool = False
     allowed_networks: tuple[str, ...] = ()
@@ -32,7 +32,7 @@ class PhotoSection(PhotoSettings):
 
     @property
     def detection(self) -> PhotoSettings:
-        return PhotoSettings(**{field.name: getattr(self, field.name) for field in fields(PhotoSettings)})
+        return PhotoSettings(**{field.name: getattr(self, field.name) for field in fields(DetectorChoices)})
 
     @property
     def max_bytes(self) -> float:

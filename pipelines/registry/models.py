@@ -5,12 +5,13 @@ import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from model.errors import UserError, first_line, require_format
 from model.keys import file_key, fingerprint
@@ -24,8 +25,9 @@ from model.text import TextSettings
 from model.vectors.settings import EmbeddingSettings
 from pipelines.registry.statistics import StoredStatistics
 from pipelines.registry.vectors import VectorTable
+from pipelines.shards.checksums import CHECKSUM, sealed, unsealed
 from pipelines.workspace import atomic
-from pipelines.workspace.faults import writing_with_native_code
+from pipelines.workspace.faults import TRANSIENT, writing_with_native_code
 from pipelines.workspace.workspace import Workspace
 
 MODEL_FORMAT = 3
@@ -37,6 +39,8 @@ LABELS = "labels.npy"
 TOPICS = "topics"
 ID_DIGITS = 12
 SAVED_ENDINGS = (".safetensors", ".json", ".txt")
+# It decides when retraining is due, and never a score.
+UNCHECKED = ("created_at",)
 
 
 class Recipe(BaseModel):
@@ -51,6 +55,14 @@ class Recipe(BaseModel):
     plus: PlusSettings = PlusSettings()
     encoder: EncoderSettings = EncoderSettings()
     synthetic: bool
+
+    @field_validator("photos", mode="before")
+    @classmethod
+    def _with_the_regions_of_its_time(cls, photos: Any) -> Any:
+        """A stored recipe that does not mention `is_distinct` is from before Faster R-CNN's regions were distinct."""
+        if isinstance(photos, dict) and photos.get("detector") == "faster-rcnn":
+            return {"is_distinct": False} | photos
+        return photos
 
     @property
     def hyperparameters(self) -> Hyperparameters:
@@ -67,6 +79,8 @@ class Recipe(BaseModel):
             "auto",
         ):
             stored = stored.model_copy(update={"plus": replace(stored.plus, matching=None)})
+        if stored.photos:
+            stored = stored.model_copy(update={"photos": replace(stored.photos, is_distinct=True)})
         return stored.shaping(ranker) == self.shaping(ranker)
 
 
@@ -166,14 +180,23 @@ class Model:
         try:
             return ranker.load(self.folder)
         except Exception as error:  # safetensors, LightGBM, torch and json each have errors of their own.
+            if isinstance(error, UserError | MemoryError) or getattr(error, "errno", None) in TRANSIENT:
+                raise
             raise self._damaged(first_line(error)) from error
 
     def require_intact(self) -> None:
-        """The ids of the model, of its vectors and of its statistics are hashes of their files, and so checksums."""
+        """The ids of the model, of its vectors and of its statistics are hashes of their files, and so checksums.
+
+        A card from before cards had a checksum of their own gains one here.
+        """
         self._require_own_files()
         for name, stored in (("word vectors", self.vectors), ("statistics", self.statistics)):
             if stored and not stored.is_intact:
                 raise self._damaged(f"its {name} differ from their checksum")
+        card = json.loads((self.folder / CARD).read_bytes())
+        if CHECKSUM not in card:
+            with suppress(OSError):  # The folder may be read-only.
+                _write(self.folder / CARD, card)
 
     def _require_own_files(self) -> None:
         # A folder that was renamed, as a worker's copy is, has lost its checksum.
@@ -266,14 +289,14 @@ class Models:
             history = history[: history.index(model.id)]
         elif not passing:
             history = [other for other in history if other != model.id]
-        text = Current(model=model.id, earlier=history, passing=passing).model_dump_json(indent=2)
-        atomic.write_text(self.folder / "current.json", text)
+        current = Current(model=model.id, earlier=history, passing=passing)
+        _write(self.folder / "current.json", current.model_dump(mode="json"))
 
     def last_trained(self) -> Trained | None:
         return self._pointer("trained.json", Trained)
 
     def note_trained(self, trained: Trained) -> None:
-        atomic.write_text(self.folder / "trained.json", trained.model_dump_json(indent=2))
+        _write(self.folder / "trained.json", trained.model_dump(mode="json"))
 
     def state(self) -> RegistryState:
         """Reads every card. One that cannot be read is noted, since a run may not need it."""
@@ -325,8 +348,8 @@ class Models:
         return pointer if pointer and (self.folder / pointer.model).exists() else None
 
     def _install(self, draft: Path, folder: Path, card: Card) -> Model:
-        text = card.model_dump_json(indent=2)
-        atomic.write_text(draft / CARD, text)
+        content = json.loads(card.model_dump_json())
+        _write(draft / CARD, content)
         for file in draft.rglob("*"):
             if file.is_file():
                 atomic.flush(file)
@@ -335,25 +358,30 @@ class Models:
         except OSError:
             if not folder.exists():
                 raise
-            atomic.write_text(folder / CARD, text)
+            _write(folder / CARD, content)
         return Model(folder, card)
 
 
 def _id_of(files: list[Path], card: Card) -> str:
     hashes = [file_key(file).hex() for file in sorted(files)]
-    photos = card.recipe and card.recipe.photos and asdict(card.recipe.photos)
+    photos = card.recipe and card.recipe.photos and card.recipe.photos.facts
     return f"{card.ranker}-{fingerprint(hashes, card.features, photos)[:ID_DIGITS]}"
+
+
+def _write(path: Path, content: dict[str, Any]) -> None:
+    atomic.write_text(path, json.dumps(sealed(content, UNCHECKED), indent=2, ensure_ascii=False))
 
 
 def _read(path: Path, kind: type[Stored]) -> Stored:
     try:
         content = json.loads(path.read_bytes())
         require_format(f"The model file {path}", content["format"], MODEL_FORMAT)
-        return kind(**content)
+        return kind(**unsealed(content, UNCHECKED))
     except (ValueError, KeyError, TypeError) as error:
-        raise UserError(
-            f"{path} is damaged ({first_line(error)}). Restore it, or delete it and run `premise train`."
-        ) from error
+        remedy = (
+            "delete its folder and run `premise train`" if kind is Card else "delete it, and a model is chosen anew"
+        )
+        raise UserError(f"{path} is damaged ({first_line(error)}). Restore it, or {remedy}.") from error
 
 
 def _link_or_copy(source: str, target: str) -> None:

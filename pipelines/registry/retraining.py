@@ -5,11 +5,15 @@ import io
 import numpy as np
 from pydantic import Field
 
+from model.keys import KEY, key_of
 from model.labels import UNVOTED, grades_of
+from model.progress import log
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.registry.models import LABELS, Model
 from pipelines.workspace import atomic
 from pipelines.workspace.section import Section
+
+HEADER_BYTES = 128  # of a .npy file
 
 
 class RetrainSettings(Section):
@@ -31,7 +35,8 @@ def label_marks(catalogue: Catalogue) -> np.ndarray:
 def note_labels(model: Model, catalogue: Catalogue) -> None:
     content = io.BytesIO()
     np.save(content, np.unique(label_marks(catalogue)))
-    atomic.write_bytes(model.folder / LABELS, content.getvalue())
+    # NumPy ignores what follows the array.
+    atomic.write_bytes(model.folder / LABELS, content.getvalue() + key_of(content.getvalue()))
 
 
 def new_label_share(model: Model, catalogue: Catalogue) -> float:
@@ -39,5 +44,23 @@ def new_label_share(model: Model, catalogue: Catalogue) -> float:
     marks = label_marks(catalogue)
     if not len(marks):
         return 0
-    known = np.load(model.folder / LABELS) if (model.folder / LABELS).exists() else marks[:0]
-    return float(1 - np.isin(marks, known).mean())
+    return float(1 - np.isin(marks, _noted_labels(model)).mean())
+
+
+def _noted_labels(model: Model) -> np.ndarray:
+    """Without a sound record every label counts as new, so the model is retrained and has a record again."""
+    path = model.folder / LABELS
+    if path.exists():
+        content = path.read_bytes()
+        array, checksum = content[: -KEY.byte_width], content[-KEY.byte_width :]
+        if checksum == key_of(array) or _has_no_checksum(content):
+            return np.load(io.BytesIO(content))
+        log.warning("%s is damaged, so every label counts as new", path)
+    return np.zeros(0, "<u4")
+
+
+def _has_no_checksum(content: bytes) -> bool:
+    """An older record is exactly what NumPy saves for an array of its length."""
+    saved = io.BytesIO()
+    np.save(saved, np.zeros(max(0, len(content) - HEADER_BYTES) // 4, "<u4"))
+    return saved.tell() == len(content) and saved.getvalue()[:HEADER_BYTES] == content[:HEADER_BYTES]

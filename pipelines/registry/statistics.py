@@ -1,5 +1,6 @@
 """The statistics of the catalogue's wording that the next model will keep."""
 
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -45,12 +46,17 @@ def prepare_statistics(workspace: Workspace, catalogue: Catalogue) -> StoredStat
     texts = _sample(catalogue)
     folder = workspace.statistics / fingerprint(VERSION, key_of(*texts["text_key"].to_pylist()).hex())
     with workspace.lock("statistics"):
-        if not folder.exists():
+        checksum = folder.with_suffix(".id")
+        stored = StoredStatistics(checksum.read_text(errors="replace") if checksum.exists() else "", folder)
+        if not stored.is_intact:
             statistics = Statistics.fit(_with_progress(documents_of(texts)))
+            shutil.rmtree(folder, ignore_errors=True)
             with atomic.draft_folder(workspace.statistics) as draft:
                 save_arrays(statistics, draft / FILE)
                 draft.rename(folder)
-    return StoredStatistics(_id_of(folder), folder)
+            stored = StoredStatistics(_id_of(folder), folder)
+            atomic.write_text(checksum, stored.id)
+    return stored
 
 
 def _id_of(folder: Path) -> str:

@@ -71,10 +71,6 @@ def prepare_vectors(
     return VectorTable((folder / "id").read_text(), folder)
 
 
-def next_vectors(workspace: Workspace) -> VectorTable | None:
-    return next((VectorTable(file.read_text(), file.parent) for file in workspace.vectors.glob("[!.]*/id")), None)
-
-
 def _sample(catalogue: Catalogue, most: int) -> dict[int, pa.Array]:
     """About `most` distinct texts at the most, chosen and ordered by their keys."""
     total = sum(part.rows for part in (*catalogue.contents.reviews, *catalogue.contents.products))

@@ -1,5 +1,6 @@
 """A folder of Parquet parts and its manifest, on a disk or in an object store."""
 
+import io
 import json
 import shutil
 import uuid
@@ -16,12 +17,16 @@ from pyarrow import fs
 
 from model.errors import StageError, first_line, require_format
 from model.progress import log
+from pipelines.shards.checksums import sealed, unsealed
+from pipelines.shards.footer import check_footer, seal_footer
 from pipelines.shards.object_store import opened, plain_errors
 
 SHARD_FORMAT = 1
 MANIFEST = "manifest.json"
 SHARDS_SETTING = "shards.url"
 JSON_TYPE = {"Content-Type": "application/json; charset=utf-8"}
+# What Arrow raises for bytes that are no Parquet file. ValueError covers names that are not UTF-8.
+UNPARSED = (OSError, ValueError, pa.ArrowNotImplementedError, pa.ArrowTypeError)
 
 T = TypeVar("T")
 
@@ -67,8 +72,9 @@ class ShardFolder:
 
     def write(self, name: str, table: pa.Table) -> None:
         table = table.replace_schema_metadata({"premise.format": str(SHARD_FORMAT)})
-        content = pa.BufferOutputStream()
+        content = io.BytesIO()
         pq.write_table(table, content, compression="zstd", write_page_checksum=True, write_statistics=False)
+        seal_footer(content)
         self.write_bytes(name, content.getvalue())
 
     def read(self, name: str, columns: list[str] | None = None) -> pa.Table:
@@ -88,7 +94,7 @@ class ShardFolder:
             return error.path is not None
         return False
 
-    def write_bytes(self, name: str, content: bytes | pa.Buffer) -> None:
+    def write_bytes(self, name: str, content: bytes) -> None:
         with self._output(name) as file:
             file.write(content)
 
@@ -105,19 +111,19 @@ class ShardFolder:
             shutil.copyfileobj(file, local, 2**24)
 
     def write_manifest(self, content: dict[str, Any]) -> None:
-        self.write_bytes(MANIFEST, json.dumps({"format": SHARD_FORMAT, **content}, indent=1).encode())
+        self.write_bytes(MANIFEST, json.dumps(sealed({"format": SHARD_FORMAT, **content}), indent=1).encode())
 
     def manifest(self) -> dict[str, Any] | None:
         """Returns the manifest's content, or None if it is missing or damaged."""
         try:
             content = json.loads(self.read_bytes(MANIFEST))
             require_format(f"The shard folder {self.path}", content["format"], SHARD_FORMAT)
+            return unsealed(content)
         except FileNotFoundError:
             return None
         except (ValueError, KeyError, TypeError):
             log.warning("%s/%s is damaged, and will be written again", self.path, MANIFEST)
             return None
-        return content
 
     def written_at(self) -> datetime | None:
         """Returns when the manifest was written, in UTC."""
@@ -173,16 +179,21 @@ class ShardFolder:
     def _parsed(self, name: str, parse: Callable[[pq.ParquetFile], T]) -> T:
         """Arrow raises the same errors for a failed read and for bad content, so after one the two are done apart."""
         path = f"{self.path}/{name}"
-        options = {"pre_buffer": bool(self.url), "page_checksum_verification": True}
-        with suppress(OSError, pa.ArrowInvalid), pq.ParquetFile(path, filesystem=self.filesystem, **options) as file:
+
+        def checked(source: pa.NativeFile) -> T:
+            file = pq.ParquetFile(source, pre_buffer=bool(self.url), page_checksum_verification=True)
+            check_footer(source, file.metadata.serialized_size)
             return parse(file)
+
+        with suppress(*UNPARSED), self.filesystem.open_input_file(path) as source:
+            return checked(source)
         try:
             content = self.read_bytes(name)
         except FileNotFoundError as error:
             raise DamagedShardError(f"The shard {path} is missing. The next run computes it again.") from error
         try:
-            return parse(pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True))
-        except (OSError, pa.ArrowInvalid) as error:
+            return checked(pa.BufferReader(content))
+        except UNPARSED as error:
             message = f"The shard {path} was damaged ({first_line(error)}). The next run computes it again."
             raise DamagedShardError(message, path) from error
 

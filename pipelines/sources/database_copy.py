@@ -24,6 +24,7 @@ from pydantic import BaseModel
 from model.errors import UserError
 from model.keys import KEY, fingerprint, keys_of
 from model.progress import Progress, log
+from pipelines.shards.footer import check_footer, seal_footer
 from pipelines.sources.database_table import DatabaseTable
 from pipelines.sources.fields import FieldReader
 from pipelines.sources.mapping import Mapping
@@ -85,7 +86,10 @@ def copied(table: DatabaseTable, reader: FieldReader, path: Path, changed_at: st
 def _stored(path: Path) -> Copy | None:
     """Returns the copy, unless it is missing or damaged."""
     with suppress(OSError, ValueError, KeyError, TypeError):
-        copy = Copy(path, Card.model_validate_json(pq.read_metadata(path).metadata[b"premise.card"]))
+        footer = pq.read_metadata(path)
+        with pa.OSFile(str(path)) as file:
+            check_footer(file, footer.serialized_size)
+        copy = Copy(path, Card.model_validate_json(footer.metadata[b"premise.card"]))
         deque(copy.batches(), maxlen=0)  # Reading checks each page's checksum.
         return copy
     return None
@@ -185,6 +189,8 @@ def _written(path: Path, batches: Iterator[pa.Table], card: Card) -> Copy:
                 batch = next(batches, None)
             card.digest = fingerprint(total.tolist(), card.mapping.columns)
             writer.add_key_value_metadata({"premise.card": json.dumps(card.model_dump(mode="json"))})
+        with draft.open("r+b") as file:
+            seal_footer(file)
     return Copy(path, card)
 
 

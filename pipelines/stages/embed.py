@@ -14,7 +14,7 @@ from model.vectors.table import WordVectors
 from pipelines.engine.runner import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
-from pipelines.registry.vectors import VectorTable, next_vectors
+from pipelines.registry.vectors import VectorTable
 from pipelines.shards.store import Store, unstored
 from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
 from pipelines.stages.tokens import Tokenize
@@ -72,8 +72,7 @@ class Embed(Stage[Work]):
     def retained(cls, in_use: InUse) -> Iterator[Retention]:
         """A word is kept only while a text has it, since a rare one, such as a name, is part of a removed review."""
         shards = in_use.workspace.shard_folder
-        pairs = [(settings, next_vectors(in_use.workspace)) for settings in in_use.texts]
-        pairs += [(model.text_settings, model.vectors) for model in in_use.models if model.text_settings]
+        pairs = [(model.text_settings, model.vectors) for model in in_use.models if model.text_settings]
         for settings, table in dict.fromkeys(pairs):
             tokens = Tokenize(in_use.catalogue, settings).folder(shards)
             if table and tokens.manifest():

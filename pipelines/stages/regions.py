@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -128,7 +128,7 @@ def regions(
 
 
 def _fingerprint(settings: PhotoSettings) -> str:
-    return fingerprint(VERSION, asdict(settings) | {"max_photos": None})
+    return fingerprint(VERSION, settings.facts | {"max_photos": None})
 
 
 def _weight_files(settings: PhotoSettings) -> list[Path]:

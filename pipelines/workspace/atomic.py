@@ -14,6 +14,13 @@ def _beside(path: Path) -> Path:
     return path.with_name(f".{path.name}.{uuid.uuid4().hex}")
 
 
+def remove_drafts(folder: Path) -> None:
+    """Removes the drafts of files that killed writers left in the folder. No writer may be at work."""
+    for draft in folder.glob(".*." + "[0-9a-f]" * 32):
+        if draft.is_file():
+            draft.unlink()
+
+
 def flush(path: Path) -> None:
     """Forces a file to disk. Without this, a power cut soon after a rename can leave the new name with no content."""
     with path.open("rb") as file:

@@ -34,6 +34,7 @@ class Workspace:
         self.checkpoints = self.root / "checkpoints"
         self.warehouse = self.root / "warehouse.duckdb"
         self.report = self.root / "report.html"
+        self.studies = self.root / "studies"
         self.prefect = self.root / "prefect"
         self.locks = self.root / "locks"
         self.notes = self.root / "notes"  # what one run leaves for the next

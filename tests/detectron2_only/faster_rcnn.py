@@ -1,12 +1,14 @@
 """Faster R-CNN, on seeded weights. tests/integration/test_conda.py runs this file where detectron2 is installed."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from detectron2.engine import DefaultPredictor
 from PIL import Image
+from torchvision.ops import box_iou
 
 from benchmarks.seeded_weights import write_seeded_weights
 from model.errors import UserError
@@ -30,12 +32,38 @@ def settings_with(weights):
     return PhotoSettings("faster-rcnn", weights and str(weights), size=96, min_regions=6, max_regions=12)
 
 
-def test_batches_give_the_boxes_and_features_of_detectron2s_own_inference(weights, tmp_path):
-    random, settings, paths = np.random.default_rng(0), settings_with(weights), []
+@pytest.fixture
+def paths(tmp_path):
+    random, paths = np.random.default_rng(0), []
     for number, size in enumerate([(160, 120), (90, 130), (160, 120), (200, 150), (300, 100)]):
         blocks = Image.fromarray(random.integers(0, 256, (5, 5, 3), dtype=np.uint8))
         paths.append(tmp_path / f"{number}.png")
         blocks.resize(size).save(paths[-1])
+    return paths
+
+
+def test_a_photos_regions_are_distinct_and_each_has_its_best_class(weights, paths):
+    def most_overlap(regions):
+        return box_iou(*[torch.from_numpy(regions.boxes)] * 2).fill_diagonal_(0).max()
+
+    settings = settings_with(weights)
+    by_class = Batcher(load_detector(replace(settings, is_distinct=False), CPU)).detect(paths)
+    assert max(map(most_overlap, by_class)) > 0.7
+    detector, seen = load_detector(settings, CPU), {}
+    head = detector.network.roi_heads.box_predictor
+    head.register_forward_hook(lambda _, given, made: seen.update(features=given[0], scores=made[0].softmax(1)))
+    for path, earlier in zip(paths, by_class, strict=True):
+        (found,) = Batcher(detector).detect([path])
+        assert most_overlap(found) <= 0.5
+        proposals = torch.cdist(torch.from_numpy(found.features).float(), seen["features"]).argmin(1)
+        best = seen["scores"][proposals, :-1].max(1)
+        assert found.classes == [detector.names[number] for number in best.indices]
+        np.testing.assert_allclose(found.confidences, best.values, atol=1e-6)
+        np.testing.assert_allclose(found.boxes[0], earlier.boxes[0], atol=1e-5)
+
+
+def test_a_stored_models_regions_are_those_of_detectron2s_own_inference(weights, paths):
+    settings = replace(settings_with(weights), is_distinct=False)
     found = Batcher(load_detector(settings, CPU), batch_photos=4).detect(paths)
 
     shape = configuration(settings, CPU)

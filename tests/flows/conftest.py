@@ -1,6 +1,7 @@
 import pytest
 
 from tests.flows.shop import Shop
+from tests.web import save_webhook, web_server
 
 
 @pytest.fixture
@@ -14,3 +15,12 @@ def shop(tmp_path, prefect_server, premise, inline):
         yield Shop(tmp_path / "a shop", premise)
         APILogWorker.drain_all()
         EventsWorker.drain_all()
+
+
+@pytest.fixture
+def messages(shop):
+    """What reaches a real notification block's web hook."""
+    with web_server() as hook:
+        save_webhook(hook.url)
+        shop.set({"notify.blocks": ["custom-webhook/absent", "custom-webhook/ops"]})
+        yield hook.posted

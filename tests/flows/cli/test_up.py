@@ -67,7 +67,7 @@ def test_a_deployment_run_ranks_into_duckdb(tmp_path, prefect_server):
     made["nightly-rank"]["schedules"] = [("0 2 * * *", "UTC")]
     shutil.copy(Path(__file__).parents[3] / "prefect.yaml", tmp_path)
     own = prefect_server | {"PREMISE_WORKSPACE": str(workspace)}
-    run("prefect", "work-pool", "create", "premise", "--type", "process", environment=own)
+    run("prefect", "work-pool", "create", "premise", "--type", "process", "--overwrite", environment=own)
     run("prefect", "--no-prompt", "deploy", "--all", environment=own, cwd=tmp_path)
     assert deployments(prefect_server) == made
 

@@ -1,35 +1,12 @@
 """What stops, flags and announces a night, and when it retrains."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 import pytest
-from prefect.blocks.notifications import CustomWebhookNotificationBlock
 
 from pipelines.registry.models import CARD, Models
 from tests.files import write_csv
-
-
-@pytest.fixture
-def messages(shop):
-    """What reaches a real notification block's web hook."""
-    received = []
-
-    class Hook(BaseHTTPRequestHandler):
-        def do_POST(self):
-            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(204)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Hook) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url, content = f"http://127.0.0.1:{server.server_port}/", {"subject": "{{subject}}", "body": "{{body}}"}
-        CustomWebhookNotificationBlock(name="ops", url=url, json_data=content).save("ops", overwrite=True)
-        shop.set({"notify.blocks": ["custom-webhook/absent", "custom-webhook/ops"]})
-        yield received
-        server.shutdown()
 
 
 def shrink(shop):

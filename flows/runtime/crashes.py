@@ -1,0 +1,81 @@
+"""Runs that ended without saying so. They are announced once, and marked as crashed in Prefect."""
+
+import time
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from prefect import get_client
+from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter
+from prefect.exceptions import ObjectNotFound
+from prefect.states import Crashed
+
+from flows.runtime import alerts
+from flows.runtime.last_failure import ANNOUNCED_FLOWS, KILLED, last_failure
+from model.progress import log
+from pipelines.workspace.running import NotedRun, dead_runs, forget, is_alive
+from pipelines.workspace.workspace import Workspace
+
+UNFINISHED = ["PENDING", "RUNNING", "CANCELLING"]
+ENDING_SECONDS = 10
+
+
+def announce_stop(flow: Any, flow_run: Any, state: Any) -> None:
+    """Prefect's hook for a crashed or cancelled run. After kill -9, the run's worker calls it."""
+    workspace = Workspace(flow_run.parameters["workspace"])
+    run = NotedRun(str(flow_run.id), flow.name)
+    forget(workspace, run)
+    outcome = "crashed" if state.is_crashed() else "was cancelled"
+    _announce(workspace, flow_run.parameters.get("settings") or {}, run, outcome, state.message or f"It {outcome}.")
+
+
+def settle_dead_runs(workspace: Workspace, overrides: dict[str, Any]) -> None:
+    """Settles the runs whose hook nobody was left to call, as after a reboot."""
+    for run in dead_runs(workspace):
+        if forget(workspace, run):
+            _settle(workspace, overrides, run)
+
+
+def settle_lost_runs(workspace: Workspace, overrides: dict[str, Any], deployment: str, patience: timedelta) -> None:
+    """Settles the deployment's runs that Prefect has believed to be at work for `patience`, and that have no process.
+
+    A run that died while it was starting has left no note, and holds the deployment's concurrency slot all the same.
+    """
+    client: Any
+    with get_client(sync_client=True) as client:
+        unfinished = client.read_flow_runs(
+            deployment_filter=DeploymentFilter.model_validate({"name": {"any_": [deployment]}}),
+            flow_run_filter=FlowRunFilter.model_validate({"state": {"type": {"any_": UNFINISHED}}}),
+        )
+    for found in unfinished:
+        run = NotedRun(str(found.id), deployment)
+        is_ours = found.parameters.get("workspace") == str(workspace.root)
+        is_due = is_ours and datetime.now(UTC) - found.state.timestamp >= patience
+        if is_due and not is_alive(workspace, run) and not _ends_soon(found.id, patience):
+            forget(workspace, run)
+            _settle(workspace, overrides, run)
+
+
+def _ends_soon(run_id: UUID, patience: timedelta) -> bool:
+    """A run that ends well is without its note for a moment before Prefect hears of it."""
+    time.sleep(min(patience.total_seconds(), ENDING_SECONDS))
+    client: Any
+    with get_client(sync_client=True) as client:
+        return client.read_flow_run(run_id).state.is_final()
+
+
+def _settle(workspace: Workspace, overrides: dict[str, Any], run: NotedRun) -> None:
+    log.warning("The run %s of %s did not finish. %s", run.id, run.flow, KILLED)
+    client: Any
+    # The run may have been on another server.
+    with get_client(sync_client=True) as client, suppress(ObjectNotFound, ValueError):
+        if not client.read_flow_run(UUID(run.id)).state.is_final():
+            client.set_flow_run_state(run.id, Crashed(message=KILLED), force=True)  # This frees its concurrency slot.
+    _announce(workspace, overrides, run, "crashed", KILLED)
+
+
+def _announce(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outcome: str, message: str) -> None:
+    failure = last_failure(workspace)
+    if run.flow in ANNOUNCED_FLOWS and not (failure and failure.run_id == run.id):
+        alerts.failed(workspace, overrides, run, message, outcome)

@@ -1,0 +1,63 @@
+"""Alerts for runs that could not send their own, and the heartbeat."""
+
+import json
+import signal
+from datetime import timedelta
+
+import httpx
+import pytest
+from prefect import get_client
+from prefect.states import Pending
+
+from flows.cli import deployments
+from flows.runtime import watch
+from flows.settings import settings_file
+from tests.web import answer, web_server
+
+
+def test_a_killed_command_shows_in_status_and_the_next_run_announces_it_once(shop, messages):
+    with shop.workspace.lock("ingest"):
+        killed = shop.premise.run("rank", workspace=shop.root, kill_when=lambda log: "Waiting for another run" in log)
+    assert killed.returncode == -signal.SIGKILL
+    failure = json.loads(shop.command("status", "--format", "json", status=1).stdout)["last_failure"]
+    assert "It was killed" in failure["why"]
+    for _ in range(2):
+        shop.flow("ingest").result()
+    assert [message["subject"] for message in messages] == ["premise-rank: nightly-rank crashed"]
+    seen = httpx.get(f"{shop.environment['PREFECT_API_URL']}/flow_runs/{failure['run_id']}").json()
+    assert seen["state_name"] == "Crashed"
+
+
+def test_a_night_that_died_while_starting_gives_its_slot_back(shop, messages, monkeypatch):
+    def propose_start():
+        night = client.create_flow_run_from_deployment(deployment).id
+        return client.set_flow_run_state(night, Pending()).state.name
+
+    monkeypatch.setattr(deployments, "FLOWS", {"nightly-rank": deployments.nightly_rank})
+    deployments.deploy(shop.workspace, settings_file.load(shop.workspace), {})
+    with get_client(sync_client=True) as client:
+        deployment = client.read_deployment_by_name("nightly-rank/nightly-rank").id
+        try:
+            assert [propose_start(), propose_start()] == ["Pending", "AwaitingConcurrencySlot"]
+            watching = watch.Watch(shop.workspace, {}, has_own_server=False)
+            watching.look()
+            assert messages == []
+            monkeypatch.setattr(watch, "STARTING", timedelta(0))
+            watching.look()
+            assert (len(messages), propose_start()) == (1, "Pending")
+            assert len(client.read_automations()) == 2
+        finally:
+            client.delete_deployment(deployment)
+
+
+@pytest.mark.parametrize(("status", "calls"), [(200, 1), (503, 3)])
+def test_only_tonights_good_night_calls_the_heartbeat_address(shop, status, calls):
+    with web_server() as monitor:
+        monitor.answers["/secret"] = [answer(status)]
+        shop.set({"notify.heartbeat_url": f"{monitor.url}/secret", "report.nightly": False})
+        shop.night("2025-03-01")
+        assert shop.flow("nightly-rank", settings={"sources.reviews": ["absent.csv"]}).is_failed()
+        assert monitor.asked == []
+        warnings = shop.night().warnings
+    assert len(monitor.asked) == calls
+    assert ["HTTP 503" in warning and "secret" not in warning for warning in warnings] == [True] * (status == 503)
