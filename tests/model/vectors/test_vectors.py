@@ -13,6 +13,7 @@ from model.vectors.files import read_vectors
 from model.vectors.settings import EmbeddingSettings
 from model.vectors.table import WordVectors
 from model.vectors.trained import train_vectors
+from tests.fuzz.samples import vector_files
 
 TEXTS = [["the", "kettle", "boils", "water"], ["the", "crème", "melts"], ["water", "boils", "fast"]] * 20
 GLOVE = "the 1 2\n. . . 3 4\nKettle 5 6\nThe 7 8\n"
@@ -69,12 +70,37 @@ def test_fasttext_files_name_their_extra(fasttext_file, monkeypatch):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("a 1 2\nb 1\n", "line 2"), ("", "no vectors"), ("just some prose\n", "convert"), ("a nan 1\n", "finite")],
+    [
+        ("a 1 2\nb 1\n", "line 2"),
+        ("", "no vectors"),
+        ("just some prose\n", "line 1 has a value that is not a number"),
+        ("a nan 1\n", "finite"),
+    ],
 )
 def test_bad_files_name_the_cause_and_the_setting(tmp_path, content, cause):
     (tmp_path / "v.txt").write_text(content)
     with pytest.raises(UserError, match=rf"{cause}.*embedding\.path"):
         read_vectors(tmp_path / "v.txt")
+
+
+FASTTEXT = vector_files()["fasttext.bin"]
+DAMAGED = {
+    "cut in a word.bin": (FASTTEXT[:94], "cut short"),
+    "cut in a matrix.bin": (FASTTEXT[:-1], "cut short"),
+    "no buckets.bin": (FASTTEXT[:40] + bytes(4) + FASTTEXT[44:], "damaged"),
+    "unknown loss.bin": (FASTTEXT[:32] + bytes(4) + FASTTEXT[36:], "damaged"),
+    "promises too much.bin": (b"1000000000 2\nlid 12345678", "cut short"),
+    "huge size.vec": (b"1 " + b"9" * 30 + b"\nlid 1 2\n", "finite"),
+    "packed.txt.gz": (gzip.compress(b"", mtime=0)[:10] + b"\xff" * 9, "decompressing"),
+}
+
+
+@pytest.mark.parametrize("name", DAMAGED)
+def test_a_damaged_file_is_refused_before_a_library_trusts_it(tmp_path, name):
+    content, cause = DAMAGED[name]
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(UserError, match=cause):
+        read_vectors(tmp_path / name)
 
 
 def test_trained_vectors_repeat_and_give_a_new_word_a_vector_near_its_kin():
