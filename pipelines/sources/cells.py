@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipelines.sources.limits import is_too_deep
 from pipelines.sources.markup import plain_texts
 
 PAGE_FURNITURE = {
@@ -22,12 +23,23 @@ def structure_in(cell: str) -> Any:
     """Parses a cell that holds a list or object, as JSON or as pandas writes it into CSV. Returns None otherwise."""
     cell = cell.strip()
     if cell[:1] + cell[-1:] in ("[]", "{}"):
-        for parse in (json.loads, ast.literal_eval):
+        for parse in (json.loads, literal_in):
             try:
-                return parse(cell)
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                value = parse(cell)
+            except (ValueError, RecursionError, MemoryError):
                 continue
+            return None if is_too_deep(value) else value
     return None
+
+
+def literal_in(text: str) -> Any:
+    """Parses a Python literal, which runs no code. Its ValueError, unlike Python's errors, quotes none of the text."""
+    try:
+        value = ast.literal_eval(text)
+        repr(value)  # Python reads a hexadecimal number of any length, but may refuse to write it.
+    except (ValueError, SyntaxError, TypeError, OverflowError):
+        raise ValueError("not a literal") from None
+    return value
 
 
 def cleaned(field: str, cells: pa.Array, by_words: bool) -> pa.Array:

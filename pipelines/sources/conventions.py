@@ -37,15 +37,14 @@ def _date_order(file: dict[str, Any], shown_by_all: set[str], path: str) -> str 
     own = _orders_shown(file)
     remedy = "Say which with --dates day-first or --dates month-first."
     if len(own) > 1:
-        raise UserError(
-            f"{path} has dates both day-first ({file['day-first']}) and month-first ({file['month-first']}). {remedy}"
-        )
+        rows = f"day-first (row {file['day-first']}) and month-first (row {file['month-first']})"
+        raise UserError(f"{path} has dates both {rows}. {remedy}")
     if own:
         return own.pop()
     if not file["ambiguous"]:
         return None
     if len(shown_by_all) != 1:
-        raise UserError(f"The dates in {path} could be day-first or month-first ({file['ambiguous']}). {remedy}")
+        raise UserError(f"The dates in {path} could be day-first or month-first (row {file['ambiguous']}). {remedy}")
     (order,) = shown_by_all
     return order
 

@@ -84,9 +84,13 @@ def _records(file: Iterator[str], separator: str, quoted: bool) -> Iterator[Reco
     """
     again: deque[str] = deque()
     taken: list[str] = []
+    failure = ""
 
     def lines() -> Iterator[str]:
         while True:
+            # The broken row was inside a quote here too, so this one would fail as it did, after reading as far.
+            if taken and again:
+                raise csv.Error(failure)
             line = again.popleft() if again else next(file, "")
             if not line:
                 return
@@ -104,6 +108,7 @@ def _records(file: Iterator[str], separator: str, quoted: bool) -> Iterator[Reco
                 taken.clear()
             return
         except csv.Error as error:
+            failure = str(error) if len(taken) > 1 else failure
             yield number, [], f"broken quoting: {error}"
             number += 1
             again.extendleft(reversed(taken[1:]))

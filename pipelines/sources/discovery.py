@@ -13,7 +13,7 @@ from model.errors import UserError
 from pipelines.connections import urls
 from pipelines.shards.object_store import split
 from pipelines.sources.corpora import PRODUCT_FILES
-from pipelines.sources.limits import LimitError, unpacked_size
+from pipelines.sources.limits import LimitError, unpacked_size, zip_entries
 from pipelines.sources.location import LocalFile, Location, ZipMember
 from pipelines.sources.readers import KINDS, reader_of, refuse_pointer
 from pipelines.sources.s3_objects import matches_glob, objects_at
@@ -121,8 +121,7 @@ class _Search:
         """Lists a zip file as a folder. If it holds one file, that is read even if a folder's would not be."""
         try:
             refuse_pointer(archive)
-            with zipfile.ZipFile(archive.local_path()) as opened:
-                entries = [entry for entry in opened.infolist() if not entry.is_dir()]
+            entries = zip_entries(archive.local_path())
             unpacked_size(archive.local_path())
         except (zipfile.BadZipFile, LimitError, OSError) as error:
             raise UserError(f"Cannot read {archive}: {error}. Check the file, or unpack it yourself.") from error

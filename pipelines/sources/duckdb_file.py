@@ -38,5 +38,7 @@ def _relation(source: Source) -> Iterator[duckdb.DuckDBPyRelation]:
             except duckdb.Error as error:
                 raise source.no_table(tables) from error
             yield relation
+    except (duckdb.DataError, duckdb.InvalidInputException) as error:  # Their messages quote the value.
+        raise ValueError(f"its query or view fails on a value, with DuckDB's {type(error).__name__}") from None
     except duckdb.Error as error:
         raise ValueError(str(error)) from error

@@ -1,22 +1,26 @@
 """Reads an xlsx workbook: the sheet that `table` names, or else the one whose header has most known names."""
 
 import itertools
+import lzma
 from collections.abc import Iterator
 
 import fastexcel
 import pyarrow as pa
 
-from model.errors import first_line
 from pipelines.sources.grid import HEADER_ROWS, Record, find_header, rows_below
 from pipelines.sources.limits import check_document, unpacked_size
 from pipelines.sources.rows import Rows, Source
-from pipelines.sources.sheet_extent import check_extent
+from pipelines.sources.sheet_extent import check_extent, check_shared_texts
 from pipelines.sources.typed import text_of
+
+# zipfile raises the last two for a part that is encrypted or packed in an unusual way.
+DAMAGE = (fastexcel.FastExcelError, UnicodeError, RuntimeError, lzma.LZMAError)
 
 
 def read_excel(source: Source) -> Iterator[Rows]:
     check_document(unpacked_size(source.path))
     try:
+        check_shared_texts(source.path)
         book = fastexcel.read_excel(source.path)
         names = [name for name in book.sheet_names if name.casefold() == (source.table or source.kind).casefold()]
         if source.table and not names:
@@ -27,8 +31,11 @@ def read_excel(source: Source) -> Iterator[Rows]:
             name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string", eager=True)
             for name in names or book.sheet_names
         }
-    except fastexcel.FastExcelError as error:
-        raise ValueError(first_line(error)) from error
+    except BaseException as error:
+        # A panic in the library's Rust code has no class that could be imported.
+        if isinstance(error, DAMAGE) or type(error).__name__ == "PanicException":
+            raise ValueError("it is damaged, or is no xlsx workbook") from None  # The library's words quote cells.
+        raise
     tops = {name: list(itertools.islice(_records(sheet), HEADER_ROWS)) for name, sheet in sheets.items()}
     headers = {name: find_header(top, source.known_names) for name, top in tops.items() if top}
     if not headers:

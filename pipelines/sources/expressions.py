@@ -1,5 +1,8 @@
 """Evaluates the user's DuckDB SQL expressions, from --map and --where, over a batch of source columns."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
+
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,7 +17,7 @@ class ExpressionError(Exception):
     pass
 
 
-def evaluate(expression: str, columns: pa.Table) -> pa.Array:
+def evaluate(expression: str, columns: pa.Table, row_numbers: Sequence[int] = ()) -> pa.Array:
     """Returns the expression's value for each row.
 
     Columns are text. If the expression needs numbers, as `stars >= 4` does, the numeric columns are cast.
@@ -26,12 +29,32 @@ def evaluate(expression: str, columns: pa.Table) -> pa.Array:
             try:
                 result = engine.from_arrow(columns).select(parsed).to_arrow_table()
             except (duckdb.BinderException, duckdb.ConversionException):
-                result = engine.from_arrow(_with_numbers(columns)).select(parsed).to_arrow_table()
+                columns = _with_numbers(columns)
+                result = engine.from_arrow(columns).select(parsed).to_arrow_table()
         except duckdb.Error as error:
-            raise ExpressionError(first_line(error)) from error
+            raise ExpressionError(_cause(error, engine, expression, columns, row_numbers)) from None
     if result.shape != (len(columns), 1):
         raise ExpressionError("it must give one value for each row")
     return result[0].combine_chunks()
+
+
+def _cause(
+    error: duckdb.Error, engine: duckdb.DuckDBPyConnection, expression: str, columns: pa.Table, numbers: Sequence[int]
+) -> str:
+    """DuckDB quotes the value on which it failed. So its words are passed on only if it fails without any row."""
+
+    def failure_on(rows: int) -> str:
+        try:
+            engine.from_arrow(columns[:rows]).select(duckdb.SQLExpression(expression)).to_arrow_table()
+        except duckdb.Error as failure:
+            return first_line(failure)
+        return ""
+
+    if cause := failure_on(0):
+        return cause
+    place = bisect_left(range(1, len(numbers) + 1), True, key=lambda rows: bool(failure_on(rows)))
+    row = f"row {numbers[place]}" if place < len(numbers) else "a row"
+    return f"it fails on a value in {row}, with DuckDB's {type(error).__name__}; TRY(...) gives NULL for such values"
 
 
 def _with_numbers(columns: pa.Table) -> pa.Table:

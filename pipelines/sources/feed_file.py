@@ -25,11 +25,15 @@ def _rows(source: Source) -> Iterator[dict[str, Any]]:
                 element.tag = element.tag.rpartition("}")[2]
                 if element.tag == "review" and element.find("content") is not None:
                     reviews += 1
+                    review = _review(element)
                     for product in element.findall("products/product") or [element]:
-                        yield _product(product) | _review(element)
+                        yield _product(product) | review
                     element.clear()
-    except (ElementTree.ParseError, LookupError) as error:
-        raise ValueError(f"it is not well-formed XML ({error})") from error
+    except ElementTree.ParseError as error:
+        line, column = error.position
+        raise ValueError(f"it is not well-formed XML at line {line}, column {column}") from None
+    except LookupError:
+        raise ValueError("its first line names an unknown encoding") from None
     if not reviews:
         raise ValueError("it has no <review> with a <content>, and the only XML that is read is Google's review feed")
 

@@ -7,9 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.errors import UserError
+from model.keys import fingerprint
 from pipelines.sources.cells import cleaned, with_features
 from pipelines.sources.column_values import is_object
 from pipelines.sources.expressions import ExpressionError, evaluate
+from pipelines.sources.limits import LONGEST_NAME
 from pipelines.sources.mapper import Mapper
 from pipelines.sources.mapping import REVIEWS, Mapping
 from pipelines.sources.photo_lists import photo_lists
@@ -41,6 +43,7 @@ class FieldReader:
 
     def batch(self, rows: Rows) -> pa.Table:
         mapper = self.mapper
+        mapper.row_numbers = rows.numbers
         mapper.look_at(rows.columns)
         absent = pa.nulls(len(rows.numbers), pa.string())
         fields = {}
@@ -94,11 +97,11 @@ class FieldReader:
             if field not in names:
                 columns = columns.append_column(field, values)
         try:
-            wanted = evaluate(f"CAST(({self.where}) AS BOOLEAN)", columns)
+            wanted = evaluate(f"CAST(({self.where}) AS BOOLEAN)", columns, self.mapper.row_numbers)
         except ExpressionError as error:
             raise UserError(
-                f"--where {self.where} fails on {self.mapping.path} ({error}). It can use: "
-                f"{', '.join(columns.column_names)}. In SQL, write a column as \"Its Name\" and a text as 'its text'."
+                f"--where {self.where} fails on {self.mapping.path} ({error}). {self.mapper.listed()} It can also "
+                f"use: {', '.join(fields)}. In SQL, write a column as \"Its Name\" and a text as 'its text'."
             ) from error
         lacks_id = pc.and_(pc.equal(fields["review_id"].fill_null(""), ""), problems.is_null())
         may_refuse = self.mapper.reads_by_words or "review_id" not in self.mapping.columns
@@ -123,5 +126,6 @@ def _whole_rows(rows: Rows) -> pa.Array:
     cells = [pa.repeat("", len(rows.numbers))]
     for name in sorted(rows.columns.column_names):
         values = rows.columns[name].combine_chunks()
-        cells.append(pc.binary_join_element_wise(name, pc.binary_length(values).cast(pa.string()), values, ":"))
+        label = name if len(name) <= LONGEST_NAME else fingerprint(name)
+        cells.append(pc.binary_join_element_wise(label, pc.binary_length(values).cast(pa.string()), values, ":"))
     return pc.binary_join_element_wise(*cells, "\n", null_handling="skip")

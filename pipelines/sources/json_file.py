@@ -1,6 +1,5 @@
 """Reads JSON: one object a line, or one document that holds the rows."""
 
-import ast
 import itertools
 import json
 from collections.abc import Iterable, Iterator
@@ -8,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from pipelines.sources.cells import literal_in
 from pipelines.sources.grid import distinct
 from pipelines.sources.json_rows import SAMPLE_ROWS, likeness_to_reviews, path_to_reviews, rows_at
 from pipelines.sources.limits import (
@@ -16,6 +16,7 @@ from pipelines.sources.limits import (
     LimitError,
     check_columns,
     check_document,
+    is_too_deep,
     line_too_long,
     lines_of,
     unpacked_size,
@@ -115,17 +116,21 @@ def _reviews_in(document: Any) -> list[Any]:
 def _unnested(records: Iterator[Record]) -> Iterator[Record]:
     """Where each line is a product or a page of results, yields its reviews, numbered from 1."""
     first = list(itertools.islice(records, SAMPLE_ROWS))
-    values = [value for _, value, _ in first if isinstance(value, dict) and not _is_deeper(value, MAX_NESTING)]
+    values = [value for _, value, _ in first if isinstance(value, dict) and not is_too_deep(value)]
     path = path_to_reviews(values, likeness_to_reviews(values))
     if path is None:
         yield from itertools.chain(first, records)
         return
     numbers = itertools.count(1)
     for line, value, problem in itertools.chain(first, records):
+        try:
+            rows = [] if problem else list(rows_at(value, path))
+        except RecursionError:
+            problem = TOO_DEEP
         if problem:
             yield next(numbers), None, f"{problem}, on line {line}"
         else:
-            yield from ((next(numbers), row, None) for row in rows_at(value, path))
+            yield from ((next(numbers), row, None) for row in rows)
 
 
 def _rows_in(document: Any, kind: str) -> list[Any]:
@@ -138,6 +143,7 @@ def _rows_in(document: Any, kind: str) -> list[Any]:
     values = list(document.values())
     if values and all(isinstance(value, dict) for value in values):
         if all(label.isdigit() for label in values[0]):  # pandas' default: columns, each keyed by row.
+            check_columns(len(document))
             return [{name: column.get(label) for name, column in document.items()} for label in values[0]]
         return values  # Rows keyed by their ids.
     if values and all(isinstance(value, list) for value in values):
@@ -152,12 +158,12 @@ def _parse(line: str) -> tuple[Any, str | None]:
     """Returns a line's value and None, or None and the reason that it cannot be parsed."""
     try:
         if line.startswith("{'"):
-            # Amazon's 2014 metadata is Python literals. literal_eval runs no code.
-            return ast.literal_eval(line), None
+            # Amazon's 2014 metadata is Python literals.
+            return literal_in(line), None
         return DECODER.decode(line), None
     except (RecursionError, MemoryError):
         return None, TOO_DEEP
-    except (ValueError, SyntaxError, TypeError) as error:
+    except ValueError as error:
         return None, f"not valid JSON: {getattr(error, 'msg', 'not a literal')}"
 
 
@@ -165,14 +171,9 @@ def _cells(row: Any) -> tuple[dict[str, str | None], str | None]:
     """Returns a row's cells as text and None, or no cells and the reason that the row is rejected."""
     if not isinstance(row, dict):
         return {}, "not a JSON object"
-    if _is_deeper(row, MAX_NESTING):
+    if is_too_deep(row):
         return {}, TOO_DEEP
     for key in SPREAD:
         if isinstance(row.get(key), dict):
             row |= {f"{key}.{name}": value for name, value in row.pop(key).items()}
     return {text_of_value(name): None if value is None else text_of_value(value) for name, value in row.items()}, None
-
-
-def _is_deeper(value: dict[Any, Any] | list[Any], levels: int) -> bool:
-    inner = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_is_deeper(item, levels - 1) for item in inner if isinstance(item, dict | list))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pipelines.sources.limits import check_columns
 from pipelines.sources.name_words import REVIEW, side_of, words_of
 from pipelines.sources.nested_columns import leaves
 from pipelines.sources.recognition import rank_of
@@ -59,6 +60,7 @@ def rows_at(value: Any, path: Path, parent: dict[str, Any] | None = None) -> Ite
     elif isinstance(value, dict) and value.get(path[0]):
         others = {key: inner for key, inner in value.items() if key != path[0]}
         own = {name: cell for name, cell in leaves(others, "parent") if not isinstance(cell, list | dict)}
+        check_columns(len(own))  # Before every row gets a copy.
         # An id or a name further out is that of a shop or a response, if this object has one too.
         outer = {} if any(rank_of("product_id", name) for name in own) else parent
         yield from rows_at(value[path[0]], path[1:], outer | own)

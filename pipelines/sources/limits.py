@@ -4,11 +4,13 @@ import gzip
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 MAX_LINE_CHARACTERS = 16 * 2**20
 MAX_NESTING = 64
 MAX_COLUMNS = 2000
+# A longer column name is no field's, and is costly to repeat.
+LONGEST_NAME = 1000
 # A JSON document or a workbook is held in memory whole.
 MAX_DOCUMENT_BYTES = 2**30
 # Reviews compress to between a third and a twentieth. Small files may have any compression ratio.
@@ -35,6 +37,13 @@ def lines_of(file: IO[str]) -> Iterator[str]:
         yield line
 
 
+def is_too_deep(value: Any, levels: int = MAX_NESTING) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(is_too_deep(item, levels - 1) for item in inner if isinstance(item, dict | list))
+
+
 def check_columns(count: int) -> None:
     if count > MAX_COLUMNS:
         raise LimitError(
@@ -51,6 +60,15 @@ def check_document(size: int) -> None:
         )
 
 
+def zip_entries(path: Path) -> list[zipfile.ZipInfo]:
+    """Lists the files in a zip file. Damage can look like a newer format, or like a name in another encoding."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
+    except (NotImplementedError, UnicodeError) as error:
+        raise zipfile.BadZipFile("its list of files is damaged") from error
+
+
 def unpacked_size(path: Path) -> int:
     """Returns a file's size once decompressed. Reading stops at the limit, so a zip bomb fails quickly."""
     size = path.stat().st_size
@@ -61,8 +79,7 @@ def unpacked_size(path: Path) -> int:
             while size <= limit and (block := file.read(2**20)):
                 size += len(block)
     elif path.suffix.lower() in (".xlsx", ".zip"):
-        with zipfile.ZipFile(path) as book:
-            size = sum(entry.file_size for entry in book.infolist())
+        size = sum(entry.file_size for entry in zip_entries(path))
     if size > limit:
         raise LimitError(
             f"it unpacks to more than the limit of {MAX_PACKING} times its size",

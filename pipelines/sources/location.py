@@ -1,5 +1,6 @@
 """Where a source's bytes lie. Readers reach them only through a Location."""
 
+import lzma
 import shutil
 import uuid
 import zipfile
@@ -123,7 +124,8 @@ class ZipMember:
                 if self.checksum != archive.getinfo(self.member).CRC:
                     raise rewritten(self)
                 shutil.copyfileobj(archive.open(self.member), file)
-            except (RuntimeError, KeyError) as error:  # It is encrypted, packed in an unusual way, or gone.
+            # It is encrypted, packed in an unusual way, gone or damaged.
+            except (RuntimeError, KeyError, lzma.LZMAError, UnicodeError) as error:
                 raise ValueError(f"{error}; unpack the zip file yourself") from error
         return path
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from typing import Self
 
 import pyarrow as pa
@@ -12,10 +13,11 @@ from pipelines.sources.cells import unlisted, without_placeholders
 from pipelines.sources.corpora import corpus_of
 from pipelines.sources.expressions import ExpressionError, evaluate
 from pipelines.sources.mapping import MAKE_IDS, REVIEWS, Kind, Mapping
+from pipelines.sources.name_words import RULES
 from pipelines.sources.nested_columns import joined
-from pipelines.sources.recognition import HINTED, JOINED_BY, Recogniser, reads_as_data
+from pipelines.sources.recognition import HINTED, JOINED_BY, Recogniser, rank_of, reads_as_data
 from pipelines.sources.typed import text_of
-from pipelines.sources.usual_names import bare, stem
+from pipelines.sources.usual_names import all_names, bare, stem
 
 # With fewer rows that repeat their product, equal titles could be chance.
 REPEATS_THAT_PROVE_A_PRODUCT_TITLE = 5
@@ -39,6 +41,7 @@ class Mapper:
         self.earlier = earlier if saved else None  # how this file was last read, unless it was named afresh
         self.mapping = Mapping(path=path, given=given)
         self.seen: list[str] = []
+        self.row_numbers: Sequence[int] = ()  # of the batch at hand, for errors to name
         self.is_settled = False
         self.recogniser: Recogniser | None = None
 
@@ -97,7 +100,7 @@ class Mapper:
             cells = [self.column(part, columns) for part in parts]
             return joined([without_placeholders(unlisted(part, joins=True)) for part in cells if part is not None])
         try:
-            return text_of(evaluate(source, columns))
+            return text_of(evaluate(source, columns, self.row_numbers))
         except ExpressionError as error:
             if re.fullmatch(r"[\w .#-]+", source) or field in self.mapping.recognised:
                 return None
@@ -234,4 +237,11 @@ class Mapper:
         return next((name for name in self.seen if name.casefold() == source.casefold()), None)
 
     def listed(self) -> str:
+        """A file without a header has a review in its place, so names are shown only if one of them is known."""
+        known = all_names(self.kind.names) | set(map(bare, self.mapping.given.values()))
+        is_header = any(stem(name) in known for name in self.seen) or (
+            not reads_as_data(self.seen) and any(rank_of(field, name) for field in RULES for name in self.seen[:80])
+        )
+        if not is_header:
+            return f"The names of its {len(self.seen)} columns are not shown, since they may be a review's values."
         return f"Its columns are: {', '.join(repr(name[:60]) for name in self.seen[:80])}."

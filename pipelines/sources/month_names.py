@@ -32,7 +32,7 @@ def dates_in_words(cells: Iterable[str]) -> dict[str, datetime]:
     dates, matches = {}, {}
     for cell in set(cells):
         if RUBY.fullmatch(cell):
-            with suppress(ValueError):
+            with suppress(ValueError, OverflowError):
                 dates[cell] = datetime.strptime(cell, "%a %b %d %H:%M:%S %z %Y").astimezone(UTC).replace(tzinfo=None)
         elif match := next(filter(None, (form.search(cell[:200].casefold()) for form in FORMS)), None):
             matches[cell] = match

@@ -12,11 +12,13 @@ from typing import Any
 from model.keys import file_key, fingerprint
 from model.labels import TOP_LABEL
 from pipelines.sources.json_file import batches, document_rows
+from pipelines.sources.limits import is_too_deep
 from pipelines.sources.location import LocalFile
 from pipelines.sources.photo_lists import URL, addresses_in
 from pipelines.sources.rows import Rows, Source
 
 NAME = re.compile(r"(?P<category>.+)\.(?P<kind>prd|rvw)\.(?P<split>train|dev|test)")
+LONGEST_FILE_NAME = 255
 
 
 def read_mrhp(source: Source) -> Iterator[Rows]:
@@ -24,12 +26,15 @@ def read_mrhp(source: Source) -> Iterator[Rows]:
     rows = document_rows(source)
     try:
         if kind == "prd":
-            rows = [_with_photos(row, _photo_folder(source.path) / str(row["product_id"])) for row in rows]
+            rows = [_with_photos(row, _photo_folder(source.path), row["product_id"]) for row in rows]
             yield from batches((number, row, None) for number, row in enumerate(rows, start=1))
         else:
             yield from batches(_reviews(source, rows, split))
     except (KeyError, TypeError) as error:
-        raise ValueError(f"its rows, or those of its .rel file, are not MRHP's ({error!r})") from error
+        cause = (
+            f"one lacks {error}" if isinstance(error, KeyError) else "one is no object, or has an id that is no text"
+        )
+        raise ValueError(f"its rows, or those of its .rel file, are not MRHP's ({cause})") from error
 
 
 def mrhp_digest(source: Source) -> str:
@@ -45,13 +50,14 @@ def mrhp_digest(source: Source) -> str:
 def _reviews(source: Source, reviews: list[Any], split: str) -> Iterator[tuple[int, Any, str | None]]:
     """Yields each review joined with its product and label, which are in the .rel file."""
     relations: dict[str, list[Any]] = {}
-    for relation in document_rows(replace(source, location=LocalFile(_relations(source.path)))):
+    listed = document_rows(replace(source, location=LocalFile(_relations(source.path))))
+    for number, relation in enumerate(listed, start=1):
         relations.setdefault(relation["review_id"], []).append(relation)
-        if not 0 <= float(relation["upvotes"]) <= TOP_LABEL:
-            raise ValueError(f"upvotes is {relation['upvotes']} in its .rel file, and must be a label from 0 to 4")
+        if not _is_label(relation["upvotes"]):
+            raise ValueError(f"upvotes in row {number} of its .rel file must be a label from 0 to 4")
     number = 0
     for review in reviews:
-        review = _with_photos(review, _photo_folder(source.path) / str(review["review_id"]))
+        review = _with_photos(review, _photo_folder(source.path), review["review_id"])
         # A review may be listed under several products, and is then a row for each.
         for relation in relations.get(review["review_id"], [{"product_id": None, "upvotes": None}]):
             number += 1
@@ -59,8 +65,19 @@ def _reviews(source: Source, reviews: list[Any], split: str) -> Iterator[tuple[i
             yield number, review | own, None
 
 
-def _with_photos(row: dict[str, Any], folder: Path) -> dict[str, Any]:
-    downloaded = sorted(str(photo) for photo in folder.glob("*.jpg"))
+def _is_label(upvotes: Any) -> bool:
+    try:
+        return 0 <= float(upvotes) <= TOP_LABEL
+    except (ValueError, TypeError):
+        return False
+
+
+def _with_photos(row: dict[str, Any], folders: Path, key: Any) -> dict[str, Any]:
+    if is_too_deep(row):  # `batches` rejects it.
+        return row
+    name = str(key)
+    names_a_folder = name.isprintable() and len(name.encode()) <= LONGEST_FILE_NAME
+    downloaded = sorted(str(photo) for photo in (folders / name).glob("*.jpg")) if names_a_folder else []
     # Lazada's addresses have no scheme.
     urls = [url if re.match(URL, url) else f"//{url}" for url in addresses_in(row.pop("img_url", None))]
     return row | {"photos": downloaded or urls}

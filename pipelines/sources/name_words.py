@@ -13,7 +13,8 @@ Words = frozenset[str]
 LAST = 100
 # A longer name is a question in a survey, or no name at all.
 MOST_WORDS = 9
-NOTE = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
+# Without the look back, each space of a long run would be followed to its end.
+NOTE = re.compile(r"(?<!\s)\s*+[(\[][^()\[\]]*[)\]]")
 
 
 def _words(listed: str) -> Words:

@@ -14,5 +14,6 @@ PANDAS_INDEX = "__index_level_"
 def read_parquet(source: Source) -> Iterator[Rows]:
     with source.open_bytes() as stored:
         file = pq.ParquetFile(stored)
-        names = [name for name in file.schema_arrow.names if not name.startswith(PANDAS_INDEX)]
-        yield from rows_of(names, file.iter_batches(BATCH_ROWS, columns=names))
+        # Columns are chosen by place, since names may repeat.
+        names = {place: name for place, name in enumerate(file.schema_arrow.names) if not name.startswith(PANDAS_INDEX)}
+        yield from rows_of(list(names.values()), (batch.select(list(names)) for batch in file.iter_batches(BATCH_ROWS)))

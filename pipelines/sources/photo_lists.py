@@ -13,7 +13,7 @@ from pipelines.sources.name_words import PERSON, SMALL, words_of
 URL = r"^([A-Za-z][A-Za-z0-9+.-]*:)?//"
 # A comma separates photos only after an image extension or before a URL, since paths and URLs may hold commas.
 SEPARATOR = re.compile(
-    r"[|;\r\n]|(?:(?<=\.(?:jpg|png|gif|bmp|tif))|(?<=\.(?:jpeg|webp|avif|tiff)))\s*,|[,\s](?=\s*https?://)",
+    r"[|;\r\n]|(?:(?<=\.(?:jpg|png|gif|bmp|tif))|(?<=\.(?:jpeg|webp|avif|tiff)))\s*,|,(?=\s*https?://)|\s(?=https?://)",
     re.IGNORECASE,
 )
 # Where a photo is an object, the best of its sizes.

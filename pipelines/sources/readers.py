@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from model.errors import UserError
+from model.errors import UserError, first_line
 from pipelines.sources import mrhp
 from pipelines.sources.csv_file import read_csv
 from pipelines.sources.duckdb_file import duckdb_digest, read_duckdb
@@ -97,4 +97,4 @@ def _reading(source: Source) -> Iterator[Reader]:
     except LimitError as error:
         raise UserError(f"Refused {location}: {error}") from error
     except (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile, pa.ArrowException) as error:
-        raise UserError(f"Cannot read {location}: {error}. Check the file, or export it again.") from error
+        raise UserError(f"Cannot read {location}: {first_line(error)}. Check the file, or export it again.") from error

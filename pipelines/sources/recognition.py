@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from pipelines.sources import name_words
 from pipelines.sources.column_values import ColumnValues
+from pipelines.sources.limits import LONGEST_NAME
 from pipelines.sources.name_words import LAST, NOTE, RULES, words_of
 from pipelines.sources.usual_names import REVIEW_NAMES, bare, stem
 
@@ -194,6 +195,8 @@ class Recogniser:
 
 def rank_of(field: str, column: str) -> tuple[float, bool] | None:
     """Returns how likely the name is to be the field's, where less is likelier, and whether it is a usual name."""
+    if len(column) > LONGEST_NAME:
+        return None
     if WRAPPER.search(column):
         rank = rank_of(field, WRAPPER.sub("", column))
         return rank and (rank[0] + 0.1, False)

@@ -16,11 +16,24 @@ def rows_of(names: list[str], batches: Iterable[pa.RecordBatch]) -> Iterator[Row
     check_columns(len(names))
     done = 0
     for batch in batches:
-        columns = pa.Table.from_arrays([text_of(column) for column in batch.columns], distinct(names))
+        texts = [_checked_text_of(column, name) for column, name in zip(batch.columns, names, strict=True)]
+        columns = pa.Table.from_arrays(texts, distinct(names))
         yield Rows(columns, list(range(done + 1, done + 1 + len(batch))), [None] * len(batch))
         done += len(batch)
     if not done:
         yield Rows(pa.table({name: pa.array([], pa.string()) for name in distinct(names)}), [], [])
+
+
+def _checked_text_of(column: pa.Array, name: str) -> pa.Array:
+    try:
+        texts = text_of(column)
+        texts.validate(full=True)  # Nothing checks that Parquet's text is UTF-8.
+    except (ValueError, OverflowError, KeyError, pa.ArrowException):  # An unknown time zone is a KeyError.
+        raise ValueError(
+            f"its column {name[:60]!r} has a value that cannot be read, such as a time that is out of range or text "
+            "that is not UTF-8"
+        ) from None
+    return texts
 
 
 def text_of(column: pa.Array) -> pa.Array:

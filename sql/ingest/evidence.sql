@@ -1,12 +1,10 @@
--- For each file, an example of each kind of numeric date, and how high its bare ratings go.
-WITH seen AS (
-    SELECT *, format('"{}" in row {}', time_cell, row_number) AS example FROM parsed_rows WHERE problem IS NULL
-)
+-- For each file, the first row with each kind of numeric date, and how high its bare ratings go.
+WITH seen AS (FROM parsed_rows WHERE problem IS NULL)
 SELECT
     file,
-    arg_min(example, row_number) FILTER (day_first_at IS NOT NULL AND month_first_at IS NULL) AS "day-first",
-    arg_min(example, row_number) FILTER (month_first_at IS NOT NULL AND day_first_at IS NULL) AS "month-first",
-    arg_min(example, row_number) FILTER (day_first_at <> month_first_at) AS ambiguous,
+    min(row_number) FILTER (day_first_at IS NOT NULL AND month_first_at IS NULL) AS "day-first",
+    min(row_number) FILTER (month_first_at IS NOT NULL AND day_first_at IS NULL) AS "month-first",
+    min(row_number) FILTER (day_first_at <> month_first_at) AS ambiguous,
     count(bare_rating) AS ratings,
     count(*) FILTER (bare_rating > 5 AND bare_rating <= 100) AS above_5,
     count(*) FILTER (bare_rating > 10 AND bare_rating <= 100) AS above_10,

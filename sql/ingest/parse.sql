@@ -36,7 +36,7 @@ SELECT
     split_of(split_cell) AS own_split,
     is_published,
     CASE
-        WHEN NOT is_published THEN 'not published: ' || left(published_cell, 40)
+        WHEN NOT is_published THEN 'not published: not approved'
         WHEN truth_of(hidden_cell) THEN 'not published: hidden'
         WHEN is_empty THEN 'no text, title or photo'
     END AS unfit

@@ -71,8 +71,8 @@ CREATE MACRO stated_rating_of(cell) AS
         WHEN lower(cell) IN ('false', 'not recommended') THEN 1
     END;
 
--- Exports write 1970-01-01 or 0001-01-01 for "unknown".
-CREATE MACRO plausible(moment) AS CASE WHEN moment >= TIMESTAMP '1980-01-01' THEN moment END;
+-- Exports write 1970-01-01 or 0001-01-01 for "unknown". Python cannot hold a year after 9999.
+CREATE MACRO plausible(moment) AS CASE WHEN moment BETWEEN TIMESTAMP '1980-01-01' AND TIMESTAMP '9999-12-31 23:59:59.999999' THEN moment END;
 
 CREATE MACRO clock_of(cell) AS
     coalesce(

@@ -157,8 +157,9 @@ def test_the_date_order_is_the_whole_columns(workspace, tmp_path, other, sources
 
 @pytest.mark.parametrize("cells", [["01/02/2024", "03/03/2024"], ["13/02/2024", "02/13/2024"]])
 def test_dates_that_cannot_tell_their_order_ask(workspace, tmp_path, cells):
-    with pytest.raises(UserError, match=rf'"{cells[0]}" in row 2.*--dates day-first'):
+    with pytest.raises(UserError, match=r"\(row 2\).*--dates day-first") as refusal:
         column(workspace, tmp_path, "posted_at", cells)
+    assert cells[0] not in str(refusal.value)
 
 
 def test_page_furniture_and_null_markers_are_no_content(workspace, tmp_path):
