@@ -21,6 +21,8 @@ HINTED = {"votes": "votes", "rating": "ratings", "posted_at": "dates", "photos":
 # The last part of a nested name counts as a usual name for these fields, as in details.headline.
 FOUND_IN_OBJECTS = {*HINTED, "product_id", "title", "text", "down_votes", "verified", "language"}
 FITS, OUTDONE, EMPTY, UNREADABLE = range(4)
+# Trying a column as dates takes a slow query, and an object with many keys can give hundreds of columns.
+MOST_DATE_COLUMNS = 30
 # A column is outdone by one that is filled in this many times as many rows.
 TIMES_FULLER = {"product_id": 1.1, "review_id": 2, "text": 2}
 # The last part of a nested name that only wraps its value, as in Apple's content.label.
@@ -51,6 +53,8 @@ class Recogniser:
         """Returns the field's column, or none, or several if their usual names are equally likely."""
         named = [(column, *rank) for column in free if (rank := rank_of(field, column))]
         named = [(column, rank, is_usual) for column, rank, is_usual in named if not self._is_other(field, column)]
+        if field == "posted_at" and len(named) > MOST_DATE_COLUMNS:
+            named = sorted(named, key=lambda one: one[1])[:MOST_DATE_COLUMNS]
         if len(named) == 1 and named[0][2] and field != "text":
             return [named[0][0]]
         candidates = [Candidate(self._fit(field, name, usual), rank, usual, name) for name, rank, usual in named]
@@ -78,7 +82,8 @@ class Recogniser:
         """Returns an unused column that may hold the field. For those HINTED, it needs less proof than `likeliest`."""
         filled = [column for column in free if len(self.values(column).filled)]
         named = [column for column in filled if rank_of(field, column) and not self._is_other(field, column)]
-        for column in sorted(named, key=lambda column: rank_of(field, column) or ()):
+        named.sort(key=lambda column: rank_of(field, column) or ())
+        for column in named[:MOST_DATE_COLUMNS] if field == "posted_at" else named:
             if self._fit(field, column, is_usual=field in HINTED) == FITS:
                 return column
         return next((column for column in filled if field in HINTED and self._looks_like(field, column)), None)

@@ -15,7 +15,7 @@ from pipelines.sources.column_values import ColumnValues
 from pipelines.sources.month_names import dates_in_words
 from pipelines.sources.name_words import words_of
 from pipelines.sources.photo_lists import photo_list
-from pipelines.sources.recognition import rank_of
+from pipelines.sources.recognition import MOST_DATE_COLUMNS, Recogniser, rank_of
 from pipelines.sources.settings import SourceSettings
 from tests.files import saved
 from tests.fuzz.samples import MRHP, workbook_parts, zipped
@@ -41,6 +41,14 @@ def test_long_runs_in_cells_and_names_are_read():
     assert photo_list(f"a{SPACES}b.jpg,  //c{SPACES}http://d", "/", False) == [f"/a{SPACES}b.jpg", "//c", "http://d"]
     assert words_of(f"text{SPACES}body (long)") == {"text", "body"}
     assert rank_of("text", "text" + ".label" * 2000) is None
+
+
+def test_only_the_likeliest_of_many_date_columns_are_tried(monkeypatch):
+    tried = []
+    monkeypatch.setattr(ColumnValues, "share_of_dates", property(lambda values: tried.append(values) or 1))
+    columns = pa.table({name: ["2024-03-01"] for name in [*(f"date.{key}" for key in range(100)), "posted_at"]})
+    assert Recogniser(columns, None).likeliest("posted_at", columns.column_names) == ["posted_at"]
+    assert len(tried) == MOST_DATE_COLUMNS
 
 
 def test_a_date_beyond_the_calendar_is_no_date():
