@@ -5,7 +5,7 @@ DATA ?= ../shared/data/steam
 # Two test processes run side by side, so each gets one thread.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test test-fast lint test-integration bench
+.PHONY: demo test test-fast lint test-integration bench soak fuzz
 
 demo: $(VENV)/.installed
 	$(BIN)/premise demo
@@ -27,6 +27,12 @@ test-integration: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.speed "$(DATA)" $(if $(SAMPLE),--sample)
+
+soak: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.soak
+
+fuzz: $(VENV)/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m tests.fuzz --seed 1 --cases 5000
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

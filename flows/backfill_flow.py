@@ -10,9 +10,10 @@ from flows.tasks.backfill import backfill_choice, first_date, guard_if_shown, pu
 from flows.tasks.features import features_for
 from flows.tasks.ingest import ingest_step
 from flows.tasks.score import score_step
+from flows.tasks.upkeep import refresh_report
 
 
-@workspace_flow("backfill")
+@workspace_flow("backfill", after_trouble=[refresh_report], after_success=[refresh_report])
 def backfill(
     workspace: str,
     from_date: date,

@@ -14,11 +14,11 @@ from flows.tasks.ingest import ingest_step
 from flows.tasks.publish import guard_step, publish_step
 from flows.tasks.score import score_step
 from flows.tasks.topics import topics_for
-from flows.tasks.upkeep import clean_step, report_step
+from flows.tasks.upkeep import clean_step, refresh_report, report_step
 from pipelines.registry.choice import Purpose
 
 
-@workspace_flow("nightly-rank")
+@workspace_flow("nightly-rank", after_trouble=[refresh_report])
 def nightly_rank(
     workspace: str,
     as_of: date | None = None,

@@ -10,10 +10,10 @@ from flows.tasks.features import checker_for
 from flows.tasks.publish import publish_step
 from flows.tasks.score import scores_without_training
 from flows.tasks.topics import topics_for
-from flows.tasks.upkeep import report_step
+from flows.tasks.upkeep import refresh_report, report_step
 
 
-@workspace_flow("publish")
+@workspace_flow("publish", after_trouble=[refresh_report])
 def publish(
     workspace: str,
     as_of: date | None = None,

@@ -1,6 +1,7 @@
 """Splits texts into sentences and tokens, with Arrow's regular expression kernels."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,3 +77,8 @@ def _normalised(texts: pa.Array) -> pa.Array:
     beyond_ascii = pc.invert(pc.string_is_ascii(texts))
     composed = [unicodedata.normalize("NFKC", text) for text in texts.filter(beyond_ascii).to_pylist()]
     return pc.replace_with_mask(texts, beyond_ascii, pa.array(composed, texts.type))
+
+
+def listed(items: Sequence[str]) -> str:
+    """Returns, for example, "lid, spout and handle"."""
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)

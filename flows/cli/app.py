@@ -11,7 +11,7 @@ from flows.cli.commands import explaining, operating, reading, running, steering
 from model.progress import log
 
 USAGE_ERROR = 2
-COMMANDS_WITH_IDS = ("pin", "hide", "allow", "explain", "draft")
+COMMANDS_WITH_IDS = ("pin", "hide", "allow", "explain", "draft", "page", "versus")
 
 app = typer.Typer(
     help="Rank each product's reviews by helpfulness, from their text and photos.",

@@ -76,6 +76,7 @@ SOURCE_OPTIONS = {
 Sources = dict[str, Any]
 
 PATH_SETTINGS = (
+    "control.outcomes",
     "embedding.path",
     "encoder.name",
     "encoders.text",

@@ -5,6 +5,7 @@ from typing import Any
 
 from flows.reports.pages.report import write_report
 from flows.reports.pages.study_quotes import erase_quotes
+from flows.runtime.last_failure import standing_failure
 from flows.settings import settings_file
 from flows.tasks.clean import clean_workspace
 from model.errors import UserError
@@ -36,7 +37,7 @@ def clean(folder: Path, overrides: dict[str, Any], drop_backfills: bool) -> None
             log.info("clean: the warehouse")
             dropped = rebuild(workspace, settings.warehouse.wait_seconds, drop_backfills)
             if workspace.report.exists():  # It quotes reviews, which may have been removed.
-                write_report(workspace.warehouse, workspace.report)
+                write_report(workspace, settings, standing_failure(workspace))
             if drop_backfills:
                 print(f"Dropped {dropped} backfilled dates")
         print(f"The workspace took {megabytes(before)}, and now takes {megabytes(disk_use(workspace).total())}")

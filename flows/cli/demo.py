@@ -4,14 +4,14 @@ import shlex
 from typing import Any
 
 from flows.cli.launch import launch
-from flows.cli.printing import print_summary, print_table
+from flows.cli.printing import print_summary
+from flows.cli.storefront import versus
 from flows.settings import settings_file
 from flows.settings.new_sources import DEMO_PRESET
 from model.errors import UserError
 from model.progress import log
+from pipelines.sources import showcase
 from pipelines.sources.synthetic import write_catalogue
-from pipelines.warehouse.query import answer
-from pipelines.workspace.queries import sql
 from pipelines.workspace.workspace import Workspace
 
 
@@ -22,12 +22,14 @@ def run_demo(workspace: Workspace, overrides: dict[str, Any]) -> None:
     settings_file.create(workspace)
     log.info("Generating a synthetic catalogue")
     write_catalogue(workspace.root / "synthetic")
+    showcase.add_showcase(workspace.root / "synthetic")
     sources = {"reviews": ["synthetic/reviews.csv"], "products": "synthetic/products.csv", "synthetic": True}
     changes = {f"sources.{key}": value for key, value in sources.items()}
     settings_file.save(workspace, changes | {"preset": settings.preset or DEMO_PRESET})
 
     print_summary(launch("nightly-rank", workspace, overrides))
-    with answer(workspace.warehouse, sql("demo"), {}) as result:
-        print("\nThe best and worst synthetic reviews of one test product")
-        print_table([column[0] for column in result.description], result.fetchall())
-    print(f'\nNext: premise sql "FROM top_reviews LIMIT 10" --workspace {shlex.quote(str(workspace.root))}')
+    print(f"\n{showcase.TITLE}: our page, and the same reviews with the most votes first")
+    page = workspace.root / "versus.html"
+    versus(workspace, "votes", showcase.PRODUCT_ID, page)
+    print(f"\nTo see the two side by side, open {page}")
+    print(f"Next: premise page {showcase.PRODUCT_ID} --out page.html --workspace {shlex.quote(str(workspace.root))}")

@@ -12,6 +12,7 @@ from flows.settings import settings_file
 from model.explanation.passages import shortened
 from model.progress import log
 from model.zero.text_match import PassageMatch
+from pipelines.explanation import in_words
 from pipelines.explanation.explaining import Explanation, drafted, explained
 from pipelines.explanation.published import Published
 from pipelines.stages.repair import discarding_damaged_shards
@@ -24,18 +25,10 @@ def explain(folder: Path, overrides: dict[str, Any], product_id: str, review_id:
     with _published(folder, overrides, product_id) as published:
         explanations = explained(published, review_id)
     for explanation in explanations:
-        review = explanation.review
-        shown = "is hidden" if review["is_hidden"] else f"is shown at place {review['display_rank']}"
-        place = f"{shown}, and ranks {review['rank']} of {len(published.reviews):,}"
-        print(printable(f"Review {review['review_id']} {place} by its score of {review['score']:.3f}"))
-        if review["display_reason"]:
-            print(printable(f"Why it has that place: {review['display_reason']}"))
-        _print_reasons(explanation)
-        read = [(share, passage.text) for passage, share in explanation.parts.passages if share]
-        if best := sorted(read, reverse=True)[:ROWS]:
-            rows = [(f"{share.added:+.3f}", f"{share.without:.3f}", shortened(text, WIDTH)) for share, text in best]
-            print_table(["adds", "score without it", "sentence"], rows)
-            print()
+        print(printable(f"{explanation.review['review_id']}: {in_words.headline(published, explanation)}"))
+        for flag in explanation.flags:
+            print(printable(f"  {flag.evidence}"))
+        _print_score(explanation)
     _write(out, published, explanations)
 
 
@@ -50,12 +43,12 @@ def draft(
 ) -> None:
     with _published(folder, overrides, product_id) as published:
         explanation = drafted(published, title, text, rating)
-    review = explanation.review
     untouched = explanation.untouched
-    print(
-        f"The draft would rank {review['rank']} of {len(published.reviews) + 1:,} by its score of {review['score']:.3f}"
-    )
-    _print_reasons(explanation)
+    print("To make this review more helpful:")
+    for line in in_words.advice(published, explanation):
+        print(printable(f"  - {line}"))
+    print(f"\n{in_words.headline(published, explanation)}")
+    _print_score(explanation)
     if not published.points:
         print("The product has no description with points to touch.")
     else:
@@ -76,15 +69,19 @@ def _published(folder: Path, overrides: dict[str, Any], product_id: str) -> Iter
         yield published
 
 
-def _print_reasons(explanation: Explanation) -> None:
-    base, *reasons = explanation.reasons
-    rows = [(f"{one.contribution:+.3f}", one.reason, one.evidence or "") for one in (*reasons, base)]
-    if explanation.unaccounted:
-        rows.append((f"{explanation.unaccounted:+.3f}", "not accounted for", "rounding, or a change since the ranking"))
+def _print_score(explanation: Explanation) -> None:
+    if main := in_words.main_reasons(explanation):
+        print("What raises (+) and lowers (-) its score most:")
+    for reason in main:
+        print(printable(f"  {'+' if reason.contribution > 0 else '-'} {reason.reason}: {reason.evidence}"))
+    print(f"\nThe arithmetic behind its score of {explanation.review['score']:z.3f}")
+    rows = [(f"{line.shown:+z.3f}", line.name, line.evidence) for line in in_words.lines_by_reason(explanation)]
     print_table(["adds", "reason", "evidence"], rows)
     print()
-    if explanation.flags:
-        print_table(["flag that sends it to the end of the page", "evidence"], explanation.flags)
+    read = [(share, passage.text) for passage, share in explanation.parts.passages if share]
+    if best := [(share, text) for share, text in sorted(read, reverse=True) if any(map(str.isalnum, text))][:ROWS]:
+        rows = [(f"{share.added:+.3f}", f"{share.without:.3f}", shortened(text, WIDTH)) for share, text in best]
+        print_table(["adds", "score without it", "one of its strongest sentences"], rows)
         print()
     if text := explanation.match.text:
         print_table(["on the subject", "sentence", "cosine", "its best match"], list(map(_matched, text.passages)))

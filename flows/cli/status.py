@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from flows.cli.printing import print_table, printable
-from flows.runtime.last_failure import last_failure, unannounced_failure
+from flows.runtime.last_failure import standing_failure
 from flows.settings.settings import Settings
 from model.errors import UserError
 from pipelines.catalogue.catalogue import Catalogue, Catalogues
@@ -30,7 +30,7 @@ def status(workspace: Workspace, settings: Settings, as_json: bool) -> None:
         raise UserError(f"{workspace.root} is no workspace. Check --workspace, or make it with `premise rank`.")
     runs = _runs(workspace)
     model = Models(workspace).current()
-    failure = unannounced_failure(workspace) or last_failure(workspace)
+    failure = standing_failure(workspace)
     why_overdue = overdue(runs, settings.schedule.overdue_hours)
     facts: dict[str, Any] = {
         "overdue": why_overdue is not None,
@@ -38,7 +38,7 @@ def status(workspace: Workspace, settings: Settings, as_json: bool) -> None:
         "model": model and model.id,
         "model_made_at": model.card.created_at.replace(tzinfo=None) if model and model.card.recipe else None,
         "pinned": settings.model.pinned is not None,
-        "last_failure": failure.model_dump() if failure else None,
+        "last_failure": failure.model_dump(exclude={"is_announced"}) if failure else None,
         "stages": _stages(workspace.shard_folder, runs),
         "runs": [_shown(run) for run in runs[:RUNS_SHOWN]],
         "bytes": dict(disk_use(workspace)),

@@ -33,9 +33,7 @@ def up(workspace: Workspace, port: int, overrides: dict[str, Any]) -> None:
         from flows.runtime.watch import Watch
 
         deploy(workspace, settings, overrides)
-        watch = Watch(workspace, overrides, has_own_server=server is not None)
-        watch.begin()
-        with _worker(POOL) as worker:
+        with Watch(workspace, overrides, has_own_server=server is not None) as watch, _worker(POOL) as worker:
             _print_instructions(workspace, settings, has_own_server=server is not None)
             for second in itertools.count(1):
                 if worker.poll() is not None:

@@ -19,10 +19,15 @@ from pipelines.workspace.workspace import Workspace
 def failed(
     workspace: Workspace, overrides: dict[str, Any], run: NotedRun, message: str, outcome: str = "failed"
 ) -> None:
+    failure = Failure(at=datetime.now(UTC).replace(tzinfo=None), flow=run.flow, why=message, run_id=run.id)
+    _note(workspace, failure)
+    if not _notify(workspace, overrides, run, outcome, message):
+        _note(workspace, failure.model_copy(update={"is_announced": False}))
+
+
+def _note(workspace: Workspace, failure: Failure) -> None:
     with suppress(OSError):  # The disk may be what failed.
-        now = datetime.now(UTC).replace(tzinfo=None)
-        note_failure(workspace, Failure(at=now, flow=run.flow, why=message, run_id=run.id))
-    _notify(workspace, overrides, run, outcome, message)
+        note_failure(workspace, failure)
 
 
 def ended(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, flags: list[str]) -> None:
@@ -31,18 +36,23 @@ def ended(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, flags:
         _notify(workspace, overrides, run, "is flagged", "\n".join(flags))
 
 
-def _notify(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outcome: str, message: str) -> None:
+def _notify(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outcome: str, message: str) -> bool:
+    """Returns False if there are blocks and none was reached."""
     subject = f"premise-rank: {run.flow} {outcome}"
     body = f"{message}\n\nWorkspace {workspace.root}, flow run {run.id}"
-    for name in _blocks(workspace, overrides):
+    names = _blocks(workspace, overrides)
+    is_reached = not names
+    for name in names:
         try:
             block: Any = Block.load(name)
             with block.raise_on_failure():
                 block.notify(body, subject=subject)
+            is_reached = True
         except Exception as error:  # Each kind of block has errors of its own, and none may hide the night's.
             log.warning(
                 "Could not notify through %s (%s). `prefect block ls` lists the blocks.", name, first_line(error)
             )
+    return is_reached
 
 
 def _blocks(workspace: Workspace, overrides: dict[str, Any]) -> tuple[str, ...]:

@@ -77,5 +77,5 @@ def _settle(workspace: Workspace, overrides: dict[str, Any], run: NotedRun) -> N
 
 def _announce(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outcome: str, message: str) -> None:
     failure = last_failure(workspace)
-    if run.flow in ANNOUNCED_FLOWS and not (failure and failure.run_id == run.id):
+    if run.flow in ANNOUNCED_FLOWS and not (failure and failure.run_id == run.id and failure.is_announced):
         alerts.failed(workspace, overrides, run, message, outcome)

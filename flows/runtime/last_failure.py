@@ -11,7 +11,7 @@ from pipelines.workspace.workspace import Workspace
 
 FILE = "last-failure.json"
 DELIVERY_FAILED = "The delivery failed"
-KILLED = "It was killed, or its machine went down. Running again is safe."
+KILLED = "It was stopped or killed, or its machine went down. Running again is safe."
 ANNOUNCED_FLOWS = ("nightly-rank", "publish", "deliver", "backfill")
 
 
@@ -20,6 +20,7 @@ class Failure(BaseModel):
     flow: str
     why: str
     run_id: str | None = None
+    is_announced: bool = True  # False if no notification block could be reached
 
 
 def note_failure(workspace: Workspace, failure: Failure) -> None:
@@ -32,14 +33,14 @@ def last_failure(workspace: Workspace) -> Failure | None:
     return None
 
 
-def unannounced_failure(workspace: Workspace) -> Failure | None:
-    """Returns the failure of a killed run that no later run has noticed yet. Its time is when the run began."""
+def standing_failure(workspace: Workspace) -> Failure | None:
+    """Returns the last failure, or that of a killed run which nothing has noticed yet, timed from its beginning."""
     for run in dead_runs(workspace):
         with suppress(FileNotFoundError):
             if run.flow in ANNOUNCED_FLOWS:
                 began = datetime.fromtimestamp(run.note(workspace).stat().st_mtime, UTC).replace(tzinfo=None)
-                return Failure(at=began, flow=run.flow, why=KILLED, run_id=run.id)
-    return None
+                return Failure(at=began, flow=run.flow, why=KILLED, run_id=run.id, is_announced=False)
+    return last_failure(workspace)
 
 
 def clear_failure(workspace: Workspace, succeeded_flow: str) -> None:

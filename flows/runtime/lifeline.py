@@ -1,6 +1,6 @@
 """Ends a worker's runs with the command that started the worker, even if that command is killed.
 
-Prefect starts each run in a session of its own, which no signal to the worker reaches. So the command holds a lock,
+Prefect starts each run in a session of its own, which outlives a worker that is killed. So the command holds a lock,
 and each run waits for that lock in a thread.
 """
 

@@ -5,7 +5,7 @@ import functools
 import inspect
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, date, datetime
 from typing import Any, ParamSpec, Self, TypeVar, cast
@@ -41,6 +41,8 @@ from pipelines.workspace.workspace import Workspace
 
 P = ParamSpec("P")
 R = TypeVar("R")
+# Prefect calls it with the flow, the flow run and its state.
+Hook = Callable[[Any, Any, Any], None]
 
 
 class Run:
@@ -124,8 +126,17 @@ def step(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     return cast(Any, task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False))
 
 
-def workspace_flow(name: str) -> Callable[[Callable[P, Summary]], Flow[P, Any]]:
+def workspace_flow(
+    name: str, after_trouble: Sequence[Hook] = (), after_success: Sequence[Hook] = ()
+) -> Callable[[Callable[P, Summary]], Flow[P, Any]]:
     """Declares a Prefect flow that retries transient errors. Its page shows our log, and a mistake as one message."""
+    after_stop = [announce_stop, *after_trouble]
+    hooks: dict[str, Any] = {
+        "on_crashed": after_stop,
+        "on_cancellation": after_stop,
+        "on_failure": list(after_trouble),
+        "on_completion": list(after_success),
+    }
 
     def declare(body: Callable[P, Summary]) -> Flow[P, Any]:
         @functools.wraps(body)
@@ -137,9 +148,7 @@ def workspace_flow(name: str) -> Callable[[Callable[P, Summary]], Flow[P, Any]]:
                 attempt = functools.partial(body, *args, **kwargs)
                 return _outcome(attempt, Workspace(given["workspace"]), overrides, name)
 
-        return flow(name=name, persist_result=False, on_crashed=[announce_stop], on_cancellation=[announce_stop])(
-            guarded
-        )
+        return flow(name=name, persist_result=False, **hooks)(guarded)
 
     return declare
 

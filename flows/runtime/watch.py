@@ -1,7 +1,7 @@
 """What `premise up` does besides running a worker: it sees to it that no night is lost without a word."""
 
 from datetime import timedelta
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 import httpx
@@ -29,10 +29,15 @@ class Watch:
         self.has_own_server = has_own_server
         self._automated: object = None  # the settings that the automations were last made from
 
-    def begin(self) -> None:
-        """Call it before the worker starts. No night can be starting on a server that has only just come up."""
+    def __enter__(self) -> Self:
+        """Enter before the worker starts. No night can be starting on a server that has only just come up."""
         self._settle(timedelta(0) if self.has_own_server else STARTING)
         self._repeat_crashed_night()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """A worker that stops kills its runs, which therefore cannot announce themselves."""
+        self.look()
 
     def look(self) -> None:
         """Call it now and then. A passing error must not stop the worker."""
@@ -42,8 +47,9 @@ class Watch:
             log.warning("Could not check the runs and the alerts: %s", first_line(error))
 
     def _settle(self, patience: timedelta) -> None:
-        settle_dead_runs(self.workspace, self.overrides)
+        # This comes first, since it fails without a server, and the notes of dead runs then stay for later.
         settle_lost_runs(self.workspace, self.overrides, NIGHTLY, patience)
+        settle_dead_runs(self.workspace, self.overrides)
         settings = settings_file.load(self.workspace, self.overrides)
         wanted = settings.notify.blocks, settings.schedule.late_minutes
         if wanted != self._automated and set_automations(settings, self.has_own_server):

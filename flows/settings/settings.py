@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from flows.settings.presets import PRESETS, PUBLISHED
+from model.display.control import ControlSettings
 from model.display.settings import DisplaySettings
 from model.encoders.settings import FrozenEncoderSettings
 from model.errors import UserError
@@ -95,6 +96,7 @@ class Settings(Section):
     encoder: EncoderSettings = EncoderSettings()
     encoders: FrozenEncoderSettings = FrozenEncoderSettings()
     display: DisplaySettings = DisplaySettings()
+    control: ControlSettings = ControlSettings()
     engine: EngineSettings = EngineSettings()
     pools: PoolSettings = PoolSettings()
     shards: ShardSettings = ShardSettings()

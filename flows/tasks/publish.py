@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from flows.runtime.run import Run, step
+from model.display.control import SORT_NAMES
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.matching.checker import Checker
 from pipelines.publishing import publish as stage
@@ -16,7 +17,9 @@ from pipelines.warehouse.history import glance, last_night
 def rules_of(run: Run) -> stage.Rules:
     settings = run.settings
     overrides = tuple(read_overrides(run.workspace.overrides))
-    return stage.Rules(settings.labels.relevant, settings.warehouse, settings.display, settings.guards, overrides)
+    return stage.Rules(
+        settings.labels.relevant, settings.warehouse, settings.display, settings.guards, overrides, settings.control
+    )
 
 
 @step("guards")
@@ -46,6 +49,11 @@ def publish_step(run: Run, scores: Scores, checker: Checker | None, topics: Topi
         )
     elif report.greatest_date != run.as_of:
         summary.notes.append(f"top_reviews still shows {report.greatest_date}, the greatest date.")
+    if settings.control.share:
+        summary.notes.append(
+            f"About {settings.control.share:.0%} of the products are a control, and keep the shop's own sort "
+            f"({SORT_NAMES[settings.control.sort]}). The report compares the two arms."
+        )
     if flagged := report.counts["reviews_flagged"]:
         summary.notes.append(f"Reviews kept off the top of their page: {flagged:,}. The table review_flags says why.")
     if report.counts["reviews_hidden"]:

@@ -1,22 +1,39 @@
 """What a night does after publishing. The ranking is out by then, so a failure here only flags the run."""
 
+from contextlib import suppress
+from typing import Any
+
 import duckdb
 
 from flows.reports.pages.report import write_report
+from flows.runtime.last_failure import standing_failure
 from flows.runtime.run import Run, step
+from flows.settings import settings_file
+from flows.settings.settings import Settings
 from flows.tasks.clean import clean_when_due
 from model.errors import StageError, UserError, first_line
 from pipelines.registry.models import Model
 from pipelines.stages.repair import discarding_damaged_shards
+from pipelines.workspace.workspace import Workspace
 
 
 @step("report")
 def report_step(run: Run) -> None:
     try:
-        write_report(run.workspace.warehouse, run.workspace.report)
+        write_report(run.workspace, run.settings, failure=None)
         run.summary.notes.append(f"The report is {run.workspace.report}")
     except (UserError, OSError, duckdb.Error) as error:
         run.flag(f"the report failed: {first_line(error)}")
+
+
+def refresh_report(flow: Any, flow_run: Any, state: Any) -> None:
+    """A hook that writes an existing report again, so that it tells of a failure, or no longer does."""
+    workspace, settings = Workspace(flow_run.parameters["workspace"]), Settings()
+    with suppress(UserError):  # The settings may be what failed.
+        settings = settings_file.load(workspace)
+    if workspace.report.exists() and settings.report.nightly:
+        with suppress(UserError, OSError, duckdb.Error):  # So may the warehouse, and the failure has been announced.
+            write_report(workspace, settings, standing_failure(workspace))
 
 
 @step("clean")

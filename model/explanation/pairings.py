@@ -11,6 +11,7 @@ from model.explanation import matches
 from model.explanation.of_networks import matching_network
 from model.explanation.passages import passage_of_tokens, passages_of
 from model.explanation.scorer import Document, Scorer
+from model.explanation.stop_words import is_telling
 from model.ragged import starts_of
 
 WORDS_SHOWN = 5
@@ -24,6 +25,7 @@ class Spot(NamedTuple):
     words: tuple[str, ...] = ()
     photo: int | None = None
     region: int | None = None
+    is_telling: bool = True  # False if it is only marks or stop words
 
 
 @dataclass
@@ -81,4 +83,6 @@ class _Side:
             return Spot(self.is_product, photo=row.group, region=region)
         words = dict.fromkeys(self.words[item] for item in row.items) if self.names_words else {}
         passage = self.passages[self.passage_of.take(self.first_tokens[row.group], mode="clip")]
-        return Spot(self.is_product, passage.text, tuple(words)[:WORDS_SHOWN])
+        telling = tuple(filter(is_telling, words))[:WORDS_SHOWN]
+        has_words = bool(telling) if words else any(map(str.isalnum, passage.text))
+        return Spot(self.is_product, passage.text, telling, is_telling=has_words)

@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gensim.parsing import PorterStemmer
-from gensim.parsing.preprocessing import STOPWORDS
 
 from model.explanation.passages import passages_of, tokens_of
+from model.explanation.stop_words import is_telling
 
 MOST_POINTS = 200
 KEY_WORDS = 3
@@ -44,8 +44,8 @@ def stems_of(texts: Sequence[str]) -> list[dict[str, str]]:
     """Returns each text's words by their stems. Stems and stop words are English; most other words are unchanged."""
     found = []
     for tokens in tokens_of(texts):
-        words = [token.partition("'")[0] for token in tokens]
-        found.append({_stem(word): word for word in words if word not in STOPWORDS and _is_word(word)})
+        words = [token.partition("'")[0] for token in tokens if is_telling(token)]
+        found.append({_stem(word): word for word in words})
     return found
 
 
@@ -77,10 +77,6 @@ def points_of(title: str | None, description: str | None, usage: Usage) -> list[
             touching = sum(any(stem in review for stem in keys) for review in own_stems)
             points.append(Point(sentence, {stem: stems[stem] for stem in keys}, touching / max(1, len(own_stems))))
     return points
-
-
-def _is_word(token: str) -> bool:
-    return any(map(str.isalpha, token)) and not (token.isascii() and len(token) < 3)
 
 
 def _counts(texts: list[dict[str, str]]) -> Counter[str]:

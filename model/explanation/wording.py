@@ -3,9 +3,13 @@
 import numpy as np
 import pyarrow as pa
 
+from model.explanation.stop_words import is_telling
 from model.signals.grams import WORDS, TfIdf, placed_grams
 
 SHOWN = 4
+# A word in more than this share of the training texts is a stop word, in whatever language.
+COMMON = 0.15
+LEAST_COMMON = 100
 
 
 def weighty_words(tf_idf: TfIdf, weights: np.ndarray, texts: pa.ChunkedArray, signs: np.ndarray) -> list[list[str]]:
@@ -27,7 +31,8 @@ def weighty_words(tf_idf: TfIdf, weights: np.ndarray, texts: pa.ChunkedArray, si
             size, columns = (1, grams.words) if column < WORDS else (2, grams.pairs)
             place = start + np.argmax(columns[start:end] == column)
             words = [tokens[token] for token in token_of[place : place + size]]
-            if all(word[0].isalnum() for word in words):
+            is_common = tf_idf.frequencies[column] > max(LEAST_COMMON, COMMON * tf_idf.texts)
+            if all(map(is_telling, words)) and not is_common:
                 phrases.append(" ".join(words))
             if len(phrases) == SHOWN:
                 break

@@ -17,8 +17,11 @@ class BadPhotoError(Exception):
     """A photo cannot be used. The message is stored as its status."""
 
 
-def decode(source: Path | BinaryIO) -> Image.Image:
+def decode(source: Path | BinaryIO, least_pixels: int | None = None) -> Image.Image:
+    """With `least_pixels`, a JPEG is decoded at a smaller size that has as many on each side, which is much faster."""
     with _opened(source) as stored:
+        if least_pixels:
+            stored.draft(None, (least_pixels, least_pixels))
         photo = ImageOps.exif_transpose(stored)
         if photo.mode.startswith("I;16"):
             photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))

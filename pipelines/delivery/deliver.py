@@ -7,7 +7,7 @@ from pipelines.catalogue.own_columns import own_columns
 from pipelines.connections import urls
 from pipelines.delivery.export_file import ENDINGS
 from pipelines.delivery.outcome import Outcome
-from pipelines.delivery.places import OwnColumns, has_pages, places_in
+from pipelines.delivery.places import OwnColumns, places_in, require_pages
 from pipelines.delivery.settings import ExportSettings
 from pipelines.delivery.to_files import ALL_PAGES, deliver_to_file, deliver_to_folder
 from pipelines.shards.folder import ShardFolder
@@ -37,8 +37,7 @@ def deliver(
         workspace.scratch() as scratch,
         places_in(workspace.warehouse, None, settings.top, settings.language, own) as places,
     ):
-        if not has_pages(places.warehouse):
-            raise UserError("The warehouse is of an older format. Run `premise rank`, which migrates it and delivers.")
+        require_pages(places.warehouse)
         if urls.database_of(address):
             # Every night imports this module, and only one that delivers to a table needs SQLAlchemy.
             from pipelines.connections.databases import Database

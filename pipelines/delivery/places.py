@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 FIRST_FORMAT_WITH_PAGES = 6
+FIRST_FORMAT_WITH_ARMS = 7
 LANGUAGES_LISTED = 10
 EVERY_PLACE = 2**31 - 1
 
@@ -46,13 +47,25 @@ def places_in(
     """Yields the first `top` places, or "all", of each page on a date, by default the greatest."""
     with reading(path) as warehouse:
         as_of = _kept_date(warehouse, as_of)
-        query, values = _query(warehouse, as_of, top if isinstance(top, int) else EVERY_PLACE, language)
-        rows = warehouse.sql(query, params=values)
-        if own:
-            warehouse.register("exported", rows).register("own_cells", own.rows)
-            rows = _with_own_columns(warehouse.sql(sql("deliver/with_own_cells")), own.names)
-        warehouse.register("chosen", rows).execute(sql("deliver/keep_places"))
+        keep_places(warehouse, as_of, top, language, own)
         yield Places(warehouse, as_of)
+
+
+def keep_places(
+    warehouse: duckdb.DuckDBPyConnection,
+    as_of: date,
+    top: int | str,
+    language: str | None = None,
+    own: OwnColumns | None = None,
+    products: list[str] | None = None,
+) -> None:
+    """Makes the temporary table `places`, from the pages of all products or of some."""
+    query, values = _query(warehouse, as_of, top if isinstance(top, int) else EVERY_PLACE, language, products)
+    rows = warehouse.sql(query, params=values)
+    if own:
+        warehouse.register("exported", rows).register("own_cells", own.rows)
+        rows = _with_own_columns(warehouse.sql(sql("deliver/with_own_cells")), own.names)
+    warehouse.register("chosen", rows).execute(sql("deliver/keep_places"))
 
 
 def _with_own_columns(rows: duckdb.DuckDBPyRelation, names: list[str]) -> duckdb.DuckDBPyRelation:
@@ -71,7 +84,7 @@ def _with_own_columns(rows: duckdb.DuckDBPyRelation, names: list[str]) -> duckdb
 
 
 def _query(
-    warehouse: duckdb.DuckDBPyConnection, as_of: date, top: int, language: str | None
+    warehouse: duckdb.DuckDBPyConnection, as_of: date, top: int, language: str | None, products: list[str] | None
 ) -> tuple[str, dict[str, object]]:
     """Returns the query and its values. Exporting only reads, so it may meet a warehouse that is not migrated yet."""
     values: dict[str, object] = {"as_of": as_of, "top": min(top, EVERY_PLACE)}
@@ -79,11 +92,22 @@ def _query(
         if language:
             raise UserError("The warehouse does not know its reviews' languages yet. Run `premise rank` first.")
         return sql("operate/export_without_pages"), values
-    return sql("operate/export"), values | {"language": language and _code(warehouse, language)}
+    if _format(warehouse) < FIRST_FORMAT_WITH_ARMS:
+        warehouse.execute(sql("operate/without_arms"))
+    return sql("operate/export"), values | {"language": language and _code(warehouse, language), "products": products}
 
 
 def has_pages(warehouse: duckdb.DuckDBPyConnection) -> bool:
-    return warehouse.execute(sql("publish/format_version")).fetchall()[0][0] >= FIRST_FORMAT_WITH_PAGES
+    return _format(warehouse) >= FIRST_FORMAT_WITH_PAGES
+
+
+def require_pages(warehouse: duckdb.DuckDBPyConnection) -> None:
+    if not has_pages(warehouse):
+        raise UserError("The warehouse is of an older format. Run `premise rank` first, which migrates it.")
+
+
+def _format(warehouse: duckdb.DuckDBPyConnection) -> int:
+    return warehouse.execute(sql("publish/format_version")).fetchall()[0][0]
 
 
 def _code(warehouse: duckdb.DuckDBPyConnection, language: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.display.control import CONTROL_REASON
 from model.encoders.settings import FrozenEncoderSettings
 from model.errors import UserError
 from model.explanation.points import Point, Usage, points_of
@@ -24,7 +25,7 @@ from pipelines.matching.vectors import UnstoredVectors
 from pipelines.photos.settings import PhotoSection
 from pipelines.registry.models import Model, Models
 from pipelines.warehouse.history import PastRun, latest
-from pipelines.warehouse.query import reading
+from pipelines.warehouse.query import no_such_product, reading, rows_of
 from pipelines.workspace.queries import sql
 from pipelines.workspace.workspace import Workspace
 
@@ -44,6 +45,7 @@ class Published:
     photos: PublishedPhotos
     flags: dict[str, list[Flag]]  # by review id
     matcher: ProductMatcher | None  # None if the model reads whole texts
+    topics: list[str]  # their labels, the commonest first
 
     @classmethod
     def read(
@@ -53,11 +55,12 @@ class Published:
             run = latest(warehouse)
             found = warehouse.execute(sql("explain/product"), {"product": product_id}).fetchall()
             if not found:
-                raise _no_such_product(warehouse, product_id)
+                raise no_such_product(warehouse, product_id)
             chosen = {"product": product_id, "as_of": run.as_of}
             reviews = warehouse.sql(sql("explain/reviews"), params=chosen).to_arrow_table()
             others, descriptions = warehouse.execute(sql("explain/samples")).fetchall()[0]
             flags = _flags(warehouse, product_id)
+            topics = _topics(warehouse, product_id)
         title, description, addresses = found[0]
         model = Models(workspace).find(run.model_id)
         if model is None:
@@ -81,7 +84,17 @@ class Published:
                     for one in reviews.to_pylist()
                 ],
             )
-        return cls(workspace, run, model, scorer, product_id, product, reviews, points, photos, flags, matcher)
+        return cls(workspace, run, model, scorer, product_id, product, reviews, points, photos, flags, matcher, topics)
+
+    @property
+    def is_control(self) -> bool:
+        return CONTROL_REASON in self.reviews["display_reason"].to_pylist()
+
+    @property
+    def credits_photos(self) -> bool:
+        """Whether a photo of the product can raise a review's score."""
+        is_matched = self.matcher is not None and self.matcher.vectors is not None and bool(self.photos.usable)
+        return is_matched or self.photos.is_read_by_model
 
     def document(self, review: dict[str, Any]) -> Document:
         """Returns the review as the model read it."""
@@ -93,13 +106,6 @@ class Published:
         ratings = np.append(self.reviews["rating"].to_numpy(), own if is_new else np.nan)
         mean = stars_of(ratings, np.zeros(len(ratings), np.int64))[0, 1]
         return np.array([mean if rating is None else rating, mean], np.float32)
-
-
-def _no_such_product(warehouse: duckdb.DuckDBPyConnection, product_id: str) -> UserError:
-    similar = warehouse.execute(sql("explain/similar_products"), {"product": product_id}).fetchall()
-    named = ", ".join(f"{other} ({title})" if title else other for other, title in similar)
-    remedy = f"Did you mean {named}?" if similar else 'To list them: premise sql "FROM products"'
-    return UserError(f"There is no product with the id {product_id!r}. {remedy}")
 
 
 def _scorer(model: Model) -> Scorer:
@@ -115,3 +121,9 @@ def _flags(warehouse: duckdb.DuckDBPyConnection, product_id: str) -> dict[str, l
         for review_id, *flag in warehouse.execute(sql("explain/flags"), {"product": product_id}).fetchall():
             flags.setdefault(review_id, []).append(Flag(*flag))
     return flags
+
+
+def _topics(warehouse: duckdb.DuckDBPyConnection, product_id: str) -> list[str]:
+    with suppress(duckdb.CatalogException):  # Likewise.
+        return [topic["label"] for topic in rows_of(warehouse, "storefront/topics", product=product_id)]
+    return []

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from model.display.control import CONTROL_REASON, ControlSettings, places_in_sort
 from model.display.page import Group
 from model.display.place_reasons import reasons_for
 from model.display.reviews import PageReviews, Pin
@@ -63,11 +65,13 @@ class PageBuilder:
         overrides: Overrides,
         as_of: date,
         settings: DisplaySettings,
+        control: ControlSettings,
     ) -> None:
         """`reviews` has COLUMNS, and `products` has product_id and group_id."""
         self._table = reviews
         self._mentions = mentions
         self._settings = settings
+        self._control = control
         self._firsts = variants.first_copies(reviews)
         self._distinct = np.unique(self._firsts)
         self._groups = variants.group_numbers(reviews)
@@ -103,7 +107,7 @@ class PageBuilder:
         self._built: dict[int, tuple[bytes, list[_Page]]] = {}
 
     def best_places(self, scores: np.ndarray, is_flagged: np.ndarray) -> np.ndarray:
-        """Returns the best place that each review has on any page."""
+        """Returns the best place that each review has on any page of ours. So a score never depends on the arm."""
         distinct = self._distinct
         standing = self._standing(scores, is_flagged)
         places = np.zeros(len(scores), np.int64)
@@ -119,10 +123,19 @@ class PageBuilder:
         standing = self._standing(scores, is_flagged)
         display_ranks = np.zeros(len(scores), np.int64)
         places = []
-        for members, group, pages in self._each_group(standing):
+        group_ranks = standing.ranks.copy()
+        control_pages = self._control_pages(standing)
+        for number, (members, group, pages) in enumerate(self._each_group(standing)):
             labels = self._mentions.labels_for(distinct[members[0]])
+            if is_control := number in control_pages:
+                group, pages = control_pages[number]
+                group_ranks[members] = group.standing.ranks
             for page in pages:
-                reasons = reasons_for(group, page.leading, page.pinned, labels)
+                reasons: Sequence[str | None]
+                if is_control:
+                    reasons = ["pinned" if row in page.pinned else CONTROL_REASON for row in page.leading]
+                else:
+                    reasons = reasons_for(group, page.leading, page.pinned, labels)
                 for position, (member, reason) in enumerate(zip(page.leading, reasons, strict=True), 1):
                     row = page.own.get(member, distinct[members[member]])
                     places.append((page.product_id, page.language, position, row, reason))
@@ -134,11 +147,28 @@ class PageBuilder:
         originals = np.where(standing.originals >= 0, distinct[standing.originals], -1)
         return Pages(
             display_ranks,
-            standing.ranks[entries],
+            group_ranks[entries],
             originals[entries],
             standing.is_held_back[entries],
             self._places_table(places),
         )
+
+    def _control_pages(self, standing: Standing) -> dict[int, tuple[Group, list[_Page]]]:
+        """Returns the control's pages, by their groups' numbers. Only pins and hidden reviews still count."""
+        if not self._control.share:
+            return {}
+        reviews = self._table.select(["review_id", "length"]).take(self._distinct)
+        id_order = pc.rank(reviews["review_id"]).to_numpy()
+        ranks = places_in_sort(self._control.sort, self._reviews, reviews["length"].to_numpy(), id_order)
+        standing = standing._replace(ranks=ranks, is_held_back=self._reviews.is_hidden)
+        is_control = self._control.holds(variants.group_keys(self._table).unique().to_pylist())
+        found = {}
+        for number, members in enumerate(_rows_by_group(self._reviews.groups)):
+            if is_control[number]:
+                group = Group(self._reviews, standing, members, balanced=False)
+                pages = self._pages_of(number, group, self._distinct[members])
+                found[number] = group, [page for page in pages if page.language is None]
+        return found
 
     def _standing(self, scores: np.ndarray, is_flagged: np.ndarray) -> Standing:
         """Returns the standing of the distinct reviews."""

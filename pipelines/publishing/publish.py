@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 from pyarrow import feather
 from pydantic import Field
 
+from model.display.control import CONTROL, RANKED, ControlSettings
 from model.display.settings import DisplaySettings
 from model.errors import StageError, first_line
 from model.keys import fingerprint
@@ -23,6 +25,7 @@ from pipelines.publishing.guards import GuardSettings, changed_at, guard, ndcg_d
 from pipelines.publishing.overrides import resolved
 from pipelines.publishing.rank import PageInputs, Ranking, rank
 from pipelines.publishing.reasons import reasons
+from pipelines.publishing.variants import group_keys
 from pipelines.sources.overrides import Override
 from pipelines.stages.score import Scores
 from pipelines.stages.sketches import sketch
@@ -47,12 +50,14 @@ class Rules(NamedTuple):
     display: DisplaySettings = DisplaySettings()
     guards: GuardSettings = GuardSettings()
     overrides: tuple[Override, ...] = ()
+    control: ControlSettings = ControlSettings()
 
     def id_for(self, scores: Scores, checker: Checker | None, topics: Topics | None) -> str:
         """Returns a hash of all that a date's tables depend on, apart from the catalogue and the model."""
         overrides = [override[:4] for override in self.overrides]
         found_by = checker and checker.id, topics and topics.stored.card.id
-        return fingerprint(self.relevant, asdict(self.display), scores.features.fingerprint, *found_by, overrides)
+        facts = self.relevant, asdict(self.display), scores.features.fingerprint, *found_by, overrides
+        return fingerprint(*facts, self.control.share, self.control.sort) if self.control.share else fingerprint(*facts)
 
 
 class RunFacts(NamedTuple):
@@ -102,7 +107,7 @@ def publish(
     as_of = scores.as_of
     with workspace.scratch() as scratch:
         overrides = resolved(rules.overrides, catalogue)
-        inputs = PageInputs(checker, topics, sketch(workspace, catalogue), overrides, rules.display)
+        inputs = PageInputs(checker, topics, sketch(workspace, catalogue), overrides, rules.display, rules.control)
         ranking = rank(scores, inputs, rules.relevant, scratch)
         metrics = means(ranking.metrics, ranker)
         leads = comparisons(ranking.metrics, ranker)
@@ -140,9 +145,15 @@ def publish(
                 flags += ndcg_drop(metrics, ranker, last, rules.guards)
 
             this_run = _row_of_run(scores, run, rules.id_for(scores, checker, topics), last, is_backfill)
+            if rules.control.share:
+                this_run |= {"control_share": rules.control.share, "control_sort": rules.control.sort}
             _run(warehouse, "make_room", this_run=pa.Table.from_pylist([this_run]))
             _run(warehouse, "follow_runs")
             _run(warehouse, "replace_overrides", incoming=overrides.table)
+            if not is_backfill:  # A backfill has today's votes, and not those of its date.
+                _run(warehouse, "add_votes")
+            if rules.control.share:
+                _run(warehouse, "add_arms", incoming=_arms(catalogue, rules.control))
             for statements, files in (
                 ("add_ranks", list(ranking.files.values())),
                 ("add_places", ranking.place_files),
@@ -190,6 +201,13 @@ def _row_of_run(
         "settings_id": settings_id,
         "sources_changed_at": changed_at(catalogue, last, run.started_at),
     }
+
+
+def _arms(catalogue: Catalogue, control: ControlSettings) -> pa.Table:
+    columns = ["product_id", "group_id"]
+    products = pa.concat_tables(catalogue.read(part, columns) for part in catalogue.contents.products)
+    arms = np.where(control.holds(group_keys(products).to_pylist()), CONTROL, RANKED)
+    return pa.table({"product_id": products["product_id"], "arm": arms})
 
 
 def _surviving(runs: list[PastRun], run: RunFacts) -> list[PastRun]:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import feather
 
+from model.display.control import ControlSettings
 from model.display.settings import DisplaySettings
 from model.errors import UserError
 from model.explanation.of_matches import match_reasons
@@ -57,6 +58,7 @@ class PageInputs(NamedTuple):
     sketches: Store
     overrides: Overrides
     display: DisplaySettings
+    control: ControlSettings
 
 
 class _Bucket(NamedTuple):
@@ -130,6 +132,7 @@ def _ranked(
         inputs.overrides,
         scores.as_of,
         inputs.display,
+        inputs.control,
     )
     duplicates = _pasted_among(buckets, pasted)
     everyone = np.arange(len(reviews))

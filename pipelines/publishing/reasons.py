@@ -21,7 +21,7 @@ from pipelines.stages.score import Scores
 from pipelines.workspace.database import connect
 from pipelines.workspace.queries import sql
 
-VERSION = 1
+VERSION = 2
 REASONS = pa.schema(
     {
         "basis": pa.string(),

@@ -237,11 +237,12 @@ class Mapper:
         return next((name for name in self.seen if name.casefold() == source.casefold()), None)
 
     def listed(self) -> str:
-        """A file without a header has a review in its place, so names are shown only if one of them is known."""
+        """A file without a header has a review in its place, so the names are shown only if they look like names."""
+        names = self.seen[:80]
         known = all_names(self.kind.names) | set(map(bare, self.mapping.given.values()))
-        is_header = any(stem(name) in known for name in self.seen) or (
-            not reads_as_data(self.seen) and any(rank_of(field, name) for field in RULES for name in self.seen[:80])
-        )
+        are_short = all(len(name.split()) <= 2 for name in names)
+        are_likely = are_short or any(rank_of(field, name) for field in RULES for name in names)
+        is_header = any(stem(name) in known for name in self.seen) or (are_likely and not reads_as_data(self.seen))
         if not is_header:
             return f"The names of its {len(self.seen)} columns are not shown, since they may be a review's values."
-        return f"Its columns are: {', '.join(repr(name[:60]) for name in self.seen[:80])}."
+        return f"Its columns are: {', '.join(repr(name[:60]) for name in names)}."

@@ -76,9 +76,9 @@ def _override(cells: dict[str, str], line: int, path: Path) -> Override:
     if not cells["product_id"] or not cells["review_id"]:
         raise _bad_line(path, line, "it needs a product_id and a review_id")
     if action not in (PIN, HIDE, ALLOW):
-        raise _bad_line(path, line, "the action is not pin, hide or allow")
+        raise _bad_line(path, line, f"the action {cells['action']!r} is not pin, hide or allow")
     if written and not position:
-        raise _bad_line(path, line, "the position is not a whole number from 1 up")
+        raise _bad_line(path, line, f"the position {written!r} is not a whole number from 1 up")
     notes = tuple((name, cell) for name, cell in cells.items() if name not in COLUMNS)
     number = int(position[1]) if position and action == PIN else None
     return Override(cells["product_id"], cells["review_id"], action, number, line, notes)

@@ -54,12 +54,12 @@ def write_catalogue(folder: Path, products: int = 80, reviews: int = 24, photos:
                 "title": f"Synthetic {colour} {kind}",
                 "description": " ".join(draw.choice(CLAIMS).format(part) for part in parts),
                 "category": "synthetic",
-                "photos": _photo(folder, kind, colour, 0) if photos else "",
+                "photos": draw_photo(folder, kind, colour, 0) if photos else "",
             }
         )
         for review in range(reviews):
             row, shows_product = _review(draw, parts)
-            row["photos"] = _photo(folder, kind, colour, draw.randint(1, 3)) if photos and shows_product else ""
+            row["photos"] = draw_photo(folder, kind, colour, draw.randint(1, 3)) if photos and shows_product else ""
             review_rows.append({"product_id": product_id, "review_id": f"r{review:02}", **row})
     for name, rows in (("products.csv", product_rows), ("reviews.csv", review_rows)):
         with (folder / name).open("w", newline="", encoding="utf-8") as file:
@@ -84,7 +84,7 @@ def _review(draw: random.Random, parts: list[str]) -> tuple[dict[str, Any], bool
     return row, shows_product
 
 
-def _photo(folder: Path, kind: str, colour: str, view: int) -> str:
+def draw_photo(folder: Path, kind: str, colour: str, view: int) -> str:
     """Draws a photo and returns its path. View 0 is the product page's, on white; the others are tilted."""
     name = f"photos/synthetic-{colour}-{kind}-{view}.png"
     if not (folder / name).exists():

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import duckdb
 from pydantic import BaseModel, field_validator
@@ -39,6 +39,8 @@ class PastRun(BaseModel):
     review_files_id: str | None = None
     settings_id: str | None = None
     sources_changed_at: datetime | None = None
+    control_share: float | None = None
+    control_sort: Literal["votes", "newest", "longest"] | None = None
 
     @field_validator("ndcg", mode="before")
     @classmethod
@@ -67,12 +69,16 @@ def glance(path: Path) -> list[PastRun]:
     return []
 
 
+def fresh_at(runs: list[PastRun]) -> datetime:
+    """Returns the moment from which the ranking's age counts. Ranking an old date today does not make it fresh."""
+    return max(min(run.finished_at, datetime.combine(run.as_of, time.max)) for run in runs)
+
+
 def overdue(runs: list[PastRun], most_hours: float) -> str | None:
-    """Says why the ranking is overdue, or returns None. Ranking an old date today does not make it fresh."""
+    """Says why the ranking is overdue, or returns None."""
     if not runs:
         return "nothing has been published"
-    fresh_at = max(min(run.finished_at, datetime.combine(run.as_of, time.max)) for run in runs)
-    hours = (datetime.now(UTC).replace(tzinfo=None) - fresh_at) / timedelta(hours=1)
+    hours = (datetime.now(UTC).replace(tzinfo=None) - fresh_at(runs)) / timedelta(hours=1)
     return f"it is {hours:,.0f} hours old, and schedule.overdue_hours is {most_hours:g}" if hours > most_hours else None
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -10,6 +11,8 @@ from model.errors import UserError
 from pipelines.workspace.database import connect
 from pipelines.workspace.faults import damaged_warehouse
 from pipelines.workspace.queries import sql, sql_folder
+
+Rows = list[dict[str, Any]]
 
 
 def example(name: str) -> str:
@@ -46,3 +49,15 @@ def answer(path: Path, query: str, variables: Mapping[str, str]) -> Iterator[duc
             yield warehouse.execute(query)
         except duckdb.Error as error:
             raise damaged_warehouse(error) or UserError(f"The query failed. {error}") from error
+
+
+def rows_of(warehouse: duckdb.DuckDBPyConnection, name: str, **values: Any) -> Rows:
+    """Runs the query in a file of sql/."""
+    return warehouse.sql(sql(name), params=values).to_arrow_table().to_pylist()
+
+
+def no_such_product(warehouse: duckdb.DuckDBPyConnection, product_id: str) -> UserError:
+    similar = warehouse.execute(sql("explain/similar_products"), {"product": product_id}).fetchall()
+    named = ", ".join(f"{other} ({title})" if title else other for other, title in similar)
+    remedy = f"Did you mean {named}?" if similar else 'To list them: premise sql "FROM products"'
+    return UserError(f"There is no product with the id {product_id!r}. {remedy}")

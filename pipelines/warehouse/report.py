@@ -2,59 +2,68 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import duckdb
 
 from model.labels import SPLITS
 from pipelines.warehouse.history import PastRun, history, latest
-from pipelines.warehouse.query import reading
+from pipelines.warehouse.query import Rows, rows_of
 from pipelines.workspace.queries import sql
 
 MOST_REVIEWS = 30_000
+MOST_PRODUCTS = 50_000
 CHARACTERS = 400
-RUNS = 14
-
-Rows = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Report:
     run: PastRun
-    runs: list[PastRun]
+    runs: list[PastRun]  # the latest date first
     split: str | None  # the furthest from training that has judged products
     figures: Rows
     trend: Rows
     health: Rows
     worst: Rows
+    trained_on: int  # products that votes can judge, and that the ranker has learned from
     reviews: Rows  # by priority, since the page may not have room for all
+    products: Rows
+    product_count: int
 
 
-def read_report(path: Path) -> Report:
-    with reading(path) as warehouse:
+def read_report(warehouse: duckdb.DuckDBPyConnection) -> Report:
+    run = latest(warehouse)
+    metrics = rows_of(warehouse, "report/figures", run_id=run.run_id)
+    worst = rows_of(warehouse, "report/worst", run_id=run.run_id)
+    (counts,) = rows_of(warehouse, "report/counts", run_id=run.run_id)
+    split = max((row["split"] for row in metrics), key=SPLITS.index, default=None)
+    return Report(
+        run,
+        sorted(history(warehouse), key=lambda past: past.as_of, reverse=True),
+        split,
+        [row for row in metrics if row["split"] == split],
+        rows_of(warehouse, "report/trend", split=split, as_of=run.as_of),
+        rows_of(warehouse, "report/health", run_id=run.run_id),
+        worst,
+        counts["trained_on"],
+        _reviews(warehouse, run, [row["product_id"] for row in worst]),
+        rows_of(warehouse, "report/products", most=MOST_PRODUCTS),
+        counts["products"],
+    )
 
-        def rows(name: str, **values: Any) -> Rows:
-            return warehouse.sql(sql(f"report/{name}"), params=values).to_arrow_table().to_pylist()
 
-        run = latest(warehouse)
-        metrics = rows("figures", run_id=run.run_id)
-        worst = rows("worst", run_id=run.run_id)
-        split = max((row["split"] for row in metrics), key=SPLITS.index, default=None)
-        first = [row["product_id"] for row in worst]
-        chosen = {"as_of": run.as_of, "first": first, "most": MOST_REVIEWS, "characters": CHARACTERS}
-        shown = warehouse.sql(sql("report/reviews"), params=chosen).to_arrow_table()
-        why = {}
-        with suppress(duckdb.CatalogException):  # A warehouse gets the table with its next publishing.
-            found = warehouse.register("shown", shown).execute(sql("report/reasons")).fetchall()
-            why = {(product, review): text for product, review, text in found}
-        return Report(
-            run,
-            sorted(history(warehouse), key=lambda past: past.as_of, reverse=True)[:RUNS],
-            split,
-            [row for row in metrics if row["split"] == split],
-            rows("trend", split=split, as_of=run.as_of),
-            rows("health", run_id=run.run_id),
-            worst,
-            [row | {"why": why.get((row["product_id"], row["review_id"]))} for row in shown.to_pylist()],
-        )
+def _reviews(warehouse: duckdb.DuckDBPyConnection, run: PastRun, first_products: list[str]) -> Rows:
+    chosen = {"as_of": run.as_of, "first": first_products, "most": MOST_REVIEWS, "characters": CHARACTERS}
+    shown = warehouse.sql(sql("report/reviews"), params=chosen).to_arrow_table()
+    warehouse.register("shown", shown)
+    why, photos = (_by_review(warehouse, name) for name in ("reasons", "photos"))
+    rows = shown.to_pylist()
+    for row in rows:
+        key = row["product_id"], row["review_id"]
+        row |= {"why": why.get(key), "photos": photos.get(key, [])}
+    return rows
+
+
+def _by_review(warehouse: duckdb.DuckDBPyConnection, query: str) -> dict[tuple[str, str], object]:
+    with suppress(duckdb.CatalogException):  # An older warehouse gets the table with its next publishing.
+        return {(product, review): value for product, review, value in warehouse.sql(sql(f"report/{query}")).fetchall()}
+    return {}

@@ -1,9 +1,9 @@
 -- One JSON document for each product. It has no date or score, so it changes only when a shopper would see a change.
 CREATE TEMPORARY TABLE documents AS
 WITH listed AS (
-    SELECT product_id, list(shown ORDER BY display_rank) AS reviews
+    SELECT product_id, any_value(arm) AS arm, list(shown ORDER BY display_rank) AS reviews
     FROM (
-        SELECT product_id, display_rank, struct_pack(*COLUMNS(lambda name: name NOT IN ('as_of', 'product_id', 'rank', 'score'))) AS shown
+        SELECT product_id, arm, display_rank, struct_pack(*COLUMNS(lambda name: name NOT IN ('as_of', 'product_id', 'rank', 'score', 'arm'))) AS shown
         FROM (SELECT * REPLACE (strftime(posted_at, '%Y-%m-%dT%H:%M:%SZ') AS posted_at) FROM places)
     )
     GROUP BY product_id
@@ -29,6 +29,7 @@ SELECT
     to_json(struct_pack(
         product_id,
         title := products.title,
+        arm,
         reviews,
         topics := coalesce(discussed.topics, []),
         highlights := coalesce(quoted.highlights, [])

@@ -36,7 +36,8 @@ SELECT
     split_of(split_cell) AS own_split,
     is_published,
     CASE
-        WHEN NOT is_published THEN 'not published: not approved'
+        -- Only the status itself is kept. A moderator's note may follow it.
+        WHEN NOT is_published THEN 'not published: ' || regexp_extract(published_cell, '(?i)^((not|on) )?[\w-]{1,20}')
         WHEN truth_of(hidden_cell) THEN 'not published: hidden'
         WHEN is_empty THEN 'no text, title or photo'
     END AS unfit

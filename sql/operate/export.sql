@@ -15,6 +15,13 @@ offered AS (
     JOIN products USING (group_id)
     WHERE products.product_id <> review_product_id
 ),
+-- Without $products, every page is exported.
+wanted AS (
+    SELECT offered.*, coalesce(arm, 'ranked') AS arm
+    FROM offered
+    LEFT JOIN product_arms USING (as_of, product_id)
+    WHERE $products::VARCHAR[] IS NULL OR product_id IN (SELECT unnest($products::VARCHAR[]))
+),
 -- A product has a page for a language only where that differs from its default page.
 first_places AS (
     SELECT product_id, review_product_id, review_id, position, reason
@@ -23,7 +30,7 @@ first_places AS (
     QUALIFY rank() OVER (PARTITION BY product_id ORDER BY language NULLS LAST) = 1
 ),
 distinct_reviews AS (
-    FROM offered
+    FROM wanted
     LEFT JOIN first_places USING (product_id, review_product_id, review_id)
     QUALIFY row_number() OVER (
         PARTITION BY product_id, group_id, coalesce(group_rank, display_rank)
@@ -37,8 +44,9 @@ placed AS (
             PARTITION BY product_id
             ORDER BY
                 position NULLS LAST,
-                is_held_back,
-                NOT coalesce(language = $language, false),
+                -- A control's page is in the shop's own sort, which knows neither flags nor languages.
+                is_held_back AND arm <> 'control',
+                NOT coalesce(language = $language, false) AND arm <> 'control',
                 coalesce(group_rank, display_rank),
                 review_product_id
         )::INTEGER AS place
@@ -56,7 +64,8 @@ SELECT
     reviews.language,
     verified,
     reply,
-    coalesce(pictured.addresses, []) AS photos
+    coalesce(pictured.addresses, []) AS photos,
+    arm
 FROM placed
 JOIN reviews ON reviews.product_id = review_product_id AND reviews.review_id = placed.review_id
 LEFT JOIN pictured ON pictured.product_id = review_product_id AND pictured.review_id = placed.review_id;

@@ -13,6 +13,7 @@ SELECT
     NULL::VARCHAR AS language,
     NULL::BOOLEAN AS verified,
     NULL::VARCHAR AS reply,
-    NULL::VARCHAR[] AS photos
+    NULL::VARCHAR[] AS photos,
+    'ranked' AS arm
 FROM chosen
 JOIN reviews USING (product_id, review_id);

@@ -10,3 +10,4 @@ DELETE FROM page_places WHERE run_id IN (FROM expired);
 DELETE FROM product_metrics WHERE run_id IN (FROM expired);
 DELETE FROM star_mix WHERE run_id IN (FROM expired);
 DELETE FROM rejects WHERE run_id IN (FROM expired);
+DELETE FROM product_arms WHERE run_id IN (FROM expired);

@@ -12,3 +12,4 @@ DELETE FROM hidden_counts WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM topics WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM review_topics WHERE run_id NOT IN (SELECT run_id FROM runs);
 DELETE FROM highlights WHERE run_id NOT IN (SELECT run_id FROM runs);
+DELETE FROM product_arms WHERE run_id NOT IN (SELECT run_id FROM runs);

@@ -1,6 +1,6 @@
--- The strongest reasons of the reviews in `shown`.
-SELECT product_id, review_id, string_agg(reason || coalesce(' (' || evidence || ')', ''), '; ' ORDER BY position)
+-- What the score rewards most in the reviews in `shown`, where there is evidence to show.
+SELECT product_id, review_id, array_to_string(list(reason || ' (' || left(evidence, 90) || ')' ORDER BY position)[:2], '; ')
 FROM reasons
 SEMI JOIN shown USING (product_id, review_id)
-WHERE position BETWEEN 1 AND 3 AND contribution > 0
+WHERE position >= 1 AND contribution > 0 AND evidence > '' AND reason NOT IN ('wording', 'style', 'review match', 'description match')
 GROUP BY product_id, review_id;

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.pages import chromium
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -20,3 +22,9 @@ def repository(tmp_path_factory):
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
         subprocess.run([*git, *command], cwd=folder, check=True)
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as opened:
+        yield opened

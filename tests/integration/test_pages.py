@@ -1,9 +1,16 @@
 """The pages in a real browser."""
 
+import re
+import shutil
+from datetime import UTC, datetime, timedelta
+
 import duckdb
 import pytest
+from playwright.sync_api import expect
 
-from tests.pages import MARKUP, opened
+from pipelines.sources.synthetic import write_catalogue
+from tests.files import read_csv, write_csv
+from tests.pages import MARKUP, WIDTHS, opened, tab_to
 from tests.planted_reviews import write_planted
 from tests.processes import query
 from tests.tiny_encoders import as_options
@@ -18,8 +25,6 @@ SELECT product_id, review_id, score FROM top_reviews JOIN photos USING (product_
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory, premise):
     """Ranked by PREMISE with photos, on two dates."""
-    from pipelines.sources.synthetic import write_catalogue
-
     folder = tmp_path_factory.mktemp("pages")
     write_catalogue(folder, products=30, reviews=12)
     options = []
@@ -33,80 +38,186 @@ def demo(tmp_path_factory, premise):
     return folder / "workspace"
 
 
-def test_an_explanation_shows_parts_that_add_up_and_boxes_within_the_photos(premise, demo, tmp_path):
+@pytest.fixture
+def at_each_width(browser):
+    def pages(path):
+        for width in WIDTHS:
+            with opened(browser, path, width) as page:
+                yield page
+
+    return pages
+
+
+def assert_folded_sums_add_up(page, score):
+    assert not page.locator(".reasons").is_visible()
+    tab_to(page, ".arithmetic > summary")
+    page.keyboard.press("Enter")
+    for table in (".reasons", ".passages"):
+        values = page.locator(f"{table} .adds").evaluate_all("cells => cells.map(cell => +cell.dataset.value)")
+        assert sum(values) == pytest.approx(score, abs=1e-4)
+        shown = map(float, page.locator(f"{table} .adds").all_inner_texts())
+        assert sum(shown) == pytest.approx(float(page.locator(f"{table} .total .number").inner_text()), abs=1e-9)
+
+
+def test_an_explanation_opens_with_the_place_and_folds_sums_that_add_up(premise, demo, tmp_path, at_each_width):
     ((product, review, score),) = query(demo, PICTURED)
     premise("explain", product, review, "--out", tmp_path / "why.html", workspace=demo)
-    with opened(tmp_path / "why.html") as page:
-        for table in (".reasons", ".passages"):
-            values = page.locator(f"{table} .adds").evaluate_all("cells => cells.map(cell => +cell.dataset.value)")
-            assert sum(values) == pytest.approx(score, abs=1e-4)
-        assert page.locator(".pair").count() > 0
-        assert page.locator(".box").count() > 0
-        for box in page.locator(".box").all():
-            inner, outer = box.bounding_box(), box.locator("..").bounding_box()
-            for start, size in (("x", "width"), ("y", "height")):
-                assert outer[start] - 1 <= inner[start] < inner[start] + inner[size] <= outer[start] + outer[size] + 4
+    for page in at_each_width(tmp_path / "why.html"):
+        assert page.locator(".headline").inner_text().startswith("This review is shown at place")
+        assert page.locator(".crops img").count() in (2, 4, 6)
+        assert_folded_sums_add_up(page, score)
+        words = " · ".join(page.locator(".pair b").all_inner_texts()).split(" · ")
+        assert len(words) > 1
+        assert not {".", ",", "the", "it", ""} & set(words)
 
 
-def test_premise_zero_shows_the_sentences_and_regions_that_matched(premise, demo, tiny_encoders, tmp_path):
+def test_premise_zero_shows_what_matched(premise, demo, tiny_encoders, tmp_path, at_each_width):
     options = as_options(tiny_encoders | {"ranker": "premise-zero"})
     premise(
         "rank", demo.parent / "reviews.csv", "--products", demo.parent / "products.csv", *options, workspace=tmp_path
     )
     ((product, review, score),) = query(tmp_path, PICTURED)
     premise("explain", product, review, *options, "--out", tmp_path / "why.html", workspace=tmp_path)
-    with opened(tmp_path / "why.html") as page:
-        for table in (".reasons", ".passages"):
-            values = page.locator(f"{table} .adds").evaluate_all("cells => cells.map(cell => +cell.dataset.value)")
-            assert sum(values) == pytest.approx(score, abs=1e-4)
+    for page in at_each_width(tmp_path / "why.html"):
+        assert_folded_sums_add_up(page, score)
         assert page.locator(".pair.matched").count() > 0
-        assert page.locator(".box").count() >= 2
+        assert page.locator(".crops img").count() in (2, 4, 6)
 
 
-def test_photos_that_are_switched_off_get_no_credit(premise, demo, tmp_path):
+def test_photos_that_are_switched_off_get_no_credit(premise, demo, tmp_path, browser):
     ((product, review, _),) = query(demo, PICTURED)
     options = ["--set", "photos.detector=none", "--out", tmp_path / "why.html"]
     premise("explain", product, review, *options, workspace=demo)
-    with opened(tmp_path / "why.html") as page:
-        assert page.locator(".box").count() == 0
+    with opened(browser, tmp_path / "why.html", WIDTHS[0]) as page:
+        assert page.locator("img").count() == 0
 
 
-def test_a_draft_is_shown_as_it_was_written(premise, demo, tmp_path):
+def test_a_draft_opens_with_advice_and_is_shown_as_it_was_written(premise, demo, tmp_path, at_each_width):
     text = f"The lid is 1 < 2 & {{{{ 7*7 }}}}. {'W' * 300}"
     premise("draft", "synthetic-000", text, "--out", tmp_path / "draft.html", workspace=demo)
-    with opened(tmp_path / "draft.html") as page:
+    for page in at_each_width(tmp_path / "draft.html"):
         assert page.locator("p.card").inner_text() == text
+        assert "A photo" in page.locator("section > :first-child").inner_text()
+        tab_to(page, ".arithmetic > summary")
 
 
-def test_the_report_is_searched_and_users_text_stays_text(premise, demo, tmp_path):
-    ((product, review, _),) = query(demo, PICTURED)
-    with duckdb.connect(demo / "warehouse.duckdb") as warehouse:
-        warehouse.execute("UPDATE products SET title = $1 WHERE product_id = 'synthetic-029'", [MARKUP])
-        chosen = "product_id = 'synthetic-029'"
-        warehouse.execute(f"UPDATE reviews SET text = $1 WHERE {chosen}", [f"Zebra {MARKUP}"])
-    premise("report", "--out", tmp_path / "report.html", workspace=demo)
-    with opened(tmp_path / "report.html") as page:
-        assert page.locator("#tally").inner_text() == "30 products"
+@pytest.fixture
+def marked_up(demo, tmp_path):
+    """A copy of the demo in which one product has markup wherever a user's text can stand."""
+    workspace = shutil.copytree(demo, tmp_path / "workspace")
+    chosen = "product_id = 'synthetic-029'"
+    with duckdb.connect(workspace / "warehouse.duckdb") as warehouse:
+        warehouse.execute(f"UPDATE products SET title = $1 WHERE {chosen}", [MARKUP])
+        warehouse.execute(f"UPDATE reviews SET text = $1, title = $1, reply = $1 WHERE {chosen}", [f"Zébra’s {MARKUP}"])
+        warehouse.execute(
+            "UPDATE reviews SET text = repeat('Long synthetic-005. ', 99) WHERE product_id = 'synthetic-001'"
+        )
+        warehouse.execute("INSERT INTO products (product_id, title) VALUES ('unreviewed', 'Teapot')")
+    return workspace
+
+
+def test_a_products_page_and_versus(premise, marked_up, tmp_path, at_each_width):
+    ((pictured, _, _),) = query(marked_up, PICTURED)
+    for product in ("synthetic-029", pictured):
+        premise("page", product, "--top", 99, "--out", tmp_path / "page.html", workspace=marked_up)
+        ids = query(marked_up, f"SELECT review_id FROM top_reviews WHERE product_id = '{product}' LIMIT 5")
+        for page in at_each_width(tmp_path / "page.html"):
+            cards = page.locator("body > .card")
+            assert [(card.get_attribute("data-review"),) for card in cards.all()] == ids
+            assert cards.locator(".why").count() == 5
+            tab_to(page, "#later > summary")
+            page.keyboard.press("Enter")
+            assert page.locator("#later .why").last.is_visible()
+            assert product != pictured or page.locator(".card img").count() > 0
+
+    premise("versus", "votes", "--out", tmp_path / "versus.html", workspace=marked_up)
+    for page in at_each_width(tmp_path / "versus.html"):
+        assert "30 products were compared" in page.locator("#verdict").inner_text()
+        ours, theirs = (page.locator(side).first.bounding_box() for side in (".ours", ".theirs"))
+        assert (ours["y"] == theirs["y"]) == (page.viewport_size["width"] > 1000)
+        tab_to(page, ".product:not([open]) > summary")
+        page.keyboard.press("Enter")
+        tab_to(page, ".long > summary")
+        page.keyboard.press("Enter")
+        assert page.locator(".long[open] p").is_visible()
+
+
+def test_the_report_is_searched_and_a_product_has_a_link_of_its_own(premise, marked_up, at_each_width):
+    def found(words):
+        page.fill("#search", words)
+        return page.locator("#tally").inner_text(), page.locator("#found summary").all_inner_texts()
+
+    def assert_on_the_reviews_of(product):
+        expect(page.locator("#found summary")).to_have_text([re.compile(product)])
+        expect(page.locator("#found .card").first).to_be_in_viewport()
+
+    ((pictured, review, _),) = query(marked_up, PICTURED)
+    premise("report", workspace=marked_up)
+    for page in at_each_width(marked_up / "report.html"):
         assert page.locator("polyline").count() > 0
-        page.fill("#search", "zebra")
-        assert page.locator("#tally").inner_text() == "1 product"
-        assert page.locator("#found p.written").first.inner_text() == f"Zebra {MARKUP}"
-        page.fill("#search", product)
-        page.get_by_text(f"id {review}").first.wait_for()
-        assert page.locator(".why").count() == 3
-        worst = page.locator("[data-product]").first
-        worst.click()
-        assert worst.get_attribute("data-product") in page.locator("#found summary").inner_text()
+        assert found('"zebra\'s"')[0] == "1 product"
+        assert page.locator("#found p.written").first.inner_text() == f"Zébra’s {MARKUP}"
+        assert ["synthetic-005" in title for title in found("SYNTHETIC-005")[1]] == [True, False]
+        assert "with no review in this file: Teapot (unreviewed)" in found("teapot")[0]
+        found(pictured)
+        assert page.locator("#found .card", has_text=f"review {review}").locator("img").count() == 1
+
+        page.reload()
+        tab_to(page, "a[href^='#product=']")
+        page.keyboard.press("Enter")
+        first, second = page.locator("#worst ~ .scroll td:nth-child(2)").all_inner_texts()[:2]
+        assert_on_the_reviews_of(first)
+        page.locator("a[href^='#product=']").nth(1).click()
+        assert_on_the_reviews_of(second)
+        page.reload()
+        assert_on_the_reviews_of(second)
+        page.go_back()
+        assert_on_the_reviews_of(first)
 
 
-def test_the_study_with_a_published_encoder_finds_the_cause_and_fits_a_phone(tmp_path, premise):
+def test_the_report_says_when_a_night_failed_was_flagged_or_is_long_past(premise, tmp_path, at_each_width):
+    def verdicts():
+        return {" ".join(page.locator(".verdict:visible").first.inner_text().split()) for page in at_each_width(report)}
+
+    def night(*options, **expected):
+        premise(
+            "rank",
+            reviews,
+            "--set",
+            "ranker=length",
+            "--set",
+            "encoders.enabled=false",
+            *options,
+            workspace=tmp_path,
+            **expected,
+        )
+        (verdict,) = verdicts()
+        return verdict
+
+    write_catalogue(tmp_path / "shop", products=6, reviews=12, photos=False)
+    reviews, report = tmp_path / "shop" / "reviews.csv", tmp_path / "report.html"
+    assert night("--as-of", "2025-06-01").startswith("This report is out of date")
+    assert night().startswith("Healthy.")
+    for page in at_each_width(report):
+        page.clock.set_fixed_time(datetime.now(UTC) + timedelta(days=20))
+        page.reload()
+        assert "Its ranking is 20 days old" in page.locator("#stale").inner_text()
+        assert not page.get_by_text("Healthy.").is_visible()
+
+    write_csv(reviews, read_csv(reviews)[:30])
+    assert re.match("Not healthy: the last run failed.*the sources shrank", night(status=1))
+    assert re.match("Published, but it needs attention.*guard skipped", night("--skip-guards"))
+
+
+def test_the_study_with_a_published_encoder_finds_the_cause(tmp_path, premise, at_each_width):
     files = {MARKUP.replace("=", ""): write_planted(tmp_path / "a.csv"), "b": write_planted(tmp_path / "b.csv", seed=1)}
     data = [part for name, path in files.items() for part in ("--data", f"{name}={path}")]
     options = ["--bert-reviews", "600", "--without", "han", "--out", tmp_path / "study.html"]
     premise("study", *data, *options, workspace=tmp_path)
     pearsons = "SELECT min(value) FROM study_scores WHERE model = 'bert' AND metric = 'pearson'"
     assert query(tmp_path, pearsons)[0][0] > 0.5
-    with opened(tmp_path / "study.html") as page:
+    for page in at_each_width(tmp_path / "study.html"):
         assert page.locator(".findings b").all_inner_texts() == list(files)
         assert "empath:fear" in page.locator(".findings").first.inner_text()
         assert (page.locator(".transfer").count(), page.locator("figure img").count()) == (4, 6)
+        tab_to(page, "summary")

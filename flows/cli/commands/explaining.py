@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,6 +17,45 @@ app = typer.Typer()
 
 
 @app.command()
+def page(
+    product_id: ProductArgument,
+    out: PageOption = None,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many places to show.")] = 10,
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="Put this language first, such as en.")] = None,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Show a product's page as a shopper would get it, with each review's reason for its place."""
+    opened = _opened(workspace, settings, out)
+    from flows.cli.storefront import page
+
+    page(opened, arguments.utf8(product_id, "The product's id"), top, language, out)
+
+
+@app.command()
+def versus(
+    sort: Annotated[Literal["votes", "newest", "longest"], typer.Argument(help="The shop's present sort.")],
+    product_id: Annotated[str | None, typer.Argument(metavar="[PRODUCT_ID]", help="Default: every product.")] = None,
+    out: PageOption = None,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
+    """Put our first five reviews beside those of the shop's sort, and say which are better."""
+    opened = _opened(workspace, settings, out)
+    from flows.cli.storefront import versus
+
+    versus(opened, sort, product_id and arguments.utf8(product_id, "The product's id"), out)
+
+
+def _opened(folder: Path, settings: list[str] | None, out: Path | None) -> Workspace:
+    from flows.settings import settings_file
+
+    workspace, _ = settings_file.opened(folder, arguments.overrides_of(settings))
+    workspace.require_replaceable(out)
+    return workspace
+
+
+@app.command()
 def explain(
     product_id: ProductArgument,
     review_id: Annotated[str | None, typer.Argument(metavar="[REVIEW_ID]", help="Default: the first three.")] = None,
@@ -24,7 +63,7 @@ def explain(
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
-    """Say why a review scores as it does: by reason, by sentence and photo, and what matched."""
+    """Say why a review has its place, and take its score apart."""
     Workspace(workspace).require_replaceable(out)
     from flows.cli.explain import explain
 
@@ -41,7 +80,7 @@ def draft(
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
-    """Say where an unpublished review would rank, and which points of the description it leaves untouched."""
+    """Say how an unpublished review could be more helpful, and where it would rank."""
     Workspace(workspace).require_replaceable(out)
     text = arguments.utf8(sys.stdin.buffer.read() if text == "-" else text, "The draft")
     from flows.cli.explain import draft
@@ -60,14 +99,15 @@ def draft(
 @app.command()
 def report(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: report.html in the workspace.")] = None,
+    outcomes: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="An outcome for each product, to compare the arms by."),
+    ] = None,
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
-    """Write the latest ranking's quality, history, data health and reviews as one HTML page."""
-    from flows.reports.pages.report import write_report
-    from flows.settings import settings_file
+    """Write one HTML page that says whether the ranking is healthy, and how it does against the simple sorts."""
+    from flows.cli.report import report
 
-    opened = settings_file.opened(workspace, arguments.overrides_of(settings))[0]
-    opened.require_replaceable(out)
-    write_report(opened.warehouse, out or opened.report)
-    print(out or opened.report)
+    overrides = {"control.outcomes": str(outcomes.resolve())} if outcomes else {}
+    report(workspace, arguments.overrides_of(settings) | overrides, out)

@@ -1,23 +1,21 @@
 """The page of `premise explain` and `premise draft`."""
 
-import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from flows.reports.pages.rendering import data_url, write_page
+from flows.reports.pages.crops import Region, paired_crops
+from flows.reports.pages.rendering import write_page
+from flows.reports.pages.thumbnails import jpeg_url, opened_photo
 from model.encoders.grid import cell_boxes
-from model.explanation.pairings import Spot
+from model.explanation.pairings import Pairing
 from model.explanation.passages import shortened
-from model.explanation.scorer import Photo
-from model.photos.decoding import BadPhotoError, decode
+from pipelines.explanation import in_words
 from pipelines.explanation.explaining import Explanation
 from pipelines.explanation.published import Published
 
-PHOTO_PIXELS = 640
-# This many matches between texts are shown, and as many again that involve a photo.
+PHOTO_PIXELS = 480
 PAIRINGS_SHOWN = 8
-REGIONS_SHOWN = 4
 
 
 def write_explanations(path: Path, published: Published, explanations: Sequence[Explanation]) -> None:
@@ -27,58 +25,51 @@ def write_explanations(path: Path, published: Published, explanations: Sequence[
 
 
 def _section(published: Published, explanation: Explanation) -> dict[str, Any]:
+    is_draft = explanation.review["review_id"] is None
     pairings = explanation.pairings or []
-    of_photos = [pairing for pairing in pairings if pairing.right.photo is not None][:PAIRINGS_SHOWN]
-    of_texts = [pairing for pairing in pairings if pairing.right.photo is None][:PAIRINGS_SHOWN]
-    shown = of_texts + of_photos
-    regions = dict.fromkeys(spot for one in of_photos for spot in (one.left, one.right) if spot.region is not None)
-    boxes = {spot: number for number, spot in enumerate(regions, 1)}
+    shown = list(filter(_says_something, pairings))[:PAIRINGS_SHOWN]
+    own_photos = [] if is_draft else published.photos.for_encoders(explanation.review["photos"])
+    photos = (opened_photo(Path(photo.path), PHOTO_PIXELS) for photo in own_photos)
+    of_encoders = paired_crops(_matched_by_encoders(published, explanation))
+    is_with_reviews = bool(of_encoders and explanation.match.photos and not explanation.match.photos.is_with_product)
     return {
         "explanation": explanation,
+        "headline": in_words.headline(published, explanation),
+        "advice": in_words.advice(published, explanation) if is_draft else [],
+        "main_reasons": in_words.main_reasons(explanation),
+        "by_reason": in_words.lines_by_reason(explanation),
+        "by_part": in_words.lines_by_part(explanation),
         "pairings": shown,
         "other_pairings": [pairing for pairing in pairings if pairing not in shown],
-        "boxes": boxes,
-        "review_photos": _pictures(explanation.document.photos, boxes, of_product=False),
-        "product_photos": _pictures(published.product.photos, boxes, of_product=True) if of_photos else [],
-        "matched_photos": _matched_photos(published, explanation),
+        "photos": [jpeg_url(photo) for photo in photos if photo],
+        "crops": of_encoders or paired_crops(_matched_by_network(published, explanation)),
+        "other_photo": "another review's photo" if is_with_reviews else "the product's photo",
     }
 
 
-def _matched_photos(published: Published, explanation: Explanation) -> list[dict[str, Any]]:
-    """Returns the review's best photo and the one that it matched. Boxes of the same number are matched regions."""
-    if explanation.match.photos is None:
-        return []
-    regions = explanation.match.photos.regions[:REGIONS_SHOWN]
-    by_key = {photo.key: photo for photo in published.photos.usable.values()}
-    percents = (100 * cell_boxes()).tolist()
-    own = [(number, f"{one.cosine:.2f}", *percents[one.cell]) for number, one in enumerate(regions, 1)]
-    other = [(number, f"{one.cosine:.2f}", *percents[one.other_cell]) for number, one in enumerate(regions, 1)]
-    return [
-        {"url": _url(by_key[regions[0].photo]), "boxes": own},
-        {"url": _url(by_key[regions[0].other_photo]), "boxes": other},
-    ]
+def _says_something(pairing: Pairing) -> bool:
+    """Regions are shown as crops, and a match of marks or of stop words is shown not at all."""
+    return pairing.right.photo is None and pairing.right.is_telling and pairing.left.is_telling
 
 
-def _pictures(photos: Sequence[Photo], boxes: dict[Spot, int], of_product: bool) -> list[dict[str, Any]]:
-    """Returns each photo as a data URL, with its numbered boxes in percent of its size."""
-    pictures = []
-    for place, photo in enumerate(photos):
-        outlines = []
-        for spot, number in boxes.items():
-            if (spot.of_product, spot.photo) == (of_product, place) and spot.region is not None:
-                percents = (100 * photo.boxes[spot.region].clip(0, 1)).round(1).tolist()
-                outlines.append((number, photo.classes[spot.region], *percents))
-        pictures.append({"url": _url(photo), "boxes": outlines})
-    return pictures
+def _matched_by_encoders(published: Published, explanation: Explanation) -> Iterator[tuple[Region, Region, float]]:
+    paths = {photo.key: photo.path for photo in published.photos.usable.values()}
+    boxes = cell_boxes()
+    for one in explanation.match.photos.regions if explanation.match.photos else []:
+        yield (
+            Region(paths[one.photo], boxes[one.cell]),
+            Region(paths[one.other_photo], boxes[one.other_cell]),
+            one.cosine,
+        )
 
 
-def _url(photo: Photo) -> str | None:
-    """Returns a thumbnail's data URL. It is encoded anew, so that no EXIF, such as a location, reaches the page."""
-    try:
-        image = decode(Path(photo.path))
-    except BadPhotoError:
-        return None
-    image.thumbnail((PHOTO_PIXELS, PHOTO_PIXELS))
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=80)
-    return data_url(buffer.getvalue(), "image/jpeg")
+def _matched_by_network(published: Published, explanation: Explanation) -> Iterator[tuple[Region, Region, float]]:
+    for pairing in explanation.pairings or []:
+        sides = (pairing.right, explanation.document), (pairing.left, published.product)
+        regions = [
+            Region(document.photos[spot.photo].path, document.photos[spot.photo].boxes[spot.region])
+            for spot, document in sides
+            if spot.photo is not None and spot.region is not None
+        ]
+        if len(regions) == len(sides):
+            yield regions[0], regions[1], pairing.cosine

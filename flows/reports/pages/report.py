@@ -1,59 +1,67 @@
 """The page of `premise report`, which each night also writes."""
 
-import json
 from collections import defaultdict
+from datetime import UTC, timedelta
 from pathlib import Path
-from typing import Any
 
 from flows.reports.pages.rendering import write_page
+from flows.reports.pages.report_products import searchable
+from flows.reports.verdicts import NAMES, health_of, quality_of
+from flows.runtime.last_failure import Failure
+from flows.settings.settings import Settings
+from model.display.control import SORT_NAMES
+from model.errors import UserError
 from model.metrics.evaluation import METRICS
-from pipelines.warehouse.report import Report, Rows, read_report
+from pipelines.delivery.places import has_pages
+from pipelines.sources.outcomes import Outcomes, read_outcomes
+from pipelines.storefront.trial import read_trial
+from pipelines.storefront.versus import compare_sorts, open_pages
+from pipelines.warehouse.history import fresh_at
+from pipelines.warehouse.query import Rows, reading
+from pipelines.warehouse.report import Report, read_report
+from pipelines.workspace.workspace import Workspace
 
-# The reviews' share of the page, which keeps it under 10 MB whatever the catalogue.
-REVIEW_BYTES = 7_000_000
-FIELDS = ("review_id", "display_rank", "rank", "score", "rating", "votes", "title", "text", "why")
-NAMES = {"map": "MAP", "ndcg@3": "NDCG@3", "ndcg@5": "NDCG@5", "neighbour_accuracy": "Neighbour accuracy"}
-NAMES |= {"length": "longest first"}
+# The pages of a larger catalogue are compared on a sample of its products.
+COMPARED_REVIEWS = 200_000
 
 
-def write_report(warehouse: Path, path: Path) -> None:
-    report = read_report(warehouse)
-    products = _products(report.reviews)
+def write_report(workspace: Workspace, settings: Settings, failure: Failure | None, path: Path | None = None) -> None:
+    """`failure` is that of the last run, if it failed."""
+    outcomes, outcomes_problem = _outcomes(workspace, settings)
+    with reading(workspace.warehouse) as warehouse:
+        report = read_report(warehouse)
+        trial = read_trial(warehouse, report.runs, outcomes)
+        sorts = {}
+        if has_pages(warehouse):
+            open_pages(warehouse, report.run, COMPARED_REVIEWS)
+            sorts = compare_sorts(warehouse)
+    hours = settings.schedule.overdue_hours
     write_page(
-        path,
+        path or workspace.report,
         "report.html",
         report.run.is_synthetic,
         script="report.js",
         report=report,
-        names=NAMES,
+        health=health_of(report, failure, hours),
+        quality=quality_of(report),
+        overdue_at=(fresh_at(report.runs) + timedelta(hours=min(hours, 1e6))).replace(tzinfo=UTC),
+        sorts={SORT_NAMES[sort]: versus for sort, versus in sorts.items() if versus.products and versus.is_possible},
+        is_sample=report.run.reviews_ranked > COMPARED_REVIEWS,
+        trial=trial,
+        outcomes_problem=outcomes_problem,
+        names=NAMES | {"length": SORT_NAMES["longest"]},
         metrics=[metric for metric in METRICS if any(row["metric"] == metric for row in report.figures)],
         lines=_lines(report),
-        products=products,
-        shown=sum(len(product["reviews"]) for product in products),
+        held=searchable(workspace, report.reviews, report.products, report.product_count),
     )
 
 
-def _products(reviews: Rows) -> list[dict[str, Any]]:
-    """Groups the reviews by product, stopping when they fill REVIEW_BYTES."""
-    products: dict[str, dict[str, Any]] = {}
-    room = REVIEW_BYTES
-    for review in reviews:
-        row = [review[field] for field in FIELDS]
-        product_id = review["product_id"]
-        new = {"id": product_id, "title": review["product_title"], "count": review["reviews"], "reviews": []}
-        room -= _size(row)
-        if product_id not in products:
-            room -= _size(new)
-        if room < 0:
-            break
-        products.setdefault(product_id, new)["reviews"].append(row)
-    return list(products.values())
-
-
-def _size(value: Any) -> int:
-    """Returns a value's size in bytes as JSON within a page, where each of <>&' is escaped as six characters."""
-    text = json.dumps(value, ensure_ascii=False)
-    return len(text.encode()) + 5 * sum(map(text.count, "<>&'"))
+def _outcomes(workspace: Workspace, settings: Settings) -> tuple[Outcomes | None, str | None]:
+    """A fault in the shop's file of outcomes is shown in its place, and costs the rest of the report nothing."""
+    try:
+        return read_outcomes(workspace.local(settings.control.outcomes)) if settings.control.outcomes else None, None
+    except UserError as error:
+        return None, str(error)
 
 
 def _lines(report: Report) -> dict[str, dict[str, Rows]]:

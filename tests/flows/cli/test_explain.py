@@ -84,7 +84,7 @@ def test_matches_add_up_to_the_published_score_and_show_their_sentences_and_regi
     assert all(words in printed for words in ("its best match", "photo match"))
     page = (tmp_path / "why.html").read_text()
     assert f"“{match.passage}”" in page
-    assert page.count('class="box"') >= 2
+    assert "A part of the review's photo" in page
     assert "<b id=injected>" not in page
     assert "its best match" in shop.command("draft", PRODUCT, "A new text, which no night has ever encoded.").stdout
     assert sorted(shop.workspace.shards.rglob("*")) == before
@@ -190,13 +190,13 @@ def test_the_commands_write_pages_in_which_users_text_stays_text(shop, tmp_path)
         assert "id=injected" in out.read_text()
         assert "<b id=injected>" not in out.read_text()
     listed = json.loads(re.search(r'application/json">(.*?)</script>', out.read_text()).group(1))
-    assert sum(len(product["reviews"]) for product in listed) == len(shop.rows)
+    assert sum(len(product["reviews"]) for product in listed["products"]) == len(shop.rows)
     assert "would rank 1 of 13" in shop.command("draft", PRODUCT, "-", input="A long draft. " * 90).stdout
 
 
 def test_a_night_writes_the_report_and_a_failure_there_only_flags_it(shop):
     shop.night()
-    assert "Quality against the baselines" in shop.workspace.report.read_text()
+    assert "Does the score agree" in shop.workspace.report.read_text()
     shop.workspace.report.unlink()
     shop.workspace.report.mkdir()
     assert shop.night().flags[0].startswith("the report failed")

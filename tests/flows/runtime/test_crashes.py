@@ -20,7 +20,7 @@ def test_a_killed_command_shows_in_status_and_the_next_run_announces_it_once(sho
         killed = shop.premise.run("rank", workspace=shop.root, kill_when=lambda log: "Waiting for another run" in log)
     assert killed.returncode == -signal.SIGKILL
     failure = json.loads(shop.command("status", "--format", "json", status=1).stdout)["last_failure"]
-    assert "It was killed" in failure["why"]
+    assert "stopped or killed" in failure["why"]
     for _ in range(2):
         shop.flow("ingest").result()
     assert [message["subject"] for message in messages] == ["premise-rank: nightly-rank crashed"]

@@ -96,7 +96,7 @@ def test_a_damaged_warehouse_says_so_and_how_to_rebuild_it(shop):
 
 def test_publishing_writes_the_report_anew_and_an_id_with_a_dash_gets_a_hint(shop):
     shop.night()
-    assert "ranked by <b>length</b>" in shop.workspace.report.read_text()
+    assert "ranked by <b>longest first</b>" in shop.workspace.report.read_text()
     shop.flow("publish", settings={"ranker": "random"}).result()
     assert "ranked by <b>random</b>" in shop.workspace.report.read_text()
     assert "must follow --" in shop.command("hide", "p", "-4Bx_q", status=2).stderr

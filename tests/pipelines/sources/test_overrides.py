@@ -23,9 +23,9 @@ SAVED = {
 MISTAKES = {
     "no column action": "product_id,review_id\np,r\n",
     "first line must be": "p,r,hide\n",
-    r"Line 3 .* the action is not pin, hide or allow": CSV.replace("hide", "delete"),
-    r"Line 2 .* the position is not a whole number": CSV.replace(",2\n", ",0\n"),
-    r"Line 2 .* the position is not a whole number from 1": CSV.replace(",2\n", ",top\n"),
+    r"Line 3 .* 'delete' is not pin, hide or allow": CSV.replace("hide", "delete"),
+    r"Line 2 .* '0' is not a whole number": CSV.replace(",2\n", ",0\n"),
+    r"Line 2 .* 'top' is not a whole number": CSV.replace(",2\n", ",top\n"),
     r"Line 3 .* needs a product_id and a review_id": CSV.replace("r1", ""),
     "Save it as CSV UTF-8": CSV.encode("cp1252"),
 }

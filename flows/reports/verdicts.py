@@ -1,0 +1,72 @@
+"""The answers with which the report opens: is it healthy, and is it ahead of the simple sorts?"""
+
+from typing import Literal, NamedTuple
+
+from flows.runtime.last_failure import DELIVERY_FAILED, Failure
+from model.metrics.intervals import LEAST_PRODUCTS
+from model.text import listed
+from pipelines.warehouse.history import overdue
+from pipelines.warehouse.report import Report
+
+NAMES = {"map": "MAP", "ndcg@3": "NDCG@3", "ndcg@5": "NDCG@5", "neighbour_accuracy": "neighbour accuracy"}
+HEADLINE = "ndcg@5"
+
+
+class Verdict(NamedTuple):
+    tone: Literal["good", "doubtful", "bad", "neutral"]
+    headline: str
+    details: list[str]
+
+
+def health_of(report: Report, failure: Failure | None, overdue_hours: float) -> Verdict:
+    run = report.run
+    problems = []
+    if failure:
+        is_delivery = failure.why.startswith(DELIVERY_FAILED)
+        outcome = "" if is_delivery else f" Shoppers still see the ranking of {run.as_of}."
+        problems.append(f"At {failure.at:%H:%M} UTC on {failure.at:%Y-%m-%d}, a run did not finish.{outcome}")
+        problems.append(f"The reason: {failure.why}")
+    if why_overdue := overdue(report.runs, overdue_hours):
+        problems.append(f"The ranking of {run.as_of} is overdue: {why_overdue}. Check that `premise up` runs.")
+    problems += [f"Flagged: {flag}." for flag in (run.flags or "").splitlines()]
+    if failure or why_overdue:
+        return Verdict(
+            "bad", f"Not healthy: {'the last run failed' if failure else 'the ranking is out of date'}.", problems
+        )
+    if problems:
+        return Verdict("doubtful", "Published, but it needs attention.", problems)
+    return Verdict(
+        "good", "Healthy.", [f"All {run.reviews_ranked:,} reviews were ranked on time, and no check failed."]
+    )
+
+
+def quality_of(report: Report) -> Verdict:
+    """Judges by the lead over longest first. A sort by votes or by date cannot be judged by votes."""
+    leads = {
+        row["metric"]: row for row in report.figures if row["ranker"] == "length" and row["difference"] is not None
+    }
+    if report.run.ranker == "length":
+        return Verdict("neutral", "The ranker is longest first, which is itself a simple sort.", [])
+    if HEADLINE not in leads:
+        return Verdict("neutral", "There are too few votes to tell how well the ranker finds the helpful reviews.", [])
+    lead = leads[HEADLINE]
+    products = f"{lead['products']:,} products"
+    if report.split != "test" or not lead["has_interval"]:
+        needed = f"That takes {LEAST_PRODUCTS} test products, whose votes the ranker has never seen."
+        return Verdict(
+            "neutral", "There are too few votes to tell how well the ranker finds the helpful reviews.", [needed]
+        )
+    clear = {metric: row for metric, row in leads.items() if row["has_interval"]}
+    ahead = listed([NAMES[metric] for metric, row in clear.items() if row["lead_low"] > 0])
+    behind = listed([NAMES[metric] for metric, row in clear.items() if row["lead_high"] < 0])
+    value, low, high = (f"{100 * lead[name]:+.1f}" for name in ("difference", "lead_low", "lead_high"))
+    details = [
+        f"On {products} that it never learned from, its lead in NDCG@5 is {value} points (95%: {low} to {high})."
+    ]
+    details += [f"It is clearly {side} in {names}." for side, names in (("ahead", ahead), ("behind", behind)) if names]
+    task = "at finding the reviews that shoppers vote for"
+    if lead["lead_low"] > 0 and not behind:
+        return Verdict("good", f"Ahead of longest first {task}.", details)
+    if lead["lead_high"] < 0 and not ahead:
+        return Verdict("bad", f"Behind longest first {task}.", details)
+    return Verdict("doubtful", f"No clear gap to longest first {task}.", details)

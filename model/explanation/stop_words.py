@@ -1,0 +1,18 @@
+"""Tells the words that are worth showing as evidence from marks and from words such as "the"."""
+
+from functools import cache
+
+
+def is_telling(word: str) -> bool:
+    """A single character counts only where it is a word by itself, as in Chinese."""
+    stem = word.partition("'")[0]
+    is_word = any(map(str.isalpha, stem)) and not (stem.isascii() and len(stem) < 3)
+    return is_word and not word.endswith("n't") and stem not in _english_stop_words()
+
+
+@cache
+def _english_stop_words() -> frozenset[str]:
+    # Importing gensim takes a second, which a night without new reasons should not pay.
+    from gensim.parsing.preprocessing import STOPWORDS
+
+    return STOPWORDS

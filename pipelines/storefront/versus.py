@@ -1,0 +1,153 @@
+"""Our first five reviews beside those of one of the shop's sorts. It needs no votes, and says nothing about sales."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.display.control import SORT_NAMES, ShopSort
+from model.display.page import MAIN_TOPICS
+from model.display.top_set import PLACES
+from model.metrics.intervals import LEAST_PRODUCTS, Estimate, estimate
+from model.text import listed
+from pipelines.delivery.places import keep_places, require_pages
+from pipelines.warehouse.history import PastRun
+from pipelines.warehouse.query import Rows, rows_of
+from pipelines.workspace.queries import sql
+
+OURS = "ours"
+
+
+class Measure(NamedTuple):
+    column: str
+    name: str
+    meaning: str
+    better: Literal[1, 0, -1]  # more, neither or less
+    digits: int
+    least_gap: float = 0  # A smaller difference is none that a shopper would notice.
+
+
+MEASURES = (
+    Measure(
+        "topics", "topics covered", f"How many of the {MAIN_TOPICS} most discussed topics the five name.", 1, 1, 0.1
+    ),
+    Measure("stars", "distance in stars", "How far the five's mean rating is from the product's.", -1, 2, 0.05),
+    Measure("junk", "junk", "How many of the five are flagged, as an advert, gibberish or the like.", -1, 2, 0.005),
+    Measure("repeats", "repeats", "How many of the five are near copies of another review.", -1, 2, 0.005),
+    Measure("age", "age in days", "How old the middle one of the five is.", -1, 0, 7),
+    Measure("votes", "helpful votes", "The five's votes so far. A review that was shown for longer has more.", 0, 0),
+    Measure("characters", "characters", "How much there is to read.", 0, 0),
+)
+
+
+class Finding(NamedTuple):
+    measure: Measure
+    ours: float
+    theirs: float
+    difference: Estimate
+
+    @property
+    def verdict(self) -> Literal["better", "worse", "alike"] | None:
+        """Says how ours does. For several products, the difference's 95% interval must also exclude zero."""
+        value, low, high, products = self.difference
+        if not self.measure.better:
+            return None
+        is_clear = products < LEAST_PRODUCTS or (low is not None and high is not None and low * high > 0)
+        if abs(value) < self.measure.least_gap or not is_clear:
+            return "alike"
+        return "better" if value * self.measure.better > 0 else "worse"
+
+    def shown(self, value: float) -> str:
+        is_whole = self.difference.products == 1 and self.measure.column != "stars"
+        return f"{value:z,.{0 if is_whole else self.measure.digits}f}"
+
+
+@dataclass(frozen=True)
+class Versus:
+    sort: ShopSort
+    products: list[str]  # those that were compared, the most reviewed first
+    findings: list[Finding]
+    has_votes: bool
+    has_dates: bool
+
+    @property
+    def is_possible(self) -> bool:
+        """Whether the reviews have what this sort goes by."""
+        return {"votes": self.has_votes, "newest": self.has_dates, "longest": True}[self.sort]
+
+    @property
+    def gist(self) -> str:
+        theirs = SORT_NAMES[self.sort]
+        better, worse = self._measures("better"), self._measures("worse")
+        if better and worse:
+            return f"Our page is better than {theirs} in {better}, and worse in {worse}."
+        if better or worse:
+            return f"Our page is {'better' if better else 'worse'} than {theirs} in {better or worse}."
+        return f"Our page is about as good as {theirs}."
+
+    @property
+    def verdict(self) -> str:
+        if not self.products:
+            theirs = SORT_NAMES[self.sort]
+            return f"With {PLACES} reviews or fewer to a product, our page and {theirs} show the same ones."
+        sentences = [f"{len(self.products):,} products were compared."] if len(self.products) > 1 else []
+        sentences.append(self.gist)
+        if alike := self._measures("alike"):
+            sentences.append(f"The two are alike in {alike}.")
+        return " ".join(sentences)
+
+    def _measures(self, verdict: str) -> str:
+        return listed([one.measure.name.removesuffix(" in days") for one in self.findings if one.verdict == verdict])
+
+    @property
+    def caveats(self) -> list[str]:
+        caveats = ["Our page is built to do well on these measures. They say nothing about sales."]
+        if 1 < len(self.products) < LEAST_PRODUCTS:
+            caveats.append("So few products give no interval, and a difference may be chance.")
+        if self.sort == "votes" and not self.has_votes:
+            caveats.append("No review has a vote, so most votes first is the same as newest first.")
+        if not self.has_dates and (self.sort == "newest" or (self.sort == "votes" and not self.has_votes)):
+            caveats.append("No review has a date, so the shop's side is in the order of the reviews' ids.")
+        return caveats
+
+
+def open_pages(warehouse: duckdb.DuckDBPyConnection, run: PastRun, most_reviews: int | None = None) -> None:
+    """Keeps every product's whole page as the table `places`, or a sample of products with about so many reviews."""
+    require_pages(warehouse)
+    products = None
+    if most_reviews and run.reviews_ranked > most_reviews:
+        products = [row["product_id"] for row in rows_of(warehouse, "storefront/sample", reviews=most_reviews)]
+    keep_places(warehouse, run.as_of, "all", products=products)
+    warehouse.execute(sql("storefront/flags"))
+
+
+def compare_sorts(warehouse: duckdb.DuckDBPyConnection) -> dict[ShopSort, Versus]:
+    """Compares the pages in `places`. A control's page is not ours, and with few reviews there is nothing to choose."""
+    warehouse.execute(sql("storefront/first_five"))
+    measures = warehouse.sql(sql("storefront/measures"), params={"topics": MAIN_TOPICS}).to_arrow_table()
+    measures = measures.filter(pc.field("reviews") > PLACES)
+    ours = measures.filter(pc.field("sort") == OURS)
+    return {sort: _versus(sort, ours, measures.filter(pc.field("sort") == sort)) for sort in SORT_NAMES}
+
+
+def first_fives(warehouse: duckdb.DuckDBPyConnection, sort: ShopSort, products: list[str]) -> list[tuple[Rows, Rows]]:
+    """Returns our five and the shop's for each of the products. Call `compare_sorts` first."""
+    rows = rows_of(warehouse, "storefront/shown", sort=sort, products=products) if products else []
+    pairs: dict[str, tuple[Rows, Rows]] = {}
+    for row in rows:
+        pairs.setdefault(row["product_id"], ([], []))[row["sort"] != OURS].append(row)
+    return list(pairs.values())
+
+
+def _versus(sort: ShopSort, ours: pa.Table, theirs: pa.Table) -> Versus:
+    findings = []
+    for measure in MEASURES:
+        values = np.array([side[measure.column].to_numpy() for side in (ours, theirs)], float)
+        own, other = values[:, ~np.isnan(values).any(0)]
+        if len(own):
+            findings.append(Finding(measure, own.mean(), other.mean(), estimate(own - other)))
+    products = ours.sort_by([("reviews", "descending"), ("product_id", "ascending")])["product_id"].to_pylist()
+    return Versus(sort, products, findings, *(bool(pc.any(ours[name]).as_py()) for name in ("has_votes", "has_dates")))

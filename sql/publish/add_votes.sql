@@ -1,0 +1,16 @@
+-- Records the votes that differ from their last record. A date that is ranked again replaces its records.
+DELETE FROM vote_history USING this_run WHERE vote_history.as_of >= this_run.as_of;
+
+INSERT INTO vote_history BY NAME
+WITH recorded AS (
+    SELECT product_id, review_id, arg_max_null(votes, as_of) AS votes, arg_max_null(down_votes, as_of) AS down_votes
+    FROM vote_history
+    GROUP BY product_id, review_id
+)
+SELECT as_of, product_id, review_id, reviews.votes, reviews.down_votes
+FROM reviews
+LEFT JOIN recorded USING (product_id, review_id)
+CROSS JOIN this_run
+WHERE (reviews.votes IS DISTINCT FROM recorded.votes OR reviews.down_votes IS DISTINCT FROM recorded.down_votes)
+    AND (posted_at IS NULL OR posted_at::DATE <= as_of)
+ORDER BY product_id, review_id;

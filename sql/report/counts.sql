@@ -1,0 +1,4 @@
+-- How many products there are, and how many of those that votes can judge were trained on.
+SELECT
+    (SELECT count(*) FROM products) AS products,
+    (SELECT count(*) FROM product_metrics WHERE run_id = $run_id AND metric = 'ndcg@5' AND split = 'train') AS trained_on;

@@ -1,0 +1,89 @@
+"""`premise page` and `premise versus`, and the words with which `explain` and `draft` open."""
+
+import pytest
+
+from model.explanation.rounding import rounded_to_add_up
+from model.explanation.stop_words import is_telling
+from pipelines.storefront.page import open_page, read_page
+from pipelines.storefront.versus import compare_sorts
+from pipelines.warehouse.history import latest
+from pipelines.warehouse.query import reading
+from tests.invented_reviews import CHEAP_JUNK, product_rows, review_rows
+
+# The third is only the end of a word in the reviews.
+TOPICS = """
+INSERT INTO topics BY NAME
+SELECT
+    as_of, run_id, 'kettle' AS product_id, label AS topic_id, label, 1 AS reviews, 0 AS pros, 0 AS cons,
+    1 AS reviews_read, false AS is_sample
+FROM runs, unnest(['lids', 'Handle', 'ettle', 'warranty']) AS labels(label)
+"""
+
+
+@pytest.fixture
+def shop(shop):
+    rows = [row | {"rating": 4, "posted_at": "2025-02-01", "votes": 0} for row in review_rows()]
+    kettle = {"product_id": "kettle", "rating": 1, "posted_at": "2024-03-02"}
+    junk = [kettle | {"review_id": name, "text": CHEAP_JUNK[name], "votes": 50} for name in ("advert", "gibberish")]
+    voted = kettle | {
+        "review_id": "voted",
+        "text": "The lid of this kettle sticks, and the handle gets hot.",
+        "votes": 40,
+    }
+    shop.products = product_rows()
+    shop.export([*rows, *junk, voted])
+    shop.set({"ranker": "auto", "report.nightly": False})
+    return shop
+
+
+def test_a_page_has_a_reason_for_each_place_and_lists_what_was_kept_off_it(shop):
+    shop.workspace.overrides.write_text("product_id,review_id,action\nkettle,r0,hide\n")
+    shop.night("2025-03-02")
+    page = read_page(shop.workspace.warehouse, "kettle", None)
+    shown = "SELECT review_id FROM top_reviews WHERE product_id = 'kettle'"
+    assert [(place["review_id"],) for place in page.places] == shop.query(shown)
+    assert all(place["display_reason"] for place in page.places)
+    assert {one["review_id"] for one in page.flagged} == {"advert", "gibberish"}
+    assert [one["review_id"] for one in page.hidden] == ["r0"]
+    assert "2 flagged, 1 hidden" in shop.command("page", "kettle").stdout
+    assert "Did you mean kettle" in shop.command("page", "Kettl", status=1).stderr
+
+
+def test_versus_counts_junk_stars_age_and_topics_and_ends_in_a_verdict(shop):
+    shop.night("2025-03-02")
+    shop.change(TOPICS)
+    with reading(shop.workspace.warehouse) as warehouse:
+        open_page(warehouse, latest(warehouse), "kettle")
+        found = {one.measure.column: one for one in compare_sorts(warehouse)["votes"].findings}
+    assert (found["junk"].ours, found["junk"].theirs) == (0, 2)
+    assert (found["age"].ours, found["age"].theirs) == (29, 365)
+    assert found["stars"].theirs == pytest.approx(35 / 11 - 11 / 5)
+    assert found["topics"].theirs == 2
+    verdict = shop.command("versus", "votes", "kettle").stdout.splitlines()[-1]
+    assert verdict.startswith("Our page is better than most votes first in ")
+    assert "junk and age" in verdict
+    assert "No review has a vote" in shop.command("versus", "votes", "boots").stdout
+    assert shop.command("versus", "newest").stdout.splitlines()[-1].startswith("3 products were compared.")
+
+
+def test_explain_opens_with_the_reason_for_the_place_and_draft_with_advice(shop):
+    shop.night("2025-03-02")
+    opening = shop.command("explain", "kettle", "voted").stdout.splitlines()[0]
+    assert "because" in opening
+    assert "40 helpful votes" in opening
+    assert "because it is flagged as advert" in shop.command("explain", "kettle", "advert").stdout.splitlines()[0]
+    advice = shop.command("draft", "kettle", "It boils fast." + " blah" * 200).stdout.partition("\n\n")[0]
+    assert all(words in advice for words in ("flagged as repetition", "Say whether", "A photo", "Do not pad"))
+
+
+def test_what_is_printed_adds_up():
+    assert rounded_to_add_up([0.0004, 0.00045, 0.0003, 1], 1.00115) == [0, 0.001, 0, 1]
+    assert rounded_to_add_up([0.0006, 0.00055, -2], -1.99885) == [0.001, 0, -2]
+
+
+def test_marks_and_stop_words_are_no_evidence():
+    assert list(filter(is_telling, [".", "the", "it's", "didn't", "42", "lid", "lid's", "好"])) == [
+        "lid",
+        "lid's",
+        "好",
+    ]
