@@ -32,15 +32,32 @@ def by_outcome(random: np.random.Generator, products: int, share: float, gain: f
     return difference_of_means(random.binomial(visits, rates) / visits, is_control)
 
 
+def by_revenue(random: np.random.Generator, products: int, share: float, gain: float) -> Effect:
+    """The outcome is a total, most of which a few products make."""
+    is_control = random.random(products) < share
+    return difference_of_means(random.lognormal(5, 1.5, products) * np.where(is_control, 1, 1 + gain), is_control)
+
+
 def main() -> None:
-    rows = [["Outcome", "Products", "Control", "Holds zero, with no effect", f"Finds a gain of {GAIN:.0%}"]]
-    for name, trial in (("New helpful votes", by_votes), ("Conversion rate", by_outcome)):
+    rows = [
+        [
+            "Outcome",
+            "Products",
+            "Control",
+            "Holds zero, with no effect",
+            "Lies below, above",
+            f"Finds a gain of {GAIN:.0%}",
+        ]
+    ]
+    for name, trial in (("New helpful votes", by_votes), ("Conversion rate", by_outcome), ("Revenue", by_revenue)):
         for products, share in SHOPS:
             random = np.random.default_rng(0)
             none, planted = ([trial(random, products, share, gain) for _ in range(TRIALS)] for gain in (0, GAIN))
             holds_zero = np.mean([effect.ci_low <= 0 <= effect.ci_high for effect in none])
+            below = np.mean([effect.ci_high < 0 for effect in none])
+            sides = f"{below:.1%}, {1 - holds_zero - below:.1%}"
             found = np.mean([effect.ci_low > 0 for effect in planted])
-            rows.append([name, f"{products:,}", f"{share:.0%}", f"{holds_zero:.1%}", f"{found:.0%}"])
+            rows.append([name, f"{products:,}", f"{share:.0%}", f"{holds_zero:.1%}", sides, f"{found:.0%}"])
     print_table(rows)
 
 

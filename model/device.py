@@ -47,6 +47,8 @@ def kernel_failure(gpu: int) -> str | None:
         total = torch.conv2d(ones @ ones, ones).item()
         if total != KERNEL_RESULT:
             raise RuntimeError(f"a test sum gave {total}, not {KERNEL_RESULT}")
+    except torch.OutOfMemoryError:
+        pass  # It is only busy. The work itself will say so if that lasts.
     except (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError) as error:
         log.warning("GPU %d cannot be used (%s). %s", gpu, first_line(error), UNUSABLE_GPU_REMEDY)
         return first_line(error)

@@ -26,7 +26,7 @@ def needing_gpu_memory(work: str, remedy: str = "Stop the other programs on it")
 
 
 class BatchLimit:
-    """The most that a batch may hold. Once lowered it stays so, since every failed try costs time."""
+    """The most that a batch may hold. It is never raised again, since every failed try costs time."""
 
     def __init__(self, most: int, unit: str, remedy: str = "Stop the other programs on it") -> None:
         self.most = most

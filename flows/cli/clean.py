@@ -1,5 +1,6 @@
 """`premise clean`: erases removed reviews, drops unused shards and models, and compacts the rest."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ def clean(folder: Path, overrides: dict[str, Any], drop_backfills: bool) -> None
         # The shards come first, since cleaning them makes the room that the warehouse's second copy needs.
         with discarding_damaged_shards(workspace):
             removed = clean_workspace(workspace, [settings], [], by_policy_only=False)
+        shutil.rmtree(workspace.checkpoints, ignore_errors=True)  # Their weights have learned from removed reviews.
         _erase_from_pages(workspace)
         if removed:
             print(f"Removed {len(removed)} models: {', '.join(removed)}")
@@ -40,6 +42,8 @@ def clean(folder: Path, overrides: dict[str, Any], drop_backfills: bool) -> None
                 write_report(workspace, settings, standing_failure(workspace))
             if drop_backfills:
                 print(f"Dropped {dropped} backfilled dates")
+        else:
+            workspace.report.unlink(missing_ok=True)
         print(f"The workspace took {megabytes(before)}, and now takes {megabytes(disk_use(workspace).total())}")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from flows.cli.printing import print_table, printable
 from flows.reports.pages.storefront import write_product_page, write_versus
 from flows.runtime.summary import SYNTHETIC
-from model.display.control import CONTROL, SORT_NAMES, ShopSort
+from model.display.control import CONTROL, ShopSort
 from model.errors import UserError
 from model.explanation.reasons import counted
 from model.progress import log
@@ -54,13 +54,13 @@ def versus(workspace: Workspace, sort: ShopSort, product_id: str | None, out: Pa
         pairs = first_fives(warehouse, sort, found.products[:PRODUCTS_SHOWN] if product_id is None else [product_id])
     if run.is_synthetic:
         print(SYNTHETIC)
-    theirs = SORT_NAMES[sort]
+    theirs = found.theirs
     if product_id is not None:
         for sides in pairs:
             for name, reviews in zip(("our page", theirs), sides, strict=True):
                 _print_five(name, reviews)
     if found.findings:
-        print_table(["the first five", "ours", theirs, "difference", "ours is"], map(_row_of, found.findings))
+        print_table(["the first five", "ours", theirs, "difference", "verdict on ours"], map(_row_of, found.findings))
     if out:
         write_versus(out, workspace, run, found, pairs)
         log.info("Wrote %s", out)

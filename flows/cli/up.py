@@ -33,8 +33,8 @@ def up(workspace: Workspace, port: int, overrides: dict[str, Any]) -> None:
         from flows.runtime.watch import Watch
 
         deploy(workspace, settings, overrides)
-        with Watch(workspace, overrides, has_own_server=server is not None) as watch, _worker(POOL) as worker:
-            _print_instructions(workspace, settings, has_own_server=server is not None)
+        with Watch(workspace, overrides, is_server_local=server is not None) as watch, _worker(POOL) as worker:
+            _print_instructions(workspace, settings, is_server_local=server is not None)
             for second in itertools.count(1):
                 if worker.poll() is not None:
                     break
@@ -68,11 +68,11 @@ def work(workspace: Workspace, pool: str) -> None:
     raise UserError("The Prefect worker stopped. Its log is above; run `premise worker` again.")
 
 
-def _print_instructions(workspace: Workspace, settings: Settings, has_own_server: bool) -> None:
+def _print_instructions(workspace: Workspace, settings: Settings, is_server_local: bool) -> None:
     url = os.environ["PREFECT_API_URL"]
     schedule = settings.schedule
     lines = [f"nightly-rank runs at {schedule.hour:02}:00 {schedule.timezone}, for {workspace.root}"]
-    if has_own_server:
+    if is_server_local:
         lines.append(f"Prefect's pages are at {url.removesuffix('/api')}")
     for stage, pool in settings.pools:
         if pool != POOL:

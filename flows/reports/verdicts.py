@@ -61,12 +61,16 @@ def quality_of(report: Report) -> Verdict:
     behind = listed([NAMES[metric] for metric, row in clear.items() if row["lead_high"] < 0])
     value, low, high = (f"{100 * lead[name]:+.1f}" for name in ("difference", "lead_low", "lead_high"))
     details = [
-        f"On {products} that it never learned from, its lead in NDCG@5 is {value} points (95%: {low} to {high})."
+        f"The five best-scored reviews earn {value} points out of 100 against the five longest (NDCG@5; 95% interval "
+        f"{low} to {high}), on {products} that the ranker never learned from."
     ]
-    details += [f"It is clearly {side} in {names}." for side, names in (("ahead", ahead), ("behind", behind)) if names]
+    if behind:
+        details.append(f"It is clearly behind in {behind}{f', and clearly ahead in {ahead}' if ahead else ''}.")
     task = "at finding the reviews that shoppers vote for"
     if lead["lead_low"] > 0 and not behind:
         return Verdict("good", f"Ahead of longest first {task}.", details)
     if lead["lead_high"] < 0 and not ahead:
         return Verdict("bad", f"Behind longest first {task}.", details)
+    if ahead and behind:
+        return Verdict("doubtful", f"Partly ahead of longest first {task}, and partly behind.", details)
     return Verdict("doubtful", f"No clear gap to longest first {task}.", details)

@@ -7,7 +7,7 @@ from typing import Any
 from prefect.blocks.core import Block
 from pydantic import ValidationError
 
-from flows.runtime.last_failure import Failure, clear_failure, note_failure
+from flows.runtime.last_failure import Failure, clear_failure, last_failure, note_failure
 from flows.settings import settings_file
 from flows.settings.settings import NotifySettings
 from model.errors import UserError, first_line
@@ -17,12 +17,27 @@ from pipelines.workspace.workspace import Workspace
 
 
 def failed(
-    workspace: Workspace, overrides: dict[str, Any], run: NotedRun, message: str, outcome: str = "failed"
+    workspace: Workspace,
+    overrides: dict[str, Any],
+    run: NotedRun,
+    why: str,
+    outcome: str = "failed",
+    is_announced: bool = False,
 ) -> None:
-    failure = Failure(at=datetime.now(UTC).replace(tzinfo=None), flow=run.flow, why=message, run_id=run.id)
+    failure = Failure(at=datetime.now(UTC).replace(tzinfo=None), flow=run.flow, why=why, run_id=run.id)
     _note(workspace, failure)
-    if not _notify(workspace, overrides, run, outcome, message):
+    if not is_announced and not _notify(workspace, overrides, run, outcome, why):
         _note(workspace, failure.model_copy(update={"is_announced": False}))
+
+
+def repeat_unsent_alert(workspace: Workspace, overrides: dict[str, Any]) -> None:
+    """Just after a reboot, the network may not be up yet."""
+    failure = last_failure(workspace)
+    if failure is None or failure.is_announced:
+        return
+    is_sent = _notify(workspace, overrides, NotedRun(str(failure.run_id), failure.flow), "failed", failure.why)
+    if is_sent and last_failure(workspace) == failure:
+        _note(workspace, failure.model_copy(update={"is_announced": True}))
 
 
 def _note(workspace: Workspace, failure: Failure) -> None:

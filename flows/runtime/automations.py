@@ -1,5 +1,7 @@
 """Prefect's automations for what a night cannot report itself: that it never started, or that its machine vanished."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -9,27 +11,37 @@ from prefect.events.actions import ChangeFlowRunState, SendNotification
 from prefect.events.schemas.automations import AutomationCore, EventTrigger
 from prefect.exceptions import ObjectNotFound
 
-from flows.settings.settings import NIGHTLY, Settings
-from model.progress import log
+from flows.settings.settings import NIGHTLY
 
 NOT_STARTED = "premise-rank: a night did not start"
 VANISHED = "premise-rank: a night vanished"
-# A run sends Prefect a heartbeat every three minutes.
+# A run sends Prefect a sign of life every three minutes.
 SILENCE = timedelta(minutes=15)
+SILENT = "It has been silent for 15 minutes, so its machine is probably down."
 RUN = "Flow run {{ flow_run.id }}"
 
 
-def set_automations(settings: Settings, has_own_server: bool) -> bool:
-    """Makes the server's automations match the settings. Returns False if a block does not exist yet."""
+def block_ids(names: Sequence[str]) -> list[UUID]:
+    """Leaves out the blocks that do not exist yet. Each alert warns of those."""
+    found = []
     client: Any
     with get_client(sync_client=True) as client:
-        blocks = [_block_id(client, name) for name in settings.notify.blocks]
-        known = [block for block in blocks if block]
+        for name in names:
+            kind, _, own_name = name.partition("/")
+            with suppress(ObjectNotFound):
+                found.append(client.read_block_document_by_name(own_name, kind, include_secrets=False).id)
+    return found
+
+
+def set_automations(blocks: list[UUID], late_minutes: float, is_server_local: bool) -> None:
+    """Call it only when something has changed, since an update restarts the automations' timers."""
+    client: Any
+    with get_client(sync_client=True) as client:
         deployment = client.read_deployment_by_name(f"{NIGHTLY}/{NIGHTLY}").id
         wanted = {
-            NOT_STARTED: _not_started(deployment, known, settings.schedule.late_minutes) if known else None,
-            # A server of our own goes down with the night, and `premise up` settles the night when it is back.
-            VANISHED: None if has_own_server else _vanished(deployment, known),
+            NOT_STARTED: _not_started(deployment, blocks, late_minutes) if blocks else None,
+            # A local server goes down with the night, and `premise up` settles the night when it is back.
+            VANISHED: None if is_server_local else _vanished(deployment, blocks),
         }
         for name, automation in wanted.items():
             present = client.read_automations_by_name(name)
@@ -40,16 +52,6 @@ def set_automations(settings: Settings, has_own_server: bool) -> bool:
                 client.update_automation(present[0].id, automation)
             else:
                 client.create_automation(automation)
-    return len(known) == len(blocks)
-
-
-def _block_id(client: Any, name: str) -> UUID | None:
-    kind, _, own_name = name.partition("/")
-    try:
-        return client.read_block_document_by_name(own_name, kind, include_secrets=False).id
-    except ObjectNotFound:
-        log.debug("There is no block %s yet", name)
-        return None
 
 
 def _not_started(deployment: UUID, blocks: list[UUID], minutes: float) -> AutomationCore:
@@ -64,9 +66,8 @@ def _not_started(deployment: UUID, blocks: list[UUID], minutes: float) -> Automa
 
 def _vanished(deployment: UUID, blocks: list[UUID]) -> AutomationCore:
     signs_of_life = ["heartbeat", "Completed", "Flagged", "Failed", "Crashed", "Cancelled"]
-    why = f"It has been silent for {SILENCE.seconds // 60} minutes, so its machine is probably down."
-    crash = ChangeFlowRunState.model_validate({"state": "CRASHED", "message": why})
-    actions = [crash, *_notifications(blocks, "crashed", f"{why}\n\n{RUN}")]
+    crash = ChangeFlowRunState.model_validate({"state": "CRASHED", "message": SILENT})
+    actions = [crash, *_notifications(blocks, "crashed", f"{SILENT}\n\n{RUN}")]
     return AutomationCore(
         name=VANISHED, trigger=_missed(deployment, ["heartbeat"], signs_of_life, SILENCE), actions=actions
     )

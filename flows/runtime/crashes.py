@@ -12,7 +12,9 @@ from prefect.exceptions import ObjectNotFound
 from prefect.states import Crashed
 
 from flows.runtime import alerts
+from flows.runtime.automations import SILENT
 from flows.runtime.last_failure import ANNOUNCED_FLOWS, KILLED, last_failure
+from flows.settings.settings import NIGHTLY
 from model.progress import log
 from pipelines.workspace.running import NotedRun, dead_runs, forget, is_alive
 from pipelines.workspace.workspace import Workspace
@@ -31,25 +33,25 @@ def announce_stop(flow: Any, flow_run: Any, state: Any) -> None:
 
 
 def settle_dead_runs(workspace: Workspace, overrides: dict[str, Any]) -> None:
-    """Settles the runs whose hook nobody was left to call, as after a reboot."""
+    """Settles the runs that left their note behind, and whose hook nobody was left to call, as after a reboot."""
     for run in dead_runs(workspace):
         if forget(workspace, run):
             _settle(workspace, overrides, run)
 
 
-def settle_lost_runs(workspace: Workspace, overrides: dict[str, Any], deployment: str, patience: timedelta) -> None:
-    """Settles the deployment's runs that Prefect has believed to be at work for `patience`, and that have no process.
+def settle_runs_without_process(workspace: Workspace, overrides: dict[str, Any], patience: timedelta) -> None:
+    """Settles the nights that Prefect has believed to be at work for `patience`, and that have no process.
 
     A run that died while it was starting has left no note, and holds the deployment's concurrency slot all the same.
     """
     client: Any
     with get_client(sync_client=True) as client:
         unfinished = client.read_flow_runs(
-            deployment_filter=DeploymentFilter.model_validate({"name": {"any_": [deployment]}}),
+            deployment_filter=DeploymentFilter.model_validate({"name": {"any_": [NIGHTLY]}}),
             flow_run_filter=FlowRunFilter.model_validate({"state": {"type": {"any_": UNFINISHED}}}),
         )
     for found in unfinished:
-        run = NotedRun(str(found.id), deployment)
+        run = NotedRun(str(found.id), NIGHTLY)
         is_ours = found.parameters.get("workspace") == str(workspace.root)
         is_due = is_ours and datetime.now(UTC) - found.state.timestamp >= patience
         if is_due and not is_alive(workspace, run) and not _ends_soon(found.id, patience):
@@ -67,15 +69,20 @@ def _ends_soon(run_id: UUID, patience: timedelta) -> bool:
 
 def _settle(workspace: Workspace, overrides: dict[str, Any], run: NotedRun) -> None:
     log.warning("The run %s of %s did not finish. %s", run.id, run.flow, KILLED)
+    is_announced = False
     client: Any
     # The run may have been on another server.
     with get_client(sync_client=True) as client, suppress(ObjectNotFound, ValueError):
-        if not client.read_flow_run(UUID(run.id)).state.is_final():
+        state = client.read_flow_run(UUID(run.id)).state
+        is_announced = state.message == SILENT  # by the automation
+        if not state.is_final():
             client.set_flow_run_state(run.id, Crashed(message=KILLED), force=True)  # This frees its concurrency slot.
-    _announce(workspace, overrides, run, "crashed", KILLED)
+    _announce(workspace, overrides, run, "crashed", KILLED, is_announced)
 
 
-def _announce(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outcome: str, message: str) -> None:
+def _announce(
+    workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outcome: str, why: str, is_announced: bool = False
+) -> None:
     failure = last_failure(workspace)
-    if run.flow in ANNOUNCED_FLOWS and not (failure and failure.run_id == run.id and failure.is_announced):
-        alerts.failed(workspace, overrides, run, message, outcome)
+    if run.flow in ANNOUNCED_FLOWS and not (failure and failure.run_id == run.id):
+        alerts.failed(workspace, overrides, run, why, outcome, is_announced)

@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 VARIABLE = "PREMISE_LIFELINE"
 HELD_BY_COMMAND = "command.lock"
 HELD_BY_RUNS = "runs.lock"
-# For a run to tell Prefect and to send its alert.
+# For a run that has outlived its worker to tell Prefect and to send its alert.
 GRACE_SECONDS = 20
 
 

@@ -1,15 +1,18 @@
 """What `premise up` does besides running a worker: it sees to it that no night is lost without a word."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, Self
 from uuid import UUID
 
 import httpx
 from prefect import get_client
-from prefect.exceptions import ObjectNotFound
+from prefect.exceptions import ObjectNotFound, PrefectException
 
-from flows.runtime.automations import set_automations
-from flows.runtime.crashes import settle_dead_runs, settle_lost_runs
+from flows.runtime.alerts import repeat_unsent_alert
+from flows.runtime.automations import block_ids, set_automations
+from flows.runtime.crashes import settle_dead_runs, settle_runs_without_process
 from flows.runtime.last_failure import last_failure
 from flows.settings import settings_file
 from flows.settings.settings import NIGHTLY
@@ -23,37 +26,36 @@ SECOND_TRY = "second-try"
 
 
 class Watch:
-    def __init__(self, workspace: Workspace, overrides: dict[str, Any], has_own_server: bool) -> None:
+    def __init__(self, workspace: Workspace, overrides: dict[str, Any], is_server_local: bool) -> None:
+        """`is_server_local` says that this command has started the server, and so shares its fate."""
         self.workspace = workspace
         self.overrides = overrides
-        self.has_own_server = has_own_server
-        self._automated: object = None  # the settings that the automations were last made from
+        self.is_server_local = is_server_local
+        self._automated: object = None  # what the automations were last made from
 
     def __enter__(self) -> Self:
         """Enter before the worker starts. No night can be starting on a server that has only just come up."""
-        self._settle(timedelta(0) if self.has_own_server else STARTING)
-        self._repeat_crashed_night()
+        self.look(timedelta(0) if self.is_server_local else None)
+        with _only_warning():
+            self._repeat_crashed_night()
         return self
 
     def __exit__(self, *_: object) -> None:
-        """A worker that stops kills its runs, which therefore cannot announce themselves."""
+        """A worker that is told to stop kills its runs at once, so they are announced here."""
         self.look()
 
-    def look(self) -> None:
-        """Call it now and then. A passing error must not stop the worker."""
-        try:
-            self._settle(STARTING)
-        except (UserError, OSError, httpx.HTTPError) as error:
-            log.warning("Could not check the runs and the alerts: %s", first_line(error))
-
-    def _settle(self, patience: timedelta) -> None:
-        # This comes first, since it fails without a server, and the notes of dead runs then stay for later.
-        settle_lost_runs(self.workspace, self.overrides, NIGHTLY, patience)
-        settle_dead_runs(self.workspace, self.overrides)
-        settings = settings_file.load(self.workspace, self.overrides)
-        wanted = settings.notify.blocks, settings.schedule.late_minutes
-        if wanted != self._automated and set_automations(settings, self.has_own_server):
-            self._automated = wanted
+    def look(self, patience: timedelta | None = None) -> None:
+        with _only_warning():
+            # This comes first, since it fails without a server, and the notes of dead runs then stay for later.
+            settle_runs_without_process(self.workspace, self.overrides, STARTING if patience is None else patience)
+            settle_dead_runs(self.workspace, self.overrides)
+            repeat_unsent_alert(self.workspace, self.overrides)
+        with _only_warning():
+            settings = settings_file.load(self.workspace, self.overrides)
+            wanted = block_ids(settings.notify.blocks), settings.schedule.late_minutes
+            if wanted != self._automated:
+                set_automations(*wanted, self.is_server_local)
+                self._automated = wanted
 
     def _repeat_crashed_night(self) -> None:
         """Runs the last night again if it crashed. It does so once, since the night may be what stopped the machine."""
@@ -68,6 +70,17 @@ class Watch:
                 return
             if night.deployment_id and night.state.is_crashed() and SECOND_TRY not in night.tags:
                 log.info("The last night crashed, so it runs again")
+                # The guards were skipped for the sources as they were then.
+                parameters = night.parameters | {"skip_guards": False}
                 client.create_flow_run_from_deployment(
-                    night.deployment_id, parameters=night.parameters, tags=[SECOND_TRY], idempotency_key=failure.run_id
+                    night.deployment_id, parameters=parameters, tags=[SECOND_TRY], idempotency_key=failure.run_id
                 )
+
+
+@contextmanager
+def _only_warning() -> Iterator[None]:
+    """No trouble with the watching may stop the worker."""
+    try:
+        yield
+    except (UserError, OSError, httpx.HTTPError, PrefectException) as error:
+        log.warning("Could not check the runs and the alerts: %s", first_line(error) or type(error).__name__)

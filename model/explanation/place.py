@@ -1,7 +1,7 @@
 """One sentence on why a review has its place. The score is only one of the things that decide it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from model.display.control import CONTROL_REASON
 from model.display.top_set import PLACES
@@ -10,34 +10,59 @@ from model.junk.flags import Flag
 from model.text import listed
 
 
-def why_there(review: Mapping[str, Any], flags: Sequence[Flag], reviews: int, is_control: bool) -> str:
-    """`review` has the columns of top_reviews, and is_hidden. `reviews` counts those of its product."""
+class Page(NamedTuple):
+    """What a review's place depends on besides the review."""
+
+    reviews: int  # of its product
+    held_back_above: int  # the flagged and hidden reviews with a better score
+    is_control: bool
+    is_shared: bool  # with variants
+    knows: list[str]  # which of votes, stars and age the product's reviews have
+
+
+def why_there(review: Mapping[str, Any], flags: Sequence[Flag], page: Page) -> str:
+    """`review` has the columns of top_reviews, and is_hidden."""
     if review["is_hidden"]:
         return "This review is not shown, because the shop has hidden it."
-    place, rank, reason = review["display_rank"], review["rank"], review["display_reason"]
-    opening = f"This review is shown at place {place}"
-    by_score = f"its score alone ranks {rank} of {reviews:,}"
+    opening = f"This review is shown at place {review['display_rank']}"
+    reason = review["display_reason"]
+    by_score = f"its score alone ranks {review['rank']} of {page.reviews:,}"
     if reason == "pinned":
         return f"{opening} because the shop has pinned it there; {by_score}."
-    if is_control:
+    if page.is_control:
         return f"{opening} because its product is in the control, which keeps {CONTROL_REASON}; {by_score}."
     if flags:
         names = listed([flag.flag.replace("_", " ") for flag in flags])
         return f"{opening} because it is flagged as {names}, and flagged reviews come after all the others."
-    if reason:
-        clauses = listed([_clause(phrase) for phrase in reason.split("; ")])
-        return f"{opening} because {clauses}." if "by score" in reason else f"{opening} because {clauses}; {by_score}."
-    score = f"its score ranks {rank} of {reviews:,}"
+    return f"{opening} because {_on_top(review, page) if reason else _further_down(review, page)}."
+
+
+def _on_top(review: Mapping[str, Any], page: Page) -> str:
+    phrases = review["display_reason"].split("; ")
+    clauses = listed([_clause(phrase) for phrase in phrases])
+    is_lifted = page.is_shared or review["rank"] - page.held_back_above > review["display_rank"]
+    if "by score" in phrases[0]:
+        together = f", and suits the first {PLACES}, which are chosen and ordered together"
+        return clauses + together if is_lifted and phrases[0].startswith("number") else clauses
+    standing = f"ranks {review['rank']} of {page.reviews:,}"
+    return f"{clauses}; its score alone {standing}" if is_lifted else f"its score {standing}; besides, {clauses}"
+
+
+def _further_down(review: Mapping[str, Any], page: Page) -> str:
+    score = f"its score ranks {review['rank']} of {page.reviews:,}"
     votes = review["votes"] or 0
-    if (review["down_votes"] or 0) > votes and place > rank:
-        return f"{opening} because more shoppers voted it unhelpful than helpful; {by_score}."
-    if place < rank and votes:
-        return f"{opening} because {score} and it has {counted(votes, 'helpful vote')}."
-    if rank <= PLACES < place:
-        return f"{opening}, although {score}, because the first {PLACES} are also chosen by votes, stars and topics."
-    if place > rank:
-        return f"{opening} because {score}, and others pass it by their votes, stars or age."
-    return f"{opening} because {score}."
+    moved_down = review["display_rank"] - (review["rank"] - page.held_back_above)
+    if (review["down_votes"] or 0) > votes and moved_down > 0:
+        return f"more shoppers voted it unhelpful than helpful; {score}"
+    if page.is_shared:
+        return f"{score} for this product, and the page also has the reviews of its variants"
+    if page.held_back_above:
+        score += f", with {counted(page.held_back_above, 'flagged or hidden review')} above it left aside"
+    if moved_down < 0 and votes:
+        return f"{score}, and it has {counted(votes, 'helpful vote')}"
+    if moved_down:
+        return f"{score}, and the page also weighs {listed([*page.knows, 'topics'])}"
+    return score
 
 
 def _clause(phrase: str) -> str:

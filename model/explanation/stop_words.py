@@ -2,6 +2,9 @@
 
 from functools import cache
 
+# Reviews are full of these, and gensim's list lacks them.
+FILLERS = "actually bit came come going got know like lot maybe said thing things think thought want wanted way went"
+
 
 def is_telling(word: str) -> bool:
     """A single character counts only where it is a word by itself, as in Chinese."""
@@ -15,4 +18,4 @@ def _english_stop_words() -> frozenset[str]:
     # Importing gensim takes a second, which a night without new reasons should not pay.
     from gensim.parsing.preprocessing import STOPWORDS
 
-    return STOPWORDS
+    return STOPWORDS | frozenset(FILLERS.split())

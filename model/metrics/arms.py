@@ -8,6 +8,8 @@ from scipy.special import stdtrit
 # With fewer products in an arm, no interval can be trusted.
 LEAST_IN_AN_ARM = 10
 FITTING_STEPS = 25
+# Beyond this, the correction for skew overshoots.
+MOST_SKEW = 1.5
 
 
 class Effect(NamedTuple):
@@ -22,13 +24,23 @@ class Effect(NamedTuple):
 
 
 def difference_of_means(values: np.ndarray, is_control: np.ndarray) -> Effect:
-    """Student's interval. Without an effect both arms have one spread, and a small arm would misjudge its own."""
-    arms = values[~is_control], values[is_control]
+    """Student's interval, corrected for skew.
+
+    Without an effect both arms have one spread, and a small arm would misjudge its own, so the spread is pooled.
+    A small arm's mean is skewed if the values are, as sales are. Uncorrected, all false alarms would fall on one side.
+    """
+    ranked, control = values[~is_control], values[is_control]
+    residuals = np.concatenate([ranked - ranked.mean(), control - control.mean()])
     freedom = len(values) - 2
-    variance = sum(len(arm) * arm.var() for arm in arms) / freedom
-    margin = stdtrit(freedom, 0.975) * np.sqrt(variance * sum(1 / len(arm) for arm in arms))
-    difference = arms[0].mean() - arms[1].mean()
-    return Effect(float(difference), float(difference - margin), float(difference + margin))
+    inverse_sizes = 1 / len(ranked) + 1 / len(control)
+    error = np.sqrt(np.sum(residuals**2) / freedom * inverse_sizes)
+    # The first term of Cornish and Fisher's expansion, for the difference under a random choice of the arms.
+    third_moment = np.mean(residuals**3) * (1 / len(ranked) ** 2 - 1 / len(control) ** 2)
+    skew = np.clip(third_moment / error**3, -MOST_SKEW, MOST_SKEW) if error else 0
+    quantile = stdtrit(freedom, 0.975)
+    difference = ranked.mean() - control.mean()
+    middle = difference - error * skew * (quantile**2 - 1) / 6
+    return Effect(float(difference), float(middle - quantile * error), float(middle + quantile * error))
 
 
 def gain_in_votes(new_votes: np.ndarray, before: np.ndarray, is_control: np.ndarray) -> Effect:

@@ -102,7 +102,11 @@ def has_pages(warehouse: duckdb.DuckDBPyConnection) -> bool:
 
 
 def require_pages(warehouse: duckdb.DuckDBPyConnection) -> None:
-    if not has_pages(warehouse):
+    require_format_from(warehouse, FIRST_FORMAT_WITH_PAGES)
+
+
+def require_format_from(warehouse: duckdb.DuckDBPyConnection, least: int) -> None:
+    if _format(warehouse) < least:
         raise UserError("The warehouse is of an older format. Run `premise rank` first, which migrates it.")
 
 

@@ -6,20 +6,25 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from model.cpu_only import is_cpu_forced
+
 VISIBLE = "CUDA_VISIBLE_DEVICES"
 
 
 def local_gpus(wish: str) -> list[str]:
-    """Returns the working GPUs' names for CUDA_VISIBLE_DEVICES. With `wish` cuda, it is an error if there is none."""
-    if wish == "cpu":
+    """Returns the GPUs' names for CUDA_VISIBLE_DEVICES. With `wish` cuda, it is an error if there is none."""
+    if wish == "cpu" or is_cpu_forced():
         return []
     import torch
 
-    from model.device import best_device, kernel_failure
+    from model.device import best_device
 
-    count = torch.cuda.device_count() if best_device(wish).type == "cuda" else 0
-    names = os.environ[VISIBLE].split(",") if VISIBLE in os.environ else list(map(str, range(count)))
-    return [names[number] for number in range(count) if not kernel_failure(number)]
+    # Each worker tries its own GPU. Trying them here would take memory on every one.
+    if not torch.cuda.is_available():
+        best_device(wish)  # It raises the error.
+        return []
+    count = torch.cuda.device_count()
+    return os.environ[VISIBLE].split(",")[:count] if VISIBLE in os.environ else list(map(str, range(count)))
 
 
 @cache

@@ -1,9 +1,11 @@
 """An explanation in words, as both the terminal and the page give it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import pyarrow.compute as pc
 
 from model.explanation.passages import shortened
-from model.explanation.place import why_there
+from model.explanation.place import Page, why_there
 from model.explanation.points import stems_of
 from model.explanation.reasons import Reason
 from model.explanation.rounding import rounded_to_add_up
@@ -43,7 +45,20 @@ def headline(published: Published, explanation: Explanation) -> str:
     review = explanation.review
     if review["review_id"] is None:
         return f"The draft would rank {review['rank']} of {len(published.reviews) + 1:,} by its score."
-    return why_there(review, explanation.flags, len(published.reviews), published.is_control)
+    return why_there(review, explanation.flags, _page_around(review, published))
+
+
+def _page_around(review: dict[str, Any], published: Published) -> Page:
+    reviews = published.reviews
+    above = reviews.filter(pc.field("rank") < review["rank"]).select(["review_id", "is_hidden"]).to_pylist()
+    held_back = sum(other["is_hidden"] or other["review_id"] in published.flags for other in above)
+    has = {
+        "votes": bool(pc.max(reviews["votes"]).as_py()),
+        "stars": reviews["rating"].null_count < len(reviews),
+        "age": reviews["posted_at"].null_count < len(reviews),
+    }
+    is_shared = pc.max(reviews["display_rank"]).as_py() > len(reviews)
+    return Page(len(reviews), held_back, published.is_control, is_shared, [name for name in has if has[name]])
 
 
 def main_reasons(explanation: Explanation) -> list[Reason]:
@@ -67,7 +82,8 @@ def advice(published: Published, explanation: Explanation) -> list[str]:
     ]
     if unsaid:
         found.append(f"Add what you found about {listed(unsaid[:TOPICS_SUGGESTED])}, which other reviewers discuss.")
-    points = [point for point in explanation.untouched if point.share >= LEAST_INTEREST]
+    # A description is partly advertising, so it is the second choice.
+    points = [] if unsaid else [point for point in explanation.untouched if point.share >= LEAST_INTEREST]
     found += [f"Say whether this claim holds: “{shortened(point.text, 120)}”" for point in points[:POINTS_SUGGESTED]]
     if not unsaid and not points:
         found.append("Add anything that you have seen for yourself: how long you used it, and what worked or failed.")

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.display.control import CONTROL_REASON
+from model.display.control import CONTROL
 from model.encoders.settings import FrozenEncoderSettings
 from model.errors import UserError
 from model.explanation.points import Point, Usage, points_of
@@ -46,6 +46,7 @@ class Published:
     flags: dict[str, list[Flag]]  # by review id
     matcher: ProductMatcher | None  # None if the model reads whole texts
     topics: list[str]  # their labels, the commonest first
+    is_control: bool
 
     @classmethod
     def read(
@@ -61,6 +62,9 @@ class Published:
             others, descriptions = warehouse.execute(sql("explain/samples")).fetchall()[0]
             flags = _flags(warehouse, product_id)
             topics = _topics(warehouse, product_id)
+            is_control = run.control_sort is not None and rows_of(warehouse, "explain/arm", **chosen) == [
+                {"arm": CONTROL}
+            ]
         title, description, addresses = found[0]
         model = Models(workspace).find(run.model_id)
         if model is None:
@@ -84,11 +88,21 @@ class Published:
                     for one in reviews.to_pylist()
                 ],
             )
-        return cls(workspace, run, model, scorer, product_id, product, reviews, points, photos, flags, matcher, topics)
-
-    @property
-    def is_control(self) -> bool:
-        return CONTROL_REASON in self.reviews["display_reason"].to_pylist()
+        return cls(
+            workspace,
+            run,
+            model,
+            scorer,
+            product_id,
+            product,
+            reviews,
+            points,
+            photos,
+            flags,
+            matcher,
+            topics,
+            is_control,
+        )
 
     @property
     def credits_photos(self) -> bool:

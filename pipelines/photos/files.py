@@ -60,7 +60,7 @@ def photo_files(
     problems = dict.fromkeys(urls, NOT_FETCHED)
     if settings.download:
         with workspace.lock("download"):
-            _discard_damaged(workspace.downloads, [seen[url] for url in urls & seen.keys()], settings.max_bytes)
+            _discard_damaged(workspace.downloads, [seen[url] for url in urls & seen.keys()], settings.max_bytes, force)
             downloaded, problems = download(sorted(urls), workspace.downloads, settings)
 
     known = {} if force else seen
@@ -82,11 +82,11 @@ def photo_files(
     return files, downloaded
 
 
-def _discard_damaged(cache: Path, seen: list[dict[str, Any]], max_bytes: float) -> None:
+def _discard_damaged(cache: Path, seen: list[dict[str, Any]], max_bytes: float, force: bool) -> None:
     """Only we write the downloads, so one whose content differs from its last key is damaged, and is fetched again."""
     for row in seen:
         path = cached_path(cache, row["address"])
-        found = _look_at(path, row, max_bytes)
+        found = _look_at(path, None if force else row, max_bytes)
         if row["key"] and found.get("key") != row["key"] and found.get("problem") in (None, "not an image"):
             path.unlink()
 

@@ -67,12 +67,12 @@ class Overrides:
             is_rounded = any(map(ROUNDED_BY_A_SPREADSHEET.fullmatch, ids))
             hint = " A spreadsheet has rounded a long id. Format the id columns as text." if is_rounded else ""
             warnings.append(
-                f"Rows of overrides.csv that match no review: {len(unmatched):,}, such as {_listed(unmatched)}. "
+                f"Rows of overrides.csv that match no review: {len(unmatched):,}, {_listed(unmatched)}. "
                 f"Use the ids that `premise export` prints. The table review_overrides lists them all.{hint}"
             )
         hidden = {review for override, reviews in self.targets if override.action == HIDE for review in reviews}
         if both := [one for one, reviews in self.targets if one.action == PIN and hidden.intersection(reviews)]:
-            warnings.append(f"overrides.csv pins reviews that it also hides, and they stay hidden: {_listed(both)}.")
+            warnings.append(f"overrides.csv pins reviews that it also hides, and they stay hidden, {_listed(both)}.")
         return warnings
 
 
@@ -119,4 +119,6 @@ def _spellings(name: str) -> list[str]:
 
 
 def _listed(overrides: list[Override]) -> str:
-    return "; ".join(f"line {one.line} ({one.action} {one.product_id} {one.review_id})" for one in overrides[:EXAMPLES])
+    lines = ", ".join(f"line {one.line}" for one in overrides[:EXAMPLES])
+    first = overrides[0]
+    return f'as on {lines}, such as "{first.action} {first.product_id} {first.review_id}"'

@@ -68,5 +68,4 @@ def _later_reason(place: dict[str, Any]) -> str:
         return CONTROL_REASON
     if place["flags"]:
         return "flagged, so it comes after the others"
-    order = "by score and votes" if place["votes"] else "by score"
-    return f"next {order}, after the first {PLACES}" if place["display_rank"] == PLACES + 1 else f"next {order}"
+    return f"after the first {PLACES}, reviews follow mainly by score{' and votes' if place['votes'] else ''}"

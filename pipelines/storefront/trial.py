@@ -36,26 +36,31 @@ class Result:
 @dataclass(frozen=True)
 class Trial:
     sort: str  # in words
+    share: float
     start: date
-    days: int
+    end: date  # its last night so far
     results: list[Result]
 
 
 def read_trial(warehouse: duckdb.DuckDBPyConnection, runs: list[PastRun], outcomes: Outcomes | None) -> Trial | None:
-    """Returns None if the latest ranking keeps no control. Changing the share or the sort starts a new test."""
-    last, *earlier = sorted(runs, key=lambda run: run.as_of, reverse=True)
-    if last.control_sort is None:
+    """Returns the last test, which may have ended. Changing the share or the sort starts a new one."""
+    ordered = sorted(runs, key=lambda run: run.as_of, reverse=True)
+    last = next((run for run in ordered if run.control_sort), None)
+    if last is None or last.control_sort is None:
         return None
-    nights = (run for run in earlier if not run.is_backfill)
+    nights = (run for run in ordered if run.as_of < last.as_of and not run.is_backfill)
     design = last.control_share, last.control_sort
     alike = itertools.takewhile(lambda run: (run.control_share, run.control_sort) == design, nights)
     start = min(run.as_of for run in (last, *alike))
     days = (last.as_of - start).days
-    products = warehouse.sql(sql("storefront/arms"), params={"start": start, "run_id": last.run_id}).to_arrow_table()
+    values = {"start": start, "end": last.as_of, "run_id": last.run_id}
+    products = warehouse.sql(sql("storefront/arms"), params=values).to_arrow_table()
+    if not len(products):  # It ended long ago, and its arms have expired.
+        return None
     results = [_by_votes(products, days)]
     if outcomes:
         results.insert(0, _by_outcome(products, outcomes, days))
-    return Trial(SORT_NAMES[last.control_sort], start, days, results)
+    return Trial(SORT_NAMES[last.control_sort], last.control_share or 0, start, last.as_of, results)
 
 
 def _by_votes(products: pa.Table, days: int) -> Result:
@@ -89,6 +94,9 @@ def _by_outcome(products: pa.Table, outcomes: Outcomes, days: int) -> Result:
     remark = f"The file has an outcome for {len(known):,} of the {len(products):,} products."
     if unknown := len(outcomes.by_product) - len(known):
         remark += f" {unknown:,} of its ids are not those of a product here."
+    if len(set(values.tolist())) < 2:
+        why = "every product has the same outcome" if len(values) else "no id in the file is that of a product here"
+        return Result(outcomes.name, sizes, means, None, f"There is nothing to compare: {why}.", remark)
     if why_early := _why_too_early(sizes, days):
         return Result(outcomes.name, sizes, means, None, f"It is too early to tell: {why_early}.", remark)
     effect = difference_of_means(values, is_control)

@@ -1,5 +1,6 @@
 """Our first five reviews beside those of one of the shop's sorts. It needs no votes, and says nothing about sales."""
 
+import sys
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -25,22 +26,37 @@ class Measure(NamedTuple):
     column: str
     name: str
     meaning: str
-    better: Literal[1, 0, -1]  # more, neither or less
     digits: int
+    better: Literal[1, 0, -1] = 0  # more, neither or less
     least_gap: float = 0  # A smaller difference is none that a shopper would notice.
+    if_better: str = ""  # what our page then does
+    if_worse: str = ""
 
 
 MEASURES = (
     Measure(
-        "topics", "topics covered", f"How many of the {MAIN_TOPICS} most discussed topics the five name.", 1, 1, 0.1
+        "topics", "topics covered", f"How many of the {MAIN_TOPICS} most discussed topics the five name.", digits=1,
+        better=1, least_gap=0.1, if_better="covers more topics", if_worse="covers fewer topics",
     ),
-    Measure("stars", "distance in stars", "How far the five's mean rating is from the product's.", -1, 2, 0.05),
-    Measure("junk", "junk", "How many of the five are flagged, as an advert, gibberish or the like.", -1, 2, 0.005),
-    Measure("repeats", "repeats", "How many of the five are near copies of another review.", -1, 2, 0.005),
-    Measure("age", "age in days", "How old the middle one of the five is.", -1, 0, 7),
-    Measure("votes", "helpful votes", "The five's votes so far. A review that was shown for longer has more.", 0, 0),
-    Measure("characters", "characters", "How much there is to read.", 0, 0),
-)
+    Measure(
+        "stars", "distance in stars", "How far the five's mean rating is from the product's.", digits=2,
+        better=-1, least_gap=0.05, if_better="is truer to the product's stars", if_worse="is less true to its stars",
+    ),
+    Measure(
+        "junk", "junk", "How many of the five are flagged, as an advert, gibberish or the like.", digits=2,
+        better=-1, least_gap=0.005, if_better="has less junk", if_worse="has more junk",
+    ),
+    Measure(
+        "repeats", "repeats", "How many of the five are near copies of another review.", digits=2,
+        better=-1, least_gap=0.005, if_better="has fewer repeats", if_worse="has more repeats",
+    ),
+    Measure(
+        "age", "age in days", "How old the middle one of the five is.", digits=0,
+        better=-1, least_gap=7, if_better="has newer reviews", if_worse="has older reviews",
+    ),
+    Measure("votes", "helpful votes", "The five's votes so far. A review that was shown longer has more.", digits=0),
+    Measure("characters", "characters", "How much there is to read.", digits=0),
+)  # fmt: skip
 
 
 class Finding(NamedTuple):
@@ -50,14 +66,14 @@ class Finding(NamedTuple):
     difference: Estimate
 
     @property
-    def verdict(self) -> Literal["better", "worse", "alike"] | None:
+    def verdict(self) -> Literal["better", "worse", "no clear gap"] | None:
         """Says how ours does. For several products, the difference's 95% interval must also exclude zero."""
         value, low, high, products = self.difference
         if not self.measure.better:
             return None
         is_clear = products < LEAST_PRODUCTS or (low is not None and high is not None and low * high > 0)
         if abs(value) < self.measure.least_gap or not is_clear:
-            return "alike"
+            return "no clear gap"
         return "better" if value * self.measure.better > 0 else "worse"
 
     def shown(self, value: float) -> str:
@@ -79,47 +95,48 @@ class Versus:
         return {"votes": self.has_votes, "newest": self.has_dates, "longest": True}[self.sort]
 
     @property
+    def theirs(self) -> str:
+        """The name of the order that the shop's side really has."""
+        if self.is_possible:
+            return SORT_NAMES[self.sort]
+        return SORT_NAMES["newest"] if self.has_dates else "the order of the reviews' ids"
+
+    @property
     def gist(self) -> str:
-        theirs = SORT_NAMES[self.sort]
-        better, worse = self._measures("better"), self._measures("worse")
+        better = listed([one.measure.if_better for one in self.findings if one.verdict == "better"])
+        worse = listed([one.measure.if_worse for one in self.findings if one.verdict == "worse"])
         if better and worse:
-            return f"Our page is better than {theirs} in {better}, and worse in {worse}."
+            return f"Our page is partly better than {self.theirs}: it {better}, but it {worse}."
         if better or worse:
-            return f"Our page is {'better' if better else 'worse'} than {theirs} in {better or worse}."
-        return f"Our page is about as good as {theirs}."
+            return f"Our page is {'better' if better else 'worse'} than {self.theirs}: it {better or worse}."
+        return f"Our page is not clearly better or worse than {self.theirs}."
 
     @property
     def verdict(self) -> str:
         if not self.products:
-            theirs = SORT_NAMES[self.sort]
-            return f"With {PLACES} reviews or fewer to a product, our page and {theirs} show the same ones."
+            return f"With {PLACES} reviews or fewer to a product, our page and {self.theirs} show the same ones."
         sentences = [f"{len(self.products):,} products were compared."] if len(self.products) > 1 else []
         sentences.append(self.gist)
-        if alike := self._measures("alike"):
-            sentences.append(f"The two are alike in {alike}.")
+        unclear = [one.measure.name.removesuffix(" in days") for one in self.findings if one.verdict == "no clear gap"]
+        if unclear:
+            sentences.append(f"There is no clear gap in {listed(unclear)}.")
         return " ".join(sentences)
-
-    def _measures(self, verdict: str) -> str:
-        return listed([one.measure.name.removesuffix(" in days") for one in self.findings if one.verdict == verdict])
 
     @property
     def caveats(self) -> list[str]:
         caveats = ["Our page is built to do well on these measures. They say nothing about sales."]
         if 1 < len(self.products) < LEAST_PRODUCTS:
             caveats.append("So few products give no interval, and a difference may be chance.")
-        if self.sort == "votes" and not self.has_votes:
-            caveats.append("No review has a vote, so most votes first is the same as newest first.")
-        if not self.has_dates and (self.sort == "newest" or (self.sort == "votes" and not self.has_votes)):
-            caveats.append("No review has a date, so the shop's side is in the order of the reviews' ids.")
+        if not self.is_possible:
+            lacking = "vote" if self.sort == "votes" else "date"
+            caveats.append(f"No review has a {lacking}, so the shop's side is {self.theirs}.")
         return caveats
 
 
-def open_pages(warehouse: duckdb.DuckDBPyConnection, run: PastRun, most_reviews: int | None = None) -> None:
-    """Keeps every product's whole page as the table `places`, or a sample of products with about so many reviews."""
+def open_pages(warehouse: duckdb.DuckDBPyConnection, run: PastRun, most_reviews: int = sys.maxsize) -> None:
+    """Keeps every distinct page as the table `places`, or a sample of them with about so many reviews."""
     require_pages(warehouse)
-    products = None
-    if most_reviews and run.reviews_ranked > most_reviews:
-        products = [row["product_id"] for row in rows_of(warehouse, "storefront/sample", reviews=most_reviews)]
+    products = [row["product_id"] for row in rows_of(warehouse, "storefront/sample", reviews=most_reviews)]
     keep_places(warehouse, run.as_of, "all", products=products)
     warehouse.execute(sql("storefront/flags"))
 

@@ -6,7 +6,7 @@ WITH pictured AS (
 placed AS (FROM top_reviews WHERE product_id = $product UNION ALL BY NAME SELECT NULL::VARCHAR AS display_reason),
 shown AS (SELECT review_id, display_reason, true AS is_shown FROM placed)
 SELECT
-    review_id, rank, display_rank, score, title, text, rating, votes, down_votes, photos, display_reason,
+    review_id, rank, display_rank, score, title, text, rating, posted_at, votes, down_votes, photos, display_reason,
     is_shown IS NULL AS is_hidden
 FROM ranked_reviews
 JOIN reviews USING (product_id, review_id)

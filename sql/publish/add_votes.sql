@@ -11,6 +11,11 @@ SELECT as_of, product_id, review_id, reviews.votes, reviews.down_votes
 FROM reviews
 LEFT JOIN recorded USING (product_id, review_id)
 CROSS JOIN this_run
-WHERE (reviews.votes IS DISTINCT FROM recorded.votes OR reviews.down_votes IS DISTINCT FROM recorded.down_votes)
+WHERE (
+        reviews.votes IS DISTINCT FROM recorded.votes
+        OR reviews.down_votes IS DISTINCT FROM recorded.down_votes
+        -- Some exports leave a count of zero blank. Without a record, its first votes would look imported.
+        OR (recorded.review_id IS NULL AND EXISTS (FROM reviews WHERE votes IS NOT NULL))
+    )
     AND (posted_at IS NULL OR posted_at::DATE <= as_of)
 ORDER BY product_id, review_id;

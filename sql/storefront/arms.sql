@@ -5,17 +5,18 @@ WITH recorded AS (
         product_id,
         review_id,
         min(as_of) AS first_seen,
-        arg_min(votes, as_of) AS first_votes,
-        arg_max(votes, as_of) FILTER (as_of <= $start) AS votes_at_start,
-        arg_max(votes, as_of) AS last_votes
+        arg_min(coalesce(votes, 0), as_of) AS first_votes,
+        arg_max(coalesce(votes, 0), as_of) FILTER (as_of <= $start) AS votes_at_start,
+        arg_max(coalesce(votes, 0), as_of) AS last_votes
     FROM vote_history
+    WHERE as_of <= $end
     GROUP BY product_id, review_id
 ),
 gained AS (
     -- An old review that is imported during the test brings its votes along. A new review has earned all of its own.
     SELECT
         product_id,
-        count(*) FILTER (coalesce(first_seen <= $start, true)) AS reviews_before,
+        count(*) FILTER (coalesce(first_seen, posted_at::DATE, $start) <= $start) AS reviews_before,
         sum(votes_at_start) AS votes_before,
         sum(greatest(0, last_votes - coalesce(votes_at_start, if(posted_at >= $start, 0, first_votes)))) AS new_votes
     FROM reviews

@@ -80,11 +80,12 @@ def test_the_report_waits_and_then_finds_a_planted_effect_in_votes_and_in_the_sh
         return re.findall(r'class="result">(.*?)<', shop.workspace.report.read_text())
 
     shop.stock(60, photos=False)
+    shop.export([row | {"votes": ""} if number % 2 else row for number, row in enumerate(shop.rows)])
     shop.set({"control.share": 0.5})
     shop.night("2025-03-01")
     arms = dict(shop.query("SELECT product_id, arm FROM product_arms"))
     gains = {"ranked": 3, "control": 2}
-    rows = [row | {"votes": int(row["votes"]) + gains[arms[row["product_id"]]]} for row in shop.rows]
+    rows = [row | {"votes": int(row["votes"] or 0) + gains[arms[row["product_id"]]]} for row in shop.rows]
     # An old review that is imported brings votes which were not won in the test.
     imported = [row | {"review_id": "old", "votes": 500} for row in rows[::12] if arms[row["product_id"]] == "control"]
     shop.export(rows + imported)
@@ -99,6 +100,8 @@ def test_the_report_waits_and_then_finds_a_planted_effect_in_votes_and_in_the_sh
     ]
     shop.command("report", "--outcomes", write_csv(tmp_path / "returns.csv", returns))
     assert verdicts()[0].startswith("Ranked pages are below the control in returns")
-    shop.night("2025-03-09", settings={"control.sort": "newest", "control.outcomes": "absent.csv"})
+    shop.night("2025-03-09", settings={"control.share": 0})
+    assert "The test has ended" in shop.workspace.report.read_text()
+    shop.night("2025-03-10", settings={"control.sort": "newest", "control.outcomes": "absent.csv"})
     assert "for 0 of the 7 days" in verdicts()[0]
     assert "absent.csv, does not exist" in shop.workspace.report.read_text()

@@ -69,7 +69,7 @@ def test_a_studys_page_loses_the_quotes_of_removed_and_rewritten_reviews_only(sh
     (page,) = shop.workspace.studies.iterdir()
     rows, before = read_csv(shop.reviews_file), page.read_text()
     removed, rewritten, kept = (row for row in rows if f">{row['product_id']}, {row['review_id']}<" in before)
-    rewritten["text"] = "Withdrawn."
+    rewritten["text"] = rewritten["text"].partition(" ")[2]
     shop.export([row for row in rows if row is not removed])
     shop.flow("ingest").result()
     shop.clean()

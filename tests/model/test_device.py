@@ -32,7 +32,7 @@ def gpu(monkeypatch):
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="the GPU here works")
 def test_a_gpu_that_runs_no_kernel_is_passed_over_and_fails_the_doctor(gpu, workspace, capsys):
-    assert (device.best_device(), local_gpus("auto")) == (CPU, [])
+    assert device.best_device() == CPU
     with pytest.raises(UserError, match="cannot use the GPU"):
         device.best_device("cuda")
     settings_file.save(workspace, {"encoders.enabled": False, "photos.detector": "none"})

@@ -8,6 +8,7 @@ import argparse
 import os
 import random
 import shutil
+import signal
 import sys
 import tempfile
 from collections import Counter
@@ -23,7 +24,7 @@ from tests.soak.world import World
 FIRST_NIGHT = date(2025, 1, 1)
 CHANCES = {"kill": 0.25, "damage": 0.35, "broken export": 0.05, "beam": 0.1, "training": 0.03, "clean": 0.04}
 # About how long a night takes, so that a kill can land anywhere in it.
-SECONDS = {"inline": 4.5, "beam": 25, "training": 10, "clean": 1}
+SECONDS = {"inline": 4, "beam": 25, "training": 10, "clean": 1}
 
 
 class Soak:
@@ -33,6 +34,7 @@ class Soak:
         self.world = World(folder, self.random)
         self.damage = Damage(self.world.workspace, self.random)
         self.counts = Counter()
+        self.last_events = []
         self.last_published = self.last_delivered = None
 
     def happens(self, event):
@@ -44,7 +46,8 @@ class Soak:
             *arguments, workspace=self.world.workspace.root, kill_after=kill_after, with_beam=kind == "beam"
         )
         assert "Traceback" not in done.stderr, done.stderr
-        assert done.returncode >= 0 or kill_after < 600, f"It hung or aborted:\n{done.stderr}"
+        is_killed = done.returncode == -signal.SIGKILL and kill_after < 600
+        assert done.returncode in (0, 1) or is_killed, f"It hung or aborted:\n{done.stderr}"
         return done
 
     def night(self, day, is_first):
@@ -56,6 +59,7 @@ class Soak:
         if outcome == "refused":
             outcome += f": {self.mend(done.stderr, events)}"
         self.world.export()
+        self.last_events = events
         self.counts.update([f"night {outcome}", *events, *(["real Beam"] if kind == "beam" else [])])
         return f"{outcome} ({', '.join(events)})"
 
@@ -63,7 +67,8 @@ class Soak:
         events = self.world.change()
         for event, arguments in (("training", ["train", "--force"]), ("clean", ["clean"])):
             if self.happens(event):
-                self.command(event, *arguments)
+                if (done := self.command(event, *arguments)).returncode == 1:
+                    self.counts[f"{event} refused: {self.mend(done.stderr, self.last_events)}"] += 1
                 events.append(event)
         if self.happens("broken export"):
             self.world.export(share=0.4)

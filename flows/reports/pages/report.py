@@ -12,7 +12,7 @@ from flows.settings.settings import Settings
 from model.display.control import SORT_NAMES
 from model.errors import UserError
 from model.metrics.evaluation import METRICS
-from pipelines.delivery.places import has_pages
+from pipelines.delivery.places import has_pages, require_format_from
 from pipelines.sources.outcomes import Outcomes, read_outcomes
 from pipelines.storefront.trial import read_trial
 from pipelines.storefront.versus import compare_sorts, open_pages
@@ -23,12 +23,14 @@ from pipelines.workspace.workspace import Workspace
 
 # The pages of a larger catalogue are compared on a sample of its products.
 COMPARED_REVIEWS = 200_000
+FIRST_FORMAT_WITH_PHOTOS = 2
 
 
 def write_report(workspace: Workspace, settings: Settings, failure: Failure | None, path: Path | None = None) -> None:
     """`failure` is that of the last run, if it failed."""
     outcomes, outcomes_problem = _outcomes(workspace, settings)
     with reading(workspace.warehouse) as warehouse:
+        require_format_from(warehouse, FIRST_FORMAT_WITH_PHOTOS)
         report = read_report(warehouse)
         trial = read_trial(warehouse, report.runs, outcomes)
         sorts = {}

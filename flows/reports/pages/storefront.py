@@ -6,7 +6,6 @@ from typing import Any
 
 from flows.reports.pages.rendering import write_page
 from flows.reports.pages.thumbnails import thumbnail
-from model.display.control import SORT_NAMES
 from model.display.top_set import PLACES
 from pipelines.storefront.page import ProductPage
 from pipelines.storefront.versus import Versus
@@ -28,7 +27,7 @@ def write_product_page(path: Path, workspace: Workspace, page: ProductPage, top:
 def write_versus(
     path: Path, workspace: Workspace, run: PastRun, versus: Versus, pairs: list[tuple[Rows, Rows]]
 ) -> None:
-    values: dict[str, Any] = {"run": run, "versus": versus, "pairs": pairs, "theirs": SORT_NAMES[versus.sort]}
+    values: dict[str, Any] = {"run": run, "versus": versus, "pairs": pairs, "theirs": versus.theirs}
     write_page(path, "versus.html", run.is_synthetic, **values, **_for_cards(workspace))
 
 

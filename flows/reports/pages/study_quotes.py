@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from selectolax.lexbor import LexborHTMLParser
 
+from model.study.texts import Texts
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.workspace import atomic
 
@@ -16,7 +17,7 @@ ERASED = '<p class="faint">The review that stood here is not in the sources any 
 
 
 def erase_quotes(page: Path, catalogue: Catalogue) -> None:
-    """A quote stays only if the catalogue has its review, and that review still has every quoted word."""
+    """A quote stays only if the catalogue has its review, and that review still begins with the quoted tokens."""
     before = page.read_text(encoding="utf-8", errors="replace")
     after = QUOTE.sub(lambda quote: quote[0] if _still_stands(quote[0], catalogue) else ERASED, before)
     if after != before:
@@ -26,12 +27,12 @@ def erase_quotes(page: Path, catalogue: Catalogue) -> None:
 def _still_stands(quote: str, catalogue: Catalogue) -> bool:
     tree = LexborHTMLParser(quote)
     ids = "".join(node.text() for node in tree.css("summary span"))
-    words = {word for node in tree.css("div span") for word in re.findall(r"[^\W\d]+", node.text().casefold())}
+    # The same tokens stand there once for each model.
+    quoted = {tuple(token.text() for token in line.css("span")) for line in tree.css("div")}
     for part in catalogue.contents.reviews:
         names = catalogue.read(part, ["product_id", "review_id"])
         row = pc.index(pc.binary_join_element_wise(*names.columns, pa.scalar(", ")), ids).as_py()
         if row >= 0:
-            (review,) = catalogue.read(part, ["title", "text"]).slice(row, 1).to_pylist()
-            text = f"{review['title']} {review['text']}".casefold()
-            return all(word in text for word in words)
+            tokens = tuple(Texts.of(catalogue.read(part, ["title", "text"]).slice(row, 1)).tokens.to_pylist())
+            return all(tokens[: len(line)] == line for line in quoted)
     return False

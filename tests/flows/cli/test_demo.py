@@ -11,7 +11,7 @@ def test_the_demo_needs_no_server_and_leaves_no_trace_in_a_later_real_ranking(tm
     assert all(count in done.stdout for count in ("photos_usable", "photos_encoded", "passages_encoded"))
     assert query(workspace, "SELECT flags FROM runs") == [(None,)]
     assert query(workspace, "SELECT ranker, is_synthetic, reviews_ranked FROM runs") == [("premise-plus", True, 1938)]
-    assert "junk" in done.stdout.partition("Our page is better than most votes first in")[2].partition("worse")[0]
+    assert "has less junk" in done.stdout.partition("Our page is better than most votes first: ")[2]
 
     mine = write_csv(tmp_path / "mine.csv", [{"product_id": "007", "text": "Mine."}])
     done = premise("rank", mine, "--as-of", "2024-01-01", "--set", "encoders.enabled=false", workspace=workspace)

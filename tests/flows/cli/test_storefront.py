@@ -60,10 +60,10 @@ def test_versus_counts_junk_stars_age_and_topics_and_ends_in_a_verdict(shop):
     assert found["stars"].theirs == pytest.approx(35 / 11 - 11 / 5)
     assert found["topics"].theirs == 2
     verdict = shop.command("versus", "votes", "kettle").stdout.splitlines()[-1]
-    assert verdict.startswith("Our page is better than most votes first in ")
-    assert "junk and age" in verdict
+    assert verdict.startswith("Our page is better than most votes first: ")
+    assert "has less junk and has newer reviews" in verdict
     assert "No review has a vote" in shop.command("versus", "votes", "boots").stdout
-    assert shop.command("versus", "newest").stdout.splitlines()[-1].startswith("3 products were compared.")
+    assert shop.command("versus", "newest").stdout.splitlines()[-1].startswith("2 products were compared.")
 
 
 def test_explain_opens_with_the_reason_for_the_place_and_draft_with_advice(shop):

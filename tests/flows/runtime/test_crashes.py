@@ -39,15 +39,25 @@ def test_a_night_that_died_while_starting_gives_its_slot_back(shop, messages, mo
         deployment = client.read_deployment_by_name("nightly-rank/nightly-rank").id
         try:
             assert [propose_start(), propose_start()] == ["Pending", "AwaitingConcurrencySlot"]
-            watching = watch.Watch(shop.workspace, {}, has_own_server=False)
+            watching = watch.Watch(shop.workspace, {}, is_server_local=False)
             watching.look()
             assert messages == []
             monkeypatch.setattr(watch, "STARTING", timedelta(0))
             watching.look()
             assert (len(messages), propose_start()) == (1, "Pending")
             assert len(client.read_automations()) == 2
+            monkeypatch.setattr(watch, "set_automations", lambda *_: pytest.fail("Nothing has changed"))
+            watching.look(timedelta(hours=1))
         finally:
             client.delete_deployment(deployment)
+
+
+def test_an_alert_that_reached_nobody_is_sent_later_and_once(shop, messages):
+    unreachable = {"notify.blocks": ["custom-webhook/absent"], "sources.reviews": ["absent.csv"]}
+    assert shop.flow("nightly-rank", settings=unreachable).is_failed()
+    for _ in range(2):
+        watch.Watch(shop.workspace, {}, is_server_local=True).look()
+    assert ["absent.csv" in message["body"] for message in messages] == [True]
 
 
 @pytest.mark.parametrize(("status", "calls"), [(200, 1), (503, 3)])
