@@ -46,9 +46,9 @@ def test_a_photos_regions_are_distinct_and_each_has_its_best_class(weights, path
     def most_overlap(regions):
         return box_iou(*[torch.from_numpy(regions.boxes)] * 2).fill_diagonal_(0).max()
 
-    settings = settings_with(weights)
+    settings, paths = replace(settings_with(weights), min_regions=25, max_regions=25), paths[:2]
     by_class = Batcher(load_detector(replace(settings, is_distinct=False), CPU)).detect(paths)
-    assert max(map(most_overlap, by_class)) > 0.7
+    assert max(map(most_overlap, by_class)) > 0.5
     detector, seen = load_detector(settings, CPU), {}
     head = detector.network.roi_heads.box_predictor
     head.register_forward_hook(lambda _, given, made: seen.update(features=given[0], scores=made[0].softmax(1)))

@@ -3,7 +3,8 @@
 Each holds a small synthetic catalogue with photos under shop/, ranked as of 2025-01-01 by the ranker in its settings:
 premise in format 1, and premise-plus since. Earlier dates were ranked by other rankers, or backfilled. Format 4 also
 holds a study. Format 5 holds its own small encoders, and a date that premise-zero ranked.
-Format 6 also holds topics, variants and overrides.
+Format 6 also holds topics, variants and overrides. Format 7 is ranked by premise-zero without photos, and holds a
+control, a history of votes, and the checksums of cards, manifests and footers.
 An archive needs guards.stale_days = 0, since its sources never change.
 """
 
@@ -76,6 +77,7 @@ def test_format_6_keeps_its_topics_overrides_and_variants(tmp_path, premise):
         stored.extractall(tmp_path, filter="data")
     then = query(tmp_path, TOPICS)
     assert len(then) > 20
+    assert "Our page is" in premise("versus", "votes", workspace=tmp_path).stdout
 
     assert "topics_fitted" not in premise("rank", "--as-of", "2025-01-02", workspace=tmp_path).stdout
     assert query(tmp_path, TOPICS) == then
@@ -85,3 +87,15 @@ def test_format_6_keeps_its_topics_overrides_and_variants(tmp_path, premise):
     assert ("synthetic-001", "r00") not in places
     shared = {row["review_product_id"] for row in pages if row["product_id"] == "synthetic-unreviewed"}
     assert shared == {"synthetic-loud", "synthetic-tinny"}
+
+
+def test_format_7_keeps_its_arms_and_its_history_of_votes(tmp_path, premise):
+    with tarfile.open(Path(__file__).with_name("format-7.tar.xz")) as stored:
+        stored.extractall(tmp_path, filter="data")
+    arms = "SELECT product_id, arm FROM product_arms WHERE as_of = (SELECT max(as_of) FROM runs) ORDER BY ALL"
+    kept = arms, "FROM vote_history ORDER BY ALL"
+    then = [query(tmp_path, text) for text in kept]
+    assert {arm for _, arm in then[0]} == {"ranked", "control"}
+    premise("rank", "--as-of", "2025-01-02", "--set", "report.nightly=true", workspace=tmp_path)
+    assert [query(tmp_path, text) for text in kept] == then
+    assert "From 2024-12-20 to 2025-01-02" in (tmp_path / "report.html").read_text()
