@@ -25,9 +25,9 @@ from pipelines.delivery.settings import ExportSettings
 from pipelines.engine.settings import EngineSettings
 from pipelines.photos.settings import PhotoSection
 from pipelines.publishing.guards import GuardSettings
-from pipelines.publishing.publish import WarehouseSettings
 from pipelines.registry.retraining import RetrainSettings
 from pipelines.sources.settings import SourceSettings
+from pipelines.warehouse.settings import WarehouseSettings
 from pipelines.workspace.section import Section
 
 NIGHTLY = "nightly-rank"

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from model.display.merit import places_by
-from model.display.reviews import PageReviews
 from model.keys import key_of, seeds_of
+
+if TYPE_CHECKING:  # It loads SciPy, and every command reads these settings.
+    from model.display.reviews import PageReviews
 
 ShopSort = Literal["votes", "newest", "longest"]
 SORT_NAMES: dict[ShopSort, str] = {"votes": "most votes first", "newest": "newest first", "longest": "longest first"}
@@ -33,7 +35,7 @@ class ControlSettings:
         return seeds_of([key_of(b"control", group.encode()) for group in groups]) / 2.0**64 < self.share
 
 
-def places_in_sort(sort: ShopSort, reviews: PageReviews, lengths: np.ndarray, id_order: np.ndarray) -> np.ndarray:
+def places_in_sort(sort: ShopSort, reviews: "PageReviews", lengths: np.ndarray, id_order: np.ndarray) -> np.ndarray:
     """Returns each review's place in its group. Ties go to the newer review, then by id. Hidden reviews come last."""
     first_key = {"votes": -reviews.votes, "newest": np.zeros(len(lengths)), "longest": -lengths}[sort]
     newest_first = -np.nan_to_num(reviews.posted, nan=-np.inf)

@@ -6,15 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from model.display.reviews import PageReviews, Pin
+from model.display.settings import MAIN_TOPICS, PLACES
 from model.display.standing import Standing
-from model.display.top_set import PLACES, Consensus, Contenders, top_set
+from model.display.top_set import Consensus, Contenders, top_set
 
 OWN_REVIEW_BONUS = 0.5
 NEW_DAYS = 30
 # A new review is strong if its score is among this share of the best, or is the very best.
 STRONG_SHARE = 0.05
-# The topics that a page tries to cover.
-MAIN_TOPICS = 12
 
 
 class Group:

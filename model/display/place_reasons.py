@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from model.display.page import NEW_DAYS, Group
-from model.display.top_set import CRITICAL_BELOW, PLACES
+from model.display.settings import PLACES
+from model.display.top_set import CRITICAL_BELOW
 
 LEAST_VOTES = 3
 LEAST_CRITICS = 0.05

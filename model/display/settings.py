@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from model.bounds import at_least
 
+# The top of a page, and the topics that it tries to cover.
+PLACES = 5
+MAIN_TOPICS = 12
+
 
 @dataclass(frozen=True)
 class DisplaySettings:

@@ -9,7 +9,6 @@ import numpy as np
 
 from model.display.near_duplicates import likeness
 
-PLACES = 5
 # The pool has the best few reviews, and then the best of each star rating in turn.
 POOL = 15
 BEST_IN_POOL = 6

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from model.display.control import CONTROL_REASON
-from model.display.top_set import PLACES
+from model.display.settings import PLACES
 from model.explanation.reasons import counted
 from model.junk.flags import Flag
 from model.text import listed

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 # With fewer products in an arm, no interval can be trusted.
 LEAST_IN_AN_ARM = 10
@@ -29,6 +28,8 @@ def difference_of_means(values: np.ndarray, is_control: np.ndarray) -> Effect:
     Without an effect both arms have one spread, and a small arm would misjudge its own, so the spread is pooled.
     A small arm's mean is skewed if the values are, as sales are. Uncorrected, all false alarms would fall on one side.
     """
+    from scipy.special import stdtrit  # Slow to import, and most reports have no control.
+
     ranked, control = values[~is_control], values[is_control]
     residuals = np.concatenate([ranked - ranked.mean(), control - control.mean()])
     freedom = len(values) - 2

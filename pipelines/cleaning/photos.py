@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.photos import statuses
-from pipelines.photos.download import cached_path
+from pipelines.photos.cache import cached_path
 from pipelines.photos.files import LAST_SEEN, addresses_in
 from pipelines.workspace.workspace import Workspace
 

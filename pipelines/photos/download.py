@@ -15,10 +15,10 @@ from typing import Any
 
 import httpx
 
-from model.keys import key_of
 from model.photos.decoding import BadPhotoError, decode
 from model.progress import Progress, log
 from pipelines.photos.addresses import permitted_addresses, web_url
+from pipelines.photos.cache import cached_path
 from pipelines.photos.client import Client
 from pipelines.photos.hosts import Host
 from pipelines.photos.settings import PhotoSection
@@ -31,11 +31,6 @@ BACK_OFF_SECONDS = 0.5
 
 class TransientError(BadPhotoError):
     """A failure that may not recur, so the request is worth retrying."""
-
-
-def cached_path(cache: Path, url: str) -> Path:
-    name = key_of(url.encode()).hex()
-    return cache / name[:2] / name
 
 
 def download(urls: Iterable[str], cache: Path, settings: PhotoSection) -> tuple[int, dict[str, str]]:

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from model.keys import KEY, file_key
 from model.progress import Progress
 from pipelines.catalogue.catalogue import Catalogue
-from pipelines.photos.download import cached_path, download
+from pipelines.photos.cache import cached_path
+from pipelines.photos.download import download
 from pipelines.photos.settings import PhotoSection
 from pipelines.shards.folder import ShardFolder
 from pipelines.sources.photo_lists import URL

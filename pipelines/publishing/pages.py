@@ -12,9 +12,8 @@ from model.display.control import CONTROL_REASON, ControlSettings, places_in_sor
 from model.display.page import Group
 from model.display.place_reasons import reasons_for
 from model.display.reviews import PageReviews, Pin
-from model.display.settings import DisplaySettings
+from model.display.settings import PLACES, DisplaySettings
 from model.display.standing import Standing, standing_of
-from model.display.top_set import PLACES
 from model.ragged import starts_of
 from pipelines.publishing import variants
 from pipelines.publishing.mentions import Mentions

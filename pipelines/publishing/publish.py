@@ -9,7 +9,6 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 from pyarrow import feather
-from pydantic import Field
 
 from model.display.control import CONTROL, RANKED, ControlSettings
 from model.display.settings import DisplaySettings
@@ -32,16 +31,10 @@ from pipelines.stages.sketches import sketch
 from pipelines.stages.topics import Topics
 from pipelines.warehouse.history import PastRun, glance, history, last_night
 from pipelines.warehouse.replacing import replacing
+from pipelines.warehouse.settings import WarehouseSettings
 from pipelines.workspace import faults
 from pipelines.workspace.queries import sql
-from pipelines.workspace.section import Section
 from pipelines.workspace.workspace import Workspace
-
-
-class WarehouseSettings(Section):
-    keep_dates: int = Field(default=30, ge=1)
-    wait_seconds: float = Field(default=60, ge=0)
-    explained_reviews: int = Field(default=3, ge=0)
 
 
 class Rules(NamedTuple):

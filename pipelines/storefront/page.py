@@ -7,7 +7,7 @@ from typing import Any
 import duckdb
 
 from model.display.control import CONTROL, CONTROL_REASON
-from model.display.top_set import PLACES
+from model.display.settings import PLACES
 from pipelines.delivery.places import keep_places, require_pages
 from pipelines.warehouse.history import PastRun, latest
 from pipelines.warehouse.query import Rows, no_such_product, reading, rows_of

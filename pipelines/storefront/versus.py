@@ -10,8 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.display.control import SORT_NAMES, ShopSort
-from model.display.page import MAIN_TOPICS
-from model.display.top_set import PLACES
+from model.display.settings import MAIN_TOPICS, PLACES
 from model.metrics.intervals import LEAST_PRODUCTS, Estimate, estimate
 from model.text import listed
 from pipelines.delivery.places import keep_places, require_pages

@@ -16,7 +16,7 @@ shown AS (
         median(as_of - posted_at::DATE)::DOUBLE AS age,
         sum(votes)::DOUBLE AS votes,
         sum(characters)::DOUBLE AS characters,
-        ' ' || regexp_replace(lower(string_agg(concat_ws(' ', title, text), ' ')), '[^\pL\pM\pN]+', ' ', 'g') AS words
+        ' ' || regexp_replace(lower(string_agg(concat_ws(' ', title, text), ' ')), '[^\pL\pM\pN ]+', ' ', 'g') AS words
     FROM first_five
     GROUP BY product_id, sort
 ),

@@ -23,6 +23,7 @@ SETTINGS = {
     "training.max_steps": 4,
     "shards.buckets": 2,
     "retry.seconds": 0,
+    "report.nightly": False,
 }
 
 

@@ -108,7 +108,7 @@ def test_the_ablation_shows_what_the_matches_add_and_agrees_with_the_night(shop,
 
     same = "SELECT a.value - b.value FROM metrics a JOIN compare_results b USING (ranker, split, metric, products)"
     for ranker in ("premise-zero", "premise-plus"):
-        shop.night(settings={"ranker": ranker})
+        shop.night(settings={"ranker": ranker, "report.nightly": True})
         differences = shop.query(f"{same} WHERE variant = '{ranker}'")
         assert [difference for (difference,) in differences] == pytest.approx([0] * 4)
     assert "too few products for an interval" in shop.workspace.report.read_text()

@@ -23,7 +23,7 @@ def pages(shop, *options):
 def test_a_control_keeps_the_shops_sort_and_no_other_page_or_score_changes(shop):
     junk = {"review_id": "advert", "text": CHEAP_JUNK["advert"] * 3, "votes": 999, "posted_at": "2025-01-01"}
     shop.export([*shop.rows, *(row | junk for row in shop.rows[::12])])
-    shop.set({"ranker": "auto", "report.nightly": False})
+    shop.set({"ranker": "auto"})
     shop.night()
     ours, scores = pages(shop), shop.query(SCORES)
     assert {arm for _, arm in ours} == {"ranked"}
@@ -61,7 +61,6 @@ def test_votes_are_recorded_on_the_nights_when_they_change(shop):
         shop.export([shop.rows[0] | {"votes": votes}, *shop.rows[1:]])
         shop.night(day)
 
-    shop.set({"report.nightly": False})
     for day, votes in (("2025-03-01", 1), ("2025-03-02", 1), ("2025-03-03", 5), ("2025-03-03", 7), ("2025-02-01", 9)):
         night(day, votes)
     assert len(shop.query(HISTORY)) == 13
@@ -81,7 +80,7 @@ def test_the_report_waits_and_then_finds_a_planted_effect_in_votes_and_in_the_sh
 
     shop.stock(60, photos=False)
     shop.export([row | {"votes": ""} if number % 2 else row for number, row in enumerate(shop.rows)])
-    shop.set({"control.share": 0.5})
+    shop.set({"control.share": 0.5, "report.nightly": True})
     shop.night("2025-03-01")
     arms = dict(shop.query("SELECT product_id, arm FROM product_arms"))
     gains = {"ranked": 3, "control": 2}

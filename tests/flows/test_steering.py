@@ -15,7 +15,7 @@ def shop(shop):
     rows = [row | {"rating": 1 if row["review_id"] == "r1" else 5} for row in review_rows()]
     shop.products = product_rows()
     shop.export([*rows, {"product_id": "kettle", "review_id": "advert", "text": CHEAP_JUNK["advert"], "rating": 5}])
-    shop.set({"ranker": "auto"})
+    shop.set({"ranker": "auto", "report.nightly": True})
     return shop
 
 

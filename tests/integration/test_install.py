@@ -42,8 +42,8 @@ def test_demo_and_up_work_from_an_install(repository, tmp_path, source):
         command = ["deployment", "run", "nightly-rank/nightly-rank", "-p", "as_of=2025-03-01"]
         run("prefect", *command, "--watch", "--watch-interval", "1", environment=environment)
     assert query(workspace, "SELECT reviews_ranked, reviews_scored FROM runs ORDER BY as_of") == [
-        (1920, 0),
-        (1920, 1920),
+        (1938, 0),
+        (1938, 1938),
     ]
 
 

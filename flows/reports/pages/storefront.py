@@ -6,7 +6,7 @@ from typing import Any
 
 from flows.reports.pages.rendering import write_page
 from flows.reports.pages.thumbnails import thumbnail
-from model.display.top_set import PLACES
+from model.display.settings import PLACES
 from pipelines.storefront.page import ProductPage
 from pipelines.storefront.versus import Versus
 from pipelines.warehouse.history import PastRun

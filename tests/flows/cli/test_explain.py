@@ -180,7 +180,7 @@ def test_mistakes_name_their_remedy(shop):
 def test_the_commands_write_pages_in_which_users_text_stays_text(shop, tmp_path):
     shop.products[0] |= {"title": f"Kettle {MARKUP}"}
     shop.export()
-    shop.night(settings={"report.nightly": False})
+    shop.night()
     assert not shop.workspace.report.exists()
     shop.change(f"UPDATE reviews SET text = '{MARKUP}'; UPDATE products SET title = '{MARKUP}'")
 
@@ -195,6 +195,7 @@ def test_the_commands_write_pages_in_which_users_text_stays_text(shop, tmp_path)
 
 
 def test_a_night_writes_the_report_and_a_failure_there_only_flags_it(shop):
+    shop.set({"report.nightly": None})
     shop.night()
     assert "Does the score agree" in shop.workspace.report.read_text()
     shop.workspace.report.unlink()

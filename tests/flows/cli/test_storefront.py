@@ -32,7 +32,7 @@ def shop(shop):
     }
     shop.products = product_rows()
     shop.export([*rows, *junk, voted])
-    shop.set({"ranker": "auto", "report.nightly": False})
+    shop.set({"ranker": "auto"})
     return shop
 
 

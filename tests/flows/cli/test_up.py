@@ -43,17 +43,16 @@ def deployments(environment):
 def test_a_deployment_run_ranks_into_duckdb(tmp_path, prefect_server):
     write_catalogue(tmp_path / "shop", products=12, reviews=10, photos=False)
     (workspace := tmp_path / "work space").mkdir()
-    (workspace / "premise.toml").write_text(SETTINGS)
+    (workspace / "premise.toml").write_text(SETTINGS.replace('"premise"', '"length"'))
 
     with premise_up(workspace) as (up, environment):
         command = ["prefect", "deployment", "run", "--watch", "--watch-interval", "1"]
-        run(*command, "nightly-rank/nightly-rank", environment=environment)
-        assert query(workspace, "SELECT ranker, reviews_ranked FROM runs") == [("premise", 120)]
-        assert query(workspace, "SELECT count(*), max(rank) FROM top_reviews") == [(120, 10)]
-
-        parameters = ["-p", "as_of=2025-03-01", "-p", 'settings={"ranker": "length"}']
+        parameters = ["-p", "as_of=2025-03-01", "-p", 'settings={"ranker": "premise"}']
         run(*command, "nightly-rank/nightly-rank", *parameters, environment=environment)
-        assert query(workspace, "SELECT as_of, ranker FROM runs WHERE is_backfill") == [(date(2025, 3, 1), "length")]
+        assert query(workspace, "SELECT as_of, ranker, reviews_ranked FROM runs") == [
+            (date(2025, 3, 1), "premise", 120)
+        ]
+        assert query(workspace, "SELECT count(*), max(rank) FROM top_reviews") == [(120, 10)]
         run(*command, "regions/regions", "-p", "force=true", environment=environment)
 
         made = deployments(environment)

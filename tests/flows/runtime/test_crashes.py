@@ -64,7 +64,7 @@ def test_an_alert_that_reached_nobody_is_sent_later_and_once(shop, messages):
 def test_only_tonights_good_night_calls_the_heartbeat_address(shop, status, calls):
     with web_server() as monitor:
         monitor.answers["/secret"] = [answer(status)]
-        shop.set({"notify.heartbeat_url": f"{monitor.url}/secret", "report.nightly": False})
+        shop.set({"notify.heartbeat_url": f"{monitor.url}/secret"})
         shop.night("2025-03-01")
         assert shop.flow("nightly-rank", settings={"sources.reviews": ["absent.csv"]}).is_failed()
         assert monitor.asked == []

@@ -95,6 +95,7 @@ def test_a_damaged_warehouse_says_so_and_how_to_rebuild_it(shop):
 
 
 def test_publishing_writes_the_report_anew_and_an_id_with_a_dash_gets_a_hint(shop):
+    shop.set({"report.nightly": True})
     shop.night()
     assert "ranked by <b>longest first</b>" in shop.workspace.report.read_text()
     shop.flow("publish", settings={"ranker": "random"}).result()

@@ -11,7 +11,8 @@ import trustme
 
 from model.photos.decoding import BadPhotoError
 from pipelines.photos.addresses import is_permitted, web_url
-from pipelines.photos.download import cached_path, download
+from pipelines.photos.cache import cached_path
+from pipelines.photos.download import download
 from pipelines.photos.hosts import MOST_FAILURES
 from pipelines.photos.settings import PhotoSection
 from tests.web import answer, png, web_server

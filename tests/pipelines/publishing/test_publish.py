@@ -14,12 +14,13 @@ from model.display.settings import DisplaySettings
 from model.errors import UserError
 from model.labels import split_of
 from pipelines.engine.settings import EngineSettings
-from pipelines.publishing.publish import Rules, RunFacts, WarehouseSettings, publish
+from pipelines.publishing.publish import Rules, RunFacts, publish
 from pipelines.registry.models import Models
 from pipelines.stages.features import Features
 from pipelines.stages.score import score
 from pipelines.warehouse.query import answer, example
 from pipelines.warehouse.replacing import replacing
+from pipelines.warehouse.settings import WarehouseSettings
 from pipelines.workspace.queries import sql_folder
 from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, write_csv
