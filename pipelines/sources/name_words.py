@@ -9,6 +9,8 @@ import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
+from pipelines.sources.limits import LONGEST_NAME
+
 Words = frozenset[str]
 LAST = 100
 # A longer name is a question in a survey, or no name at all.
@@ -109,6 +111,8 @@ STEMS = {
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> Words:
     """Splits a name at punctuation and capitals. Accents and notes in brackets are dropped."""
+    if len(name) > LONGEST_NAME:
+        return frozenset()
     if not name.isascii():
         for word, stems in STEMS.items():
             name = re.sub(stems, f" {word} ", name, flags=re.IGNORECASE)

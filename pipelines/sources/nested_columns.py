@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipelines.sources.cells import structure_in
+from pipelines.sources.limits import LONGEST_NAME
 from pipelines.sources.name_words import PHOTO, words_of
 from pipelines.sources.rows import Rows
 
@@ -44,6 +45,8 @@ def with_nested_columns(batches: Iterator[Rows], known: Iterable[str] = ()) -> I
 def leaves(value: dict[Any, Any], path: str, depth: int = 1) -> Iterator[tuple[str, Any]]:
     """Yields the dotted name and the value of all that is no object itself."""
     for key, inner in value.items():
+        if len(path) > LONGEST_NAME:  # Every name below would repeat it.
+            return
         name = text_of_value(f"{path}.{key}" if path else key)
         if isinstance(inner, dict) and inner and depth < DEEPEST:
             yield from leaves(inner, name, depth + 1)

@@ -72,7 +72,7 @@ def test_flags_follow_the_greatest_date_and_leave_with_their_review(invented):
     dated = "SELECT as_of::VARCHAR, review_id, flag FROM review_flags"
     assert invented.query(dated) == [("2025-03-02", "mash", "gibberish")]
     printed = invented.command("explain", "boots", "mash").stdout
-    assert all(words in printed for words in ("end of the page", "gibberish"))
+    assert all(words in printed for words in ("after all the others", "gibberish"))
 
     invented.export(invented.rows[:-1])
     invented.night("2025-03-03")

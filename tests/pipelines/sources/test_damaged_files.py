@@ -14,6 +14,7 @@ from pipelines.sources.cells import structure_in
 from pipelines.sources.column_values import ColumnValues
 from pipelines.sources.month_names import dates_in_words
 from pipelines.sources.name_words import words_of
+from pipelines.sources.nested_columns import leaves
 from pipelines.sources.photo_lists import photo_list
 from pipelines.sources.recognition import MOST_DATE_COLUMNS, Recogniser, rank_of
 from pipelines.sources.settings import SourceSettings
@@ -151,3 +152,7 @@ def test_an_mrhp_id_need_not_be_a_folders_name_and_a_label_is_not_quoted(tmp_pat
 )
 def test_a_refusal_quotes_no_cell(tmp_path, name, content, settings, cause):
     assert cause in refusal(saved(tmp_path, name, content), **settings)
+
+
+def test_a_huge_key_is_not_repeated_in_the_names_below_it():
+    assert list(leaves({"é" * 2000: {"a": 1, "b": 2}, "c": 3}, "row")) == [("row.c", 3)]
