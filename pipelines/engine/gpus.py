@@ -19,10 +19,10 @@ def local_gpus(wish: str) -> list[str]:
 
     from model.device import best_device
 
-    # Each worker tries its own GPU. Trying them here would take memory on every one.
     if not torch.cuda.is_available():
-        best_device(wish)  # It raises the error.
+        best_device(wish)  # For cuda, this raises the error.
         return []
+    # Each worker tries its own GPU. Trying them here would take memory on every one.
     count = torch.cuda.device_count()
     return os.environ[VISIBLE].split(",")[:count] if VISIBLE in os.environ else list(map(str, range(count)))
 

@@ -58,7 +58,7 @@ def test_the_commands_hold_from_the_next_publishing_change_no_score_and_can_be_u
     assert all(column(pages[product]) == shown(shop, product) for product in pages)
     assert shop.query(SCORES) == scores
     assert "the shop has hidden it" in shop.command("explain", "boots", "r1").stdout
-    assert "that place: pinned" in shop.command("explain", "kettle", "advert").stdout
+    assert "the shop has pinned it" in shop.command("explain", "kettle", "advert").stdout
     assert shop.query("SELECT stars, hidden, reviews FROM hidden_counts ORDER BY stars") == [(1, 1, 3), (5, 0, 17)]
     assert any("1 of 3 with 1 star" in note for note in summary.notes)
 

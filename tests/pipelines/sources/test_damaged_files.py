@@ -40,7 +40,8 @@ def refusal(path, **settings):
 
 def test_long_runs_in_cells_and_names_are_read():
     assert photo_list(f"a{SPACES}b.jpg,  //c{SPACES}http://d", "/", False) == [f"/a{SPACES}b.jpg", "//c", "http://d"]
-    assert words_of(f"text{SPACES}body (long)") == {"text", "body"}
+    assert words_of(f"text{SPACES[:900]}body (long)") == {"text", "body"}
+    assert words_of(f"text{SPACES}body") == set()
     assert rank_of("text", "text" + ".label" * 2000) is None
 
 
