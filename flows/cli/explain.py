@@ -26,8 +26,6 @@ def explain(folder: Path, overrides: dict[str, Any], product_id: str, review_id:
         explanations = explained(published, review_id)
     for explanation in explanations:
         print(printable(f"{explanation.review['review_id']}: {in_words.headline(published, explanation)}"))
-        for flag in explanation.flags:
-            print(printable(f"  {flag.evidence}"))
         _print_score(explanation)
     _write(out, published, explanations)
 
@@ -70,6 +68,8 @@ def _published(folder: Path, overrides: dict[str, Any], product_id: str) -> Iter
 
 
 def _print_score(explanation: Explanation) -> None:
+    for flag in explanation.flags:
+        print(printable(f"Flag {flag.flag}: {flag.evidence}"))
     if main := in_words.main_reasons(explanation):
         print("What raises (+) and lowers (-) its score most:")
     for reason in main:

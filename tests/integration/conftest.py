@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.pages import chromium
+from tests.pages import WIDTHS, chromium, opened
 
 ROOT = Path(__file__).parents[2]
 
@@ -26,5 +26,15 @@ def repository(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as opened:
-        yield opened
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def at_each_width(browser):
+    def pages(path):
+        for width in WIDTHS:
+            with opened(browser, path, width) as page:
+                yield page
+
+    return pages

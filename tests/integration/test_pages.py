@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 from pipelines.sources.synthetic import write_catalogue
 from tests.files import read_csv, write_csv
 from tests.pages import MARKUP, WIDTHS, opened, tab_to
-from tests.planted_reviews import write_planted
 from tests.processes import query
 from tests.tiny_encoders import as_options
 
@@ -36,16 +35,6 @@ def demo(tmp_path_factory, premise):
     premise("rank", *sources, "--as-of", "2025-06-01", *options, workspace=folder / "workspace")
     premise("rank", *sources, "--as-of", "2025-06-02", *options, workspace=folder / "workspace")
     return folder / "workspace"
-
-
-@pytest.fixture
-def at_each_width(browser):
-    def pages(path):
-        for width in WIDTHS:
-            with opened(browser, path, width) as page:
-                yield page
-
-    return pages
 
 
 def assert_folded_sums_add_up(page, score):
@@ -207,17 +196,3 @@ def test_the_report_says_when_a_night_failed_was_flagged_or_is_long_past(premise
     write_csv(reviews, read_csv(reviews)[:30])
     assert re.match("Not healthy: the last run failed.*the sources shrank", night(status=1))
     assert re.match("Published, but it needs attention.*guard skipped", night("--skip-guards"))
-
-
-def test_the_study_with_a_published_encoder_finds_the_cause(tmp_path, premise, at_each_width):
-    files = {MARKUP.replace("=", ""): write_planted(tmp_path / "a.csv"), "b": write_planted(tmp_path / "b.csv", seed=1)}
-    data = [part for name, path in files.items() for part in ("--data", f"{name}={path}")]
-    options = ["--bert-reviews", "600", "--without", "han", "--out", tmp_path / "study.html"]
-    premise("study", *data, *options, workspace=tmp_path)
-    pearsons = "SELECT min(value) FROM study_scores WHERE model = 'bert' AND metric = 'pearson'"
-    assert query(tmp_path, pearsons)[0][0] > 0.5
-    for page in at_each_width(tmp_path / "study.html"):
-        assert page.locator(".findings b").all_inner_texts() == list(files)
-        assert "empath:fear" in page.locator(".findings").first.inner_text()
-        assert (page.locator(".transfer").count(), page.locator("figure img").count()) == (4, 6)
-        tab_to(page, "summary")
