@@ -137,9 +137,7 @@ def publish(
             if not is_backfill:
                 flags += ndcg_drop(metrics, ranker, last, rules.guards)
 
-            this_run = _row_of_run(scores, run, rules.id_for(scores, checker, topics), last, is_backfill)
-            if rules.control.share:
-                this_run |= {"control_share": rules.control.share, "control_sort": rules.control.sort}
+            this_run = _row_of_run(scores, run, rules.id_for(scores, checker, topics), rules.control, last, is_backfill)
             _run(warehouse, "make_room", this_run=pa.Table.from_pylist([this_run]))
             _run(warehouse, "follow_runs")
             _run(warehouse, "replace_overrides", incoming=overrides.table)
@@ -176,7 +174,7 @@ def publish(
 
 
 def _row_of_run(
-    scores: Scores, run: RunFacts, settings_id: str, last: PastRun | None, is_backfill: bool
+    scores: Scores, run: RunFacts, settings_id: str, control: ControlSettings, last: PastRun | None, is_backfill: bool
 ) -> dict[str, object]:
     """Returns the columns of the table runs that are known before anything is written."""
     catalogue = scores.features.catalogue
@@ -193,6 +191,7 @@ def _row_of_run(
         "review_files_id": catalogue.review_files_id,
         "settings_id": settings_id,
         "sources_changed_at": changed_at(catalogue, last, run.started_at),
+        **({"control_share": control.share, "control_sort": control.sort} if control.share else {}),
     }
 
 

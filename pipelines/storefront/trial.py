@@ -28,7 +28,6 @@ class Result:
     outcome: str
     units: tuple[int, int]  # products, with variants counted once
     means: tuple[float, float]
-    effect: Effect | None
     verdict: str
     remark: str = ""
 
@@ -78,11 +77,9 @@ def _by_votes(products: pa.Table, days: int) -> Result:
     if not why_early and new_votes.sum() < LEAST_NEW_VOTES:
         why_early = f"reviews have gained {new_votes.sum():,.0f} helpful votes, and {LEAST_NEW_VOTES} are needed"
     if why_early:
-        return Result(outcome, sizes, means, None, f"It is too early to tell: {why_early}.")
+        return Result(outcome, sizes, means, f"It is too early to tell: {why_early}.")
     effect = gain_in_votes(new_votes, np.column_stack(before)[had_page], is_control)
-    return Result(
-        outcome, sizes, means, effect, _verdict(outcome, effect, 1, [f"{end:+.0%}" for end in effect]), remark
-    )
+    return Result(outcome, sizes, means, _verdict(outcome, effect, 1, [f"{end:+.0%}" for end in effect]), remark)
 
 
 def _by_outcome(products: pa.Table, outcomes: Outcomes, days: int) -> Result:
@@ -96,12 +93,12 @@ def _by_outcome(products: pa.Table, outcomes: Outcomes, days: int) -> Result:
         remark += f" {unknown:,} of its ids are not those of a product here."
     if len(set(values.tolist())) < 2:
         why = "every product has the same outcome" if len(values) else "no id in the file is that of a product here"
-        return Result(outcomes.name, sizes, means, None, f"There is nothing to compare: {why}.", remark)
+        return Result(outcomes.name, sizes, means, f"There is nothing to compare: {why}.", remark)
     if why_early := _why_too_early(sizes, days):
-        return Result(outcomes.name, sizes, means, None, f"It is too early to tell: {why_early}.", remark)
+        return Result(outcomes.name, sizes, means, f"It is too early to tell: {why_early}.", remark)
     effect = difference_of_means(values, is_control)
     verdict = _verdict(outcomes.name, effect, abs(means[1]), [_figure(end) for end in effect])
-    return Result(outcomes.name, sizes, means, effect, verdict, remark)
+    return Result(outcomes.name, sizes, means, verdict, remark)
 
 
 def _figure(value: float) -> str:
