@@ -8,13 +8,15 @@ import re
 
 from model.junk.flags import ADVERT, Flag, quoted
 
+DOMAINS = "com|net|org|biz|info|shop|store|xyz|top|io|ly|me|ru|example"
 CONTACT = re.compile(
-    r"https?://\S+|www\.\S+|\b[\w-]+\.(?:com|net|org|biz|info|shop|store|xyz|top|io|ly|me|ru|example)\b\S*"
+    rf"https?://\S+|www\.\S+|\b[\w-]+\.(?:{DOMAINS})\b\S*"
     r"|(?<!\w)@\w{4,}|\+\d[\d -]{8,}\d|\b0\d[\d -]{7,}\d|\b(?:whatsapp|telegram|wechat)\b",
     re.IGNORECASE,
 )
 # Every match of CONTACT holds one of these, and they are much quicker to look for.
-TRACE_OF_CONTACT = re.compile(r"\.\w|www|://|@|[+0]\d|whatsapp|telegram|wechat")
+TRACE_OF_CONTACT = re.compile(rf"\.(?:{DOMAINS})|://|@|\+\d|0\d[\d -]{{8}}")
+WORDS_OF_CONTACT = "www", "whatsapp", "telegram", "wechat"
 SALES_TALK = re.compile(
     r"""\b(?:
         (?:promo|coupon|discount|referral|bonus)\ code|use\ (?:my\ |the\ )?code|\d+\ ?%\ off|limited\ (?:time|offer)
@@ -34,7 +36,9 @@ CHARACTERS_FOR_A_PHRASE = 400
 
 
 def advert_in(text: str) -> Flag | None:
-    contact = CONTACT.search(text) if TRACE_OF_CONTACT.search(text.lower()) else None
+    lowered = text.lower()
+    has_trace = TRACE_OF_CONTACT.search(lowered) or any(word in lowered for word in WORDS_OF_CONTACT)
+    contact = CONTACT.search(text) if has_trace else None
     if contact is None:
         return None
     phrases = list(dict.fromkeys(phrase.lower() for phrase in SALES_TALK.findall(text)))

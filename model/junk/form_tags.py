@@ -6,9 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from model.junk.statistics import Statistics, phrase_hashes, runs_of
-from model.junk.words import PHRASE, WORD, Span, span_of
+from model.junk.words import PHRASE, WORD, Span, span_of, words_of
 
 LEAST_WORDS = 6
+# In a mask of a text's triples of words: stock triples that leave no word between them.
+TOUCHING_TRIPLES = re.compile(rb"\x01(?:\x00{0,2}\x01)+")
 # Tags are strung together without sentences. A new one shows by a colon, or by a capital after no full stop.
 NEW_TAG = re.compile(r"[:：](?!//)|[^\W\d_A-ZА-Я],? +[A-ZА-Я][a-zа-я]+ [a-zа-я\d]")
 MEASURE_OR_LABEL = re.compile(r"[\d:：]")
@@ -37,8 +39,9 @@ def _ticked_phrases(text: str, statistics: Statistics) -> list[Span]:
     if len(phrases) < LEAST_PHRASES:
         return []
     is_stock = statistics.is_stock_phrase(phrase_hashes([phrase[0] for phrase in phrases]))
-    is_stock &= ~_are_clauses(text, phrases)
-    if is_stock.sum() < max(LEAST_PHRASES, LEAST_PHRASE_SHARE * len(phrases)):
+    if np.count_nonzero(is_stock) >= LEAST_PHRASES:
+        is_stock &= ~_are_clauses(text, phrases)
+    if np.count_nonzero(is_stock) < max(LEAST_PHRASES, LEAST_PHRASE_SHARE * len(phrases)):
         return []
     starts = [*(phrase.start() for phrase in phrases), len(text)]
     return [(starts[place], starts[place + 1]) for place in np.flatnonzero(is_stock)]
@@ -64,12 +67,12 @@ def _fields(text: str) -> list[Span]:
 
 def _stock_tags(text: str, words: np.ndarray, statistics: Statistics) -> list[Span]:
     """Finds the stretches that many of the catalogue's reviews have word for word, and that are not prose."""
-    is_stock = statistics.is_stock(runs_of(words, 3))
-    if np.count_nonzero(is_stock) < 2:
-        return []
-    is_covered = np.convolve(is_stock, np.ones(3)) > 0
-    edges = np.flatnonzero(np.diff(is_covered, prepend=False, append=False)).reshape(-1, 2)
-    stretches = edges[edges[:, 1] - edges[:, 0] >= LEAST_WORDS].tolist()
+    is_stock = statistics.is_stock(runs_of(words, 3)).tobytes()
+    runs = [(run.start(), run.end() + 2) for run in TOUCHING_TRIPLES.finditer(is_stock)]
+    stretches = [(first, end) for first, end in runs if end - first >= LEAST_WORDS]
+    if not any(colon in text for colon in ":："):  # Then only a word with a digit can make a stretch a tag.
+        said = words_of(text)
+        stretches = [(first, end) for first, end in stretches if MEASURE_OR_LABEL.search("".join(said[first:end]))]
     places = list(WORD.finditer(text)) if stretches else []
     spans = []
     for first, end in stretches:

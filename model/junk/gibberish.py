@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from model.junk.statistics import Statistics, hashes_of
-from model.junk.words import sentences_in, words_of
+from model.junk.statistics import Statistics
+from model.junk.words import hashes_of, sentences_in, words_of
 
 CONSONANT_PILE = re.compile("[bcdfghjklmnpqrstvwxz]{4,}|[бвгджзйклмнпрстфхцчшщ][бвгджзйклмнпрстфхцчшщъь]{3,}")
 # No word of these alphabets is longer, except in an address.
@@ -66,7 +66,7 @@ def _is_gibberish(piled: int, letters: int) -> bool:
 
 
 def _piled_and_all_letters(sentence: str, statistics: Statistics) -> tuple[int, int]:
-    words = words_of(ADDRESS.sub("", sentence))
+    words = words_of(ADDRESS.sub("", sentence) if "/" in sentence or "@" in sentence else sentence)
     piled = 0
     for word, texts in zip(words, statistics.texts_with(hashes_of(words)), strict=True):
         if texts < KNOWN_TEXTS:

@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+import numpy as np
+
 from model.junk.words import WORD, Span, sentences_in, span_of, without, words_of
 
 # A run of this many words is a repeat wherever it comes again. A shorter one must follow itself directly.
@@ -23,14 +25,33 @@ def without_repeats(text: str) -> str:
 
 
 def _may_stretch(text: str) -> bool:
-    """STRETCH is slow. In a stretch, the text equals itself a few characters later, so the two XOR to zeros."""
-    codes = text.encode("latin-1", "replace")
+    """STRETCH is slow, and most texts are cleared here."""
+    return _equals_itself_later(text.encode("latin-1", "replace"), {size: 3 * size for size in range(1, 7)})
+
+
+def _may_repeat_words(words: tuple[str, ...]) -> bool:
+    """Clears most texts by one byte of each word's hash."""
+    codes = np.fromiter(map(hash, words), np.int64, len(words)).astype(np.uint8).tobytes()
+    if _equals_itself_later(codes, {distance: max(2, distance) for distance in range(1, LONG_RUN_WORDS)}):
+        return True
+    if len(codes) <= LONG_RUN_WORDS:
+        return False
+    long_runs = np.ndarray(len(codes) - LONG_RUN_WORDS + 1, f"V{LONG_RUN_WORDS}", codes, strides=1).tolist()
+    return len(set(long_runs)) < len(long_runs)
+
+
+def _equals_itself_later(codes: bytes, lengths: dict[int, int]) -> bool:
+    """Tells whether, at one of the distances, so many codes in a row come again. There, the two XOR to zeros."""
     number = int.from_bytes(codes)
-    return any(bytes(3 * size) in (number ^ number >> 8 * size).to_bytes(len(codes)) for size in range(1, 7))
+    return any(
+        bytes(length) in (number ^ number >> 8 * distance).to_bytes(len(codes)) for distance, length in lengths.items()
+    )
 
 
 def _without_repeated_words(text: str) -> str:
     words = words_of(text)
+    if text == text.strip() and not _may_repeat_words(words):
+        return text
     pairs = list(pairwise(words))
     if len(set(pairs)) == len(pairs):
         return text

@@ -12,16 +12,17 @@ from model.junk.form_tags import form_tags_in
 from model.junk.gibberish import gibberish_in
 from model.junk.own_words import own_words
 from model.junk.repeats import without_repeats
-from model.junk.statistics import Statistics, hashes_of
+from model.junk.statistics import Statistics
 from model.junk.word_order import is_scrambled
-from model.junk.words import sentences_in, without, words_of
+from model.junk.words import hashes_of, sentences_in, without, words_of
 
 # A review is flagged when junk of one kind makes up this share of it.
 JUNK_SHARE = 0.5
 TAG_SHARE = 0.7
 # Fewer repeated characters than this are enthusiasm: "Yum yum yum!!!!"
 LEAST_REPEATED_CHARACTERS = 60
-SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
+# White space within a line, other than one plain space.
+SPACES = re.compile(r"\s(?<!\n)(?:[^\S\n]+|(?<! ))")
 BLANK_LINES = re.compile(r"\n\s*\n\s*")
 
 FLAGS = pa.list_(pa.struct({"flag": pa.string(), "evidence": pa.string()}))

@@ -1,7 +1,7 @@
 """Which words, pairs and triples of words a catalogue's reviews use. They are stored as hashes, never as text."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from model.junk.own_words import own_words
 from model.junk.repeats import without_repeats
-from model.junk.words import PHRASE, words_of
+from model.junk.words import PHRASE, hashes_of, words_of
 
 # Bounds what one review adds.
 CHARACTERS = 2000
@@ -21,11 +21,6 @@ LEAST_STOCK_SHARE = 0.002
 # A stock phrase has from two to this many words.
 PHRASE_WORDS = 7
 MIXER = np.uint64(0x9E3779B97F4A7C15)
-
-
-def hashes_of(words: Sequence[str]) -> np.ndarray:
-    """Returns a hash of each word. All numbers have the same one."""
-    return np.array([0 if word.isdigit() else zlib.crc32(word.encode()) for word in words], np.uint64) + np.uint64(1)
 
 
 def runs_of(hashes: np.ndarray, size: int) -> np.ndarray:
@@ -119,12 +114,14 @@ def _uses(wanted: np.ndarray, occurrences: np.ndarray) -> np.ndarray:
 
 
 def _is_among(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    return hashes.searchsorted(wanted, "right") > hashes.searchsorted(wanted, "left")
+    if not len(hashes):
+        return np.zeros(len(wanted), bool)
+    return hashes.take(hashes.searchsorted(wanted), mode="clip") == wanted
 
 
 def _looked_up(hashes: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Returns the value of each wanted hash, or 0 for one that is absent."""
     if not len(hashes):
         return np.zeros(len(wanted), np.int32)
-    places = np.minimum(hashes.searchsorted(wanted), len(hashes) - 1)
-    return values[places] * (hashes[places] == wanted)
+    places = hashes.searchsorted(wanted)
+    return values.take(places, mode="clip") * (hashes.take(places, mode="clip") == wanted)

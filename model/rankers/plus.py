@@ -3,23 +3,24 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from model.examples import Examples, TrainingData
 from model.plus.experts import Experts
-from model.plus.matching import Matching, fit_matching
 from model.plus.reading import NAMES, Reader
 from model.plus.start import Start
-from model.premise.network import Premise
 from model.rankers.interface import Hyperparameters
-from model.rankers.networks import PremiseRanker
 from model.signals.arrays import load_arrays, save_arrays
 from model.signals.record import Signals
 from model.signals.stacking import Stack, slices_of
 from model.zero.matching import MatchWeights
 from model.zero.scores import JUNK_SIGNALS, junk_signals
+
+# The network needs torch, which takes seconds to import. Most models have none.
+if TYPE_CHECKING:
+    from model.plus.matching import Matching
 
 SUMMARY = "plus.json"
 START = "start.safetensors"
@@ -30,7 +31,7 @@ MATCHING = "matching"
 class PlusRanker:
     reader: Reader
     experts: Experts
-    matching: Matching | None
+    matching: "Matching | None"
     uses_photos: bool
     start: Start | None  # None up to model format 2. Such a model reads whole texts, and has no matches
 
@@ -59,6 +60,8 @@ class PlusRanker:
         if not hyperparameters.plus.trains_network:
             return cls(reader, experts, None, has_photos, start)
 
+        from model.plus.matching import fit_matching
+
         dev = Stack()
         signals = [experts.signals(reader.read(examples)) for examples in slices_of(data.dev, dev, "train: on dev")]
         dev_residuals = experts.residuals(Signals.concatenate(signals), dev) if signals else np.zeros(0)
@@ -78,6 +81,10 @@ class PlusRanker:
         summary = json.loads((folder / SUMMARY).read_text())
         matching = None
         if summary["matching_weight"]:
+            from model.plus.matching import Matching
+            from model.premise.network import Premise
+            from model.rankers.networks import PremiseRanker
+
             network = PremiseRanker.load(folder).network
             assert isinstance(network, Premise)
             matching = Matching(network, summary["matching_weight"], summary.get("matching_mean", 0))
@@ -97,6 +104,8 @@ class PlusRanker:
         if self.start:
             save_arrays(self.start, folder / START)
         if self.matching:
+            from model.rankers.networks import PremiseRanker
+
             PremiseRanker(self.matching.network).save(folder)
 
     def signals(self, examples: Examples) -> Signals:

@@ -1,14 +1,18 @@
 """LightGBM's boosted trees, repeatable from a seed and stored as text. Import LightGBM only through here."""
 
+import ctypes
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch  # noqa: F401  LightGBM's wheel lacks the OpenMP library, and torch's brings it.
 
-# isort: split
-import lightgbm
-from lightgbm import Booster
+# LightGBM's wheel lacks the OpenMP library. Torch's brings it, and importing all of torch would take seconds.
+for library in Path(str(distribution("torch").locate_file("torch/lib"))).glob("lib*omp.*"):
+    ctypes.CDLL(library)
+
+import lightgbm  # noqa: E402
+from lightgbm import Booster  # noqa: E402
 
 REPEATABLE = {"deterministic": True, "force_col_wise": True, "verbosity": -1, "max_bin": 63}
 

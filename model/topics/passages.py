@@ -4,13 +4,16 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from model.junk.own_words import own_words
-from model.junk.words import MARKS, UNSPACED, sentences_in
+from model.junk.words import UNSPACED_RUN, sentences_in, spaced
 from model.ragged import owners_of
 
 CHARACTERS_READ = 4000
@@ -20,11 +23,9 @@ LEAST_CLAUSE = 30
 CLAUSE_END = re.compile(r"[,;:]\s+|\s[-–—]+\s|[，；、]")
 SPACE = re.compile(r"\s+")
 # The mark of a list's item, or a forum's formatting, at either end of a passage.
-DECORATION = re.compile(r"^(?:[\s\-–+*•·>~=]|\[/?[\w*]{1,7}\]|\d{1,2}[.)]\s)+|(?<=\S)\s*+(?:\[/?[\w*]{1,7}\]\s*+)++$")
-# Chinese and Japanese have no spaces, so every two neighbouring characters count as a word.
-WORD = re.compile(
-    rf"(?=([{UNSPACED}]{{2}}))[{UNSPACED}]|((?:[^\W_{UNSPACED}]+|[{MARKS}]+|(?<=\w)['’](?=[a-z]))++)",
-)
+OPENING_DECORATION = re.compile(r"^(?:[\s\-–+*•·>~=]|\[/?[\w*]{1,7}\]|\d{1,2}[.)]\s)+")
+DECORATION = re.compile(OPENING_DECORATION.pattern + r"|(?<=\S)\s*+(?:\[/?[\w*]{1,7}\]\s*+)++$")
+QUOTATION_MARK = re.compile(r"['’](?:(?<!\w.)|(?![a-z]))")
 # A word's opening stands for all its forms. A Korean character is a whole syllable.
 STEM_CHARACTERS = 6
 KOREAN_STEM_CHARACTERS = 2
@@ -38,8 +39,12 @@ def passages_of(document: str) -> list[str]:
     sentences = sentences_in(own_words(document[: 2 * CHARACTERS_READ])[:CHARACTERS_READ])
     if len(document) > CHARACTERS_READ:
         sentences = sentences[:-1] or sentences  # The last one may be cut short.
-    pieces = (DECORATION.sub("", piece).strip() for sentence in sentences for piece in _pieces(sentence.strip()))
+    pieces = (_undecorated(piece) for sentence in sentences for piece in _pieces(sentence.strip()))
     return list(dict.fromkeys(piece for piece in pieces if len(piece) >= LEAST_CHARACTERS and "://" not in piece))
+
+
+def _undecorated(piece: str) -> str:
+    return (DECORATION if "]" in piece else OPENING_DECORATION).sub("", piece).strip()
 
 
 def _pieces(sentence: str) -> Iterator[str]:
@@ -57,7 +62,11 @@ def _pieces(sentence: str) -> Iterator[str]:
 
 
 def words_in(passage: str) -> list[str]:
-    return [pair or word for pair, word in WORD.findall(passage)]
+    """Chinese and Japanese have no spaces, so every two neighbouring characters count as a word."""
+    passage = QUOTATION_MARK.sub(" ", passage)
+    if not passage.isascii():
+        passage = UNSPACED_RUN.sub(lambda run: f" {' '.join(map(''.join, pairwise(run[0])))} ", passage)
+    return spaced(passage).split()
 
 
 @lru_cache(maxsize=2**17)
@@ -77,7 +86,7 @@ class Terms(NamedTuple):
     @classmethod
     def of(cls, passages: Sequence[str]) -> Self:
         words = [words_in(passage) for passage in passages]
-        hashes = np.fromiter((term_of(word) for own in words for word in own), np.uint64)
+        hashes = np.fromiter(map(term_of, chain.from_iterable(words)), np.uint64)
         return cls(hashes, owners_of(np.array([len(own) for own in words], int)), len(passages))
 
     def with_pairs(self) -> Self:
@@ -95,9 +104,8 @@ class Terms(NamedTuple):
 
     def matrix(self, vocabulary: np.ndarray) -> sparse.csr_array:
         """Returns [passages, vocabulary], with 1 where a passage has a term."""
-        columns = np.searchsorted(vocabulary, self.hashes)
-        is_known = np.append(vocabulary, np.uint64(0))[columns] == self.hashes
-        is_known &= columns < len(vocabulary)
+        columns = pc.index_in(self.hashes, pa.array(vocabulary, pa.uint64())).fill_null(-1).to_numpy()
+        is_known = columns >= 0
         cells = self.owners[is_known], columns[is_known]
         found = sparse.csr_array((np.ones(is_known.sum(), np.float32), cells), (self.passages, len(vocabulary)))
         found.data[:] = 1
