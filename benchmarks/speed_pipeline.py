@@ -29,7 +29,7 @@ class PoolEngine(Engine):
 
     def __init__(self, workspace: Workspace, pool: Executor) -> None:
         super().__init__(workspace, EngineSettings(workers=max(2, cores())))
-        self.pool = pool
+        self.executor = pool
 
     def run(
         self,
@@ -41,7 +41,7 @@ class PoolEngine(Engine):
         device: str = "cpu",
     ) -> list[Part]:
         by_size = sorted(range(len(items)), key=lambda number: -items[number].rows)
-        futures = {number: self.pool.submit(perform, items[number].what) for number in by_size}
+        futures = {number: self.executor.submit(perform, items[number].what) for number in by_size}
         return [futures[number].result() for number in range(len(items))]
 
 

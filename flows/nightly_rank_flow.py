@@ -16,6 +16,7 @@ from flows.tasks.score import score_step
 from flows.tasks.topics import topics_for
 from flows.tasks.upkeep import clean_step, refresh_report, report_step
 from pipelines.registry.choice import Purpose
+from pipelines.warehouse.early_copy import copying_early
 
 
 @workspace_flow("nightly-rank", after_trouble=[refresh_report])
@@ -28,14 +29,15 @@ def nightly_rank(
 ) -> Summary:
     """Ranks every product's reviews and publishes them. Trains first if there is no model, or if one is due."""
     run = Run(workspace, settings, as_of, skip_guards, unsaved=save)
-    catalogue = ingest_step(run)
-    guard_step(run, catalogue)
-    model, reason = ranking_choice(run, catalogue, Purpose.NIGHT)
-    features = features_for(run, catalogue, model)
-    scores = score_step(run, features, model)
-    checker = checker_for(run, features, model)
-    topics = topics_for(run, model, checker)
-    publish_step(run, scores, checker, topics, reason)
+    with copying_early(run.workspace) as copy:
+        catalogue = ingest_step(run)
+        guard_step(run, catalogue)
+        model, reason = ranking_choice(run, catalogue, Purpose.NIGHT)
+        features = features_for(run, catalogue, model)
+        scores = score_step(run, features, model)
+        checker = checker_for(run, features, model)
+        topics = topics_for(run, model, checker)
+        publish_step(run, scores, checker, topics, reason, copy=copy)
     if run.settings.report.nightly:
         report_step(run)
     clean_step(run, model)

@@ -32,3 +32,9 @@ def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 def centred(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return values - group_means(values, groups)
+
+
+def pair_numbers(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """Numbers the distinct pairs from 0 in their sorted order, and returns each row's number."""
+    distinct, places = np.unique(seconds, return_inverse=True)
+    return np.unique(firsts.astype(np.int64) * len(distinct) + places, return_inverse=True)[1]

@@ -58,3 +58,5 @@ def main() -> None:
         if (known := explained(error)) is None:
             raise
         sys.exit("\n".join(map(printing.printable, f"Error: {known}".splitlines())))
+    finally:
+        gc.freeze()  # Or Python would search all objects for garbage again while it exits.

@@ -11,6 +11,7 @@ from pipelines.publishing.guards import guard
 from pipelines.sources.overrides import read_overrides
 from pipelines.stages.score import Scores
 from pipelines.stages.topics import Topics
+from pipelines.warehouse.early_copy import EarlyCopy
 from pipelines.warehouse.history import glance, last_night
 
 
@@ -32,12 +33,18 @@ def guard_step(run: Run, catalogue: Catalogue) -> None:
 
 @step("publish")
 def publish_step(
-    run: Run, scores: Scores, checker: Checker | None, topics: Topics | None, reason: str, force: bool = False
+    run: Run,
+    scores: Scores,
+    checker: Checker | None,
+    topics: Topics | None,
+    reason: str,
+    force: bool = False,
+    copy: EarlyCopy | None = None,
 ) -> None:
     settings = run.settings
     summary = run.summary
     facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic, flags=tuple(summary.flags))
-    report = stage.publish(run.engine, scores, facts, rules_of(run), checker, topics, force)
+    report = stage.publish(run.engine, scores, facts, rules_of(run), checker, topics, force, copy)
     pass_on(run, report)
     summary.counts = report.counts | summary.counts
     summary.metrics = report.metrics.to_pylist()

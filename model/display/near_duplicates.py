@@ -35,8 +35,13 @@ def originals_of(sketches: np.ndarray, ratings: np.ndarray, products: np.ndarray
 
 def likeness(sketches: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Estimates the Jaccard similarity of the runs of each pair of texts."""
-    filled = np.minimum(sketches, others) != EMPTY
-    return ((sketches == others) & filled).sum(1) / filled.sum(1).clip(1)
+    filled = _bits(sketches != EMPTY) | _bits(others != EMPTY)
+    return np.bitwise_count(_bits(sketches == others) & filled) / np.bitwise_count(filled).clip(1)
+
+
+def _bits(bins: np.ndarray) -> np.ndarray:
+    """Packs each sketch's 64 truth values into one number."""
+    return np.packbits(bins).view(np.uint64)
 
 
 def sketches_of(texts: pa.Array) -> np.ndarray:

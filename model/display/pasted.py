@@ -1,5 +1,7 @@
 """Finds reviews that were pasted under several products, by locality-sensitive hashing of their sketches."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
@@ -29,13 +31,15 @@ def bands_of(sketches: np.ndarray) -> np.ndarray:
     return bands
 
 
-def pasted_from(sketches: np.ndarray, products: np.ndarray, posted: np.ndarray, long_reviews: np.ndarray) -> np.ndarray:
+def pasted_from(
+    sketches: np.ndarray, products: np.ndarray, posted: np.ndarray, long_reviews: np.ndarray, threads: int = 1
+) -> np.ndarray:
     """Returns, for each review that was pasted, the row of a like one under another product. For the others, -1.
 
     The first to be posted is spared, if the dates tell which that is. `posted` is NaN without a date, and
     `long_reviews` holds how many reviews of at least LEAST_CHARACTERS each product has.
     """
-    groups = _groups(sketches)
+    groups = _groups(sketches, threads)
     rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
     rows = rows[np.lexsort((products[rows], posted[rows], groups[rows]))]
     firsts = _leaders(rows, groups)
@@ -67,19 +71,23 @@ def _distinct(values: np.ndarray) -> np.ndarray:
     return values[np.diff(values, prepend=-1) != 0]
 
 
-def _groups(sketches: np.ndarray) -> np.ndarray:
+def _groups(sketches: np.ndarray, threads: int) -> np.ndarray:
     """Numbers the groups of like texts. Each is compared with the first one that agrees with it in a band."""
     count = len(sketches)
-    links = []
-    for band in bands_of(sketches):
-        order = np.argsort(band)
-        starts = np.flatnonzero(np.diff(band[order], prepend=~band[order[:1]]))
-        firsts = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=count))
-        links.append((order * count + firsts)[order != firsts])
-    rows, firsts = np.divmod(_distinct(np.concatenate(links)), count)
-    pairs = (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(rows) + 1, ROWS_AT_ONCE))
-    is_alike = (
-        np.concatenate([likeness(sketches[rows[some]], sketches[firsts[some]]) for some in pairs]) >= LEAST_LIKENESS
-    )
+    with ThreadPoolExecutor(threads) as pool:
+        links = _distinct(np.concatenate(list(pool.map(_links, bands_of(sketches)))))
+        rows, firsts = np.divmod(links, count)
+        pairs = (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(rows) + 1, ROWS_AT_ONCE))
+        found = pool.map(lambda some: likeness(sketches.take(rows[some], 0), sketches.take(firsts[some], 0)), pairs)
+        is_alike = np.concatenate(list(found)) >= LEAST_LIKENESS
     graph = sparse.coo_array((np.ones(is_alike.sum()), (rows[is_alike], firsts[is_alike])), shape=(count, count))
     return connected_components(graph, directed=False)[1]
+
+
+def _links(band: np.ndarray) -> np.ndarray:
+    """Links each text to the first with its hash. Returns each pair of rows as one number."""
+    count = len(band)
+    order = np.argsort(band)
+    starts = np.flatnonzero(np.diff(band[order], prepend=~band[order[:1]]))
+    firsts = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=count))
+    return (order * count + firsts)[order != firsts]

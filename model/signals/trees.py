@@ -1,18 +1,15 @@
 """LightGBM's boosted trees, repeatable from a seed and stored as text. Import LightGBM only through here."""
 
-import ctypes
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-# LightGBM's wheel lacks the OpenMP library. Torch's brings it, and importing all of torch would take seconds.
-for library in Path(str(distribution("torch").locate_file("torch/lib"))).glob("lib*omp.*"):
-    ctypes.CDLL(library)
+from model.signals.lightgbm_import import importing_lightgbm
 
-import lightgbm  # noqa: E402
-from lightgbm import Booster  # noqa: E402
+with importing_lightgbm():
+    import lightgbm
+    from lightgbm import Booster
 
 REPEATABLE = {"deterministic": True, "force_col_wise": True, "verbosity": -1, "max_bin": 63}
 

@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 HIGHLIGHTS = 5
 # A passage praises or complains from this sentiment on.
@@ -25,6 +27,8 @@ CONTRAST = re.compile(
     r"|但是|可是|けど|しかし|지만",
     re.IGNORECASE,
 )
+# Arrow searches far faster, but knows the ends of words only in ASCII.
+TRACE_OF_CONTRAST = CONTRAST.pattern.replace(r"\b", "")
 CONTRAST_PENALTY = 0.6
 
 
@@ -48,19 +52,20 @@ def polarity_of(sentiment: np.ndarray, ratings: np.ndarray) -> np.ndarray:
 
 
 def worth_as_quote(
-    quotes: list[str], is_named: np.ndarray, fit: np.ndarray, sentiment: np.ndarray, substance: np.ndarray
+    quotes: pa.ChunkedArray, is_named: np.ndarray, fit: np.ndarray, sentiment: np.ndarray, substance: np.ndarray
 ) -> np.ndarray:
     """A good quote is a short, whole statement that names its topic and gives a clear verdict on it."""
-    sizes = np.array([len(quote.encode()) for quote in quotes])
-    can_stand_alone = np.array(
-        [len(quote) <= MOST_CHARACTERS and quote[-1] not in "?？,;:，、" for quote in quotes], bool
-    )
+    sizes = pc.binary_length(quotes).to_numpy()
+    is_unfinished = pc.is_in(pc.utf8_slice_codeunits(quotes, -1), pa.array(list("?？,;:，、"))).to_numpy()
+    can_stand_alone = (pc.utf8_length(quotes).to_numpy() <= MOST_CHARACTERS) & ~is_unfinished
     worth = fit + 0.8 * is_named + 0.8 * np.abs(sentiment).clip(max=1) + 0.2 * substance.clip(max=1)
     worth -= 0.5 * (sizes / BEST_BYTES - 1).clip(0)
     is_quotable = can_stand_alone & (sizes >= LEAST_BYTES) & (is_named | (fit >= LEAST_UNNAMED_FIT))
     # The search is slow, and a passage with a fainter verdict is never quoted.
     rows = np.flatnonzero(is_quotable & (np.abs(sentiment) >= LEAST_QUOTED_SENTIMENT))
-    worth[rows] -= CONTRAST_PENALTY * np.array([bool(CONTRAST.search(quotes[row])) for row in rows])
+    rows = rows[pc.match_substring_regex(quotes.take(rows), TRACE_OF_CONTRAST, ignore_case=True).to_numpy()]
+    has_contrast = [bool(CONTRAST.search(quote)) for quote in quotes.take(rows).to_pylist()]
+    worth[rows] -= CONTRAST_PENALTY * np.array(has_contrast)
     return np.where(is_quotable, worth, -np.inf)
 
 

@@ -82,8 +82,9 @@ class Earlier:
 
     def is_complete(self, ledger: Ledger) -> bool:
         """Tells whether none of the ledger's rows has been forgotten."""
-        keys = self.tables[ledger.mapping.path]["key"]
-        return not len(self.forgotten) or not pc.any(pc.is_in(keys, self.forgotten)).as_py()
+        if not len(self.forgotten):
+            return True
+        return not pc.any(pc.is_in(self.tables[ledger.mapping.path]["key"], self.forgotten)).as_py()
 
     def places_of(self, keys: pa.Array) -> np.ndarray:
         """Returns where the rows with these keys lie, counted through the ledgers, or -1."""
@@ -91,7 +92,9 @@ class Earlier:
         if not len(places):
             return np.full(len(keys), -1)
         wanted = halves_of(keys)
-        found = np.searchsorted(known[0], wanted[:, 0]).clip(max=len(places) - 1)
+        order = np.argsort(wanted[:, 0])  # In rising order, the search stays in the processor's cache.
+        found = np.empty(len(keys), np.int64)
+        found[order] = np.searchsorted(known[0], wanted[order, 0]).clip(max=len(places) - 1)
         return np.where((known[:, found] == wanted.T).all(0), places[found], -1)
 
     def rows_at(self, places: np.ndarray) -> pa.Table:

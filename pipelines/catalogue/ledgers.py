@@ -4,6 +4,8 @@ import re
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import duckdb
@@ -21,7 +23,7 @@ from pipelines.sources.fields import Batch
 from pipelines.sources.mapping import Mapping
 from pipelines.sources.month_names import dates_in_words
 from pipelines.sources.photo_lists import URL
-from pipelines.sources.rows import ahead
+from pipelines.sources.rows import BATCH_ROWS, ahead
 from pipelines.sources.settings import BY_WORDS
 from pipelines.workspace.queries import sql
 
@@ -123,14 +125,26 @@ def _stage(
     batches = defaultdict(list)
     rows = 0
     mappings = {number: ledger.mapping for number, ledger in unchanged.items()}
-    statements = [sql(insert) for insert in inserts]
-    for file, batch in ahead(columns.read(mappings, earlier.places_of)):
-        for statement in statements if len(batch.new) else []:
-            staging.register("batch", batch.new).execute(statement, {"file": file})
-        rows += len(batch.new) + len(batch.known_places)
-        batches[file].append(batch._replace(new=None))
-        progress.reach(rows)
+    # A statement costs much the same for a few rows as for many, so the new rows of several batches go in together.
+    for file, own in groupby(ahead(columns.read(mappings, earlier.places_of)), key=itemgetter(0)):
+        waiting = []
+        for _, batch in own:
+            waiting.append(batch.new)
+            if sum(map(len, waiting)) >= BATCH_ROWS // 2:
+                _insert(staging, inserts, file, waiting)
+                waiting = []
+            rows += len(batch.new) + len(batch.known_places)
+            batches[file].append(batch._replace(new=None))
+            progress.reach(rows)
+        _insert(staging, inserts, file, waiting)
     return batches
+
+
+def _insert(staging: Staging, inserts: tuple[str, ...], file: int, tables: list[pa.Table]) -> None:
+    if tables := [table for table in tables if len(table)]:
+        staging.register("batch", pa.concat_tables(tables).combine_chunks())
+        for insert in inserts:
+            staging.execute(sql(insert), {"file": file})
 
 
 def _note_cells(staging: Staging, known: dict[int, pa.Table]) -> None:

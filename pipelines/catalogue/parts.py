@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from xxhash import xxh3_128_hexdigest
 
-from model.keys import KEY, key_of, text_keys_of
+from model.keys import KEY, text_keys_of
 from model.labels import labels_of
 from pipelines.catalogue.catalogue import PRODUCTS, REVIEWS
 from pipelines.catalogue.ledgers import Staging
@@ -114,7 +115,7 @@ def _write(folder: ShardFolder, kind: str, piece: Piece, added: pa.Table) -> Par
     ids = [name for name in ("product_id", "review_id") if name in schema.names]
     rows = pa.concat_tables(tables).sort_by([(name, "ascending") for name in ids])
     content = folder.encoded(rows, QUICK)
-    part = Part(piece.bucket, f"{kind}/bucket-{piece.bucket:03}-{key_of(content).hex()}.parquet", len(rows))
+    part = Part(piece.bucket, f"{kind}/bucket-{piece.bucket:03}-{xxh3_128_hexdigest(content)}.parquet", len(rows))
     folder.write_bytes(part.name, content)
     return part
 

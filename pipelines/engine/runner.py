@@ -10,19 +10,22 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from model.errors import StageError, UserError
+from model.errors import StageError
 from model.progress import Progress, log
-from pipelines.engine.gpus import local_gpus
+from pipelines.engine.gpus import has_gpu_driver, local_gpus
+from pipelines.engine.local_pool import LocalPool
 from pipelines.engine.process_group import process_group, python_module
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.staged_files import STAGED_FILES, StagedFiles
 from pipelines.engine.work import Item, Job, Receipt
-from pipelines.shards.folder import MANIFEST, DamagedShardError, Part, ShardFolder
+from pipelines.shards.folder import MANIFEST, Part, ShardFolder
 from pipelines.workspace.faults import LEAST_ROOM, no_room
 from pipelines.workspace.workspace import Workspace
 
-# Worker processes take some seconds to start, so less work than this stays in one process.
+# Beam's workers take some seconds to start, so less work than this is done without them.
 SMALL_JOB_SECONDS = 10
+# The local pool takes about a second to start. Less work than this stays in one process, unless the pool is running.
+TINY_JOB_SECONDS = 2
 JOBS = "jobs"
 
 
@@ -40,6 +43,7 @@ class Engine:
         self.workspace = workspace
         self.shards = workspace.shard_folder
         self.settings = settings
+        self.pool = LocalPool(threads(), cores() // threads())
 
     def stage_files(self, name: str, root: Path, files: Iterable[Path]) -> StagedFiles:
         """Makes files under `root` available to workers, which may share no disk with this process."""
@@ -54,8 +58,15 @@ class Engine:
         return self.settings.runner != "local" or (self.settings.workers or 1) > 1
 
     def is_worth_starting(self, seconds: float) -> bool:
-        """Tells whether so much work for one core goes to Beam. Less is done sooner in the run's own process."""
+        """Tells whether so much work for one core goes to Beam. Less is done sooner without it."""
         return seconds > SMALL_JOB_SECONDS
+
+    def is_for_pool(self, seconds: float, device: str) -> bool:
+        """Tells whether work that does not go to Beam goes to the local pool. Work that may use a GPU never does."""
+        may_use_gpu = "cpu" not in (device, self.settings.device) and has_gpu_driver()
+        if may_use_gpu or self.pool.size == 1 or self.settings.workers == 1:
+            return False
+        return self.pool.is_running or seconds > TINY_JOB_SECONDS
 
     def run(
         self,
@@ -74,6 +85,7 @@ class Engine:
         if not items:
             log.info("%s: no new %s", stage, unit)
             return []
+        self.pool.close()  # Beam's workers need its memory.
         rows = sum(item.rows for item in items)
         workers = self.settings.workers or (cores() if rows / per_second > SMALL_JOB_SECONDS else 1)
         if self.settings.device == "cpu":
@@ -140,10 +152,4 @@ def _collect(stage: str, receipts: ShardFolder, parts: dict[int, Part]) -> None:
     for name in receipts.sizes().keys() - {MANIFEST, *(f"{number}.json" for number in parts)}:
         if name.endswith(".json"):
             receipt = Receipt.model_validate_json(receipts.read_bytes(name))
-            if receipt.user_error:
-                raise UserError(receipt.user_error)
-            if receipt.damaged_shard:
-                raise DamagedShardError(str(receipt.fault), receipt.damaged_shard)
-            if receipt.part is None:
-                raise StageError(f"{stage} failed in Beam: {receipt.fault}")
-            parts[receipt.item] = receipt.part
+            parts[receipt.item] = receipt.checked_part(stage)

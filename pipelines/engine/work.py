@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from model.cpu_only import force_cpu
-from model.errors import UserError
+from model.errors import StageError, UserError
 from pipelines.engine.gpus import claim_gpu
 from pipelines.engine.settings import EngineSettings
 from pipelines.shards.folder import DamagedShardError, Part, ShardFolder
@@ -29,6 +29,16 @@ class Receipt(BaseModel):
     user_error: str | None = None
     fault: str | None = None
     damaged_shard: str | None = None  # its path, if that was the fault
+
+    def checked_part(self, stage: str) -> Part:
+        """Returns the item's part, or raises the error that the worker met."""
+        if self.user_error:
+            raise UserError(self.user_error)
+        if self.damaged_shard:
+            raise DamagedShardError(str(self.fault), self.damaged_shard)
+        if self.part is None:
+            raise StageError(f"{stage} failed on a worker: {self.fault}")
+        return self.part
 
 
 @dataclass(frozen=True)

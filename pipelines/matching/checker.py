@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from model.junk.flags import Flag
 from model.keys import fingerprint, keys_of, seeds_of
+from model.ragged import pair_numbers
 from model.text import documents_of
 from model.zero.cascade import Candidates, PageOrder, cascade
 from model.zero.matching import Match, MatchWeights, Request, matches_of
@@ -111,7 +112,7 @@ class _Reviews:
     def candidates(self, scores: np.ndarray) -> Candidates:
         photos = pc.binary_join(self.photos.cast(pa.list_(pa.binary())), b"")
         hashes = seeds_of(keys_of(self.contents.combine_chunks().cast(pa.binary()), photos).to_pylist())
-        contents = np.unique(np.rec.fromarrays([self.products, hashes]), return_inverse=True)[1]
+        contents = pair_numbers(self.products, hashes)
         is_too_short = pc.utf8_length(self.contents).to_numpy() < LEAST_FLAGGED_CHARACTERS
         return Candidates(self.products, contents, scores, self.is_flagged, self.has_photos, is_too_short)
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.progress import Progress, log
+from pipelines.engine.local_pool import LocalPool
 from pipelines.engine.runner import Engine, cores
 from pipelines.engine.work import Item
 from pipelines.matching.vectors import StoredVectors
@@ -53,12 +54,15 @@ def rank_groups(
     checker = inputs.checker
     vectors = cast(StoredVectors | None, checker and checker.vectors)
     seconds = _weights(products).sum() / REVIEWS_PER_SECOND
+    device = "auto" if vectors or scores.model.has_network else "cpu"
+    pool = engine.pool if engine.is_for_pool(seconds, device) else None
     if vectors:
         seconds += SECONDS_FOR_A_NEW_PRODUCT * pc.sum(products["is_new"]).as_py() - SECONDS_TO_LOAD
     needs_beam = engine.has_named_workers or engine.is_worth_starting(seconds)
+    workers = (engine.settings.workers or cores()) if needs_beam else pool.size if pool else 1
     tasks = [
         PageTask(str(number), own, inputs.pasted.filter(pc.is_in(inputs.pasted["product_id"], own["product_id"])))
-        for number, own in enumerate(shared_out(products, (engine.settings.workers or cores()) if needs_beam else 1))
+        for number, own in enumerate(shared_out(products, workers))
     ]
     sent = inputs._replace(checker=checker and replace(checker, vectors=None), pasted=PASTED.empty_table())
     work = PageWork(scores.for_workers(engine), sent, None, relevant, explained_reviews, exchange)
@@ -69,10 +73,9 @@ def rank_groups(
             work = replace(work, vectors=sources)
             if needs_beam:
                 items = [Item(task, len(task.products)) for task in waiting]
-                device = "auto" if vectors or scores.model.has_network else "cpu"
                 engine.run("pages", work, items, "products", len(products) / max(seconds, 1), device)
             else:
-                _perform_here(work, waiting)
+                _perform_without_beam(pool, work, waiting)
         wanted_photos: set[bytes] = set()
         for task in waiting:
             outcome = Outcome.model_validate_json((exchange / task.name).read_bytes(OUTCOME))
@@ -102,11 +105,11 @@ def _weights(products: pa.Table) -> np.ndarray:
     return products["reviews"].to_numpy() + REVIEWS_FOR_A_PAGE
 
 
-def _perform_here(work: PageWork, tasks: list[PageTask]) -> None:
+def _perform_without_beam(pool: LocalPool | None, work: PageWork, tasks: list[PageTask]) -> None:
     total = sum(len(task.products) for task in tasks)
     log.info("pages: %s products", f"{total:,}")
     progress = Progress("pages", "products", total)
     done = 0
-    for task in tasks:
-        done += work(task).rows
+    for part in pool.map("pages", work, tasks) if pool else map(work, tasks):
+        done += part.rows
         progress.reach(done)

@@ -88,7 +88,7 @@ class PageWork:
     def _reasons(self, ranked: Ranked, outcome: Outcome) -> pa.Table:
         """A bug in explaining must not hold back the ranking. Errors of a known kind are raised as usual."""
         try:
-            return reasons(self.scores, ranked.reviews, self.explained_reviews)
+            return reasons(self.scores, ranked, self.explained_reviews)
         except Exception as error:
             if faults.explained(error):
                 raise

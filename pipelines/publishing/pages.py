@@ -102,6 +102,7 @@ class PageBuilder:
             complaint=mentions.complaint,
             named=mentions.named,
         ).take(self._distinct)
+        self._last_standing: tuple[bytes, Standing] | None = None
         # By group, its last pages and what they were built from. Most groups do not change from round to round.
         self._built: dict[int, tuple[bytes, list[_Page]]] = {}
 
@@ -170,7 +171,13 @@ class PageBuilder:
         return found
 
     def _standing(self, scores: np.ndarray, is_flagged: np.ndarray) -> Standing:
-        """Returns the standing of the distinct reviews."""
+        """Returns the standing of the distinct reviews. The last round of checks often changes nothing."""
+        state = scores.tobytes() + is_flagged.tobytes()
+        if self._last_standing is None or self._last_standing[0] != state:
+            self._last_standing = state, self._new_standing(scores, is_flagged)
+        return self._last_standing[1]
+
+    def _new_standing(self, scores: np.ndarray, is_flagged: np.ndarray) -> Standing:
         distinct = self._distinct
         is_flagged = np.bincount(self._firsts, is_flagged, len(scores)) > 0
         scores = self._with_allowed(scores, is_flagged)[distinct]

@@ -41,7 +41,7 @@ def pasted_reviews(catalogue: Catalogue, sketches: Store, as_of: date) -> pa.Tab
     groups = pa.array(group_numbers(index)[products]).dictionary_encode().indices.to_numpy()
     posted = reviews["posted_at"].cast(pa.int64()).to_numpy().astype(float)[long]
     others = pasted_from(
-        np.concatenate([one for found in matrices for one in found]), groups, posted, np.bincount(groups)
+        np.concatenate([one for found in matrices for one in found]), groups, posted, np.bincount(groups), threads()
     )
 
     def ids_of(rows: np.ndarray) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:

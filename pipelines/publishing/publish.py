@@ -35,6 +35,7 @@ from pipelines.sources.overrides import Override
 from pipelines.stages.score import Scores
 from pipelines.stages.sketches import sketch
 from pipelines.stages.topics import Topics
+from pipelines.warehouse.early_copy import EarlyCopy
 from pipelines.warehouse.history import PastRun, glance, history, last_night
 from pipelines.warehouse.query import run_with
 from pipelines.warehouse.replacing import replacing
@@ -96,6 +97,7 @@ def publish(
     checker: Checker | None = None,
     topics: Topics | None = None,
     force: bool = False,
+    copy: EarlyCopy | None = None,
 ) -> Report:
     """Ranks the reviews as of the scores' date, and replaces that date in the warehouse.
 
@@ -103,6 +105,7 @@ def publish(
     """
     with engine.exchange() as exchange:
         ranking = _ranking(engine, exchange, scores, run, rules, checker, topics, force)
+        engine.pool.close()
         failures = [
             f"an encoder could not run, so new reviews had only the cheap checks. {failure.rstrip('.')}"
             for failure in (checker.failures if checker else [])
@@ -111,7 +114,7 @@ def publish(
             failures.append(f"the table reasons lacks rows, since working them out failed: {why}")
         run = run._replace(flags=(*run.flags, *failures))
         settings_id = rules.id_for(scores, checker, topics)
-        with replacing(engine.workspace, rules.warehouse.wait_seconds) as warehouse:
+        with replacing(engine.workspace, rules.warehouse.wait_seconds, copy=copy) as warehouse:
             return _stored(warehouse, engine.workspace, scores, ranking, run, rules, settings_id, force)
 
 

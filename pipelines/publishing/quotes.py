@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.display.merit import places_by
-from model.ragged import starts_of
+from model.ragged import pair_numbers, starts_of
 from model.topics.highlights import Passages, highlights_of, polarity_of, worth_as_quote
 from pipelines.catalogue.catalogue import product_numbers
 from pipelines.publishing.mentions import Mentions
@@ -36,7 +36,7 @@ def quotes_of(reviews: pa.Table, mentions: Mentions, is_held_back: np.ndarray) -
     ratings = reviews["rating"].to_numpy()[rows]
 
     traits = (found[name].to_numpy() for name in ("is_named", "fit", "sentiment", "substance"))
-    worth = worth_as_quote(found["quote"].to_pylist(), *traits)
+    worth = worth_as_quote(found["quote"], *traits)
     is_voted_down = pc.greater(reviews["down_votes"], reviews["votes"]).fill_null(False).to_numpy()
     passages = Passages(rows, ratings, topics, sentiment, np.where(is_voted_down[rows], -np.inf, worth))
     positions = np.zeros(len(rows), np.int32)
@@ -62,7 +62,7 @@ def quotes_of(reviews: pa.Table, mentions: Mentions, is_held_back: np.ndarray) -
 
 
 def _label_fits(products: np.ndarray, passages: pa.Table) -> np.ndarray:
-    pairs = np.unique(np.rec.fromarrays([products, passages["topic"].to_numpy()]), return_inverse=True)[1]
+    pairs = pair_numbers(products, passages["topic"].to_numpy())
     counts = np.bincount(pairs)
     named = np.bincount(pairs, passages["is_named"].to_numpy())
     return ((counts < PASSAGES_TO_JUDGE_A_LABEL) | (named >= LEAST_NAMED_SHARE * counts))[pairs]

@@ -11,6 +11,7 @@ from model.explanation.of_matches import match_reasons
 from model.junk.flags import DUPLICATE, Flag
 from model.junk.screening import FLAGS
 from model.ragged import positions_of
+from model.signals.record import Signals
 from pipelines.catalogue.catalogue import posted_by, product_numbers
 from pipelines.matching.checker import Checker, Findings
 from pipelines.publishing import pages as page_building
@@ -47,6 +48,7 @@ class PageInputs(NamedTuple):
 
 class Ranked(NamedTuple):
     reviews: dict[int, pa.Table]  # by bucket, with the columns READ, KEPT, match_reasons and `row` of the bucket
+    signals: dict[int, Signals]  # of those reviews
     places: pa.Table  # the leading places of the pages
     quotes: pa.Table  # the passages that have a topic
 
@@ -81,7 +83,8 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
         return builder.best_places(scores, is_flagged | is_pasted)
 
     weights = scores.ranker.match_weights
-    found = Findings(np.concatenate([scores.of(bucket, own).to_numpy() for bucket, own in tables.items()]), {}, {})
+    signals = {bucket: scores.signals_of(bucket, own) for bucket, own in tables.items()}
+    found = Findings(np.concatenate([scores.finished(signals[bucket], own) for bucket, own in tables.items()]), {}, {})
     if inputs.checker:
         found = inputs.checker.check(tables, found.scores, weights, page_order)
     pages = builder.pages(found.scores, is_pasted | np.isin(everyone, list(found.flags)))
@@ -112,7 +115,7 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
         reviews = reviews.append_column(name, column)
     ends = np.cumsum([len(own) for own in tables.values()])
     by_bucket = {bucket: reviews[end - len(own) : end] for (bucket, own), end in zip(tables.items(), ends, strict=True)}
-    return Ranked(by_bucket, pages.places, quotes_of(reviews, mentions, pages.is_held_back))
+    return Ranked(by_bucket, signals, pages.places, quotes_of(reviews, mentions, pages.is_held_back))
 
 
 def _pasted_among(reviews: pa.Table, pasted: pa.Table) -> dict[int, Flag]:

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from model.explanation.dispatch import reasons_for
 from model.explanation.reasons import Reason, Scored
 from model.keys import key_of
 from model.signals.record import Signals
 from pipelines.catalogue.catalogue import stars_among
+from pipelines.publishing.rank import Ranked
 from pipelines.stages.score import Scores
 
 VERSION = 2
@@ -25,19 +25,23 @@ REASONS = pa.schema(
 )
 
 
-def reasons(scores: Scores, ranked_by_bucket: dict[int, pa.Table], top: int) -> pa.Table:
-    """Returns the reasons of the reviews in the `top` first places. The tables are those of `Ranked`."""
+def reasons(scores: Scores, ranked: Ranked, top: int) -> pa.Table:
+    """Returns the reasons of the reviews in the `top` first places."""
     chosen = {}
-    for bucket, ranked in ranked_by_bucket.items():
-        ranked = ranked.append_column("mean_stars", [stars_among(ranked)[:, 1]])
-        first = ranked.filter(pc.field("display_rank") <= top).sort_by("row")
+    signals = []
+    for bucket, reviews in ranked.reviews.items():
+        reviews = reviews.append_column("mean_stars", [stars_among(reviews)[:, 1]])
+        rows = np.flatnonzero(reviews["display_rank"].to_numpy() <= top)
+        rows = rows[np.argsort(reviews["row"].to_numpy()[rows])]
+        first = reviews.take(rows)
         if len(first):
             texts = scores.features.catalogue.take(bucket, first["row"].to_numpy(), ["title", "text"])
             chosen[bucket] = first.append_column("title", texts["title"]).append_column("text", texts["text"])
-    return _reasons_table(scores, chosen) if chosen else REASONS.empty_table()
+            signals.append(Signals(ranked.signals[bucket].names, ranked.signals[bucket].values[rows]))
+    return _reasons_table(scores, chosen, Signals.concatenate(signals)) if chosen else REASONS.empty_table()
 
 
-def _reasons_table(scores: Scores, reviews_by_bucket: dict[int, pa.Table]) -> pa.Table:
+def _reasons_table(scores: Scores, reviews_by_bucket: dict[int, pa.Table], signals: Signals) -> pa.Table:
     reviews = pa.concat_tables(reviews_by_bucket.values())
     ratings = reviews["rating"].to_numpy()
     means = reviews["mean_stars"].to_numpy()
@@ -58,7 +62,6 @@ def _reasons_table(scores: Scores, reviews_by_bucket: dict[int, pa.Table]) -> pa
             pa.concat_arrays(keys.values()).to_pylist(), stars, is_rated, matched, strict=True
         )
     ]
-    signals = Signals.concatenate([scores.signals(bucket, own) for bucket, own in keys.items()])
     scored = Scored(scores.features.examples(reviews_by_bucket), signals, stars, is_rated)
     ids = reviews.select(["product_id", "review_id"]).to_pylist()
     rows = [

@@ -30,6 +30,9 @@ GROUP_BYTES = 2**18
 MOST_GROUPS = 64
 # For files that are rewritten often or read once. Beside zstd, they are two fifths larger and far quicker to read.
 QUICK = "lz4"
+PROSE = {"text", "content"}
+# Decoding in threads pays only for a file of this many rows.
+MANY_ROWS = 100_000
 JSON_TYPE = {"Content-Type": "application/json; charset=utf-8"}
 # What Arrow raises for bytes that are no Parquet file. ValueError covers names that are not UTF-8.
 UNPARSED = (OSError, ValueError, pa.ArrowNotImplementedError, pa.ArrowTypeError)
@@ -82,12 +85,13 @@ class ShardFolder:
     @staticmethod
     def encoded(table: pa.Table, compression: str) -> bytes:
         table = table.replace_schema_metadata({"premise.format": str(SHARD_FORMAT)})
-        content = io.BytesIO()
-        # A dictionary of hashes or of vectors only costs time.
-        coded = [path for field in table.schema for path in _leaves(field.name, field.type)]
+        stream = pa.BufferOutputStream()  # Unlike a Python file, it is written without the GIL.
+        # A dictionary of hashes, of vectors or of prose only costs time.
+        coded = [path for field in table.schema if field.name not in PROSE for path in _leaves(field.name, field.type)]
         options = {"compression": compression, "write_page_checksum": True, "write_statistics": False}
         group_rows = max(1, len(table) // MOST_GROUPS, len(table) * GROUP_BYTES // max(1, table.nbytes))
-        pq.write_table(table, content, group_rows, use_dictionary=coded, **options)
+        pq.write_table(table, stream, group_rows, use_dictionary=coded, **options)
+        content = io.BytesIO(stream.getvalue())
         seal_footer(content)
         return content.getvalue()
 
@@ -96,7 +100,7 @@ class ShardFolder:
 
         def parse(file: pq.ParquetFile) -> pa.Table:
             if rows is None:
-                return file.read(columns, use_threads=False)
+                return file.read(columns, use_threads=file.metadata.num_rows > MANY_ROWS)
             sizes = np.array([file.metadata.row_group(number).num_rows for number in range(file.num_row_groups)])
             groups, owners = np.unique(np.searchsorted(np.cumsum(sizes), rows, "right"), return_inverse=True)
             skipped = np.cumsum(sizes)[groups] - np.cumsum(sizes[groups])

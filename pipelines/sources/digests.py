@@ -1,7 +1,6 @@
 """Remembers each file's digest, so that a file which has not been written since is not even hashed."""
 
 import json
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,9 +9,7 @@ from pipelines.sources.location import LocalFile, Location
 from pipelines.sources.readers import digest_of, is_digest_of_bytes
 from pipelines.sources.rows import Source
 from pipelines.workspace import atomic
-
-# Some file systems keep times this coarsely, so a file that is newer could be written again under the same time.
-SETTLING_SECONDS = 2
+from pipelines.workspace.stamps import is_settled
 
 
 class Digests:
@@ -29,16 +26,12 @@ class Digests:
 
     def of(self, source: Source) -> str:
         location = source.location
-        is_settled = (
-            isinstance(location, LocalFile)
-            and is_digest_of_bytes(source)
-            and time.time() - location.path.stat().st_ctime > SETTLING_SECONDS
-        )
+        is_lasting = isinstance(location, LocalFile) and is_digest_of_bytes(source) and is_settled(location.path)
         stamp = location.stamp()
         noted_stamp, digest = self._noted.get(str(location), (None, ""))
-        if not is_settled or noted_stamp != str(stamp):
+        if not is_lasting or noted_stamp != str(stamp):
             digest = digest_of(source)
-        if is_settled:
+        if is_lasting:
             self._settled[str(location)] = [str(stamp), digest]
         self._hashed[location, source.kind] = stamp, digest
         return digest

@@ -11,6 +11,7 @@ from typing import IO, Protocol
 
 from model.errors import StageError
 from model.keys import file_key
+from pipelines.workspace.stamps import stamp_of
 
 
 class Location(Protocol):
@@ -69,8 +70,7 @@ class LocalFile:
         return file_key(self.path).hex()
 
     def stamp(self) -> object:
-        facts = self.path.stat()
-        return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+        return stamp_of(self.path)
 
     def open(self) -> IO[bytes]:
         return self.path.open("rb")

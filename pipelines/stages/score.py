@@ -55,14 +55,14 @@ class Scores:
         files = engine.stage_files(self.model.id, self.model.folder, self.model.scoring_files)
         return replace(self, newly_scored=self.newly_scored[:0], model_files=files)
 
-    def signals(self, bucket: int, keys: pa.Array) -> Signals:
-        columns = self.store.lookup(bucket, keys).drop_columns("key").columns
+    def signals_of(self, bucket: int, reviews: pa.Table) -> Signals:
+        """The reviews have the columns COLUMNS."""
+        columns = self.store.lookup(bucket, self.features.score_keys(bucket, reviews)).drop_columns("key").columns
         return Signals(self.ranker.signal_names, np.column_stack([column.to_numpy() for column in columns]))
 
-    def of(self, bucket: int, reviews: pa.Table) -> pa.ChunkedArray:
-        """Returns the scores of some whole products' reviews, which have the columns COLUMNS and `rating`."""
-        signals = self.signals(bucket, self.features.score_keys(bucket, reviews))
-        return pa.chunked_array([self.ranker.finish(signals, stars_among(reviews))])
+    def finished(self, signals: Signals, reviews: pa.Table) -> np.ndarray:
+        """Returns the scores of some whole products' reviews, which have the columns product_id and rating."""
+        return self.ranker.finish(signals, stars_among(reviews))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +80,7 @@ class Score(Stage[Unscored]):
     name = "score"
     store = "scores"
     unit = "reviews"
+    holds_the_gil = True
 
     @property
     def fingerprint(self) -> str:

@@ -33,6 +33,7 @@ class Screen(TextStage):
     store = "screened"
     reads_products = False
     is_light = True
+    holds_the_gil = True
 
     @classmethod
     def of(cls, catalogue: Catalogue, statistics: StoredStatistics) -> Self:
@@ -44,7 +45,7 @@ class Screen(TextStage):
 
     @property
     def rows_per_second(self) -> float:
-        return 2000
+        return 3000
 
     @contextmanager
     def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:

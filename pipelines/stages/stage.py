@@ -80,6 +80,7 @@ class Stage(ABC, Generic[W]):
     unit: ClassVar[str]  # what a row is, in the plural
     is_in_status: ClassVar[bool] = True
     is_light: ClassVar[bool] = False  # then a night's few rows are not sent to a cluster
+    holds_the_gil: ClassVar[bool] = False  # then threads do not speed it up, and the local pool does
 
     @property
     @abstractmethod
@@ -114,12 +115,12 @@ class Stage(ABC, Generic[W]):
         return "cpu"
 
     def needs_beam(self, engine: Engine, rows: int) -> bool:
-        """False runs the work in this process, where it is too little to start Beam for."""
+        """False runs the work on this machine, where it is too little to start Beam for."""
         return engine.is_worth_starting(rows / self.rows_per_second) or (engine.has_named_workers and not self.is_light)
 
     def transform_here(self, tasks: list[Task]) -> Iterator[pa.Table]:
-        """Yields each task's rows, for work that needs no Beam. Override it if tasks are done faster together."""
-        with ThreadPoolExecutor(threads()) as pool:
+        """Yields each task's rows, for work in this process. Override it if tasks are done faster together."""
+        with ThreadPoolExecutor(1 if self.holds_the_gil else threads()) as pool:
             yield from pool.map(lambda task: self.transform(task, self.read(task)), tasks)
 
     @classmethod
@@ -147,7 +148,7 @@ def run_stage(engine: Engine, stage: Stage[W], force: bool = False) -> tuple[Sto
                 parts = engine.run(stage.name, perform, items, stage.unit, stage.rows_per_second, stage.device)
             else:
                 log.info("%s: %s new %s", stage.name, f"{work.rows:,}" if work.rows else "no", stage.unit)
-                parts = _run_here(staged, Store(folder), [item.what for item in items])
+                parts = _run_without_beam(engine, staged, Store(folder), items)
         return store.commit(parts, work.covers, work.inputs), work
 
 
@@ -155,10 +156,18 @@ def _perform(stage: Stage[Any], store: Store, task: Task) -> Part:
     return store.write(task.bucket, stage.transform(task, stage.read(task)))
 
 
-def _run_here(stage: Stage[Any], store: Store, tasks: list[Task]) -> list[Part]:
+def _run_without_beam(engine: Engine, stage: Stage[Any], store: Store, items: list[Item]) -> list[Part]:
+    tasks = [item.what for item in items]
+    seconds = sum(item.rows for item in items) / stage.rows_per_second
+    if stage.holds_the_gil and engine.is_for_pool(seconds, stage.device):
+        written = engine.pool.map(stage.name, partial(_perform, stage, store), tasks)
+    else:
+        written = (
+            store.write(task.bucket, rows) for task, rows in zip(tasks, stage.transform_here(tasks), strict=True)
+        )
     progress = Progress(stage.name, "parts", len(tasks))
     parts = []
-    for task, rows in zip(tasks, stage.transform_here(tasks), strict=True):
-        parts.append(store.write(task.bucket, rows))
+    for part in written:
+        parts.append(part)
         progress.reach(len(parts))
     return parts

@@ -35,6 +35,7 @@ class AssignTopics(Stage[Work]):
     store = "topics"
     unit = "texts"
     is_light = True
+    holds_the_gil = True
 
     @property
     def fingerprint(self) -> str:

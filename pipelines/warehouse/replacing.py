@@ -14,6 +14,7 @@ import duckdb
 
 from model.errors import StageError, UserError, first_line
 from model.progress import log
+from pipelines.warehouse.early_copy import EarlyCopy
 from pipelines.warehouse.migrations import migrate
 from pipelines.workspace import atomic
 from pipelines.workspace.database import MEMORY_LIMIT, connect
@@ -31,7 +32,9 @@ TEXT, NAME = "'", '"'
 
 
 @contextmanager
-def replacing(workspace: Workspace, wait_seconds: float, compact: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
+def replacing(
+    workspace: Workspace, wait_seconds: float, compact: bool = False, copy: EarlyCopy | None = None
+) -> Iterator[duckdb.DuckDBPyConnection]:
     """Yields a connection to a migrated copy, which then replaces the warehouse.
 
     An exception leaves the present file untouched.
@@ -51,8 +54,9 @@ def replacing(workspace: Workspace, wait_seconds: float, compact: bool = False) 
             # Closing any descriptor of the file drops this process's lock on it, so ours is closed last.
             present = held.enter_context(path.open("rb"))
             held.enter_context(closing(_keep_writers_out(path, wait_seconds)))
-            with draft.open("wb") as copy:
-                shutil.copyfileobj(present, copy)
+            if copy is None or not copy.move_to(draft):
+                with draft.open("wb") as file:
+                    shutil.copyfileobj(present, file)
         else:
             _log_of(path).unlink(missing_ok=True)  # A deleted file's log would be replayed into the new one.
         try:

@@ -30,7 +30,9 @@ class Report:
     product_count: int
 
 
-def read_report(warehouse: duckdb.DuckDBPyConnection) -> Report:
+def read_report(warehouse: duckdb.DuckDBPyConnection, has_pages: bool = True) -> Report:
+    if not has_pages:
+        warehouse.execute(sql("report/without_pages"))
     run = latest(warehouse)
     metrics = rows_of(warehouse, "report/figures", run_id=run.run_id)
     worst = rows_of(warehouse, "report/worst", run_id=run.run_id)

@@ -11,6 +11,14 @@ MEMORY_LIMIT = "1500MB"
 def connect(
     path: Path | str = ":memory:", read_only: bool = False, **config: str | bool | int
 ) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(path, read_only, {"autoinstall_known_extensions": False, **config})
-    # It would be drawn on stdout, among the results.
+    return _quiet(duckdb.connect(path, read_only, {"autoinstall_known_extensions": False, **config}))
+
+
+def cursor_of(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
+    """Returns a second connection to the same database, for another thread. It has its own temporary tables."""
+    return _quiet(connection.cursor())
+
+
+def _quiet(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
+    # The bar would be drawn on stdout, among the results.
     return connection.execute("SET enable_progress_bar = false")

@@ -1,10 +1,16 @@
 -- The first places of each product's page on a date. A review that is hidden or has left the sources since makes way.
-WITH shown AS (
+WITH named AS (SELECT unnest($products::VARCHAR[]) AS product_id),
+with_variants AS (
+    FROM named
+    UNION
+    SELECT variant.product_id FROM named JOIN products USING (product_id) JOIN products AS variant USING (group_id)
+),
+shown AS (
     SELECT ranked_reviews.* RENAME (product_id AS review_product_id), language
     FROM ranked_reviews
     JOIN reviews USING (product_id, review_id)
     ANTI JOIN (FROM review_overrides WHERE action = 'hide') USING (product_id, review_id)
-    WHERE as_of = $as_of
+    WHERE as_of = $as_of AND ($products::VARCHAR[] IS NULL OR product_id IN (FROM with_variants))
 ),
 -- A page has its product's reviews and those of its variants. Copies of one review share a group_rank.
 offered AS (
@@ -20,7 +26,7 @@ wanted AS (
     SELECT offered.*, coalesce(arm, 'ranked') AS arm
     FROM offered
     LEFT JOIN product_arms USING (as_of, product_id)
-    WHERE $products::VARCHAR[] IS NULL OR product_id IN (SELECT unnest($products::VARCHAR[]))
+    WHERE $products::VARCHAR[] IS NULL OR product_id IN (FROM named)
 ),
 -- A product has a page for a language only where that differs from its default page.
 first_places AS (

@@ -1,10 +1,14 @@
 -- Reviews in the order in which they deserve room on the page: each product's first three, then its next three.
 -- The products in $first lead, then those with the most reviews.
-WITH ranked AS (
-    SELECT product_id, review_id, display_rank, display_reason
-    -- A warehouse that is not migrated yet has no display_reason.
-    FROM (FROM top_reviews UNION ALL BY NAME SELECT NULL::VARCHAR AS display_reason)
+-- It does not read top_reviews, which would join every review with its rank.
+WITH ranked AS NOT MATERIALIZED (
+    SELECT product_id, review_id, display_rank
+    FROM ranked_reviews
+    ANTI JOIN (FROM review_overrides WHERE action = 'hide') USING (product_id, review_id)
     WHERE as_of = $as_of
+),
+explained AS (
+    SELECT product_id, position AS display_rank, reason AS display_reason FROM page_places WHERE as_of = $as_of AND language IS NULL
 ),
 sized AS (
     SELECT product_id, count(*) AS reviews, row_number() OVER (ORDER BY NOT list_contains($first, product_id), count(*) DESC, product_id) AS place
@@ -32,4 +36,5 @@ SELECT
 FROM chosen
 JOIN reviews USING (product_id, review_id)
 JOIN products USING (product_id)
+LEFT JOIN explained USING (product_id, display_rank)
 ORDER BY turn, place, display_rank;

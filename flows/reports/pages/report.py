@@ -1,24 +1,28 @@
 """The page of `premise report`, which each night also writes."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, timedelta
 from pathlib import Path
+
+import duckdb
 
 from flows.reports.pages.rendering import write_page
 from flows.reports.pages.report_products import searchable
 from flows.reports.verdicts import NAMES, health_of, quality_of
 from flows.runtime.last_failure import Failure
 from flows.settings.settings import Settings
-from model.display.control import SORT_NAMES
+from model.display.control import SORT_NAMES, ShopSort
 from model.errors import UserError
 from model.metrics.evaluation import METRICS
 from pipelines.delivery.places import has_pages, require_format_from
 from pipelines.sources.outcomes import Outcomes, read_outcomes
 from pipelines.storefront.trial import read_trial
-from pipelines.storefront.versus import compare_sorts, open_pages
-from pipelines.warehouse.history import fresh_at
+from pipelines.storefront.versus import Versus, compare_sorts, open_pages
+from pipelines.warehouse.history import fresh_at, latest
 from pipelines.warehouse.query import Rows, reading
 from pipelines.warehouse.report import Report, read_report
+from pipelines.workspace.database import cursor_of
 from pipelines.workspace.workspace import Workspace
 
 # The pages of a larger catalogue are compared on a sample of its products.
@@ -29,14 +33,13 @@ FIRST_FORMAT_WITH_PHOTOS = 2
 def write_report(workspace: Workspace, settings: Settings, failure: Failure | None, path: Path | None = None) -> None:
     """`failure` is that of the last run, if it failed."""
     outcomes, outcomes_problem = _outcomes(workspace, settings)
-    with reading(workspace.warehouse) as warehouse:
+    with reading(workspace.warehouse) as warehouse, ThreadPoolExecutor(1) as thread:
         require_format_from(warehouse, FIRST_FORMAT_WITH_PHOTOS)
-        report = read_report(warehouse)
+        comparing = thread.submit(_sorts, cursor_of(warehouse)) if has_pages(warehouse) else None
+        report = read_report(warehouse, has_pages=comparing is not None)
         trial = read_trial(warehouse, report.runs, outcomes)
-        sorts = {}
-        if has_pages(warehouse):
-            open_pages(warehouse, report.run, COMPARED_REVIEWS)
-            sorts = compare_sorts(warehouse)
+        held = searchable(workspace, report.reviews, report.products, report.product_count)
+        sorts = comparing.result() if comparing else {}
     hours = settings.schedule.overdue_hours
     write_page(
         path or workspace.report,
@@ -54,8 +57,14 @@ def write_report(workspace: Workspace, settings: Settings, failure: Failure | No
         names=NAMES | {"length": SORT_NAMES["longest"]},
         metrics=[metric for metric in METRICS if any(row["metric"] == metric for row in report.figures)],
         lines=_lines(report),
-        held=searchable(workspace, report.reviews, report.products, report.product_count),
+        held=held,
     )
+
+
+def _sorts(warehouse: duckdb.DuckDBPyConnection) -> dict[ShopSort, Versus]:
+    with warehouse:
+        open_pages(warehouse, latest(warehouse), COMPARED_REVIEWS)
+        return compare_sorts(warehouse)
 
 
 def _outcomes(workspace: Workspace, settings: Settings) -> tuple[Outcomes | None, str | None]:

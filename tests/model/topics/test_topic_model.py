@@ -1,6 +1,7 @@
 """Passages, topics, their labels and the highlights."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -99,7 +100,12 @@ def test_the_stars_can_overrule_the_words_but_never_turn_them_round():
 def test_a_question_a_fragment_or_a_few_words_are_not_quoted():
     quotes = ["The battery lasts a week.", "Does the battery last a week?", "The battery lasts a week,", "Battery ok."]
     ones = np.ones(len(quotes))
-    assert np.isfinite(worth_as_quote(quotes, ones > 0, ones, ones, ones)).tolist() == [True, False, False, False]
+    assert np.isfinite(worth_as_quote(pa.chunked_array([quotes]), ones > 0, ones, ones, ones)).tolist() == [
+        True,
+        False,
+        False,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +118,7 @@ def test_a_question_a_fragment_or_a_few_words_are_not_quoted():
 )
 def test_a_sentence_with_two_verdicts_is_a_poorer_quote(plain, mixed):
     ones = np.ones(2)
-    worth = worth_as_quote([plain, mixed], ones > 0, ones, ones, ones)
+    worth = worth_as_quote(pa.chunked_array([[plain, mixed]]), ones > 0, ones, ones, ones)
     assert worth[0] > worth[1] > -np.inf
 
 

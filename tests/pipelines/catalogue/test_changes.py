@@ -115,7 +115,7 @@ def work(monkeypatch):
     watch(digests, "digest_of", lambda source: done["hashed"].append(source.location.name))
     watch(columns, "read_rows", lambda source: done["read"].append(source.location.name))
     watch(fields, "cleaned", note_texts)
-    monkeypatch.setattr(digests, "SETTLING_SECONDS", 0)
+    monkeypatch.setattr("pipelines.workspace.stamps.SETTLING_SECONDS", 0)
     return done
 
 

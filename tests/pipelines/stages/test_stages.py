@@ -55,7 +55,7 @@ def night(workspace, shop, model=None, workers=1, **layout):
     for bucket in catalogue.buckets:
         reviews = catalogue.reviews(bucket, [*COLUMNS, "review_id", "rating"])
         keys = zip(reviews["product_id"].to_pylist(), reviews["review_id"].to_pylist(), strict=True)
-        by_key.update(zip(keys, scores.of(bucket, reviews).to_pylist(), strict=True))
+        by_key.update(zip(keys, scores.finished(scores.signals_of(bucket, reviews), reviews).tolist(), strict=True))
     new = {"texts": texts, "words": new_words, "photos": photos.detected, "scores": scores.scored}
     return SimpleNamespace(workspace=workspace, shop=shop, model=model, features=features, scores=by_key, new=new)
 

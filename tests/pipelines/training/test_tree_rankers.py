@@ -100,7 +100,7 @@ def scores_of(shop, model):
     for bucket in catalogue.buckets:
         reviews = catalogue.reviews(bucket, [*WITH_TEXT, "rating"])
         keys = zip(*(reviews[name].to_pylist() for name in ("product_id", "text", "rating")), strict=True)
-        found.update(zip(keys, scores.of(bucket, reviews).to_pylist(), strict=True))
+        found.update(zip(keys, scores.finished(scores.signals_of(bucket, reviews), reviews).tolist(), strict=True))
     return found, scores.scored
 
 

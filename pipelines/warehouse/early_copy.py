@@ -1,0 +1,52 @@
+"""Copies the warehouse in the background while a night does its other work, so that publishing need not wait for it."""
+
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipelines.workspace.stamps import is_settled, stamp_of
+from pipelines.workspace.workspace import Workspace
+
+# A smaller file is copied in a moment.
+LEAST_BYTES = 2**26
+
+
+@dataclass(frozen=True)
+class EarlyCopy:
+    """It is made without a lock, so it serves only if the warehouse has not been written since it began."""
+
+    source: Path
+    stamp: object
+    target: Path
+    process: subprocess.Popen[bytes]
+
+    def move_to(self, draft: Path) -> bool:
+        """Returns False if the copy does not serve. Call it while writers are locked out."""
+        if self.process.wait() == 0 and self.stamp == stamp_of(self.source):
+            with suppress(OSError):
+                self.target.replace(draft)
+                return True
+        self.target.unlink(missing_ok=True)
+        return False
+
+
+@contextmanager
+def copying_early(workspace: Workspace) -> Iterator[EarlyCopy | None]:
+    """Whatever goes wrong here, publishing makes the copy itself, and then says what is wrong."""
+    source = workspace.warehouse.resolve()
+    with ExitStack() as held:
+        copy = None
+        with suppress(OSError):
+            stamp = stamp_of(source)
+            is_on_one_disk = source.stat().st_dev == workspace.root.stat().st_dev
+            if source.stat().st_size >= LEAST_BYTES and is_on_one_disk and is_settled(source):
+                target = held.enter_context(workspace.scratch()) / "warehouse"
+                # With a low priority, it takes the moments in which the night leaves a core idle.
+                process = held.enter_context(
+                    subprocess.Popen(["nice", "cp", source, target], stderr=subprocess.DEVNULL)
+                )
+                held.callback(process.kill)
+                copy = EarlyCopy(source, stamp, target, process)
+        yield copy
