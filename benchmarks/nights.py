@@ -4,6 +4,7 @@ import os
 import shutil
 import statistics
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
@@ -74,7 +75,7 @@ class Shop:
 
         return self.noted(f"file {night + 1}", measure)
 
-    def night_with_export(self, arrival: str, with_vectors: bool = False) -> dict[str, Any]:
+    def night_with_export(self, arrival: str, with_vectors: bool = False, turn: int = 0) -> dict[str, Any]:
         """`with_vectors` repeats the night with the vectors that it made, which leaves out the encoder's time."""
         day = FIRST_DAY + timedelta(days=1)
         export, vectors = self.folder / "files" / "export.parquet", self.folder / f"vectors, {arrival}"
@@ -90,7 +91,7 @@ class Shop:
                 _copy(self.folder / "workspace" / VECTORS, vectors)
             return cost
 
-        return self.noted(f"new export, {arrival}{', vectors stored' * with_vectors}", measure)
+        return self.noted(f"new export, {arrival}{', vectors stored' * with_vectors}, turn {turn + 1}", measure)
 
     def _night(self, day: date) -> dict[str, Any]:
         os.sync()  # Or the night would wait for the disk to finish the files that were just written.
@@ -125,15 +126,18 @@ def file_figures(small: Shop, large: Shop, nights: int) -> dict[str, Any]:
 
 
 def export_figures(shop: Shop, earlier: Shop | None) -> dict[str, Any]:
+    """For few products, the night without the encoder and the earlier commit's take turns, and give their medians."""
+    if earlier:
+        earlier.first_ranking()
     found = {}
-    for arrival in (FEW_PRODUCTS, SPREAD):
-        found[arrival] = {
-            "seconds": shop.night_with_export(arrival)["seconds"],
-            "seconds_without_encoder": shop.night_with_export(arrival, with_vectors=True)["seconds"],
-        }
-        if earlier:
-            earlier.first_ranking()
-            found[arrival]["earlier_seconds"] = earlier.night_with_export(arrival)["seconds"]
+    for arrival, turns in ((FEW_PRODUCTS, TIMED_NIGHTS), (SPREAD, 1)):
+        seconds = defaultdict(list, seconds=[shop.night_with_export(arrival)["seconds"]])
+        for turn in range(turns):
+            cost = shop.night_with_export(arrival, with_vectors=True, turn=turn)
+            seconds["seconds_without_encoder"].append(cost["seconds"])
+            if earlier:
+                seconds["earlier_seconds"].append(earlier.night_with_export(arrival, turn=turn)["seconds"])
+        found[arrival] = {name: statistics.median(own) for name, own in seconds.items()}
     reading = shop.noted("read and hash", partial(_read_and_hash, shop.folder / "first-files" / "export.parquet"))
     return {"new_export": found, "read_and_hash_seconds": reading}
 

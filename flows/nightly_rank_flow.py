@@ -15,6 +15,7 @@ from flows.tasks.publish import guard_step, publish_step
 from flows.tasks.score import score_step
 from flows.tasks.topics import topics_for
 from flows.tasks.upkeep import clean_step, refresh_report, report_step
+from flows.tasks.warming import warm_up
 from pipelines.registry.choice import Purpose
 from pipelines.warehouse.early_copy import copying_early
 
@@ -29,6 +30,7 @@ def nightly_rank(
 ) -> Summary:
     """Ranks every product's reviews and publishes them. Trains first if there is no model, or if one is due."""
     run = Run(workspace, settings, as_of, skip_guards, unsaved=save)
+    warm_up(run)
     with copying_early(run.workspace) as copy:
         catalogue = ingest_step(run)
         guard_step(run, catalogue)

@@ -241,6 +241,9 @@ class Catalogue:
         """Returns a name that only a part with the same content has."""
         return part.name if self.contents.reading else f"{self.id}/{part.name}"
 
+    def ids_of_parts(self, bucket: int) -> dict[Part, str]:
+        return {part: self.id_of(part) for part in self.review_parts(bucket)}
+
     def ids_with_products(self, bucket: int, *facts: object) -> dict[Part, str]:
         """Returns a name for each review part that also changes with the bucket's products, and with the facts."""
         products = [self.id_of(part) for part in self.contents.products if part.bucket == bucket]

@@ -13,6 +13,13 @@ from pipelines.shards.folder import ShardFolder
 SNAPSHOTS_KEPT = 3
 
 
+def contents_of(snapshot: ShardFolder) -> Contents | None:
+    """Returns None if the snapshot's manifest is missing or damaged."""
+    with suppress(ValidationError):
+        return Contents.model_validate(snapshot.manifest())
+    return None
+
+
 class Catalogues:
     """A workspace's catalogue snapshots, of which the newest is current."""
 
@@ -45,9 +52,7 @@ class Catalogues:
         return self._contents(snapshot) if snapshot else None
 
     def _contents(self, snapshot: str) -> Contents | None:
-        with suppress(ValidationError):
-            return Contents.model_validate((self.folder / snapshot).manifest())
-        return None
+        return contents_of(self.folder / snapshot)
 
     def make_current(self, snapshot: str, keep: int = SNAPSHOTS_KEPT) -> None:
         """Makes a snapshot current, and removes all but the `keep` most recent."""

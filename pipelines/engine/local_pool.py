@@ -22,7 +22,7 @@ Process = subprocess.Popen[bytes]
 
 
 class LocalPool:
-    """It starts with its first work. It ends with `close`, or else with the process that started it."""
+    """It starts with its first work, at the latest. It ends with `close`, or else with the process that started it."""
 
     def __init__(self, size: int, threads_of_each: int) -> None:
         self.size = size
@@ -36,7 +36,7 @@ class LocalPool:
 
     def map(self, stage: str, perform: Callable[[Any], Part], tasks: Sequence[Any]) -> Iterator[Part]:
         """Yields each task's part, in order. After an error, the processes are ended."""
-        self._start()
+        self.start()
         idle: SimpleQueue[Process] = SimpleQueue()
         for process in self._processes:
             idle.put(process)
@@ -58,8 +58,9 @@ class LocalPool:
     def close(self) -> None:
         _end(self._processes)
 
-    def _start(self) -> None:
-        command = python_module("pipelines.engine.pool_worker")
+    def start(self, *modules: str) -> None:
+        """Returns at once. The new processes import the `modules` while they wait for work."""
+        command = python_module("pipelines.engine.pool_worker", *modules)
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         while len(self._processes) < self.size:
             self._processes.append(subprocess.Popen(command, env=os.environ | self._environment, **pipes))

@@ -1,6 +1,7 @@
 """A process of the local pool. It reads work items from its standard input, and answers each with a receipt."""
 
 import gc
+import importlib
 import os
 import pickle
 import sys
@@ -39,6 +40,8 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     requests: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_receive, args=[requests], daemon=True).start()
+    for module in sys.argv[1:]:
+        importlib.import_module(module)
     while True:
         answers.write(_receipt_for(requests.get()).model_dump_json().encode() + b"\n")
         answers.flush()

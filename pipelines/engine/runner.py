@@ -61,12 +61,14 @@ class Engine:
         """Tells whether so much work for one core goes to Beam. Less is done sooner without it."""
         return seconds > SMALL_JOB_SECONDS
 
+    @property
+    def may_use_pool(self) -> bool:
+        return self.pool.size > 1 and self.settings.workers != 1
+
     def is_for_pool(self, seconds: float, device: str) -> bool:
         """Tells whether work that does not go to Beam goes to the local pool. Work that may use a GPU never does."""
         may_use_gpu = "cpu" not in (device, self.settings.device) and has_gpu_driver()
-        if may_use_gpu or self.pool.size == 1 or self.settings.workers == 1:
-            return False
-        return self.pool.is_running or seconds > TINY_JOB_SECONDS
+        return self.may_use_pool and not may_use_gpu and (self.pool.is_running or seconds > TINY_JOB_SECONDS)
 
     def run(
         self,

@@ -1,15 +1,18 @@
 """Updates the tables that mirror the current sources, whatever the run's date: reviews, products and photos."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.progress import Progress
 from pipelines.catalogue.catalogue import PRODUCTS, REVIEWS, Catalogue
+from pipelines.engine.runner import threads
 from pipelines.shards.row_slice import RowSlice
 from pipelines.warehouse.query import run_with
 
-PARTS_AT_ONCE = 16
+PARTS_AT_ONCE = 32
 
 
 def follow_sources(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, photo_statuses: pa.Table) -> None:
@@ -21,10 +24,12 @@ def follow_sources(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, p
     for bucket in catalogue.buckets:
         pieces += RowSlice.of(catalogue.review_parts(bucket), catalogue.rows_of(bucket, changed)).pieces
     progress = Progress("publish", "parts", len(pieces))
-    for start in range(0, len(pieces), PARTS_AT_ONCE):
-        reviews = catalogue.read_slice(RowSlice(pieces[start : start + PARTS_AT_ONCE]), REVIEWS.names)
-        run_with(warehouse, "publish/add_reviews", incoming=reviews)
-        progress.reach(start)
+    with ThreadPoolExecutor(threads()) as pool:
+        for start in range(0, len(pieces), PARTS_AT_ONCE):
+            some = pieces[start : start + PARTS_AT_ONCE]
+            reviews = pool.map(lambda piece: catalogue.read(piece[0], REVIEWS.names, piece[1]), some)
+            run_with(warehouse, "publish/add_reviews", incoming=pa.concat_tables(reviews))
+            progress.reach(start)
 
     index = catalogue.index.filter(pc.is_in(catalogue.index["product_id"], changed))
     for bucket in pc.unique(index["bucket"]).to_pylist():

@@ -1,5 +1,6 @@
 """publish: a date's ranking and its report go into the warehouse, all at once or not at all."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime
 from typing import NamedTuple
@@ -190,7 +191,9 @@ def _stored(
     of_products = warehouse.sql(sql("publish/product_metrics")).to_arrow_table()
     if ranker not in BASELINES:
         of_products = of_products.rename_columns({"value": ranker})
-    metrics, leads = means(of_products, ranker), comparisons(of_products, ranker)
+    with ThreadPoolExecutor(1) as thread:  # The intervals' resampling takes a while.
+        comparing = thread.submit(comparisons, of_products, ranker)
+        metrics, leads = means(of_products, ranker), comparing.result()
     if not is_backfill:
         flags += ndcg_drop(metrics, ranker, last, rules.guards)
     rejects = catalogue.folder.read(REJECTS_FILE)

@@ -63,7 +63,7 @@ class Store:
         self, bucket: int, keys: pa.Array, columns: list[str] | None = None, read: Read = ShardFolder.read
     ) -> pa.Table:
         """Returns a row for each of the keys, in their order. There must be at least one, and all must be stored."""
-        found = pc.index_in(keys, self.keys(bucket, keys.type))
+        found = _places_of(keys, self.keys(bucket, keys.type))
         if found.null_count:
             raise DamagedShardError(f"{found.null_count} rows are missing from {self.folder.path}. Run again.")
         rows, order = np.unique(found.to_numpy(), return_inverse=True)
@@ -97,8 +97,16 @@ def _keys(folder: ShardFolder, part: Part) -> pa.Array:
     return folder.read(part.name, ["key"])["key"].combine_chunks()
 
 
+def _places_of(keys: pa.Array, stored: pa.Array) -> pa.Array:
+    """Returns each key's place among the stored ones, or null. It hashes the fewer of the two into a table."""
+    if len(keys) > len(stored) // 2:
+        return pc.index_in(keys, stored)
+    places = pc.indices_nonzero(pc.is_in(stored, keys)).cast(pa.int64())
+    return places.take(pc.index_in(keys, stored.take(places)))
+
+
 def unstored(keys: pa.Array, stored: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Finds the keys that are not stored. Returns the first row of each, in order, and then all their rows."""
-    rows = np.flatnonzero(~pc.is_in(keys, stored).to_numpy(zero_copy_only=False))
+    rows = np.flatnonzero(_places_of(keys, stored).is_null().to_numpy(zero_copy_only=False))
     firsts = np.unique(keys.take(rows).dictionary_encode().indices.to_numpy(), return_index=True)[1]
     return rows[firsts], rows

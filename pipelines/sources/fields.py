@@ -75,7 +75,8 @@ class FieldReader:
             return compared(self.batch(rows), lookup)
 
         problems = pa.array(rows.problems, pa.string())
-        row_hashes = _hashes(pc.coalesce(problems, _whole_rows(rows.columns, len(rows.numbers))))
+        whole_rows = _whole_rows(rows.columns, len(rows.numbers))
+        row_hashes = _hashes(pc.coalesce(problems, whole_rows) if problems.null_count < len(problems) else whole_rows)
         reading = fingerprint(self.mapping.columns, self.mapping.corpus, self.folder)
         keys = keys_from(halves_of(row_hashes) ^ np.frombuffer(key_of(reading.encode()), "<u8"))
         places = lookup(keys)
@@ -182,7 +183,8 @@ def _whole_rows(columns: pa.Table, count: int) -> pa.Array:
     """Equal exactly where two rows are equal in every column, whatever the order of a JSON row's keys."""
     cells = [pa.repeat("", count)]
     for name in sorted(columns.column_names):
-        values = columns[name].combine_chunks()
+        column = columns[name]
+        values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()  # That would copy even one.
         label = name if len(name) <= LONGEST_NAME else fingerprint(name)
         lengths = pc.binary_length(values).cast(pa.string())
         cells += [pc.binary_join_element_wise(f"\n{label}:", lengths, ":", ""), values]

@@ -19,10 +19,11 @@ from pipelines.engine.runner import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
 from pipelines.registry.models import Model
-from pipelines.shards.row_slice import row_slices
+from pipelines.shards.row_slice import RowSlice, row_slices
 from pipelines.shards.store import Store, unstored
 from pipelines.stages.features import COLUMNS, WITH_TEXT, Features
 from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
+from pipelines.stages.unseen import unseen_reviews
 from pipelines.stages.usable_photos import USABLE, Photos
 
 VERSION = 1
@@ -100,21 +101,22 @@ class Score(Stage[Unscored]):
         catalogue = self.features.catalogue
         photos = self.features.photos
         items = []
-        inputs = []
+        inputs: list[str] = []
         posted_at = [np.zeros(0, "datetime64[us]")]
-        done = set(store.inputs)
-        for bucket in catalogue.buckets:
-            names = catalogue.ids_with_products(bucket, photos and (photos.usable, photos.max_photos))
-            unread = {part: catalogue.read(part, [*COLUMNS, "posted_at"]) for part in names if names[part] not in done}
-            has_later = {part for part, rows in unread.items() if posted_by(rows, self.as_of).false_count}
-            inputs += [name for part, name in names.items() if part not in has_later]
-            if not unread:
+        facts = photos and (photos.usable, photos.max_photos)
+        for bucket, names, rows in unseen_reviews(catalogue, store, lambda one, at: one.ids_with_products(at, facts)):
+            if not len(rows):
+                inputs += names.values()
                 continue
-            reviews = pa.concat_tables(unread.values())
-            posted = np.flatnonzero(posted_by(reviews, self.as_of).to_numpy(zero_copy_only=False))
+            reviews = catalogue.take(bucket, rows, [*COLUMNS, "posted_at"])
+            is_posted = posted_by(reviews, self.as_of).to_numpy(zero_copy_only=False)
+            has_later = {part for part, _ in RowSlice.of([*names], rows[~is_posted]).pieces}
+            inputs += [name for part, name in names.items() if part not in has_later]
+            posted = np.flatnonzero(is_posted)
             keys = self.features.score_keys(bucket, reviews.take(posted))
             first_rows, all_rows = unstored(keys, store.keys(bucket, KEY))
-            items += [Item(Task(bucket, chosen), chosen.rows) for chosen in row_slices([*unread], posted[first_rows])]
+            slices = row_slices([*names], rows[posted[first_rows]])
+            items += [Item(Task(bucket, chosen), chosen.rows) for chosen in slices]
             posted_at.append(reviews["posted_at"].to_numpy()[posted[all_rows]])
         return Unscored(items=items, covers=catalogue.id, inputs=inputs, posted_at=np.concatenate(posted_at))
 

@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
 import pyarrow as pa
 
 from model.keys import KEY
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.work import Item
-from pipelines.shards.row_slice import row_slices
+from pipelines.shards.row_slice import RowSlice, row_slices
 from pipelines.shards.store import Store, unstored
 from pipelines.stages.stage import Stage, Task, Work
+from pipelines.stages.unseen import unseen_reviews
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,16 @@ class TextStage(Stage[Work]):
         items = []
         inputs: list[str] = []
         done = set(store.inputs)
-        for bucket in catalogue.buckets:
-            parts = catalogue.parts(bucket) if self.reads_products else catalogue.review_parts(bucket)
-            inputs += map(catalogue.id_of, parts)
-            if unread := [part for part in parts if catalogue.id_of(part) not in done]:
-                keys = pa.concat_tables(catalogue.read(part, ["text_key"]) for part in unread)["text_key"]
-                rows, _ = unstored(keys.combine_chunks(), store.keys(bucket, KEY))
-                items += [Item(Task(bucket, chosen), chosen.rows) for chosen in row_slices(unread, rows)]
+        for bucket, names, rows in unseen_reviews(catalogue, store, Catalogue.ids_of_parts):
+            described = [part for part in catalogue.parts(bucket) if self.reads_products and part not in names]
+            inputs += [*map(catalogue.id_of, described), *names.values()]
+            unread = [part for part in described if catalogue.id_of(part) not in done]
+            parts, products = [*unread, *names], sum(part.rows for part in unread)
+            rows = np.concatenate([np.arange(products), products + rows])
+            if len(rows):
+                keys = catalogue.read_slice(RowSlice.of(parts, rows), ["text_key"])["text_key"]
+                new, _ = unstored(keys.combine_chunks(), store.keys(bucket, KEY))
+                items += [Item(Task(bucket, chosen), chosen.rows) for chosen in row_slices(parts, rows[new])]
         return Work(items=items, covers=catalogue.id, inputs=inputs)
 
     def read(self, task: Task) -> pa.Table:

@@ -21,6 +21,7 @@ from pipelines.registry.topics import StoredTopics, TopicCard
 from pipelines.shards.row_slice import row_slices
 from pipelines.shards.store import Store, unstored
 from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
+from pipelines.stages.unseen import unseen_reviews
 
 VERSION = 1
 
@@ -49,14 +50,12 @@ class AssignTopics(Stage[Work]):
         catalogue = self.catalogue
         items = []
         inputs: list[str] = []
-        done = set(store.inputs)
-        for bucket in catalogue.buckets:
-            names = catalogue.ids_with_products(bucket)
+        for bucket, names, rows in unseen_reviews(catalogue, store, Catalogue.ids_with_products):
             inputs += names.values()
-            if unread := [part for part, name in names.items() if name not in done]:
-                reviews = pa.concat_tables(catalogue.read(part, ["product_id", "text_key"]) for part in unread)
-                rows, _ = unstored(_sets_and_keys(catalogue, self.stored, bucket, reviews)[1], store.keys(bucket, KEY))
-                items += [Item(Task(bucket, chosen), chosen.rows) for chosen in row_slices(unread, rows)]
+            if len(rows):
+                reviews = catalogue.take(bucket, rows, ["product_id", "text_key"])
+                new, _ = unstored(_sets_and_keys(catalogue, self.stored, bucket, reviews)[1], store.keys(bucket, KEY))
+                items += [Item(Task(bucket, chosen), chosen.rows) for chosen in row_slices([*names], rows[new])]
         return Work(items=items, covers=catalogue.id, inputs=inputs)
 
     @contextmanager

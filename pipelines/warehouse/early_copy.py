@@ -32,10 +32,19 @@ class EarlyCopy:
         return False
 
 
+_begun: dict[Path, EarlyCopy] = {}
+
+
 @contextmanager
 def copying_early(workspace: Workspace) -> Iterator[EarlyCopy | None]:
-    """Whatever goes wrong here, publishing makes the copy itself, and then says what is wrong."""
+    """Whatever goes wrong here, publishing makes the copy itself, and then says what is wrong.
+
+    Calls may nest, so that a command can begin the copy before it has imported its flow.
+    """
     source = workspace.warehouse.resolve()
+    if source in _begun:
+        yield _begun[source]
+        return
     with ExitStack() as held:
         copy = None
         with suppress(OSError):
@@ -48,5 +57,6 @@ def copying_early(workspace: Workspace) -> Iterator[EarlyCopy | None]:
                     subprocess.Popen(["nice", "cp", source, target], stderr=subprocess.DEVNULL)
                 )
                 held.callback(process.kill)
-                copy = EarlyCopy(source, stamp, target, process)
+                copy = _begun[source] = EarlyCopy(source, stamp, target, process)
+                held.callback(_begun.pop, source)
         yield copy

@@ -3,10 +3,12 @@
 import random
 import shutil
 from datetime import date, timedelta
+from unittest.mock import patch
 
 import pytest
 from PIL import Image
 
+from pipelines.engine.local_pool import LocalPool
 from pipelines.registry.models import Models
 from pipelines.workspace.disk_use import disk_use
 from pipelines.workspace.workspace import Workspace
@@ -106,6 +108,22 @@ def test_random_nights_equal_a_run_from_nothing_with_the_same_model(shop, tiny_e
         found = assert_equals_a_run_from_nothing(shop, day)
         assert bool(found["review_topics"]) == (ranker == "premise-plus")
     assert sum(reused) >= 3
+
+
+def test_a_night_in_the_local_pool_equals_one_in_a_single_process(shop, tiny_encoders, monkeypatch):
+    shop.set({"ranker": "premise-plus"} | tiny_encoders)
+    shop.night("2025-03-01")
+    shop.set({"ranker": "auto", "model.pinned": Models(shop.workspace).current().id})
+    live_a_day(shop, random.Random(1), date(2025, 3, 2))
+    with (
+        monkeypatch.context() as changed,
+        patch.object(LocalPool, "map", autospec=True, side_effect=LocalPool.map) as mapped,
+    ):
+        changed.setattr("pipelines.engine.runner.cores", lambda: 2)
+        changed.setattr("flows.tasks.warming.LEAST_REVIEWS", 0)
+        shop.night("2025-03-02", skip_guards=True)
+    assert {call.args[1] for call in mapped.call_args_list} == {"screen", "score", "topics", "pages"}
+    assert_equals_a_run_from_nothing(shop, "2025-03-02")
 
 
 def test_a_night_ranks_only_the_products_that_a_change_or_the_date_can_reach(shop, tiny_encoders):

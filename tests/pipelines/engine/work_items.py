@@ -1,4 +1,4 @@
-"""What Beam workers perform in test_engine. They import this module, so it holds no tests."""
+"""What workers perform in the tests beside this file. They import this module, so it holds no tests."""
 
 import os
 import signal
@@ -20,6 +20,8 @@ def perform(order):
     if action == "wait":
         Path(folder, str(os.getpid())).touch()
         time.sleep(300)
+    if action == "print":
+        print("A library's remark.", flush=True)
     if action == "where":
         return Part(os.getpid(), os.environ.get("CUDA_VISIBLE_DEVICES", "anywhere"), 1)
     return Part(os.getpid(), action, 1)

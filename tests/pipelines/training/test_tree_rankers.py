@@ -242,3 +242,11 @@ def test_lightgbm_runs_on_torchs_openmp_so_the_system_needs_none(name):
     }
     assert libraries
     assert all("site-packages" in library for library in libraries)
+
+
+def test_the_trees_load_without_torch_and_scikit_learn_and_both_can_follow():
+    code = (
+        "import sys, model.rankers.plus; print(sorted({'lightgbm', 'sklearn', 'torch'} & sys.modules.keys())); "
+        "import sklearn, torch; print(torch.ones(10**6).sum().item())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['lightgbm']\n1000000.0\n"
