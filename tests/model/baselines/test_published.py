@@ -63,7 +63,8 @@ def test_blocks_of_like_size_give_the_scores_of_one_padded_batch(name, monkeypat
 
 def test_none_is_loaded_unless_it_is_named():
     program = (
-        "import sys, flows.cli.paper, flows.compare_flow, flows.nightly_rank_flow, model.rankers.plus;"
+        "import sys, flows.cli.paper, flows.compare_flow, flows.nightly_rank_flow;"
+        "import model.rankers.plus, model.rankers.networks;"
         "print(*(name for name in sys.modules if name.startswith('model.baselines.')))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
