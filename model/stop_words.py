@@ -1,6 +1,9 @@
 """Tells the words that are worth showing as evidence from marks and from words such as "the"."""
 
+import ast
 from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
 
 # Reviews are full of these, and gensim's list lacks them.
 FILLERS = "actually bit came come going got know like lot maybe said thing things think thought want wanted way went"
@@ -15,7 +18,7 @@ def is_telling(word: str) -> bool:
 
 @cache
 def _english_stop_words() -> frozenset[str]:
-    # Importing gensim takes a second, which a night without new reasons should not pay.
-    from gensim.parsing.preprocessing import STOPWORDS
-
-    return STOPWORDS | frozenset(FILLERS.split())
+    """gensim's list is read from its source file. Importing gensim would take each worker a second."""
+    source = Path(str(distribution("gensim").locate_file("gensim/parsing/preprocessing.py")))
+    listed = source.read_text(encoding="utf-8").partition("STOPWORDS = frozenset(")[2].partition(")")[0]
+    return frozenset([*ast.literal_eval(listed), *FILLERS.split()])
