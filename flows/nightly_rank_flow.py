@@ -6,6 +6,7 @@ from typing import Any
 from flows.runtime.heartbeat import send_heartbeat
 from flows.runtime.run import Run, workspace_flow
 from flows.runtime.summary import Summary
+from flows.runtime.warming import warm_up
 from flows.settings.new_sources import NewSources
 from flows.tasks.choice import ranking_choice
 from flows.tasks.deliver import deliver_if_set
@@ -15,7 +16,8 @@ from flows.tasks.publish import guard_step, publish_step
 from flows.tasks.score import score_step
 from flows.tasks.topics import topics_for
 from flows.tasks.upkeep import clean_step, refresh_report, report_step
-from flows.tasks.warming import warm_up
+from pipelines.publishing.pasted import PastedSearch
+from pipelines.publishing.publish import HeadStart
 from pipelines.registry.choice import Purpose
 from pipelines.warehouse.early_copy import copying_early
 
@@ -30,16 +32,17 @@ def nightly_rank(
 ) -> Summary:
     """Ranks every product's reviews and publishes them. Trains first if there is no model, or if one is due."""
     run = Run(workspace, settings, as_of, skip_guards, unsaved=save)
-    warm_up(run)
+    warm_up(run.engine)
     with copying_early(run.workspace) as copy:
         catalogue = ingest_step(run)
         guard_step(run, catalogue)
         model, reason = ranking_choice(run, catalogue, Purpose.NIGHT)
+        search = PastedSearch.begin(run.engine, catalogue, run.as_of, model.spec.is_checked)
         features = features_for(run, catalogue, model)
         scores = score_step(run, features, model)
         checker = checker_for(run, features, model)
         topics = topics_for(run, model, checker)
-        publish_step(run, scores, checker, topics, reason, copy=copy)
+        publish_step(run, scores, checker, topics, reason, head_start=HeadStart(copy, search))
     if run.settings.report.nightly:
         report_step(run)
     clean_step(run, model)

@@ -5,7 +5,6 @@ import functools
 import inspect
 import json
 import logging
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from datetime import UTC, date, datetime
@@ -59,9 +58,6 @@ class Run:
         skip_guards: bool = False,
         unsaved: NewSources | None = None,
     ) -> None:
-        # Read when torch loads, here and in Beam's workers. With OpenMP's long default wait, one other busy
-        # process on the machine makes torch several times slower.
-        os.environ.setdefault("GOMP_SPINCOUNT", "2000")
         self.overrides = (overrides or {}) | ({"guards.enabled": False} if skip_guards else {})
         self.unsaved = unsaved
         self.workspace, self.settings = settings_file.opened(workspace, _with_unsaved(self.overrides, unsaved))

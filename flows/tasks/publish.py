@@ -11,7 +11,6 @@ from pipelines.publishing.guards import guard
 from pipelines.sources.overrides import read_overrides
 from pipelines.stages.score import Scores
 from pipelines.stages.topics import Topics
-from pipelines.warehouse.early_copy import EarlyCopy
 from pipelines.warehouse.history import glance, last_night
 
 
@@ -39,12 +38,12 @@ def publish_step(
     topics: Topics | None,
     reason: str,
     force: bool = False,
-    copy: EarlyCopy | None = None,
+    head_start: stage.HeadStart | None = None,
 ) -> None:
     settings = run.settings
     summary = run.summary
     facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic, flags=tuple(summary.flags))
-    report = stage.publish(run.engine, scores, facts, rules_of(run), checker, topics, force, copy)
+    report = stage.publish(run.engine, scores, facts, rules_of(run), checker, topics, force, head_start)
     pass_on(run, report)
     summary.counts = report.counts | summary.counts
     summary.metrics = report.metrics.to_pylist()

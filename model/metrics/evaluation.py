@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from model.labels import SPLITS, UNVOTED, grades_of
 from model.metrics.average_precision import average_precision
 from model.metrics.baselines import BASELINES
-from model.metrics.intervals import estimate
+from model.metrics.intervals import estimates
 from model.metrics.lists import RankedLists
 from model.metrics.ndcg import ndcg
 from model.metrics.neighbour_accuracy import neighbour_accuracy
@@ -76,9 +76,9 @@ def product_metrics(reviews: pa.Table, ranker: str, relevant: int) -> pa.Table:
 def means(figures: pa.Table, ranker: str) -> pa.Table:
     """Averages `product_metrics` by split and metric, with intervals, for the ranker and each baseline."""
     rows = []
+    names = dict.fromkeys((ranker, *BASELINES))
     for scope, group in _groups(figures):
-        for name in dict.fromkeys((ranker, *BASELINES)):
-            mean = estimate(group[name].to_numpy())
+        for name, mean in zip(names, estimates([group[name].to_numpy() for name in names]), strict=True):
             rows.append({"ranker": name, **scope, **mean._asdict()})
     return pa.Table.from_pylist(rows, MEANS)
 
@@ -86,12 +86,11 @@ def means(figures: pa.Table, ranker: str) -> pa.Table:
 def comparisons(figures: pa.Table, ranker: str) -> pa.Table:
     """Returns the ranker's lead over each baseline, with an interval paired by product."""
     rows = []
+    baselines = [baseline for baseline in BASELINES if baseline != ranker]
     for scope, group in _groups(figures):
-        for baseline in BASELINES:
-            if baseline != ranker:
-                lead = estimate(group[ranker].to_numpy() - group[baseline].to_numpy())
-                names = {"ranker": ranker, "baseline": baseline}
-                rows.append({**names, **scope, **lead._asdict(), "difference": lead.value})
+        leads = estimates([group[ranker].to_numpy() - group[baseline].to_numpy() for baseline in baselines])
+        for baseline, lead in zip(baselines, leads, strict=True):
+            rows.append({"ranker": ranker, "baseline": baseline, **scope, **lead._asdict(), "difference": lead.value})
     return pa.Table.from_pylist(rows, COMPARISONS)
 
 

@@ -1,5 +1,6 @@
 """Means over products, with a seeded 95% percentile bootstrap interval."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,15 +23,22 @@ def estimate(figures: np.ndarray) -> Estimate:
 
     For a paired comparison of two rankers, pass their differences product by product.
     """
+    return estimates([figures])[0]
+
+
+def estimates(columns: Sequence[np.ndarray]) -> list[Estimate]:
+    """Returns the `estimate` of each of some equally long columns. They share their draws, which saves time."""
     # Sorted, so that the order in which products were read cannot move the interval.
-    values = np.sort(figures)
-    if len(values) < LEAST_PRODUCTS:
-        return Estimate(float(values.mean()), None, None, len(values))
+    columns = [np.sort(column) for column in columns]
+    if not columns or (count := len(columns[0])) < LEAST_PRODUCTS:
+        return [Estimate(float(values.mean()), None, None, len(values)) for values in columns]
     random = np.random.default_rng(0)
-    block_count = min(RESAMPLES, 1 + RESAMPLES * len(values) // DRAWS_AT_ONCE)
+    block_count = min(RESAMPLES, 1 + RESAMPLES * count // DRAWS_AT_ONCE)
     means = []
     for block in np.array_split(np.arange(RESAMPLES), block_count):
-        resamples = random.choice(values, (len(block), len(values)))
-        means.append(resamples.mean(1))
-    low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
-    return Estimate(float(values.mean()), float(low), float(high), len(values))
+        draws = random.integers(count, size=(len(block), count))
+        means.append([values.take(draws).mean(1) for values in columns])
+    lows, highs = np.quantile(np.concatenate(means, axis=1), [0.025, 0.975], axis=1).tolist()
+    return [
+        Estimate(float(values.mean()), low, high, count) for values, low, high in zip(columns, lows, highs, strict=True)
+    ]

@@ -34,7 +34,12 @@ def spread(passages: list[str], count: int) -> list[str]:
     """Returns at most `count` passages, evenly spaced from the first to the last."""
     if len(passages) <= count:
         return passages
-    return [passages[place] for place in np.linspace(0, len(passages) - 1, count).round().astype(int)]
+    return [passages[place] for place in _even_places(len(passages), count)]
+
+
+@lru_cache(maxsize=1024)
+def _even_places(size: int, count: int) -> list[int]:
+    return np.linspace(0, size - 1, count).round().astype(int).tolist()
 
 
 def _split(sentence: str) -> list[str]:
@@ -42,4 +47,5 @@ def _split(sentence: str) -> list[str]:
         return [sentence]
     pieces = 1 + len(sentence) // MOST_CHARACTERS
     # The slack of a word or two keeps the last piece from being a scrap.
-    return textwrap.wrap(sentence, len(sentence) // pieces + 12)
+    width = len(sentence) // pieces + 12
+    return textwrap.wrap(sentence, width, break_on_hyphens="-" in sentence)  # Looking for hyphens is slow.

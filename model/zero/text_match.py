@@ -1,7 +1,7 @@
 """Matches a review's passages with its product's, by the mean of each passage's best K cosines (PREMISE's top-K)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -46,6 +46,14 @@ FLAGGED_SHARE_OF_FEW = 0.2
 LEAST_SHARE = 0.15
 
 
+class Sample(NamedTuple):
+    """The passages that a review is matched with."""
+
+    vectors: np.ndarray
+    vouching: np.ndarray  # the vectors of those that can vouch for a passage
+    bar: float
+
+
 @dataclass(frozen=True)
 class Space:
     """The encoder's vectors, less what any two texts have in common, with the prototypes among them."""
@@ -56,6 +64,7 @@ class Space:
     review_talk: np.ndarray
     other_subjects: np.ndarray
     unknown_languages: np.ndarray
+    _samples: dict[tuple[Source, ...], Sample] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, vectors: Mapping[str, np.ndarray]) -> Self:
@@ -65,6 +74,16 @@ class Space:
 
     def placed(self, vectors: list[np.ndarray]) -> np.ndarray:
         return _centred(vectors, self.centre)
+
+    def sample_of(self, sources: list[Source], vectors: Mapping[str, np.ndarray]) -> Sample:
+        """Most reviews of a product have the same sources, so each sample is kept."""
+        if (sample := self._samples.get(tuple(sources))) is None:
+            theirs = self.placed([vectors[source.passage] for source in sources])
+            # Other reviews' talk of delivery must not vouch for more of the same.
+            is_kept = _nearest(theirs, self.delivery) <= _nearest(theirs, self.review_talk).clip(LEAST_LIKENESS)
+            bar = _bar(theirs[is_kept], np.array([source.key.hex() for source in sources])[is_kept])
+            sample = self._samples[tuple(sources)] = Sample(theirs, theirs[is_kept], bar)
+        return sample
 
 
 class PassageMatch(NamedTuple):
@@ -102,9 +121,10 @@ def match_text(
     texts = [*read, *(source.passage for source in sources)]
     if not read or any(text not in vectors for text in texts):
         return None
-    own, theirs = np.split(space.placed([vectors[text] for text in texts]), [len(read)])
-    cosines = own @ theirs.T
-    margins, kinds = margins_of(own, theirs, sources, space)
+    own = space.placed([vectors[passage] for passage in read])
+    sample = space.sample_of(sources, vectors)
+    cosines = own @ sample.vectors.T
+    margins, kinds = _margins_of(own, sample, space)
     relevance = np.interp(margins, [UNRELATED, RELATED], [0, 1])
 
     lengths = np.array([len(passage) for passage in read])
@@ -134,36 +154,28 @@ def match_text(
     return TextMatch(passages, share, float(agreement), float(coverage), *best, flag, bool(is_doubtful))
 
 
-def margins_of(
-    own: np.ndarray, theirs: np.ndarray, sources: list[Source], space: Space
-) -> tuple[np.ndarray, np.ndarray]:
-    """Returns each passage's margin, and the flag that it speaks for if that is low.
-
-    `own` holds the vectors of the review's passages, and `theirs` those of the sources.
-    """
-
-    def nearest(vectors: np.ndarray, kind: np.ndarray) -> np.ndarray:
-        return (vectors @ kind.T).max(1)
-
-    # Other reviews' talk of delivery must not vouch for more of the same.
-    is_kept = nearest(theirs, space.delivery) <= nearest(theirs, space.review_talk).clip(LEAST_LIKENESS)
-    support = top_k(own @ theirs[is_kept].T)
-    bar = _bar(theirs[is_kept], np.array([source.key.hex() for source in sources])[is_kept])
-    review_talk = nearest(own, space.review_talk)
-    margins = np.maximum(support, review_talk - REVIEW_TALK_DISCOUNT) - bar
+def _margins_of(own: np.ndarray, sample: Sample, space: Space) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the margin of each of the review's passages, and the flag that it speaks for if that is low."""
+    support = top_k(own @ sample.vouching.T)
+    review_talk = _nearest(own, space.review_talk)
+    margins = np.maximum(support, review_talk - REVIEW_TALK_DISCOUNT) - sample.bar
 
     # The first kind stands for a passage that is near no prototype, or nearer to the product.
     on_subject = np.maximum(support, review_talk).clip(LEAST_LIKENESS)
     kinds = space.adverts, space.delivery, space.unknown_languages, space.other_subjects
-    kind = np.argmax([on_subject, *(nearest(own, examples) for examples in kinds)], axis=0)
+    kind = np.argmax([on_subject, *(_nearest(own, examples) for examples in kinds)], axis=0)
     is_advert, is_delivery, is_unreadable = kind == 1, kind == 2, kind == 3
     is_clearly_related = (margins[~is_advert & ~is_delivery] >= CLEARLY_RELATED).any()
-    if is_clearly_related and nearest(own, space.delivery)[is_delivery].max(initial=0) < CLEARLY_DELIVERY:
+    if is_clearly_related and _nearest(own, space.delivery)[is_delivery].max(initial=0) < CLEARLY_DELIVERY:
         is_delivery[:] = False
     margins[is_advert | is_delivery] = margins[is_advert | is_delivery].clip(max=UNRELATED)
     # A weak match proves nothing about a language that the encoder does not know.
     margins[is_unreadable] = margins[is_unreadable].clip(min=0)
-    return margins, np.select([is_advert, is_delivery], [ADVERT, DELIVERY_ONLY], OFF_TOPIC)
+    return margins, np.where(is_advert, ADVERT, np.where(is_delivery, DELIVERY_ONLY, OFF_TOPIC))
+
+
+def _nearest(vectors: np.ndarray, kind: np.ndarray) -> np.ndarray:
+    return (vectors @ kind.T).max(1)
 
 
 def _bar(vectors: np.ndarray, texts: np.ndarray) -> float:
@@ -194,5 +206,5 @@ def _flag(passages: list[PassageMatch], kinds: np.ndarray, share: float) -> Flag
 
 
 def _centred(vectors: list[np.ndarray], centre: np.ndarray) -> np.ndarray:
-    moved = np.array(vectors, np.float32) - centre
+    moved = np.array(vectors, np.float32).reshape(-1, len(centre)) - centre
     return moved / np.linalg.norm(moved, axis=1, keepdims=True)

@@ -1,5 +1,8 @@
 """What a reading takes over from the last one: its ledgers, its index and its remarks."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -75,6 +78,13 @@ class Earlier:
     def tables(self) -> dict[str, pa.Table]:
         """The rows of the ledgers, by their source."""
         return {ledger.mapping.path: self.rows_in(ledger) for ledger in self.ledgers}
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Prepares `places_of` in a thread, while the block begins its work. An error shows when that is called."""
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(lambda: self._sorted_keys)
+            yield
 
     def rows_in(self, ledger: Ledger) -> pa.Table:
         assert self.catalogue is not None

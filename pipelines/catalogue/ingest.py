@@ -87,7 +87,7 @@ def _made(snapshot: _Snapshot, earlier: Earlier, engine: Engine, scratch: Path) 
     """Takes over less of the earlier catalogue, as often as what was taken over turns out not to serve."""
     while True:
         try:
-            with staging_database(scratch) as staging:
+            with earlier.loading(), staging_database(scratch) as staging:
                 return _written(staging, snapshot, earlier, engine)
         except MustReadError as error:
             earlier = earlier.forgetting(error.keys)

@@ -58,11 +58,11 @@ class LocalPool:
     def close(self) -> None:
         _end(self._processes)
 
-    def start(self, *modules: str) -> None:
+    def start(self, *modules: str, most: int | None = None) -> None:
         """Returns at once. The new processes import the `modules` while they wait for work."""
         command = python_module("pipelines.engine.pool_worker", *modules)
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        while len(self._processes) < self.size:
+        while len(self._processes) < min(self.size, most or self.size):
             self._processes.append(subprocess.Popen(command, env=os.environ | self._environment, **pipes))
 
 

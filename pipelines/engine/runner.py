@@ -40,6 +40,9 @@ def threads() -> int:
 
 class Engine:
     def __init__(self, workspace: Workspace, settings: EngineSettings) -> None:
+        # Read when torch loads, here and in the workers. With OpenMP's long default wait, one other busy
+        # process on the machine makes torch several times slower.
+        os.environ.setdefault("GOMP_SPINCOUNT", "2000")
         self.workspace = workspace
         self.shards = workspace.shard_folder
         self.settings = settings

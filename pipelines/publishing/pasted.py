@@ -1,7 +1,8 @@
 """Finds the reviews of a whole catalogue that were pasted under several products."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -10,12 +11,31 @@ import pyarrow.compute as pc
 from model.display.pasted import LEAST_CHARACTERS, pasted_from
 from model.ragged import owners_of
 from pipelines.catalogue.catalogue import Catalogue, posted_by
-from pipelines.engine.runner import threads
+from pipelines.engine.runner import Engine, threads
 from pipelines.publishing.variants import group_numbers
 from pipelines.shards.store import Store
-from pipelines.stages.sketches import stored_sketches
+from pipelines.stages.sketches import sketch, stored_sketches
 
 PASTED = pa.schema({"product_id": pa.string(), "review_id": pa.string(), "evidence": pa.string()})
+
+
+class PastedSearch(NamedTuple):
+    """It needs no score, so a night runs it in a thread beside the other stages."""
+
+    sketches: Store
+    found: Future[pa.Table] | None
+
+    @classmethod
+    def begin(cls, engine: Engine, catalogue: Catalogue, as_of: date, is_checked: bool) -> Self:
+        """Sketches the new texts, and returns without waiting for the search. Only checked pages need one."""
+        sketches = sketch(engine, catalogue)
+        thread = ThreadPoolExecutor(1)
+        found = thread.submit(pasted_reviews, catalogue, sketches, as_of) if is_checked else None
+        thread.shutdown(wait=False)
+        return cls(sketches, found)
+
+    def result(self) -> pa.Table:
+        return self.found.result() if self.found else PASTED.empty_table()
 
 
 def pasted_reviews(catalogue: Catalogue, sketches: Store, as_of: date) -> pa.Table:

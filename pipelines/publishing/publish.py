@@ -27,14 +27,13 @@ from pipelines.publishing.current_tables import follow_sources
 from pipelines.publishing.guards import GuardSettings, changed_at, guard, ndcg_drop
 from pipelines.publishing.overrides import Overrides, resolved
 from pipelines.publishing.page_stage import Done, rank_groups
-from pipelines.publishing.pasted import PASTED, pasted_reviews
+from pipelines.publishing.pasted import PastedSearch
 from pipelines.publishing.rank import PageInputs
 from pipelines.publishing.variants import group_keys
 from pipelines.publishing.versions import store_versions, to_be_ranked
 from pipelines.shards.folder import ShardFolder
 from pipelines.sources.overrides import Override
 from pipelines.stages.score import Scores
-from pipelines.stages.sketches import sketch
 from pipelines.stages.topics import Topics
 from pipelines.warehouse.early_copy import EarlyCopy
 from pipelines.warehouse.history import PastRun, glance, history, last_night
@@ -83,6 +82,13 @@ class Report:
     warnings: list[str]
 
 
+class HeadStart(NamedTuple):
+    """The work of publishing that a night has begun beforehand."""
+
+    copy: EarlyCopy | None = None
+    search: PastedSearch | None = None
+
+
 class _Ranking(NamedTuple):
     products: pa.Table  # all that are ranked on the date, with their bases
     done: list[Done]  # the work on those that had no version yet
@@ -98,14 +104,16 @@ def publish(
     checker: Checker | None = None,
     topics: Topics | None = None,
     force: bool = False,
-    copy: EarlyCopy | None = None,
+    head_start: HeadStart | None = None,
 ) -> Report:
     """Ranks the reviews as of the scores' date, and replaces that date in the warehouse.
 
     Only the products that changed are ranked, unless `force` is set.
     """
+    copy, search = head_start or HeadStart()
+    search = search or PastedSearch.begin(engine, scores.features.catalogue, scores.as_of, checker is not None)
     with engine.exchange() as exchange:
-        ranking = _ranking(engine, exchange, scores, run, rules, checker, topics, force)
+        ranking = _ranking(engine, exchange, scores, search, run, rules, checker, topics, force)
         engine.pool.close()
         failures = [
             f"an encoder could not run, so new reviews had only the cheap checks. {failure.rstrip('.')}"
@@ -123,6 +131,7 @@ def _ranking(
     engine: Engine,
     exchange: ShardFolder,
     scores: Scores,
+    search: PastedSearch,
     run: RunFacts,
     rules: Rules,
     checker: Checker | None,
@@ -131,10 +140,8 @@ def _ranking(
 ) -> _Ranking:
     catalogue = scores.features.catalogue
     path = engine.workspace.warehouse
-    sketches = sketch(engine, catalogue)
-    pasted = pasted_reviews(catalogue, sketches, scores.as_of) if checker else PASTED.empty_table()
     overrides = resolved(rules.overrides, catalogue)
-    inputs = PageInputs(checker, topics, sketches, pasted, overrides, rules.display, rules.control)
+    inputs = PageInputs(checker, topics, search.sketches, search.result(), overrides, rules.display, rules.control)
     explained = rules.warehouse.explained_reviews
     products = products_with_bases(scores, inputs, rules.relevant, explained)
     # The tables that quote reviews hold only the latest date.

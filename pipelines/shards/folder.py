@@ -30,7 +30,7 @@ GROUP_BYTES = 2**18
 MOST_GROUPS = 64
 # For files that are rewritten often or read once. Beside zstd, they are two fifths larger and far quicker to read.
 QUICK = "lz4"
-PROSE = {"text", "content"}
+RARELY_REPEATED = {"text", "content", "review_id", "row_number"}
 # Decoding in threads pays only for a file of this many rows.
 MANY_ROWS = 100_000
 JSON_TYPE = {"Content-Type": "application/json; charset=utf-8"}
@@ -86,8 +86,9 @@ class ShardFolder:
     def encoded(table: pa.Table, compression: str) -> bytes:
         table = table.replace_schema_metadata({"premise.format": str(SHARD_FORMAT)})
         stream = pa.BufferOutputStream()  # Unlike a Python file, it is written without the GIL.
-        # A dictionary of hashes, of vectors or of prose only costs time.
-        coded = [path for field in table.schema if field.name not in PROSE for path in _leaves(field.name, field.type)]
+        # A dictionary of hashes, of vectors or of other values that rarely repeat only costs time.
+        fields = [field for field in table.schema if field.name not in RARELY_REPEATED]
+        coded = [path for field in fields for path in _leaves(field.name, field.type)]
         options = {"compression": compression, "write_page_checksum": True, "write_statistics": False}
         group_rows = max(1, len(table) // MOST_GROUPS, len(table) * GROUP_BYTES // max(1, table.nbytes))
         pq.write_table(table, stream, group_rows, use_dictionary=coded, **options)
@@ -104,7 +105,9 @@ class ShardFolder:
             sizes = np.array([file.metadata.row_group(number).num_rows for number in range(file.num_row_groups)])
             groups, owners = np.unique(np.searchsorted(np.cumsum(sizes), rows, "right"), return_inverse=True)
             skipped = np.cumsum(sizes)[groups] - np.cumsum(sizes[groups])
-            return file.read_row_groups(groups.tolist(), columns, use_threads=False).take(rows - skipped[owners])
+            table = file.read_row_groups(groups.tolist(), columns, use_threads=False)
+            places = rows - skipped[owners]
+            return table if np.array_equal(places, np.arange(len(table))) else table.take(places)
 
         return self._parsed(name, parse).replace_schema_metadata()
 

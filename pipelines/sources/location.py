@@ -1,5 +1,6 @@
 """Where a source's bytes lie. Readers reach them only through a Location."""
 
+import hashlib
 import lzma
 import shutil
 import uuid
@@ -9,9 +10,14 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Protocol
 
+from xxhash import xxh3_128
+
 from model.errors import StageError
 from model.keys import file_key
 from pipelines.workspace.stamps import stamp_of
+
+# From this size on, a file gets a quicker hash. Smaller ones keep the digests that workspaces have stored.
+LARGE_BYTES = 2**27
 
 
 class Location(Protocol):
@@ -67,7 +73,10 @@ class LocalFile:
         return str(self.path)
 
     def digest(self) -> str:
-        return file_key(self.path).hex()
+        if self.path.stat().st_size < LARGE_BYTES:
+            return file_key(self.path).hex()
+        with self.open() as file:
+            return hashlib.file_digest(file, xxh3_128).hexdigest()
 
     def stamp(self) -> object:
         return stamp_of(self.path)

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from model.errors import UserError
 from pipelines.sources.location import Location
 
 BATCH_ROWS = 16_384
+# Readers work in bursts, such as one for each row group. So many batches even that out.
+BATCHES_AHEAD = 3
 
 T = TypeVar("T")
 
@@ -54,9 +57,9 @@ class Rows:
 
 
 def ahead(batches: Iterator[T]) -> Iterator[T]:
-    """Makes the next batch in a thread while the caller works on this one."""
+    """Makes the next batches in a thread while the caller works on this one."""
     with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = thread.submit(next, batches, None)
+        coming = deque(thread.submit(next, batches, None) for _ in range(BATCHES_AHEAD))
+        while (batch := coming.popleft().result()) is not None:
+            coming.append(thread.submit(next, batches, None))
             yield batch

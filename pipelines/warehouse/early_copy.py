@@ -2,10 +2,12 @@
 
 import subprocess
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from pipelines.workspace import atomic
 from pipelines.workspace.stamps import is_settled, stamp_of
 from pipelines.workspace.workspace import Workspace
 
@@ -20,11 +22,11 @@ class EarlyCopy:
     source: Path
     stamp: object
     target: Path
-    process: subprocess.Popen[bytes]
+    is_whole: Future[bool]
 
     def move_to(self, draft: Path) -> bool:
         """Returns False if the copy does not serve. Call it while writers are locked out."""
-        if self.process.wait() == 0 and self.stamp == stamp_of(self.source):
+        if self.is_whole.result() and self.stamp == stamp_of(self.source):
             with suppress(OSError):
                 self.target.replace(draft)
                 return True
@@ -32,19 +34,10 @@ class EarlyCopy:
         return False
 
 
-_begun: dict[Path, EarlyCopy] = {}
-
-
 @contextmanager
 def copying_early(workspace: Workspace) -> Iterator[EarlyCopy | None]:
-    """Whatever goes wrong here, publishing makes the copy itself, and then says what is wrong.
-
-    Calls may nest, so that a command can begin the copy before it has imported its flow.
-    """
+    """Whatever goes wrong here, publishing makes the copy itself, and then says what is wrong."""
     source = workspace.warehouse.resolve()
-    if source in _begun:
-        yield _begun[source]
-        return
     with ExitStack() as held:
         copy = None
         with suppress(OSError):
@@ -56,7 +49,16 @@ def copying_early(workspace: Workspace) -> Iterator[EarlyCopy | None]:
                 process = held.enter_context(
                     subprocess.Popen(["nice", "cp", source, target], stderr=subprocess.DEVNULL)
                 )
+                is_whole = held.enter_context(ThreadPoolExecutor(1)).submit(_reaches_the_disk, process, target)
                 held.callback(process.kill)
-                copy = _begun[source] = EarlyCopy(source, stamp, target, process)
-                held.callback(_begun.pop, source)
+                copy = EarlyCopy(source, stamp, target, is_whole)
         yield copy
+
+
+def _reaches_the_disk(copying: subprocess.Popen[bytes], target: Path) -> bool:
+    """Flushes the finished copy. Otherwise publishing's commit would wait for the disk."""
+    with suppress(OSError):
+        if copying.wait() == 0:
+            atomic.flush(target)
+            return True
+    return False

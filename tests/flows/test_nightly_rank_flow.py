@@ -120,7 +120,7 @@ def test_a_night_in_the_local_pool_equals_one_in_a_single_process(shop, tiny_enc
         patch.object(LocalPool, "map", autospec=True, side_effect=LocalPool.map) as mapped,
     ):
         changed.setattr("pipelines.engine.runner.cores", lambda: 2)
-        changed.setattr("flows.tasks.warming.LEAST_REVIEWS", 0)
+        changed.setattr("flows.runtime.warming.LEAST_REVIEWS", 0)
         shop.night("2025-03-02", skip_guards=True)
     assert {call.args[1] for call in mapped.call_args_list} == {"screen", "score", "topics", "pages"}
     assert_equals_a_run_from_nothing(shop, "2025-03-02")

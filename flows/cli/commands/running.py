@@ -20,7 +20,6 @@ from flows.cli.arguments import (
 )
 from flows.settings.date_range import require_range
 from model.errors import UserError
-from pipelines.warehouse.early_copy import copying_early
 from pipelines.workspace.workspace import Workspace
 
 STAGES = "One stage alone"
@@ -65,8 +64,7 @@ def rank(
 ) -> None:
     """Run the nightly ranking here and now. Trains first if the workspace has no model."""
     parameters = {"as_of": arguments.date_of(as_of), "skip_guards": skip_guards}
-    with copying_early(Workspace(workspace)):
-        run_flow("nightly-rank", workspace, settings, sources, model, **parameters)
+    run_flow("nightly-rank", workspace, settings, sources, model, **parameters)
 
 
 @app.command()

@@ -24,9 +24,8 @@ def notes_after_publishing(workspace, copy):
 
 
 def test_the_copy_becomes_the_warehouse(workspace):
-    with copying_early(workspace) as copy, copying_early(workspace) as nested:
-        assert nested is copy
-        copy.process.wait()
+    with copying_early(workspace) as copy:
+        assert copy.is_whole.result()
         inode = copy.target.stat().st_ino
         assert notes_after_publishing(workspace, copy) == {"first", "night"}
     assert workspace.warehouse.stat().st_ino == inode
@@ -35,7 +34,7 @@ def test_the_copy_becomes_the_warehouse(workspace):
 @pytest.mark.parametrize("ending", ["CHECKPOINT", "PRAGMA disable_checkpoint_on_shutdown"])
 def test_what_an_analyst_writes_meanwhile_is_kept(workspace, ending):
     with copying_early(workspace) as copy:
-        copy.process.wait()
+        assert copy.is_whole.result()
         with duckdb.connect(workspace.warehouse) as analyst:
             analyst.execute("INSERT INTO notes VALUES ('analyst')").execute(ending)
         assert notes_after_publishing(workspace, copy) == {"first", "analyst", "night"}
@@ -43,7 +42,7 @@ def test_what_an_analyst_writes_meanwhile_is_kept(workspace, ending):
 
 def test_what_another_run_publishes_meanwhile_is_kept(workspace):
     with copying_early(workspace) as copy:
-        copy.process.wait()
+        assert copy.is_whole.result()
         with replacing(workspace, 0) as warehouse:
             warehouse.execute("INSERT INTO notes VALUES ('other')")
         assert notes_after_publishing(workspace, copy) == {"first", "other", "night"}
@@ -63,5 +62,5 @@ def test_publishing_does_without_a_copy_that_failed_or_could_not_begin(workspace
 def test_a_night_that_fails_leaves_no_copy(workspace):
     with pytest.raises(KeyError), copying_early(workspace) as copy:
         raise KeyError
-    assert copy.process.returncode is not None
+    assert copy.is_whole.done()
     assert not copy.target.exists()
