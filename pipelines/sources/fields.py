@@ -186,8 +186,9 @@ def _whole_rows(columns: pa.Table, count: int) -> pa.Array:
         column = columns[name]
         values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()  # That would copy even one.
         label = name if len(name) <= LONGEST_NAME else fingerprint(name)
-        lengths = pc.binary_length(values).cast(pa.string())
-        cells += [pc.binary_join_element_wise(f"\n{label}:", lengths, ":", ""), values]
+        lengths = pc.binary_length(values).dictionary_encode()
+        openings = pc.binary_join_element_wise(f"\n{label}:", lengths.dictionary.cast(pa.string()), ":", "")
+        cells += [openings.take(lengths.indices), values]
     return pc.binary_join_element_wise(*cells, "", null_handling="skip")
 
 

@@ -75,7 +75,7 @@ class LocalFile:
     def digest(self) -> str:
         if self.path.stat().st_size < LARGE_BYTES:
             return file_key(self.path).hex()
-        with self.open() as file:
+        with self.path.open("rb") as file:
             return hashlib.file_digest(file, xxh3_128).hexdigest()
 
     def stamp(self) -> object:

@@ -36,8 +36,12 @@ class Source:
         """A local file with the source's bytes, for libraries that cannot read a stream."""
         return self.location.local_path()
 
+    @property
+    def is_gzipped(self) -> bool:
+        return self.location.name.lower().endswith(".gz")
+
     def open_bytes(self) -> IO[bytes] | gzip.GzipFile:
-        return gzip.open(self.path) if self.location.name.lower().endswith(".gz") else self.location.open()
+        return gzip.open(self.path) if self.is_gzipped else self.location.open()
 
     def open_text(self) -> IO[str]:
         encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
