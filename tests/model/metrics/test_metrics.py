@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from model.labels import labels_of, split_of
 from model.metrics.evaluation import comparisons, list_metrics, means, product_metrics
-from model.metrics.intervals import estimate
+from model.metrics.intervals import estimate, estimates
 from model.metrics.neighbour_accuracy import neighbour_accuracy
 
 
@@ -137,6 +137,7 @@ def test_the_interval_is_seeded_and_as_wide_as_theory_says():
     values = np.random.default_rng(0).normal(0.5, 0.1, 400)
     found = estimate(values)
     assert found == estimate(values[::-1])
+    assert estimates([2 * values, values]) == [estimate(2 * values), found]
     assert found.ci_high - found.ci_low == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.1)
 
 

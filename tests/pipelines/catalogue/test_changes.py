@@ -136,6 +136,14 @@ def test_a_new_file_is_all_that_is_hashed_and_read_and_most_parts_are_shared(wor
     assert [part.rows for part in after.contents.reviews if part not in before.contents.reviews] == [6, 5]
 
 
+def test_a_large_file_is_known_by_its_content_too(workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr("pipelines.sources.location.LARGE_BYTES", 0)
+    first, again, other = (
+        ingested(workspace, write_csv(tmp_path / "r.csv", reviews_of(text))).id for text in ("1", "1", "2")
+    )
+    assert first == again != other
+
+
 def test_workers_write_the_parts_that_this_process_would(workspace, tmp_path, monkeypatch):
     source = write_csv(tmp_path / "r.csv", reviews_of(*map(str, range(40))))
     here = ingested(Workspace(tmp_path / "here"), source, part_rows=8)

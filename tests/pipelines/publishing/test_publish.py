@@ -210,6 +210,14 @@ def test_a_version_that_another_run_removes_meanwhile_is_not_missed_in_silence(r
         rank(ranked, "2024-02-02", balanced=False)
 
 
+def test_reviews_are_stored_whole_across_row_groups(workspace, monkeypatch):
+    monkeypatch.setattr("pipelines.publishing.current_tables.ROW_GROUP", 3)
+    monkeypatch.setattr("pipelines.publishing.current_tables.PARTS_AT_ONCE", 1)
+    workspace.root.mkdir()
+    rank(workspace, "2024-02-01", rows=[(f"p{n % 4}", str(n), "Fine", n, "", "") for n in range(17)])
+    assert query(workspace.root, "SELECT votes FROM reviews ORDER BY 1") == [(n,) for n in range(17)]
+
+
 def test_a_users_unique_index_lets_a_review_change_and_a_stray_row_goes(ranked):
     with duckdb.connect(ranked.warehouse) as warehouse:
         warehouse.execute("CREATE UNIQUE INDEX mine ON reviews (product_id, review_id)")
