@@ -1,5 +1,6 @@
 """The nightly-rank flow."""
 
+from contextlib import closing
 from datetime import date
 from typing import Any
 
@@ -33,16 +34,16 @@ def nightly_rank(
     """Ranks every product's reviews and publishes them. Trains first if there is no model, or if one is due."""
     run = Run(workspace, settings, as_of, skip_guards, unsaved=save)
     warm_up(run.engine)
-    with copying_early(run.workspace) as copy:
+    with closing(run.engine.pool), copying_early(run.workspace) as copy:
         catalogue = ingest_step(run)
         guard_step(run, catalogue)
         model, reason = ranking_choice(run, catalogue, Purpose.NIGHT)
         features = features_for(run, catalogue, model)
-        search = PastedSearch.begin(run.engine, catalogue, run.as_of, model.spec.is_checked)
-        scores = score_step(run, features, model)
-        checker = checker_for(run, features, model)
-        topics = topics_for(run, model, checker)
-        publish_step(run, scores, checker, topics, reason, head_start=HeadStart(copy, search))
+        with closing(PastedSearch.begin(run.engine, catalogue, run.as_of, model.spec.is_checked)) as search:
+            scores = score_step(run, features, model)
+            checker = checker_for(run, features, model)
+            topics = topics_for(run, model, checker)
+            publish_step(run, scores, checker, topics, reason, head_start=HeadStart(copy, search))
     if run.settings.report.nightly:
         report_step(run)
     clean_step(run, model)

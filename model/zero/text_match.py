@@ -44,6 +44,7 @@ FLAGGED_SHARE = 0.9
 FEW_PASSAGES = 3
 FLAGGED_SHARE_OF_FEW = 0.2
 LEAST_SHARE = 0.15
+SAMPLES_KEPT = 64
 
 
 class Sample(NamedTuple):
@@ -76,8 +77,10 @@ class Space:
         return _centred(vectors, self.centre)
 
     def sample_of(self, sources: list[Source], vectors: Mapping[str, np.ndarray]) -> Sample:
-        """Most reviews of a product have the same sources, so each sample is kept."""
+        """Most reviews of a product have the same sources, so the latest samples are kept."""
         if (sample := self._samples.get(tuple(sources))) is None:
+            if len(self._samples) >= SAMPLES_KEPT:
+                self._samples.clear()
             theirs = self.placed([vectors[source.passage] for source in sources])
             # Other reviews' talk of delivery must not vouch for more of the same.
             is_kept = _nearest(theirs, self.delivery) <= _nearest(theirs, self.review_talk).clip(LEAST_LIKENESS)

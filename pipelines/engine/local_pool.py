@@ -61,7 +61,7 @@ class LocalPool:
     def start(self, *modules: str, most: int | None = None) -> None:
         """Returns at once. The new processes import the `modules` while they wait for work."""
         command = python_module("pipelines.engine.pool_worker", *modules)
-        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         while len(self._processes) < min(self.size, most or self.size):
             self._processes.append(subprocess.Popen(command, env=os.environ | self._environment, **pipes))
 

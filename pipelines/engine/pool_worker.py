@@ -4,6 +4,7 @@ import gc
 import importlib
 import os
 import pickle
+import signal
 import sys
 import threading
 from queue import SimpleQueue
@@ -33,15 +34,16 @@ def _receipt_for(request: bytes) -> Receipt:
 
 
 def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, the run ends its workers.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     force_cpu(True)
     # What a library prints must not be taken for a receipt.
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     requests: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_receive, args=[requests], daemon=True).start()
     for module in sys.argv[1:]:
         importlib.import_module(module)
+    threading.Thread(target=_receive, args=[requests], daemon=True).start()
     while True:
         answers.write(_receipt_for(requests.get()).model_dump_json().encode() + b"\n")
         answers.flush()

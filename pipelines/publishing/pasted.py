@@ -1,7 +1,8 @@
 """Finds the reviews of a whole catalogue that were pasted under several products."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from datetime import date
+from threading import Event
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -24,24 +25,31 @@ class PastedSearch(NamedTuple):
 
     sketches: Store
     found: Future[pa.Table] | None
+    stop: Event
 
     @classmethod
     def begin(cls, engine: Engine, catalogue: Catalogue, as_of: date, is_checked: bool) -> Self:
         """Sketches the new texts, and returns without waiting for the search. Only checked pages need one."""
         sketches = sketch(engine, catalogue)
-        thread = ThreadPoolExecutor(1)
-        found = thread.submit(pasted_reviews, catalogue, sketches, as_of) if is_checked else None
+        thread, stop = ThreadPoolExecutor(1), Event()
+        found = thread.submit(pasted_reviews, catalogue, sketches, as_of, stop) if is_checked else None
         thread.shutdown(wait=False)
-        return cls(sketches, found)
+        return cls(sketches, found, stop)
 
     def result(self) -> pa.Table:
         return self.found.result() if self.found else PASTED.empty_table()
 
+    def close(self) -> None:
+        """Stops a search that is still reading, so that a night which has failed need not wait for it."""
+        self.stop.set()
 
-def pasted_reviews(catalogue: Catalogue, sketches: Store, as_of: date) -> pa.Table:
+
+def pasted_reviews(catalogue: Catalogue, sketches: Store, as_of: date, stop: Event | None = None) -> pa.Table:
     """Returns a row for each pasted review, with the columns PASTED."""
 
     def long_reviews(bucket: int) -> tuple[pa.Table, list[np.ndarray]]:
+        if stop and stop.is_set():
+            raise CancelledError
         reviews = catalogue.reviews(bucket, ["review_id", "text_key", "length", "posted_at"])
         is_long = pc.and_(posted_by(reviews, as_of), pc.greater_equal(reviews["length"], LEAST_CHARACTERS))
         long = reviews.filter(is_long)

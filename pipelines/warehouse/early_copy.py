@@ -1,5 +1,6 @@
 """Copies the warehouse in the background while a night does its other work, so that publishing need not wait for it."""
 
+import shutil
 import subprocess
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +14,8 @@ from pipelines.workspace.workspace import Workspace
 
 # A smaller file is copied in a moment.
 LEAST_BYTES = 2**26
+# On a fuller disk, the copy could take the room that ingest needs meanwhile.
+COPIES_OF_ROOM = 3
 
 
 @dataclass(frozen=True)
@@ -37,14 +40,14 @@ class EarlyCopy:
 @contextmanager
 def copying_early(workspace: Workspace) -> Iterator[EarlyCopy | None]:
     """Whatever goes wrong here, publishing makes the copy itself, and then says what is wrong."""
-    source = workspace.warehouse.resolve()
+    source = workspace.warehouse
     with ExitStack() as held:
         copy = None
         with suppress(OSError):
             stamp = stamp_of(source)
-            is_on_one_disk = source.stat().st_dev == workspace.root.stat().st_dev
-            if source.stat().st_size >= LEAST_BYTES and is_on_one_disk and is_settled(source):
+            if _is_worth_copying_early(source):
                 target = held.enter_context(workspace.scratch()) / "warehouse"
+                target.touch()  # Or it would take the source's mode, which may forbid writing.
                 # With a low priority, it takes the moments in which the night leaves a core idle.
                 process = held.enter_context(
                     subprocess.Popen(["nice", "cp", source, target], stderr=subprocess.DEVNULL)
@@ -55,10 +58,18 @@ def copying_early(workspace: Workspace) -> Iterator[EarlyCopy | None]:
         yield copy
 
 
+def _is_worth_copying_early(source: Path) -> bool:
+    """A link's target lies in another folder, whose disk or group the copy would not have."""
+    size = source.stat().st_size
+    has_room = shutil.disk_usage(source.parent).free >= COPIES_OF_ROOM * size
+    return size >= LEAST_BYTES and has_room and not source.is_symlink() and is_settled(source)
+
+
 def _reaches_the_disk(copying: subprocess.Popen[bytes], target: Path) -> bool:
     """Flushes the finished copy. Otherwise publishing's commit would wait for the disk."""
     with suppress(OSError):
         if copying.wait() == 0:
             atomic.flush(target)
             return True
+    target.unlink(missing_ok=True)
     return False

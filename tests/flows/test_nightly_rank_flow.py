@@ -126,6 +126,17 @@ def test_a_night_in_the_local_pool_equals_one_in_a_single_process(shop, tiny_enc
     assert_equals_a_run_from_nothing(shop, "2025-03-02")
 
 
+def test_a_night_that_fails_ends_its_pool(shop, monkeypatch):
+    shop.night("2025-03-01")
+    monkeypatch.setattr("pipelines.engine.runner.cores", lambda: 2)
+    monkeypatch.setattr("flows.runtime.warming.LEAST_REVIEWS", 0)
+    shop.reviews_file.unlink()
+    with patch.object(LocalPool, "start", autospec=True, side_effect=LocalPool.start) as started:
+        assert shop.flow("nightly-rank").is_failed()
+    assert started.called
+    assert not any(call.args[0].is_running for call in started.call_args_list)
+
+
 def test_a_night_ranks_only_the_products_that_a_change_or_the_date_can_reach(shop, tiny_encoders):
     shop.add_photos()
     shop.set({"ranker": "premise-zero"} | tiny_encoders)

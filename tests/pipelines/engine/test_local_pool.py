@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -51,6 +52,13 @@ def test_a_failure_ends_the_stage_without_waiting_for_later_items(pool, tmp_path
         list(pool.map("test", perform, [(action, None), *[("wait", tmp_path)] * 3]))
     assert not pool.is_running
     assert run(pool, "fine")[0].name == "fine"
+
+
+def test_ctrl_c_is_left_to_the_run(pool):
+    workers = {part.bucket for part in run(pool, "a", "b")}
+    for pid in workers:
+        os.kill(pid, signal.SIGINT)
+    assert {part.bucket for part in run(pool, "c", "d")} == workers
 
 
 def test_its_processes_die_with_their_run(pool, tmp_path):

@@ -1,5 +1,8 @@
 """The copy of the warehouse that a night begins before it publishes."""
 
+import stat
+from types import SimpleNamespace
+
 import duckdb
 import pytest
 
@@ -64,3 +67,23 @@ def test_a_night_that_fails_leaves_no_copy(workspace):
         raise KeyError
     assert copy.is_whole.done()
     assert not copy.target.exists()
+
+
+def test_a_linked_warehouse_is_copied_only_beside_its_target(workspace, tmp_path):
+    workspace.warehouse.symlink_to(workspace.warehouse.rename(tmp_path / "elsewhere.duckdb"))
+    with copying_early(workspace) as copy:
+        assert copy is None
+
+
+def test_a_nearly_full_disk_keeps_its_room_for_ingest(workspace, monkeypatch):
+    room = SimpleNamespace(free=2 * workspace.warehouse.stat().st_size)
+    monkeypatch.setattr("shutil.disk_usage", lambda path: room)
+    with copying_early(workspace) as copy:
+        assert copy is None
+
+
+def test_the_copy_of_a_read_only_warehouse_can_be_written(workspace):
+    workspace.warehouse.chmod(0o444)
+    with copying_early(workspace) as copy:
+        assert copy.is_whole.result()
+        assert copy.target.stat().st_mode & stat.S_IWUSR
