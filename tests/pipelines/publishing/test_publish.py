@@ -111,7 +111,7 @@ def test_votes_move_the_page_and_its_star_mix_but_neither_rank_nor_metrics(ranke
     order = query(ranked.root, "SELECT review_id, rank FROM top_reviews")
     assert (order[:2], order[-1]) == ([("critic", 9), ("copy", 1)], ("r0", 2))
     mix = "SELECT stars, reviews, share, top_five, top_five_share FROM star_mix WHERE as_of = '2024-03-01'"
-    assert query(ranked.root, mix) == [(2, 1, 1 / 9, 1, 0.2), (5, 8, 8 / 9, 4, 0.8)]
+    assert sorted(query(ranked.root, mix)) == [(2, 1, 1 / 9, 1, 0.2), (5, 8, 8 / 9, 4, 0.8)]
     assert report.critical == (1 / 9, 0.2)
     assert query(ranked.root, "SELECT value FROM product_metrics WHERE as_of = '2024-03-01' AND metric = 'map'") == [
         (0.5,)
