@@ -44,11 +44,11 @@ class PastedSearch(NamedTuple):
         self.stop.set()
 
 
-def pasted_reviews(catalogue: Catalogue, sketches: Store, as_of: date, stop: Event | None = None) -> pa.Table:
+def pasted_reviews(catalogue: Catalogue, sketches: Store, as_of: date, stop: Event) -> pa.Table:
     """Returns a row for each pasted review, with the columns PASTED."""
 
     def long_reviews(bucket: int) -> tuple[pa.Table, list[np.ndarray]]:
-        if stop and stop.is_set():
+        if stop.is_set():
             raise CancelledError
         reviews = catalogue.reviews(bucket, ["review_id", "text_key", "length", "posted_at"])
         is_long = pc.and_(posted_by(reviews, as_of), pc.greater_equal(reviews["length"], LEAST_CHARACTERS))

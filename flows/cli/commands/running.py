@@ -63,8 +63,9 @@ def rank(
     settings: SetOption = None,
 ) -> None:
     """Run the nightly ranking here and now. Trains first if the workspace has no model."""
-    parameters = {"as_of": arguments.date_of(as_of), "skip_guards": skip_guards}
-    run_flow("nightly-rank", workspace, settings, sources, model, **parameters)
+    run_flow(
+        "nightly-rank", workspace, settings, sources, model, as_of=arguments.date_of(as_of), skip_guards=skip_guards
+    )
 
 
 @app.command()
