@@ -60,12 +60,19 @@ def keep_places(
     products: list[str] | None = None,
 ) -> None:
     """Makes the temporary table `places`, from the pages of all products or of some."""
-    query, values = _query(warehouse, as_of, top if isinstance(top, int) else EVERY_PLACE, language, products)
-    rows = warehouse.sql(query, params=values)
+    rows = places_of(warehouse, as_of, top, language, products)
     if own:
         warehouse.register("exported", rows).register("own_cells", own.rows)
         rows = _with_own_columns(warehouse.sql(sql("deliver/with_own_cells")), own.names)
     warehouse.register("chosen", rows).execute(sql("deliver/keep_places"))
+
+
+def places_of(
+    warehouse: duckdb.DuckDBPyConnection, as_of: date, top: int | str, language: str | None, products: list[str] | None
+) -> duckdb.DuckDBPyRelation:
+    """Returns the query for the places of all products' pages, or of some."""
+    query, values = _query(warehouse, as_of, top if isinstance(top, int) else EVERY_PLACE, language, products)
+    return warehouse.sql(query, params=values)
 
 
 def _with_own_columns(rows: duckdb.DuckDBPyRelation, names: list[str]) -> duckdb.DuckDBPyRelation:

@@ -13,7 +13,7 @@ from model.display.control import SORT_NAMES, ShopSort
 from model.display.settings import MAIN_TOPICS, PLACES
 from model.metrics.intervals import LEAST_PRODUCTS, Estimate, estimate
 from model.text import listed
-from pipelines.delivery.places import keep_places, require_pages
+from pipelines.delivery.places import places_of, require_pages
 from pipelines.warehouse.history import PastRun
 from pipelines.warehouse.query import Rows, rows_of
 from pipelines.workspace.queries import sql
@@ -133,10 +133,10 @@ class Versus:
 
 
 def open_pages(warehouse: duckdb.DuckDBPyConnection, run: PastRun, most_reviews: int = sys.maxsize) -> None:
-    """Keeps every distinct page as the table `places`, or a sample of them with about so many reviews."""
+    """Offers every distinct page as the view `places`, or a sample of them with about so many reviews."""
     require_pages(warehouse)
     products = [row["product_id"] for row in rows_of(warehouse, "storefront/sample", reviews=most_reviews)]
-    keep_places(warehouse, run.as_of, "all", products=products)
+    warehouse.register("places", places_of(warehouse, run.as_of, "all", None, products))
     warehouse.execute(sql("storefront/flags"))
 
 

@@ -3,7 +3,7 @@
 -- reviews and a large product's old ones, which the shop's sorts show.
 WITH sized AS (
     SELECT product_id, count(*) AS reviews, avg(rating) AS stars, max(votes) > 0 AS has_votes, count(posted_at) > 0 AS has_dates
-    FROM places
+    FROM listed
     GROUP BY product_id
 ),
 shown AS (
@@ -16,7 +16,7 @@ shown AS (
         median(as_of - posted_at::DATE)::DOUBLE AS age,
         sum(votes)::DOUBLE AS votes,
         sum(characters)::DOUBLE AS characters,
-        ' ' || regexp_replace(lower(string_agg(concat_ws(' ', title, text), ' ')), '[^\pL\pM\pN ]+', ' ', 'g') AS words
+        ' ' || lower(string_agg(concat_ws(' ', title, text), ' ')) AS said
     FROM first_five
     GROUP BY product_id, sort
 ),
@@ -30,7 +30,20 @@ main_topics AS (
     QUALIFY row_number() OVER (PARTITION BY product_id ORDER BY reviews DESC, topic_id) <= $topics
 ),
 covered AS (
-    SELECT product_id, sort, count_if(contains(words, stem))::DOUBLE AS topics FROM shown JOIN main_topics USING (product_id) GROUP BY ALL
+    -- Taking out the punctuation is slow, and the first two cases seldom leave a need for it.
+    SELECT
+        product_id,
+        sort,
+        count_if(
+            CASE
+                WHEN contains(said, stem) THEN true
+                WHEN NOT contains(said, split_part(trim(stem), ' ', 1)) THEN false
+                ELSE contains(regexp_replace(said, '[^\pL\pM\pN ]+', ' ', 'g'), stem)
+            END
+        )::DOUBLE AS topics
+    FROM shown
+    JOIN main_topics USING (product_id)
+    GROUP BY ALL
 )
 SELECT
     product_id, sort, reviews, coalesce(has_votes, false) AS has_votes, has_dates, sized.stars AS product_stars,

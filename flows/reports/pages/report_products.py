@@ -17,6 +17,8 @@ PHOTO_BYTES = 1_500_000
 MOST_PHOTOS = 400
 PHOTO_PIXELS = 112
 FIELDS = ("review_id", "display_rank", "rating", "votes", "title", "text", "display_reason", "why", "photos")
+# json.dumps would make a new one for every review.
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def searchable(workspace: Workspace, reviews: Rows, all_products: Rows, product_count: int) -> dict[str, Any]:
@@ -66,5 +68,5 @@ def _within(room: int, values: Iterable[Any]) -> list[Any]:
 
 def _size(value: Any) -> int:
     """Returns a value's size in bytes as JSON within a page, where each of <>&' is escaped as six characters."""
-    text = json.dumps(value, ensure_ascii=False)
+    text = _JSON.encode(value)
     return len(text.encode()) + 5 * sum(map(text.count, "<>&'")) + 1
