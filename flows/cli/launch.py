@@ -15,7 +15,7 @@ from flows.settings.new_sources import NewSources, source_changes
 from flows.settings.settings import POOL, Settings
 from model.errors import UserError
 from pipelines.connections import urls
-from pipelines.engine.runner import Engine
+from pipelines.engine.runner import Engine, cores
 from pipelines.sources.discovery import find_sources
 from pipelines.workspace.running import dead_runs
 from pipelines.workspace.workspace import Workspace
@@ -44,8 +44,10 @@ def launch(
     settings = settings_file.load(workspace, save.changes | overrides if save else overrides)
     if not settings.sources.reviews and needs_sources:
         raise UserError(f"{workspace.root} has no review files yet. Name them once: premise rank REVIEWS...")
-    if name == "nightly-rank" and not settings.shards.url:  # What needs a network is left to the flow.
-        warm_up_before_the_flow(Engine(workspace, settings.engine))
+    # What needs a network is left to the flow.
+    engine = Engine(workspace, settings.engine) if name == "nightly-rank" and not settings.shards.url else None
+    if engine:
+        warm_up_before_the_flow(engine, most=cores() - 1)  # One core is left for importing Prefect.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     parameters = {"workspace": str(workspace.root), "settings": overrides or None, **parameters}
     if not _needs_server(workspace, settings):
@@ -59,6 +61,8 @@ def launch(
         from prefect.exceptions import FailedRun
         from prefect.logging.handlers import APILogWorker
 
+        if engine:
+            warm_up_before_the_flow(engine)
         try:
             return _flow(name)(**parameters)
         except FailedRun as failure:

@@ -6,7 +6,7 @@ from pathlib import Path
 from model.errors import UserError
 from pipelines.catalogue.snapshots import Catalogues
 from pipelines.engine.local_pool import LocalPool
-from pipelines.engine.runner import Engine, cores
+from pipelines.engine.runner import Engine
 
 # In a catalogue of so many reviews, a usual night has work for the pool.
 LEAST_REVIEWS = 100_000
@@ -23,8 +23,8 @@ def warm_up(engine: Engine, most: int | None = None) -> None:
         engine.pool.start(*MODULES, most=most)
 
 
-def warm_up_before_the_flow(engine: Engine) -> None:
-    """For a command, which is about to spend seconds on importing Prefect. One core is left for that."""
+def warm_up_before_the_flow(engine: Engine, most: int | None = None) -> None:
+    """For a command, which spends seconds on starting its flow."""
     with suppress(UserError, OSError):  # The flow meets the same error, and reports it.
-        warm_up(engine, most=cores() - 1)
+        warm_up(engine, most)
         _waiting[engine.workspace.root] = engine.pool

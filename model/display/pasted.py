@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from model.display.near_duplicates import likeness
+from model.hash_index import HashIndex
 
 # Shorter reviews are alike by chance: "Great product, fast delivery, would buy again".
 LEAST_CHARACTERS = 120
@@ -22,12 +23,12 @@ ROWS_AT_ONCE = 4096
 
 def bands_of(sketches: np.ndarray) -> np.ndarray:
     """Returns [BANDS, texts] hashes. Texts that are nearly the same agree in at least one, almost always."""
-    bands = np.zeros((BANDS, len(sketches)), np.uint64)
+    bands = np.empty((BANDS, len(sketches)), np.uint64)
     for start in range(0, len(sketches), ROWS_AT_ONCE):
-        some = bands[:, start : start + ROWS_AT_ONCE]
-        for bins in sketches[start : start + ROWS_AT_ONCE].T.reshape(-1, BANDS, some.shape[1]):
-            some *= MIXER
-            some += bins
+        # A band is eight neighbouring bins, which make two numbers.
+        first, second = sketches[start : start + ROWS_AT_ONCE].view(np.uint64).reshape(-1, BANDS, 2).T
+        mixed = first * MIXER
+        bands[:, start : start + ROWS_AT_ONCE] = (mixed ^ mixed >> 32 ^ second) * MIXER
     return bands
 
 
@@ -86,8 +87,5 @@ def _groups(sketches: np.ndarray, threads: int) -> np.ndarray:
 
 def _links(band: np.ndarray) -> np.ndarray:
     """Links each text to the first with its hash. Returns each pair of rows as one number."""
-    count = len(band)
-    order = np.argsort(band)
-    starts = np.flatnonzero(np.diff(band[order], prepend=~band[order[:1]]))
-    firsts = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=count))
-    return (order * count + firsts)[order != firsts]
+    rows, firsts = HashIndex.of(band).repeats()
+    return rows * len(band) + firsts

@@ -5,7 +5,6 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, lsqr
 
 from model.ragged import centred
 
@@ -22,6 +21,8 @@ def ridge(
     blocks: Sequence[Block], targets: np.ndarray, products: np.ndarray, rows: np.ndarray, penalty: float
 ) -> list[np.ndarray]:
     """Returns the weights of each block of columns, fitted on the rows that the mask `rows` marks."""
+    from scipy.sparse.linalg import LinearOperator, lsqr  # Scoring does without it, and starts sooner.
+
     ends = np.cumsum([block.shape[1] for block in blocks])
     if not rows.any():
         return np.split(np.zeros(ends[-1], np.float32), ends[:-1])

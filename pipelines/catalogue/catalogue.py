@@ -12,6 +12,7 @@ from model.keys import KEY, fingerprint, key_of
 from model.ragged import positions_of, starts_of
 from model.signals.stars import stars_of
 from pipelines.catalogue.contents import Contents
+from pipelines.catalogue.patches import files_of, read_part
 from pipelines.shards.folder import Part, ShardFolder
 from pipelines.shards.row_slice import RowSlice
 
@@ -135,7 +136,7 @@ class Catalogue:
         """Whether every file is present and readable. Only files whose size differs from the manifest are opened."""
         contents = self.contents
         own = [REJECTS_FILE, contents.index_file] if contents.reading else [REJECTS_FILE]
-        parts = [part.name for part in (*contents.reviews, *contents.products)]
+        parts = [name for part in (*contents.reviews, *contents.products) for name in files_of(part)]
         for folder, names in ((self.folder, own), (self.part_folder, parts)):
             sizes = folder.sizes()
             doubtful = [name for name in names if name not in sizes or sizes[name] != contents.bytes.get(name)]
@@ -179,7 +180,7 @@ class Catalogue:
     def read(self, part: Part, columns: list[str] | None = None, rows: np.ndarray | None = None) -> pa.Table:
         columns = columns or (PRODUCTS if part.name.startswith("products") else REVIEWS).names
         if self.contents.has_page_columns:
-            return self.part_folder.read(part.name, columns, rows)
+            return read_part(self.part_folder, part, columns, rows)
         found = self.part_folder.read(part.name, [name for name in columns if name not in PAGE_COLUMNS], rows)
         for name in set(columns).intersection(PAGE_COLUMNS):
             found = found.append_column(name, pa.nulls(len(found), REVIEWS.field(name).type))

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from pipelines.catalogue.patches import files_of
 from pipelines.shards.folder import Part
 from pipelines.sources.mapping import Mapping, described
 from pipelines.sources.settings import BY_NAMES
@@ -53,7 +54,7 @@ class Contents(BaseModel):
     @property
     def shared_files(self) -> list[str]:
         """The files that it has in the folder that snapshots share."""
-        parts = [part.name for part in (*self.reviews, *self.products)] if self.reading else []
+        parts = [name for part in (*self.reviews, *self.products) for name in files_of(part)] if self.reading else []
         return [*parts, *(ledger.file for ledger in (*self.review_ledgers, *self.product_ledgers))]
 
     @property

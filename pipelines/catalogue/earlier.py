@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.hash_index import HashIndex
 from model.keys import KEY, halves_of
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.catalogue.contents import Ledger
@@ -83,7 +84,7 @@ class Earlier:
     def loading(self) -> Iterator[None]:
         """Prepares `places_of` in a thread, while the block begins its work. An error shows when that is called."""
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(lambda: self._sorted_keys)
+            thread.submit(lambda: self._keys)
             yield
 
     def rows_in(self, ledger: Ledger) -> pa.Table:
@@ -97,15 +98,20 @@ class Earlier:
         return not pc.any(pc.is_in(self.tables[ledger.mapping.path]["key"], self.forgotten)).as_py()
 
     def places_of(self, keys: pa.Array) -> np.ndarray:
-        """Returns where the rows with these keys lie, counted through the ledgers, or -1."""
-        known, places = self._sorted_keys
-        if not len(places):
+        """Returns where the rows with these keys lie, counted through the ledgers, or -1.
+
+        Very rarely it misses a known row, which is then cleaned again like a new one.
+        """
+        known, index = self._keys
+        if not len(known):
             return np.full(len(keys), -1)
         wanted = halves_of(keys)
-        order = np.argsort(wanted[:, 0])  # In rising order, the search stays in the processor's cache.
-        found = np.empty(len(keys), np.int64)
-        found[order] = np.searchsorted(known[0], wanted[order, 0]).clip(max=len(places) - 1)
-        return np.where((known[:, found] == wanted.T).all(0), places[found], -1)
+        places = index.candidates(wanted[:, 0])
+        found = known.take(places, axis=0)
+        is_known = (found[:, 0] == wanted[:, 0]) & (found[:, 1] == wanted[:, 1])
+        if len(self.forgotten):
+            is_known &= ~pc.is_in(keys, self.forgotten).to_numpy(zero_copy_only=False)
+        return np.where(is_known, places, -1)
 
     def rows_at(self, places: np.ndarray) -> pa.Table:
         return self._all_rows.take(places)
@@ -121,9 +127,7 @@ class Earlier:
         return pa.concat_tables([LEDGER.empty_table(), *self.tables.values()])
 
     @cached_property
-    def _sorted_keys(self) -> tuple[np.ndarray, np.ndarray]:
+    def _keys(self) -> tuple[np.ndarray, HashIndex]:
         """Arrow would build its hash table anew for every batch that is looked up."""
-        keys = self._all_rows["key"].combine_chunks()
-        places = np.flatnonzero(~pc.is_in(keys, self.forgotten).to_numpy(zero_copy_only=False))
-        places = places[np.argsort(halves_of(keys)[places, 0])]
-        return halves_of(keys)[places].T.copy(), places
+        keys = halves_of(self._all_rows["key"].combine_chunks())
+        return keys, HashIndex.of(keys[:, 0])

@@ -16,6 +16,7 @@ from model.labels import labels_of
 from pipelines.catalogue.catalogue import PRODUCTS, REVIEWS
 from pipelines.catalogue.ledgers import Staging
 from pipelines.catalogue.origins import ADDED, Origins
+from pipelines.catalogue.patches import IN_THE_PATCH, JOINT, Patch, files_of, interleaved, patch_of, read_part, table_of
 from pipelines.engine.runner import Engine, threads
 from pipelines.engine.work import Item
 from pipelines.shards.folder import QUICK, Part, ShardFolder
@@ -26,6 +27,8 @@ from pipelines.workspace.queries import sql
 # A review's digest tells the next ingest whether it has changed.
 SCHEMAS = {"reviews": REVIEWS.append(pa.field("digest", KEY)), "products": PRODUCTS}
 ROWS_PER_SECOND = 40_000
+# A part is written whole once its patch would hold more than this share of its rows.
+MOST_PATCHED_SHARE = 1 / 8
 
 
 class Piece(NamedTuple):
@@ -33,7 +36,11 @@ class Piece(NamedTuple):
 
     bucket: int
     kept: RowSlice  # rows of earlier parts
-    added: int  # how many staged rows join them
+    is_added: np.ndarray  # for each of its rows, whether that is a staged one
+
+    @property
+    def added(self) -> int:
+        return int(self.is_added.sum())
 
 
 def write_parts(
@@ -69,16 +76,18 @@ def write_parts(
 def planned(bucket: int, origins: np.ndarray, earlier: Sequence[Part], part_rows: int) -> Iterator[Part | Piece]:
     """Keeps each earlier part whose rows still stand together, and cuts the rows between those into even pieces.
 
-    A small part is not kept in a bucket that has changed, so that it joins its neighbours.
+    A changed part becomes one piece with the rows that were added around it, so that a patch can stand for it. That
+    piece may exceed `part_rows` by what a patch holds. In a bucket that has changed, a small part joins its neighbours.
     """
     size = sum(part.rows for part in earlier)
     is_unchanged = np.array_equal(origins, np.arange(size))
     places = np.full(size, -1)
     places[origins[origins != ADDED]] = np.flatnonzero(origins != ADDED)
 
-    def pieces(rows: np.ndarray) -> Iterator[Piece]:
-        for own in np.array_split(rows, math.ceil(len(rows) / part_rows)) if len(rows) else []:
-            yield Piece(bucket, RowSlice.of(earlier, own[own != ADDED]), int(np.sum(own == ADDED)))
+    def pieces(rows: np.ndarray, may_grow: bool = False) -> Iterator[Piece]:
+        fits = may_grow and len(rows) <= (1 + MOST_PATCHED_SHARE) * part_rows
+        for own in np.array_split(rows, 1 if fits else math.ceil(len(rows) / part_rows)) if len(rows) else []:
+            yield Piece(bucket, RowSlice.of(earlier, own[own != ADDED]), own == ADDED)
 
     done = start = 0
     for part in earlier:
@@ -88,6 +97,10 @@ def planned(bucket: int, origins: np.ndarray, earlier: Sequence[Part], part_rows
             yield from pieces(origins[done : own[0]])
             yield part
             done = own[-1] + 1
+        elif 2 * np.count_nonzero(own >= 0) >= part_rows:
+            end = places[start:].min(where=places[start:] >= 0, initial=len(origins))
+            yield from pieces(origins[done:end], may_grow=True)
+            done = end
     yield from pieces(origins[done:])
 
 
@@ -107,17 +120,52 @@ def _write_exchanged(folder: ShardFolder, kind: str, exchange: ShardFolder, task
 
 
 def _write(folder: ShardFolder, kind: str, piece: Piece, added: pa.Table) -> Part:
-    """A part is named by a hash of its content, so writing it twice is harmless."""
+    """A file is named by a hash of its content, so writing it twice is harmless."""
     schema = SCHEMAS[kind]
-    tables = [folder.read(part.name, rows=rows) for part, rows in piece.kept.pieces]
-    if len(added):
-        tables.append(_completed(added).select(schema.names).cast(schema))
-    ids = [name for name in ("product_id", "review_id") if name in schema.names]
-    rows = pa.concat_tables(tables).sort_by([(name, "ascending") for name in ids])
-    content = folder.encoded(rows, QUICK)
-    part = Part(piece.bucket, f"{kind}/bucket-{piece.bucket:03}-{xxh3_128_hexdigest(content)}.parquet", len(rows))
-    folder.write_bytes(part.name, content)
-    return part
+    added = _completed(added).select(schema.names).cast(schema) if len(added) else schema.empty_table()
+
+    def stored(rows: pa.Table) -> str:
+        content = folder.encoded(rows, QUICK)
+        name = f"{kind}/bucket-{piece.bucket:03}-{xxh3_128_hexdigest(content)}.parquet"
+        folder.write_bytes(name, content)
+        return name
+
+    size = len(piece.is_added)
+    if piece.kept.pieces:
+        main, _ = max(piece.kept.pieces, key=lambda kept: len(kept[1]))
+        origins, base_size = _origins_in_base(folder, piece, main)
+        is_patched = origins == IN_THE_PATCH
+        changes = is_patched.sum() + base_size - (~is_patched).sum()
+        if changes <= MOST_PATCHED_SHARE * size:
+            patch = Patch(_rows(folder, piece, added, is_patched), origins, base_size)
+            files = [files_of(main)[0], stored(table_of(patch))] if changes else files_of(main)[:1]
+            return Part(piece.bucket, JOINT.join(files), size)
+    return Part(piece.bucket, stored(_rows(folder, piece, added, np.ones(size, bool))), size)
+
+
+def _origins_in_base(folder: ShardFolder, piece: Piece, main: Part) -> tuple[np.ndarray, int]:
+    """Returns each of the piece's rows in the base of the `main` part, or IN_THE_PATCH. Also the size of that base."""
+    earlier = patch_of(folder, main)
+    origins = np.full(len(piece.is_added), IN_THE_PATCH)
+    origins[~piece.is_added] = np.concatenate(
+        [
+            earlier.origins[rows] if part == main else np.full(len(rows), IN_THE_PATCH)
+            for part, rows in piece.kept.pieces
+        ]
+    )
+    return origins, earlier.base_size
+
+
+def _rows(folder: ShardFolder, piece: Piece, added: pa.Table, is_wanted: np.ndarray) -> pa.Table:
+    """Returns the wanted rows of the piece, in order. All that are added must be wanted."""
+    ends = np.cumsum([len(rows) for _, rows in piece.kept.pieces], dtype=int)
+    masks = np.split(is_wanted[~piece.is_added], ends)
+    kept = [
+        read_part(folder, part, added.column_names, rows[mask])
+        for (part, rows), mask in zip(piece.kept.pieces, masks, strict=False)
+        if mask.any()
+    ]
+    return interleaved(pa.concat_tables([added[:0], *kept]), added, piece.is_added[is_wanted])
 
 
 def _completed(rows: pa.Table) -> pa.Table:

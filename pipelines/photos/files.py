@@ -13,7 +13,6 @@ from model.keys import KEY, file_key
 from model.progress import Progress
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.photos.cache import cached_path
-from pipelines.photos.download import download
 from pipelines.photos.settings import PhotoSection
 from pipelines.shards.folder import ShardFolder
 from pipelines.sources.photo_lists import URL
@@ -60,6 +59,8 @@ def photo_files(
     downloaded = 0
     problems = dict.fromkeys(urls, NOT_FETCHED)
     if settings.download:
+        from pipelines.photos.download import download  # Most workers never need its HTTP client.
+
         with workspace.lock("download"):
             _discard_damaged(workspace.downloads, [seen[url] for url in urls & seen.keys()], settings.max_bytes, force)
             downloaded, problems = download(sorted(urls), workspace.downloads, settings)

@@ -1,6 +1,5 @@
 """A folder of Parquet parts and its manifest, on a disk or in an object store."""
 
-import io
 import json
 import shutil
 import uuid
@@ -19,7 +18,7 @@ from pyarrow import fs
 from model.errors import StageError, first_line, require_format
 from model.progress import log
 from pipelines.shards.checksums import sealed, unsealed
-from pipelines.shards.footer import check_footer, seal_footer
+from pipelines.shards.footer import check_footer, with_sealed_footer
 from pipelines.shards.object_store import opened, plain_errors
 
 SHARD_FORMAT = 1
@@ -92,9 +91,7 @@ class ShardFolder:
         options = {"compression": compression, "write_page_checksum": True, "write_statistics": False}
         group_rows = max(1, len(table) // MOST_GROUPS, len(table) * GROUP_BYTES // max(1, table.nbytes))
         pq.write_table(table, stream, group_rows, use_dictionary=coded, **options)
-        content = io.BytesIO(stream.getvalue())
-        seal_footer(content)
-        return content.getvalue()
+        return with_sealed_footer(stream.getvalue())
 
     def read(self, name: str, columns: list[str] | None = None, rows: np.ndarray | None = None) -> pa.Table:
         """With `rows`, which are in rising order, it reads only the row groups that hold them."""

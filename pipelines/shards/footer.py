@@ -25,6 +25,13 @@ def seal_footer(file: BinaryIO) -> None:
     file.write(MARK + key_of(footer) + footer)
 
 
+def with_sealed_footer(content: pa.Buffer) -> bytes:
+    """Adds the checksum to a whole Parquet file in memory."""
+    start = len(content) - ENDING_BYTES - int.from_bytes(content[-ENDING_BYTES:-4], "little")
+    footer = content[start:].to_pybytes()
+    return b"".join([content[:start], MARK, key_of(footer), footer])
+
+
 def check_footer(file: pa.NativeFile, footer_bytes: int) -> None:
     """Raises ArrowInvalid, as for any other damage, if the footer differs from its checksum."""
     size = min(file.size(), SEAL_BYTES + footer_bytes + ENDING_BYTES)

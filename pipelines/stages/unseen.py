@@ -8,10 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.keys import KEY
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.catalogue.snapshots import contents_of
 from pipelines.shards.folder import DamagedShardError, Part
 from pipelines.shards.store import Store
+from pipelines.sources.rows import ahead
 
 # From a catalogue and a bucket to the names under which the store lists that bucket's review parts as its inputs.
 Naming = Callable[[Catalogue, int], dict[Part, str]]
@@ -28,6 +30,10 @@ def unseen_reviews(catalogue: Catalogue, store: Store, naming: Naming) -> Iterat
 
     If the store had finished the whole bucket in an earlier snapshot, only the products that have changed are left.
     """
+    return ahead(_unseen(catalogue, store, naming))
+
+
+def _unseen(catalogue: Catalogue, store: Store, naming: Naming) -> Iterator[Unseen]:
     done = set(store.inputs)
     changes = _changes_since(catalogue, store.covers)
     for bucket in catalogue.buckets:
@@ -37,6 +43,8 @@ def unseen_reviews(catalogue: Catalogue, store: Store, naming: Naming) -> Iterat
         if changes and len(rows) and done.issuperset(naming(changes.earlier, bucket).values()):
             rows = catalogue.rows_of(bucket, changes.product_ids)
             rows = rows[is_unseen[rows]]
+        if len(rows):
+            store.keys(bucket, KEY)  # They are cached, so the stage will not wait for them.
         yield Unseen(bucket, names, rows)
 
 

@@ -132,18 +132,32 @@ class Versus:
         return caveats
 
 
-def open_pages(warehouse: duckdb.DuckDBPyConnection, run: PastRun, most_reviews: int = sys.maxsize) -> None:
-    """Offers every distinct page as the view `places`, or a sample of them with about so many reviews."""
+def sampled_products(warehouse: duckdb.DuckDBPyConnection, most_reviews: int = sys.maxsize) -> list[str]:
+    """Returns a product for every distinct page, or a sample of them with about so many reviews."""
+    return [row["product_id"] for row in rows_of(warehouse, "storefront/sample", reviews=most_reviews)]
+
+
+def open_pages(warehouse: duckdb.DuckDBPyConnection, run: PastRun, products: list[str] | None = None) -> None:
+    """Offers these products' pages, or else every distinct page, as the view `places`."""
     require_pages(warehouse)
-    products = [row["product_id"] for row in rows_of(warehouse, "storefront/sample", reviews=most_reviews)]
+    products = sampled_products(warehouse) if products is None else products
     warehouse.register("places", places_of(warehouse, run.as_of, "all", None, products))
     warehouse.execute(sql("storefront/flags"))
 
 
 def compare_sorts(warehouse: duckdb.DuckDBPyConnection) -> dict[ShopSort, Versus]:
-    """Compares the pages in `places`. A control's page is not ours, and with few reviews there is nothing to choose."""
+    """Compares the pages in `places`."""
+    return compared(measure_pages(warehouse))
+
+
+def measure_pages(warehouse: duckdb.DuckDBPyConnection) -> pa.Table:
+    """Returns a row for each page in `places` and each sort. A control's page is not ours, and has none."""
     warehouse.execute(sql("storefront/first_five"))
-    measures = warehouse.sql(sql("storefront/measures"), params={"topics": MAIN_TOPICS}).to_arrow_table()
+    return warehouse.sql(sql("storefront/measures"), params={"topics": MAIN_TOPICS}).to_arrow_table()
+
+
+def compared(measures: pa.Table) -> dict[ShopSort, Versus]:
+    """The rows are in the order of the products. With few reviews there is nothing to choose, so those are left out."""
     measures = measures.filter(pc.field("reviews") > PLACES)
     ours = measures.filter(pc.field("sort") == OURS)
     return {sort: _versus(sort, ours, measures.filter(pc.field("sort") == sort)) for sort in SORT_NAMES}

@@ -17,8 +17,9 @@ from model.errors import UserError
 from model.metrics.evaluation import METRICS
 from pipelines.delivery.places import has_pages, require_format_from
 from pipelines.sources.outcomes import Outcomes, read_outcomes
+from pipelines.storefront.remembered import compare_sample
 from pipelines.storefront.trial import read_trial
-from pipelines.storefront.versus import Versus, compare_sorts, open_pages
+from pipelines.storefront.versus import Versus
 from pipelines.warehouse.history import fresh_at, latest
 from pipelines.warehouse.query import Rows, reading
 from pipelines.warehouse.report import Report, read_report
@@ -35,7 +36,7 @@ def write_report(workspace: Workspace, settings: Settings, failure: Failure | No
     outcomes, outcomes_problem = _outcomes(workspace, settings)
     with reading(workspace.warehouse) as warehouse, ThreadPoolExecutor(1) as thread:
         require_format_from(warehouse, FIRST_FORMAT_WITH_PHOTOS)
-        comparing = thread.submit(_sorts, cursor_of(warehouse)) if has_pages(warehouse) else None
+        comparing = thread.submit(_sorts, cursor_of(warehouse), workspace) if has_pages(warehouse) else None
         report = read_report(warehouse, has_pages=comparing is not None)
         trial = read_trial(warehouse, report.runs, outcomes)
         held = searchable(workspace, report.reviews, report.products, report.product_count)
@@ -61,10 +62,9 @@ def write_report(workspace: Workspace, settings: Settings, failure: Failure | No
     )
 
 
-def _sorts(warehouse: duckdb.DuckDBPyConnection) -> dict[ShopSort, Versus]:
+def _sorts(warehouse: duckdb.DuckDBPyConnection, workspace: Workspace) -> dict[ShopSort, Versus]:
     with warehouse:
-        open_pages(warehouse, latest(warehouse), COMPARED_REVIEWS)
-        return compare_sorts(warehouse)
+        return compare_sample(warehouse, latest(warehouse), COMPARED_REVIEWS, workspace.notes)
 
 
 def _outcomes(workspace: Workspace, settings: Settings) -> tuple[Outcomes | None, str | None]:

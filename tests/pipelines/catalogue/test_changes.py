@@ -82,7 +82,7 @@ def all_of(catalogue):
     return rows, catalogue.index.to_pylist(), catalogue.folder.read(REJECTS_FILE).to_pylist(), said
 
 
-@pytest.mark.parametrize(("seed", "options"), [(0, {}), (1, {"where": "votes <> '1'"})])
+@pytest.mark.parametrize(("seed", "options"), [(0, {}), (1, {"where": "votes <> '1'"}), (2, {"part_rows": 64})])
 def test_random_changes_give_the_catalogue_of_a_reading_from_nothing(workspace, tmp_path, seed, options):
     draw = random.Random(seed)
     folder = tmp_path / "exports"
@@ -92,7 +92,7 @@ def test_random_changes_give_the_catalogue_of_a_reading_from_nothing(workspace, 
     for night in range(8):
         export(folder, files, products)
         found, expected = (
-            ingested(one, folder, part_rows=8, **options) for one in (workspace, Workspace(tmp_path / str(night)))
+            ingested(one, folder, **{"part_rows": 8} | options) for one in (workspace, Workspace(tmp_path / str(night)))
         )
         assert all_of(found) == all_of(expected)
         for _ in range(draw.randint(1, 3)):
@@ -133,7 +133,7 @@ def test_a_new_file_is_all_that_is_hashed_and_read_and_most_parts_are_shared(wor
     write_csv(folder / "b.csv", reviews_of("15x"))
     after = ingested(workspace, folder, buckets=1, part_rows=10)
     assert work == {"hashed": ["b.csv"], "read": ["b.csv"], "cleaned": ["15x"]}
-    assert [part.rows for part in after.contents.reviews if part not in before.contents.reviews] == [6, 5]
+    assert [part.rows for part in after.contents.reviews if part not in before.contents.reviews] == [11]
 
 
 def test_a_large_file_is_known_by_its_content_too(workspace, tmp_path, monkeypatch):
