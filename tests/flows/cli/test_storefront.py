@@ -20,6 +20,10 @@ SELECT
 FROM (SELECT DISTINCT version, product_id FROM stored_ranks WHERE product_id = 'kettle'),
     unnest(['lids', 'Handle', 'ettle', 'warranty']) AS labels(label)
 """
+HIDING = """
+INSERT INTO review_overrides (product_id, review_id, named_product_id, named_review_id, action, line)
+VALUES ('boots', 'r0', 'boots', 'r0', 'hide', 2)
+"""
 
 
 @pytest.fixture
@@ -96,7 +100,7 @@ def test_the_report_measures_only_the_changed_pages_and_finds_what_versus_does(s
     shop.export([row | {"votes": 7} if row["review_id"] == "voted" else row for row in shop.rows])
     shop.night("2025-03-03")
     assert measured_anew() == {"kettle"}
-    shop.change("INSERT INTO review_overrides (product_id, review_id, action, line) VALUES ('boots', 'r0', 'hide', 2)")
+    shop.change(HIDING)
     assert measured_anew() == {"boots"}
     (shop.workspace.notes / NOTE).write_bytes(b"damaged")
     assert measured_anew() == {"kettle", "boots", "headphones"}
