@@ -62,7 +62,7 @@ def launch(
         from prefect.logging.handlers import APILogWorker
 
         if engine:
-            warm_up_before_the_flow(engine)
+            warm_up_before_the_flow(engine)  # The rest of the pool starts while the server registers the run.
         try:
             return _flow(name)(**parameters)
         except FailedRun as failure:

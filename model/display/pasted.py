@@ -23,12 +23,12 @@ ROWS_AT_ONCE = 4096
 
 def bands_of(sketches: np.ndarray) -> np.ndarray:
     """Returns [BANDS, texts] hashes. Texts that are nearly the same agree in at least one, almost always."""
-    bands = np.empty((BANDS, len(sketches)), np.uint64)
+    bands = np.zeros((BANDS, len(sketches)), np.uint64)
     for start in range(0, len(sketches), ROWS_AT_ONCE):
-        # A band is eight neighbouring bins, which make two numbers.
-        first, second = sketches[start : start + ROWS_AT_ONCE].view(np.uint64).reshape(-1, BANDS, 2).T
-        mixed = first * MIXER
-        bands[:, start : start + ROWS_AT_ONCE] = (mixed ^ mixed >> 32 ^ second) * MIXER
+        some = bands[:, start : start + ROWS_AT_ONCE]
+        for bins in sketches[start : start + ROWS_AT_ONCE].T.reshape(-1, BANDS, some.shape[1]):
+            some += bins
+            some *= MIXER
     return bands
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from pipelines.catalogue.patches import files_of
-from pipelines.shards.folder import Part
+from pipelines.shards.folder import Part, ShardFolder
 from pipelines.sources.mapping import Mapping, described
 from pipelines.sources.settings import BY_NAMES
 
@@ -56,6 +56,12 @@ class Contents(BaseModel):
         """The files that it has in the folder that snapshots share."""
         parts = [name for part in (*self.reviews, *self.products) for name in files_of(part)] if self.reading else []
         return [*parts, *(ledger.file for ledger in (*self.review_ledgers, *self.product_ledgers))]
+
+    def save(self, snapshot: ShardFolder, shared: ShardFolder) -> None:
+        """Notes the sizes of the files, and writes the snapshot's manifest."""
+        sizes = shared.sizes()
+        self.bytes = snapshot.sizes() | {name: sizes.get(name, 0) for name in self.shared_files}
+        snapshot.write_manifest(self.model_dump())
 
     @property
     def id_warnings(self) -> list[str]:

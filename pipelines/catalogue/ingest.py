@@ -143,9 +143,7 @@ def _written(staging: Staging, snapshot: _Snapshot, earlier: Earlier, engine: En
         product_ledgers=products.cards,
         **staging.sql(sql("ingest/totals")).to_arrow_table().to_pylist()[0],
     )
-    sizes = shared.sizes()
-    contents.bytes = folder.sizes() | {name: sizes.get(name, 0) for name in contents.shared_files}
-    folder.write_manifest(contents.model_dump())
+    contents.save(folder, shared)
     return Catalogue(snapshot.id, snapshot.snapshots, contents)
 
 

@@ -93,14 +93,17 @@ def planned(bucket: int, origins: np.ndarray, earlier: Sequence[Part], part_rows
     for part in earlier:
         own = places[start : start + part.rows]
         start += part.rows
-        if own.min() >= 0 and own[-1] - own[0] == part.rows - 1 and (is_unchanged or 2 * part.rows >= part_rows):
+        stands_together = own.min() >= 0 and own[-1] - own[0] == part.rows - 1
+        is_large = 2 * np.count_nonzero(own >= 0) >= part_rows
+        if stands_together and (is_unchanged or is_large):
             yield from pieces(origins[done : own[0]])
             yield part
             done = own[-1] + 1
-        elif 2 * np.count_nonzero(own >= 0) >= part_rows:
-            end = places[start:].min(where=places[start:] >= 0, initial=len(origins))
-            yield from pieces(origins[done:end], may_grow=True)
-            done = end
+        elif is_large:
+            later = places[start:]
+            next_kept_row = later[later >= 0].min(initial=len(origins))
+            yield from pieces(origins[done:next_kept_row], may_grow=True)
+            done = next_kept_row
     yield from pieces(origins[done:])
 
 
@@ -119,41 +122,47 @@ def _write_exchanged(folder: ShardFolder, kind: str, exchange: ShardFolder, task
     return _write(folder, kind, piece, exchange.read(name))
 
 
+def written_whole(folder: ShardFolder, kind: str, part: Part) -> Part:
+    """Returns a part with the same rows, in one file."""
+    return part._replace(name=_stored(folder, kind, part.bucket, read_part(folder, part, SCHEMAS[kind].names)))
+
+
 def _write(folder: ShardFolder, kind: str, piece: Piece, added: pa.Table) -> Part:
-    """A file is named by a hash of its content, so writing it twice is harmless."""
     schema = SCHEMAS[kind]
     added = _completed(added).select(schema.names).cast(schema) if len(added) else schema.empty_table()
-
-    def stored(rows: pa.Table) -> str:
-        content = folder.encoded(rows, QUICK)
-        name = f"{kind}/bucket-{piece.bucket:03}-{xxh3_128_hexdigest(content)}.parquet"
-        folder.write_bytes(name, content)
-        return name
-
     size = len(piece.is_added)
     if piece.kept.pieces:
         main, _ = max(piece.kept.pieces, key=lambda kept: len(kept[1]))
-        origins, base_size = _origins_in_base(folder, piece, main)
-        is_patched = origins == IN_THE_PATCH
-        changes = is_patched.sum() + base_size - (~is_patched).sum()
+        patch = _planned_patch(folder, piece, main)
+        is_patched = patch.origins == IN_THE_PATCH
+        changes = np.count_nonzero(is_patched) + len(patch.dropped)
         if changes <= MOST_PATCHED_SHARE * size:
-            patch = Patch(_rows(folder, piece, added, is_patched), origins, base_size)
-            files = [files_of(main)[0], stored(table_of(patch))] if changes else files_of(main)[:1]
+            files = files_of(main)[:1]
+            if changes:
+                patch = patch._replace(rows=_rows(folder, piece, added, is_patched))
+                files.append(_stored(folder, kind, piece.bucket, table_of(patch)))
             return Part(piece.bucket, JOINT.join(files), size)
-    return Part(piece.bucket, stored(_rows(folder, piece, added, np.ones(size, bool))), size)
+    rows = _rows(folder, piece, added, np.ones(size, bool))
+    return Part(piece.bucket, _stored(folder, kind, piece.bucket, rows), size)
 
 
-def _origins_in_base(folder: ShardFolder, piece: Piece, main: Part) -> tuple[np.ndarray, int]:
-    """Returns each of the piece's rows in the base of the `main` part, or IN_THE_PATCH. Also the size of that base."""
+def _stored(folder: ShardFolder, kind: str, bucket: int, rows: pa.Table) -> str:
+    """Writes a file and returns its name. That holds a hash of its content, so writing it twice is harmless."""
+    content = folder.encoded(rows, QUICK)
+    name = f"{kind}/bucket-{bucket:03}-{xxh3_128_hexdigest(content)}.parquet"
+    folder.write_bytes(name, content)
+    return name
+
+
+def _planned_patch(folder: ShardFolder, piece: Piece, main: Part) -> Patch:
+    """Returns the patch that turns the base of the `main` part into the piece, without its rows."""
     earlier = patch_of(folder, main)
+    of_kept_rows = [
+        earlier.origins[rows] if part == main else np.full(len(rows), IN_THE_PATCH) for part, rows in piece.kept.pieces
+    ]
     origins = np.full(len(piece.is_added), IN_THE_PATCH)
-    origins[~piece.is_added] = np.concatenate(
-        [
-            earlier.origins[rows] if part == main else np.full(len(rows), IN_THE_PATCH)
-            for part, rows in piece.kept.pieces
-        ]
-    )
-    return origins, earlier.base_size
+    origins[~piece.is_added] = np.concatenate(of_kept_rows)
+    return Patch(pa.table({}), origins, earlier.base_size)
 
 
 def _rows(folder: ShardFolder, piece: Piece, added: pa.Table, is_wanted: np.ndarray) -> pa.Table:

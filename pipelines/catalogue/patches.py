@@ -2,7 +2,7 @@
 
 That file, the patch, has a row for each row that the base lacks, with its `place` in the part. It also has a row for
 each row of the base that is gone, with only its number, `dropped`. A later change replaces the patch, so none is ever
-laid over another.
+laid over another. A dropped row stays in the base until cleaning writes the part whole.
 """
 
 from functools import lru_cache
@@ -22,6 +22,11 @@ class Patch(NamedTuple):
     rows: pa.Table  # those that the base lacks, in the part's order
     origins: np.ndarray  # for each row of the part, its row in the base, or IN_THE_PATCH
     base_size: int
+
+    @property
+    def dropped(self) -> np.ndarray:
+        """The rows of the base that are gone."""
+        return np.delete(np.arange(self.base_size), self.origins[self.origins != IN_THE_PATCH])
 
 
 def files_of(part: Part) -> list[str]:
@@ -59,10 +64,8 @@ def interleaved(first: pa.Table, second: pa.Table, is_second: np.ndarray) -> pa.
 
 def table_of(patch: Patch) -> pa.Table:
     """Returns the rows of the patch's file."""
-    is_patched = patch.origins == IN_THE_PATCH
-    dropped = np.setdiff1d(np.arange(patch.base_size), patch.origins[~is_patched], assume_unique=True)
-    placed = patch.rows.append_column("place", [np.flatnonzero(is_patched)])
-    return pa.concat_tables([placed, pa.table({"dropped": dropped})], promote_options="default")
+    placed = patch.rows.append_column("place", [np.flatnonzero(patch.origins == IN_THE_PATCH)])
+    return pa.concat_tables([placed, pa.table({"dropped": patch.dropped})], promote_options="default")
 
 
 # Every stage of a night reads the same patches.
@@ -71,5 +74,6 @@ def _stored_patch(folder: ShardFolder, part: Part) -> Patch:
     table = folder.read(files_of(part)[1])
     places, dropped = (table[name].drop_null().to_numpy() for name in ("place", "dropped"))
     base_size = part.rows - len(places) + len(dropped)
-    origins = np.insert(np.delete(np.arange(base_size), dropped), places - np.arange(len(places)), IN_THE_PATCH)
+    origins = np.full(part.rows, IN_THE_PATCH)
+    origins[np.delete(np.arange(part.rows), places)] = np.delete(np.arange(base_size), dropped)
     return Patch(table[: len(places)], origins, base_size)

@@ -44,7 +44,7 @@ def _unseen(catalogue: Catalogue, store: Store, naming: Naming) -> Iterator[Unse
             rows = catalogue.rows_of(bucket, changes.product_ids)
             rows = rows[is_unseen[rows]]
         if len(rows):
-            store.keys(bucket, KEY)  # They are cached, so the stage will not wait for them.
+            store.keys(bucket, KEY)  # This fills their cache while the stage looks at an earlier bucket.
         yield Unseen(bucket, names, rows)
 
 

@@ -1,4 +1,4 @@
--- What each product's first five are like under each sort.
+-- What each product's first five are like under each sort. It reads the two tables of first_five.sql.
 -- A topic counts as covered if a review uses its label. review_topics would favour our page: it leaves out flagged
 -- reviews and a large product's old ones, which the shop's sorts show.
 WITH sized AS (

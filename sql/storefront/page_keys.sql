@@ -13,7 +13,7 @@ members AS (
         product_id,
         coalesce('group ' || group_id, 'product ' || product_id) AS page,
         json_array(product_id, digest, hex(basis), is_quoted, review_ids)::VARCHAR AS facts,
-        digest IS NOT NULL AND (basis IS NOT NULL OR is_quoted IS NULL) AS is_known
+        digest IS NOT NULL AND (basis IS NOT NULL OR ranked.product_id IS NULL) AS is_known
     FROM products
     LEFT JOIN stored_digests USING (product_id)
     LEFT JOIN ranked USING (product_id)

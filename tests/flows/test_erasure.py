@@ -9,6 +9,8 @@ import pyarrow.parquet as pq
 
 from flows.reports.pages.study_quotes import ERASED
 from flows.settings.study_plan import StudyPlan
+from pipelines.catalogue.patches import files_of
+from pipelines.catalogue.snapshots import Catalogues
 from pipelines.registry.models import Models
 from tests.files import read_csv
 from tests.planted_reviews import write_planted
@@ -63,6 +65,24 @@ def test_only_a_models_vocabulary_stays_and_a_new_model_removes_it(shop, tiny_en
     shop.clean()
     assert Models(shop.workspace).current().card.ranker == "premise"
     assert not parts_with(WORD, shop.root)
+
+
+def test_cleaning_erases_a_review_and_a_description_that_a_patch_has_dropped(shop):
+    shop.set({"ranker": "length", "shards.buckets": 1})
+    shop.products += [shop.products[0] | {"product_id": f"more{number}"} for number in range(20)]
+    products = shop.products
+    shop.products = [products[0] | {"description": WORD}, *products[1:]]
+    shop.export([*shop.rows, shop.rows[0] | {"review_id": "gone", "text": WORD}])
+    shop.night("2025-03-01")
+    shop.products = products
+    shop.export(shop.rows[:-1])
+    shop.night("2025-03-02")
+    contents = Catalogues(shop.workspace.shard_folder).current().contents
+    assert [len(files_of(part)) for part in (*contents.products, *contents.reviews)] == [2, 2]
+    shop.clean()
+    assert not parts_with(WORD, shop.root)
+    counts = shop.night("2025-03-03").counts
+    assert (counts["reviews_ranked"], counts["reviews_scored"]) == (len(shop.rows), 0)
 
 
 def test_a_studys_page_loses_the_quotes_of_removed_and_rewritten_reviews_only(shop):

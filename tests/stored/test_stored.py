@@ -5,7 +5,7 @@ premise in format 1, and premise-plus since. Earlier dates were ranked by other 
 holds a study. Format 5 holds its own small encoders, and a date that premise-zero ranked.
 Format 6 also holds topics, variants and overrides. Format 7 is ranked by premise-zero without photos, and holds a
 control, a history of votes, and the checksums of cards, manifests and footers. Format 8 is like it, with versions
-that two dates share, and a catalogue with ledgers.
+that two dates share, and a catalogue with ledgers. In format-8-patches, the catalogue's parts have patches.
 An archive needs guards.stale_days = 0, since its sources never change.
 """
 
@@ -16,6 +16,10 @@ from pathlib import Path
 
 import pytest
 
+from pipelines.catalogue.patches import files_of
+from pipelines.catalogue.snapshots import Catalogues
+from pipelines.workspace.workspace import Workspace
+from tests.files import values
 from tests.processes import query
 from tests.tiny_encoders import as_options
 
@@ -111,3 +115,12 @@ def test_format_8_keeps_the_dates_that_share_versions(tmp_path, premise):
     premise("rank", "--as-of", "2025-01-02", "--set", "display.balanced=false", workspace=tmp_path)
     premise("clean", workspace=tmp_path)
     assert query(tmp_path, ranks) == then
+
+
+def test_stored_patches_give_the_reviews_that_were_published(tmp_path):
+    with tarfile.open(Path(__file__).with_name("format-8-patches.tar.xz")) as stored:
+        stored.extractall(tmp_path, filter="data")
+    catalogue = Catalogues(Workspace(tmp_path).shard_folder).current()
+    assert any(len(files_of(part)) == 2 for part in catalogue.contents.reviews)
+    published = query(tmp_path, "SELECT product_id, review_id, text FROM reviews ORDER BY ALL")
+    assert values(catalogue, "product_id", "review_id", "text") == published
