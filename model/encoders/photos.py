@@ -13,6 +13,7 @@ from transformers import AutoImageProcessor, AutoModel
 from model.device import frozen_precision, half_precision, sent
 from model.encoders.grid import GRID
 from model.encoders.settings import Precision
+from model.encoders.side_by_side import side_by_side
 from model.gpu_memory import BatchLimit
 from model.photos.decoding import BadPhotoError, decode
 from model.pretrained import from_cache_or_hub, loading
@@ -45,7 +46,12 @@ class PhotoEncoder:
         """Returns each photo's unit vectors as [1 + cells, size] in half precision, or its status if it is bad."""
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
             # The threads decode later photos while the network reads earlier ones.
-            return self.limit.in_batches(self._batch, [threads.submit(_pixels, path) for path in paths])
+            decoding = [threads.submit(_pixels, path) for path in paths]
+            return self.limit.fitted(lambda most: self._in_batches(decoding, most))
+
+    def _in_batches(self, decoding: Sequence[Future[np.ndarray | str]], size: int) -> list[np.ndarray | str]:
+        batches = [decoding[start : start + size] for start in range(0, len(decoding), size)]
+        return [photo for batch in side_by_side(self._batch, batches, self.device) for photo in batch]
 
     def _batch(self, decoding: Sequence[Future[np.ndarray | str]]) -> list[np.ndarray | str]:
         photos = [photo.result() for photo in decoding]

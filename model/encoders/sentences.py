@@ -11,6 +11,7 @@ from transformers import AutoModel
 
 from model.device import frozen_precision, sent
 from model.encoders.settings import Precision
+from model.encoders.side_by_side import side_by_side
 from model.gpu_memory import BatchLimit
 from model.pretrained import from_cache_or_hub, load_tokenizer, loading
 
@@ -43,7 +44,7 @@ class SentenceEncoder:
         # The shape of a batch decides how sums are rounded. So that no vector depends on the rest of its batch, a
         # sentence's own length sets the width, and a batch that is not full is filled with repeats.
         widths = np.array([WIDTH_STEP * math.ceil(len(ids) / WIDTH_STEP) for ids in tokens])
-        vectors = np.zeros((len(tokens), self.network.config.hidden_size), np.float16)
+        rows_of_batches, batches = [], []
         for width in np.unique(widths).tolist():
             rows = np.flatnonzero(widths == width)
             size = batch_tokens // width
@@ -53,10 +54,14 @@ class SentenceEncoder:
                 max_length=width,
                 return_tensors="np",
             )
-            batches = (np.resize(batch, size) for batch in np.split(np.arange(len(rows)), range(size, len(rows), size)))
-            # Nothing is read back until all are queued, so the host prepares the next batch while a GPU computes.
-            found = [self._vectors({name: column[batch] for name, column in padded.items()}) for batch in batches]
-            vectors[rows] = torch.cat(found)[: len(rows)].cpu().numpy()
+            for batch in np.split(np.arange(len(rows)), range(size, len(rows), size)):
+                rows_of_batches.append(rows[batch])
+                batches.append({name: column[np.resize(batch, size)] for name, column in padded.items()})
+        # Nothing is read back until all are queued, so the host sends the next batch while a GPU computes.
+        found = side_by_side(self._vectors, batches, self.device)
+        vectors = np.zeros((len(tokens), self.network.config.hidden_size), np.float16)
+        for rows, of_batch in zip(rows_of_batches, found, strict=True):
+            vectors[rows] = of_batch[: len(rows)].cpu().numpy()
         return vectors
 
     def _vectors(self, batch: dict[str, np.ndarray]) -> torch.Tensor:
