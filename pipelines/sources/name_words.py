@@ -247,6 +247,11 @@ def _verified(words: Words) -> float | None:
     return LAST if "verified" in words and words & {"buyer", "purchase", "purchaser"} else None
 
 
+def _incentivized(words: Words) -> float | None:
+    is_marked = words & {"incentivized", "incentivised", "incentive", "vine"}
+    return LAST if is_marked and not words & (ID | SUMMED | TIME | AGAINST | {"dimension", "parent"}) else None
+
+
 def _reply(words: Words) -> float | None:
     is_reply = words & (REPLY - {"developer", "replies", "responses"})
     return LAST if is_reply and words <= REPLY | TEXT | SELLER | {"owner", "of", "from", "partner", "public"} else None
@@ -274,6 +279,7 @@ RULES: dict[str, Callable[[Words], float | None]] = {
     "total_votes": _total_votes,
     "photos": _photos,
     "verified": _verified,
+    "incentivized": _incentivized,
     "reply": _reply,
     "language": _language,
     "published": _published,

@@ -97,6 +97,16 @@ REVIEW_NAMES: Names = {
     "group_id": GROUP_IDS,
     "language": ("language", "review_language", "language_code", "lang", "locale"),
     "verified": ("verified", "verified_purchase", "is_verified_purchase", "verified_buyer", "is_verified"),
+    "incentivized": (
+        "incentivized",
+        "is_incentivized incentivised is_incentivised",
+        "incentivized_review is_incentivized_review incentivised_review is_incentivised_review",
+        "vine",
+        "is_vine vine_review is_vine_review vine_voice is_vine_voice amazon_vine",
+        "received_for_free",
+        "free_product received_free_product",
+        "sponsored is_sponsored",
+    ),
     "reply": ("reply", "reply_text", "reply_content", "shop_reply", "seller_reply", "merchant_reply", "owner_response"),
     "published": (
         "published",
