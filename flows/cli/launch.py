@@ -4,6 +4,7 @@ import os
 import pkgutil
 import tempfile
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from flows.runtime.server import prefect_api, use_workspaces_home
 from flows.runtime.summary import Summary
 from flows.runtime.warming import warm_up_before_the_flow
 from flows.settings import settings_file
+from flows.settings.date_range import require_near
 from flows.settings.new_sources import NewSources, source_changes
 from flows.settings.settings import POOL, Settings
 from model.errors import UserError
@@ -40,6 +42,8 @@ def launch(
     name: str, workspace: Workspace, overrides: dict[str, Any], needs_sources: bool = True, **parameters: Any
 ) -> Summary:
     # A mistake that can be seen at once should not wait for a server to start.
+    if as_of := parameters.get("as_of"):
+        require_near(as_of, datetime.now(UTC).date())
     save = parameters.get("save")
     settings = settings_file.load(workspace, save.changes | overrides if save else overrides)
     if not settings.sources.reviews and needs_sources:

@@ -26,6 +26,7 @@ from flows.runtime.recovery import with_retries
 from flows.runtime.redaction import without_examples
 from flows.runtime.summary import Summary
 from flows.settings import settings_file
+from flows.settings.date_range import require_near
 from flows.settings.new_sources import NewSources
 from flows.settings.settings import Settings
 from model.encoders.settings import FrozenEncoderSettings
@@ -67,6 +68,7 @@ class Run:
         self.started_at = datetime.now(UTC).replace(tzinfo=None)
         # The scheduled time, so that a night that starts late still ranks its own date.
         self.as_of = as_of or runtime.flow_run.scheduled_start_time.astimezone(UTC).date()
+        require_near(self.as_of, self.started_at.date())
         self.summary = Summary(synthetic=self.settings.sources.synthetic)
         # Training and ranking share these, so that photos are looked for once, and an encoder fails once.
         self.photos: dict[int, Photos] = {}  # by photos.max_photos

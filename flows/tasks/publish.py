@@ -52,8 +52,8 @@ def publish_step(
     summary.notes.insert(0, f"Ranked {ranked:,} reviews as of {run.as_of}, into {run.workspace.warehouse}")
     if report.greatest_date > run.started_at.date() + timedelta(days=1):
         run.warn(
-            f"top_reviews shows {report.greatest_date}, the greatest date, which lies in the future. If it was "
-            f"mistyped, open the warehouse in DuckDB and run: DELETE FROM runs WHERE as_of = '{report.greatest_date}'"
+            f"top_reviews shows {report.greatest_date}, the greatest date, which lies in the future. "
+            "The next run for today replaces it."
         )
     elif report.greatest_date != run.as_of:
         summary.notes.append(f"top_reviews still shows {report.greatest_date}, the greatest date.")

@@ -36,7 +36,7 @@ from pipelines.sources.overrides import Override
 from pipelines.stages.score import Scores
 from pipelines.stages.topics import Topics
 from pipelines.warehouse.early_copy import EarlyCopy
-from pipelines.warehouse.history import PastRun, glance, history, last_night
+from pipelines.warehouse.history import PastRun, glance, history, last_night, surviving
 from pipelines.warehouse.query import run_with
 from pipelines.warehouse.replacing import replacing
 from pipelines.warehouse.settings import WarehouseSettings
@@ -145,7 +145,8 @@ def _ranking(
     explained = rules.warehouse.explained_reviews
     products = products_with_bases(scores, inputs, rules.relevant, explained)
     # The tables that quote reviews hold only the latest date.
-    has_quotes = all(past.as_of <= scores.as_of for past in _surviving(glance(path), run))
+    runs = surviving(glance(path), scores.as_of, run.is_synthetic, run.backfills)
+    has_quotes = all(past.as_of <= scores.as_of for past in runs)
     stale = to_be_ranked(path, products, scores.as_of, has_quotes, force)
     done = rank_groups(engine, exchange, scores, inputs, stale, rules.relevant, explained if has_quotes else 0)
     if checker and isinstance(checker.vectors, StoredVectors):
@@ -166,8 +167,9 @@ def _stored(
     catalogue = scores.features.catalogue
     ranker = scores.model.card.ranker
     as_of = scores.as_of
-    runs = _surviving(history(warehouse), run)
-    last = last_night(runs, run.is_synthetic)
+    every_run = history(warehouse)
+    runs = surviving(every_run, as_of, run.is_synthetic, run.backfills)
+    last = last_night(every_run, run.is_synthetic)
     flags = list(run.flags)
     if run.spares_nights and any(past.as_of == as_of and not past.is_backfill for past in runs):
         raise StageError(f"{as_of} has been ranked on its night, and stays. Run again for the other dates.")
@@ -175,7 +177,7 @@ def _stored(
     is_latest = as_of == greatest_date
     if is_latest and not ranking.has_quotes:
         raise StageError("A later date has left the warehouse meanwhile. Run again.")
-    # Tonight's run is no backfill, even after somebody has mistyped a date in the future.
+    # Tonight's run is no backfill, even if the next day's has overtaken it.
     is_backfill = run.backfills or (not is_latest and as_of != run.started_at.date())
 
     warehouse.begin()
@@ -186,7 +188,8 @@ def _stored(
         flags += guard(catalogue, last, rules.guards, run.started_at)
         follow_sources(warehouse, catalogue, read_statuses(workspace.shard_folder))
     this_run = _row_of_run(scores, run, settings_id, rules.control, last, is_backfill)
-    run_with(warehouse, "publish/make_room", this_run=pa.Table.from_pylist([this_run]))
+    kept = pa.table({"run_id": pa.array([past.run_id for past in runs], pa.string())})
+    run_with(warehouse, "publish/make_room", this_run=pa.Table.from_pylist([this_run]), surviving_runs=kept)
     run_with(warehouse, "publish/follow_runs")
     store_versions(warehouse, ranking.products, ranking.done, as_of, is_latest)
     run_with(warehouse, "publish/replace_overrides", incoming=ranking.overrides.table)
@@ -255,11 +258,6 @@ def _arms(catalogue: Catalogue, control: ControlSettings) -> pa.Table:
     products = catalogue.index
     arms = np.where(control.holds(group_keys(products).to_pylist()), CONTROL, RANKED)
     return pa.table({"product_id": products["product_id"], "arm": arms})
-
-
-def _surviving(runs: list[PastRun], run: RunFacts) -> list[PastRun]:
-    """Returns the past runs that this one leaves in place. A run on real data removes those of a demo."""
-    return [past for past in runs if run.is_synthetic or not past.is_synthetic]
 
 
 def _require_not_overtaken(workspace: Workspace, catalogue: Catalogue, run: RunFacts, runs: list[PastRun]) -> None:

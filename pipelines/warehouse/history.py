@@ -14,6 +14,8 @@ from pipelines.workspace.queries import sql
 
 # The user asked for these: by --where, or by keeping older exports beside newer ones.
 EXPECTED_REJECTS = ["superseded", "left out by --where"]
+# Enough to try out the coming month's nights, and too little for a mistyped year.
+MOST_AHEAD = timedelta(days=45)
 
 
 class PastRun(BaseModel):
@@ -69,16 +71,33 @@ def glance(path: Path) -> list[PastRun]:
     return []
 
 
+def surviving(runs: list[PastRun], as_of: date, is_synthetic: bool, backfills: bool) -> list[PastRun]:
+    """Returns the past runs that a run for `as_of` leaves in place, apart from that of its own date.
+
+    A run on real data removes those of a demo. Dates that were ranked ahead of time, and have still not come, give way
+    to a night that would be the latest without them: the storefront would show nothing newer until they came.
+    """
+    kept = [run for run in runs if is_synthetic or not run.is_synthetic]
+    today = datetime.now(UTC).date()
+    # Asking that the date lay ahead when it was ranked keeps a clock that is behind from erasing real nights.
+    due = [run for run in kept if run.as_of <= max(as_of, today, run.started_at.date())]
+    return due if not backfills and all(run.as_of <= as_of for run in due) else kept
+
+
 def fresh_at(runs: list[PastRun]) -> datetime:
     """Returns the moment from which the ranking's age counts. Ranking an old date today does not make it fresh."""
-    return max(min(run.finished_at, datetime.combine(run.as_of, time.max)) for run in runs)
+    shown = max(runs, key=lambda run: run.as_of)
+    return min(shown.finished_at, datetime.combine(shown.as_of, time.max))
 
 
 def overdue(runs: list[PastRun], most_hours: float) -> str | None:
     """Says why the ranking is overdue, or returns None."""
     if not runs:
         return "nothing has been published"
-    hours = (datetime.now(UTC).replace(tzinfo=None) - fresh_at(runs)) / timedelta(hours=1)
+    now = datetime.now(UTC).replace(tzinfo=None)
+    if (shown := max(run.as_of for run in runs)) > now.date() + MOST_AHEAD:
+        return f"its date, {shown}, lies in the future"
+    hours = (now - fresh_at(runs)) / timedelta(hours=1)
     return f"it is {hours:,.0f} hours old, and schedule.overdue_hours is {most_hours:g}" if hours > most_hours else None
 
 

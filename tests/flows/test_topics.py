@@ -126,7 +126,7 @@ def test_topics_stay_from_night_to_night_and_are_fitted_anew_for_a_catalogue_twi
     assert [row for row in shop.query(TOPICS) if row[0] != "loud"] == others
 
     shop.export(topical_rows(90))
-    assert shop.night("2027-03-03").counts["topics_fitted"] == 3
+    assert shop.night("2026-12-03").counts["topics_fitted"] == 3
     assert shop.query("SELECT DISTINCT topic_id FROM topics ORDER BY ALL") == [("battery",), ("price",), ("sound",)]
 
 

@@ -244,15 +244,20 @@ def test_old_nights_expire_but_backfills_and_metrics_stay(ranked):
     assert dates(ranked, "top_reviews") == ["2024-02-02"]
 
 
-def test_a_mistyped_future_date_makes_no_backfill_of_tonight_and_can_be_dropped(ranked):
-    rank(ranked, "2062-01-01")
-    assert rank(ranked, "2024-06-01").greatest_date == date(2062, 1, 1)
-    assert dates(ranked, "runs WHERE is_backfill") == []
-    with duckdb.connect(ranked.warehouse) as warehouse:
-        warehouse.execute("DELETE FROM runs WHERE as_of = '2062-01-01'")
+def test_a_date_in_the_future_gives_way_to_the_next_night_but_not_to_an_old_date(ranked):
+    rank(ranked, "2962-01-01")
+    assert rank(ranked, "2024-01-15").greatest_date == date(2962, 1, 1)
+    assert rank(ranked, "2024-06-01").greatest_date == date(2024, 6, 1)
     assert dates(ranked, "top_reviews") == ["2024-06-01"]
-    rank(ranked, "2024-06-01")
-    assert dates(ranked, "ranked_reviews")[-1] == "2024-06-01"
+    assert dates(ranked, "metrics") == dates(ranked, "runs") == ["2024-01-15", "2024-01-31", "2024-02-01", "2024-06-01"]
+    assert dates(ranked, "runs WHERE is_backfill") == ["2024-01-15"]
+
+
+def test_a_clock_that_is_behind_erases_no_night(ranked):
+    rank(ranked, "2962-01-01")
+    with duckdb.connect(ranked.warehouse) as warehouse:
+        warehouse.execute("UPDATE runs SET started_at = as_of WHERE as_of = '2962-01-01'")
+    assert rank(ranked, "2024-06-01").greatest_date == date(2962, 1, 1)
 
 
 def test_a_dropped_table_is_one_clear_error(ranked):
