@@ -63,6 +63,10 @@ def plain_text(text: str) -> str:
     return BREAK.sub("\n", plain)
 
 
+def has_tags(text: str) -> bool:
+    return any(not (match["entity"] or match["literal"]) for match in MARKUP.finditer(text))
+
+
 def _end_of_unseen(opener: re.Match[str], closers: dict[str, re.Match[str] | None]) -> int | None:
     """Returns where a comment, script or the like ends, or None if it is not closed.
 

@@ -1,0 +1,181 @@
+"""How reviewers and platforms disclose an incentive, language by language.
+
+The patterns are read by Python and by RE2, so they use no look-around, and \\b only beside ASCII letters.
+"…" stands for a few words of the same sentence.
+"""
+
+# A platform's own line. Nothing around it can change its meaning.
+PLATFORM_LINES = (
+    r"this review was collected as part of a (?:promotion|sweepstakes?|contest)",
+    r"(?:amazon )?vine (?:customer )?review of (?:a )?free product",
+    r"diese (?:bewertung|rezension) wurde…(?:werbeaktion|promotion|gewinnspiels?|produkttests?)"
+    r"…(?:gesammelt|erfasst|eingeholt|abgegeben|verfasst|erhoben)",
+    r"vine[- ]kundenrezension eines kostenlosen produkts",
+    r"cet avis a été (?:recueilli|collecté)…(?:promotion|offre|concours)\S*",
+    r"esta (?:reseña|opinión|valoración) (?:se|fue) (?:recopil|recog|obt)…promoción",
+    r"questa recensione è stata raccolta…promozione",
+    r"esta avaliação foi (?:coletada|recolhida)…promoção",
+    r"deze (?:beoordeling|review) (?:is|werd) verzameld…(?:promotie|actie)",
+)
+
+_RECEIVED = (
+    r"\b(?:rec(?:ei|ie|e|i)v(?:ed?|ing)|(?:was|were|been|being) (?:\w+ )?"
+    r"(?:sent|given|provided|gifted|offered|supplied)|provided|supplied)\b"
+)
+_GOT = rf"(?:{_RECEIVED}|\b(?:got|gotten|given|sent|gave|gifted)\b)"
+_FREE = (
+    r"(?:\bfree\b|\bcompl[ie]mentary|\bdiscount(?:ed)?\b|\b(?:reduced|promotional) (?:price|cost|rate)"
+    r"|\b(?:no|without) (?:cost|charge)|\bsamples?\b)"
+)
+_HONEST = r"(?:(?:honest|unbiased|fair|personal|impartial|candid|truthful|objective|own|full|product|and),? )"
+_REVIEW = r"#?(?:reviews?|opinions?|feedback|evaluation|thoughts|assessment)\b"
+_TO_REVIEW = (
+    r"(?:\bto (?:(?:try|test|use|sample)(?: it| them| out)* (?:and|&) )?(?:review|evaluate)\b"
+    rf"|\bfor (?:(?:an?|my|our|this) )?{_HONEST}*(?:review|evaluation)\b|\bfor (?:an?|my|our) {_HONEST}+{_REVIEW}"
+    r"|\bfor (?:the )?purposes? of (?:\w+ )?(?:review|test)\w*|\b(?:test|review|sampl|evaluat)\w* purposes?)"
+)
+_TO_TEST = r"(?:\bto (?:test|sample)\b|\bfor (?:testing|sampling|reviewing)\b)"
+_IT = (
+    r"(?:this|these|it|them|mine|one|(?:this|these|the|an?|my) (?:\w+ )?"
+    r"(?:products?|items?|samples?|game|copy|key|book|unit))"
+)
+_MAKER = r"(?:developers?|devs?|publishers?|manufacturer|brand|author|maker|creators?)\b"
+_PANELS = (
+    r"influenste?r|bzz ?agent|buzz ?agent|vox ?box|crowdtap|smiley ?360|pinchme|home tester club|topbox circle"
+    r"|netgalley"
+    r"|keymailer|curator connect|\btrnd\b|\bthe insiders (?:program|campaign|network)|chick ?advisor|social nature"
+    r"|viewpoints sampling"
+)
+
+# These say that the review was the price, or name a programme of free products for reviews.
+FOR_THE_REVIEW = (
+    # English
+    rf"(?:{_GOT}…)?\bin (?:exchange|return|consideration) (?:for|of)"
+    rf"…(?:{_REVIEW}|\breviewing|\btesting|\b(?:contest|sweepstakes?) (?:entry|participation))",
+    rf"{_GOT}…{_FREE}…(?:{_TO_REVIEW}|{_TO_TEST})",
+    rf"{_FREE} (?:\w+ )?(?:for (?:review|testing)\b|to review\b)",
+    rf"{_RECEIVED} (?:{_IT} |(?:this|these) (?:\w+ ){{1,3}})?(?:(?:from|by) (?:\w+ ){{1,3}})?"
+    rf"(?:{_TO_REVIEW}|{_TO_TEST})",
+    rf"\b(?:sent|gave) (?:me|us) (?:\w+ ){{1,4}}{_TO_REVIEW}",
+    rf"\b(?:bought|purchased)…(?:discount(?:ed)?|reduced (?:price|cost))…{_TO_REVIEW}",
+    rf"(?:{_GOT}…)?(?:{_PANELS})",
+    r"\b(?:amazon|through|via|from|part of)(?: the| amazon(?:'s)?)* vine (?:program\w*|voice)"
+    r"|\b(?:through|via|from|part of) amazon vine\b|\b(?:i am|i'm|as) an? (?:amazon )?vine (?:voice|reviewer|member)",
+    rf"{_GOT}…\b(?:through|via|from) vine\b",
+    rf"{_GOT} (?:\w+ ){{1,3}}(?:review|press|advance reader|advance review) (?:copy|key|code|unit|sample)\b",
+    r"\b(?:review|press) (?:copy|key|code|unit|sample)\b…\b(?:provided|supplied|received|sent|courtesy)\b",
+    rf"\b(?:copy|key|code|sample)\b(?: of (?:\w+ ){{1,2}}| )(?:was |has been )?(?:\w+ly )?(?:provided|supplied) "
+    rf"(?:\w+ ){{0,4}}(?:by|from) (?:the )?{_MAKER}",
+    rf"\b{_MAKER} (?:\w+ )?(?:provided|supplied|sent|gave) (?:me |us )?(?:with )?an? (?:free )?(?:copy|key|sample)\b",
+    r"#(?:gotitfree|free_?samples?|freeproduct|complimentary|sponsored|gifted|ad|werbung|anzeige|publi)\b",
+    r"\b(?:this|my) (?:review|post) (?:is|was) (?:\w+ )?(?:sponsored|incentivi[sz]ed|paid for)"
+    r"|\bthis is an? (?:sponsored|incentivi[sz]ed|paid) review",
+    r"\b(?:i|we) (?:was|were|am|got|have been) (?:paid|compensated|rewarded) (?:\w+ ){0,2}(?:for|to write|to leave) "
+    r"(?:\w+ ){0,2}review",
+    r"\b(?:this|my) review…\b(?:sweepstakes?|prize draw|chance to win)"
+    r"|\b(?:sweepstakes?|contest|prize draw|giveaway) entry…\breview\b",
+    r"\b(?:entered|entry) (?:in|into|to|for)…\b(?:sweepstakes?|draw|drawing|contest)\b…\breview\b",
+    rf"{_GOT}…\b(?:gift card|voucher|coupon|points|entry)\b…\bfor (?:(?:writing|leaving|posting) (?:an?|this|my)|this"
+    r"|my) review",
+    rf"{_GOT}…\bas part of an? (?:\w+ )?(?:sampling|product test\w*|testing (?:panel|program\w*))",
+    # German
+    r"(?:kostenlos|gratis|kostenfrei|vergünstigt|unentgeltlich)…(?:zum test(?:en)?|testzweck\w*"
+    r"|\bfür (?:eine?n?|meine?|diese[ns]?) (?:\w+ )?(?:test|rezension|bewertung|review|meinung))",
+    r"(?:zum testen|testzwecken|rezensionszwecken|für (?:eine?n?|diese[ns]?) (?:test|rezension|review))"
+    r"…(?:erhalten|zur verfügung gestellt|bereitgestellt|zugeschickt|zugesandt|bekommen)",
+    r"\bim (?:gegenzug|austausch) (?:für|gegen|zu)…(?:bewertung|rezension|meinung|review)",
+    r"(?:rezensionsexemplar|testmuster|testexemplar|presse-?key|review-?key)…(?:erhalten|gestellt|bekommen)"
+    r"|\bim rahmen (?:eines|des) (?:\w+ )?(?:produkttests|vine-programms)",
+    r"\b(?:vom|von den) (?:hersteller|entwickler|publisher|verlag)n?…zur verfügung gestellt",
+    # French, Spanish, Portuguese, Italian
+    r"(?:en échange|en contrepartie) d…\b(?:avis|commentaire|évaluation|test)\b",
+    r"(?:reçue?s?|offerte?s?|envoyée?s?)…(?:gratuitement…\b(?:pour|afin de) (?:l[ea]s? )?(?:test|donner)"
+    r"|dans le cadre d…(?:test|campagne))",
+    r"\ba cambio de…(?:reseña|opinión|opinion|valoración|comentario)",
+    r"(?:recib|enviar|regalar)…(?:gratis|gratuit|sin costo)…\bpara (?:probar|reseñar|evaluar|opinar)",
+    r"\bem troca d…(?:avaliação|opinião|resenha|review)",
+    r"(?:receb|ganhei|enviad)…\bpara (?:testar|teste|avaliar|avaliação|resenha)",
+    r"\bin cambio d…(?:recensione|opinione|parere)",
+    r"(?:ricevut|inviat|fornit)…(?:gratis|gratuit|omaggio)…\bper (?:test|prova|recens|una recens)",
+    # Dutch, Swedish, Polish, Turkish, Indonesian
+    r"\bin ruil voor…(?:review|mening|beoordeling|recensie)|\bgratis…\bom te testen",
+    r"\bi utbyte mot…(?:recension|omdöme)",
+    r"\bw zamian za…(?:opini|recenzj)|(?:otrzyma|dosta)…\bdo (?:testów|przetestowania|recenzji)",
+    r"(?:yorum|inceleme|değerlendirme)\S* karşılığında|(?:denemem|test etmem|incelemem?) için…(?:ücretsiz|gönderil)",
+    r"\bgratis…\b(?:untuk|buat) (?:di ?-?)?(?:review|ulas)|\bsebagai (?:imbalan|ganti)…(?:ulasan|review)",
+    # Russian
+    r"(?:в обмен на|взамен на)…(?:отзыв|обзор|мнение)",
+    r"(?:получ[еи][нл]|предостав[ли][ел]|прислал)…(?:(?:для|на) (?:обзор|тестирован|тест |отзыв|рецензи)"
+    r"|за (?:честный )?отзыв)",
+    r"(?:ключ|копи[яю])…предостав[ли][ел]…(?:разработчик|издател)|(?:разработчик|издател)\S* за (?:предоставленн\S+ )"
+    r"(?:ключ|копию)",
+    # Korean, Japanese, Chinese
+    r"체험단\S{0,6} ?(?:으로|이라|에? ?(?:당첨|선정|뽑|신청)|[을를] +통해|통해|덕분|기회|활동|제품|상품)"
+    r"|체험단(?:\([^()]{1,6}\))? ?(?:리뷰|후기)(?:입니다|예요|에요|[^ 가-힣]|$)",
+    r"(?:제품|상품|무상|무료|원고료|상금|업체|브랜드|판매자)…(?:제공|지원|협찬) ?받(?:아|았|은|고)"
+    r"|(?:제공|협찬) ?받(?:아|았|은)|무상으로 (?:제품을? )?받(?:아|았|은)",
+    r"(?:無料|無償)で?(?:提供|いただ|頂)…(?:レビュー|感想)|(?:商品|製品|サンプル)[をの]?ご?提供"
+    r"(?:いただ|頂|を?受け|して(?:いただ|頂))|モニター(?:として(?:いただ|頂|参加|使|試)|に当選)|提供品です",
+    r"(?:免费|免費)…(?:换取|換取|用于|用於)…(?:评价|評價|测评|評測|评论)|(?:收到|获得|獲得|申请到)"
+    r"…(?:免费试用|免費試用)|(?:品牌|厂家|商家|廠商)(?:免费|免費)?提供…(?:试用|試用|测评|評測)",
+)
+
+# These say only that the product was free. They count unless the sentence gives another reason for that.
+FREE_PRODUCT = (
+    rf"{_RECEIVED} (?:(?:{_IT}|(?:this|these) \w+(?: \w+)?) )?(?:\w+ly )?(?:to me |to try )?"
+    r"(?:for free\b|free(?: of charge| (?:from|by|to|for|and|but|thru|through|as)\b| ?[^\w -]|$)|at no (?:cost|charge)"
+    r"|compl[ie]mentary|as an? (?:free|compl[ie]mentary) sample)",
+    rf"{_GOT} (?:this|these|the) (?:product|item)s? (?:for )?free\b",
+    rf"{_RECEIVED} (?:with )?(?:an?|this|these) (?:free|compl[ie]mentary) (?:sample|product|copy|key|item)s?\b",
+    rf"{_GOT}…\bfree (?:\w+ )?(?:from|by) (?:the )?{_MAKER}",
+    rf"{_GOT} (?:\w+ ){{0,3}}(?:copy|key|sample) (?:\w+ ){{0,3}}(?:from|by) (?:the )?{_MAKER}",
+    r"\b(?:got|able|chance|opportunity) to (?:try|test|sample) (?:this product|this|these|it)(?: out)? (?:for )?free\b",
+    r"\b(?:produkt|artikel|gerät|spiel|buch|es|ihn|sie)\b…(?:kostenlos|gratis|kostenfrei|unentgeltlich) "
+    r"(?:erhalten|zur verfügung gestellt|zugeschickt|zugesandt)",
+    r"reçue?s? (?:\S+ ){0,2}gratuitement|produit offert par la marque",
+    r"recib\S+ (?:\S+ ){0,2}(?:gratis|gratuitamente|de forma gratuita)",
+    r"receb\S+ (?:\S+ ){0,2}(?:gratuitamente|de graça|grátis)",
+    r"ricevut\S (?:\S+ ){0,3}(?:gratis|gratuitamente|in omaggio)",
+    r"\b(?:product|artikel) gratis (?:ontvangen|gekregen)|\bgratis ontvangen",
+    r"(?:товар|продукт)\S* (?:был )?(?:получен|предоставлен) бесплатно"
+    r"|получил[аи]? (?:этот |данный )?(?:товар|продукт) бесплатно",
+)
+
+OTHER_REASONS = (
+    r"replac|warrant|refund|defect|broke|damag|apolog|customer (?:service|support)|shipping|delivery|\bgift\b|birthday"
+    r"|christmas"
+    r"|\bfrom (?:my|our|a) |friend|hospital|doctor|registry|shower|bundle|giveaway|weekend|\bfree with\b"
+    r"|\bwith (?:my|the|a|an|our) (?:\w+ )?(?:order|purchase)"
+    r"|\bown(?:ed|ing|ers?)\b|\b(?:bought|buying|purchas\w+) (?:the|a|another)\b|kickstarter|backer|\bdlc\b"
+    r"|\bwhen it was\b"
+    r"|ersatz|garantie|versand|freund|geschenk|rempla|livraison|cadeau|reempla|repuesto|recambio|envío|regalo|garant"
+    r"|substitu|troca|frete"
+    r"|sostitu|ricambio|spedizione|vervang|замен|подар"
+)
+# The reviewer denies it, wonders about it, or tells of other people's reviews. Looked for before a phrase, and in it.
+DENIALS = (
+    r"\b(?:not|never|nor|neither|nobody|no one|without being|wish|unlike|if)\b|n['’]t\b|\b(?:didnt|wasnt)\b"
+    r"|\bno (?!cost|charge)"
+    r"|\b(?:reviewers|people|others|those|everyone|reviews|ones|folks|youtubers)\b"
+    r"|\b(?:you|who)\b (?:\w+ )?(?:get|got|rec|were|are|can)"
+    r"|\b(?:nicht|kein\w*|nie|weder|pas|jamais|aucun\w*|nunca|nadie|ningun\w*|não|non|nessun\w*|niet|geen|inte|tidak"
+    r"|bukan|не|никто)\b"
+)
+# Looked for in the whole sentence: an offer that the reviewer reports, and languages that deny after the verb.
+REPORTS = (
+    r"\bbrib|\b(?:offer(?:s|ed|ing)|promis\w+|ask(?:s|ed|ing)|card|note|insert)\b.{0,100}\b"
+    r"(?:(?:5|five)[ -]stars?|positive|good review|chang\w+|remov\w+|delet\w+)"
+    r"|\b(?:seller|company|vendor|they) (?:\w+ )?(?:offer(?:s|ed)|promis\w+)\b.{0,40}\b"
+    r"(?:refund|gift card|money|voucher)|\bi (?:refused|declined)\b"
+    r"|아니[라고에예지]|아님|아닌|아닙|않[았고은]|내돈내산|(?:후기|리뷰)[들가는만]|ではありません|ていません|不是"
+    r"|没有收到"
+)
+# What is said along with a disclosure. It is cut only from a text that has one.
+ASSURANCES = (
+    r"\b(?:opinions?|opnions|views|thoughts|words|review)\b…\b(?:are|is|remains?)\b"
+    r"…\b(?:my own|mine|our own|honest|unbiased)"
+    r"|\bmy (?:own |honest |unbiased |and )+(?:opinions?|review|thoughts)|\b(?:not|no way|n['’]t)"
+    r"…\b(?:influenc|affect|sway|compensated|paid|obligat|required to)\w*"
+    r"|\bfederal trade commission|\b16 cfr|\bftc\b|^\W*(?:full )?(?:discla[io]?mer|disclosure)\W*$"
+    r"|meinung…(?:beeinfluss|eigene)|keinen einfluss"
+)
