@@ -7,16 +7,18 @@ use other words or languages than these.
 import re
 
 from model.junk.flags import ADVERT, Flag, quoted
+from model.junk.masks import EMAIL_ADDRESS, PHONE_NUMBER
 
 DOMAINS = "com|net|org|biz|info|shop|store|xyz|top|io|ly|me|ru|example"
 CONTACT = re.compile(
     rf"https?://\S+|www\.\S+|\b[\w-]+\.(?:{DOMAINS})\b\S*"
-    r"|(?<!\w)@\w{4,}|\+\d[\d -]{8,}\d|\b0\d[\d -]{7,}\d|\b(?:whatsapp|telegram|wechat)\b",
+    r"|(?<!\w)@\w{4,}|\+\d[\d -]{8,}\d|\b0\d[\d -]{7,}\d|\b(?:whatsapp|telegram|wechat)\b"
+    rf"|{re.escape(EMAIL_ADDRESS)}|{re.escape(PHONE_NUMBER)}",
     re.IGNORECASE,
 )
 # Every match of CONTACT holds one of these, and they are much quicker to look for.
 TRACE_OF_CONTACT = re.compile(rf"\.(?:{DOMAINS})|://|@|\+\d|0\d[\d -]{{8}}")
-WORDS_OF_CONTACT = "www", "whatsapp", "telegram", "wechat"
+WORDS_OF_CONTACT = "www", "whatsapp", "telegram", "wechat", EMAIL_ADDRESS, PHONE_NUMBER
 SALES_TALK = re.compile(
     r"""\b(?:
         (?:promo|coupon|discount|referral|bonus)\ code|use\ (?:my\ |the\ )?code|\d+\ ?%\ off|limited\ (?:time|offer)

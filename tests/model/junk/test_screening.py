@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.junk import KINDS, Material
+from model.junk.masks import EMAIL_ADDRESS, MASKS, PHONE_NUMBER
 from model.junk.screening import screen
 from model.junk.statistics import Statistics
 from model.junk.words import sentences_in
@@ -67,6 +68,19 @@ def test_a_link_or_a_sentence_that_many_reviews_share_is_no_tag(shared):
 def test_an_advert_needs_sales_talk_beside_its_link():
     assert flags_of("Buy now at deals.example and use code SAVE for 50% off!") == ["advert"]
     assert flags_of("The lid rattles. My video at https://video.example/lid shows how to mend it.") == []
+
+
+@pytest.mark.parametrize("mask", [EMAIL_ADDRESS, PHONE_NUMBER])
+def test_an_advert_is_found_when_its_contact_is_masked(mask):
+    assert flags_of(f"Lowest prices and free shipping, order now: {mask}") == ["advert"]
+    assert flags_of(f"The lid rattles, and nobody answers at {mask}.") == []
+
+
+def test_masks_are_no_junk():
+    masked = [f"{text} See {MASKS[place % len(MASKS)]} or {PHONE_NUMBER}." for place, text in enumerate(TEXTS * 3)]
+    statistics = Statistics.fit(masked)
+    for text in (*masked, *MASKS, " ".join(MASKS)):
+        assert screen(text, statistics) == (text, 0, [])
 
 
 @pytest.mark.parametrize(
