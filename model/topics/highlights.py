@@ -7,6 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.junk.masks import MASK
+from model.junk.profanity import has_profanity
+
 HIGHLIGHTS = 5
 # A passage praises or complains from this sentiment on.
 LEAST_SENTIMENT = 0.2
@@ -67,6 +70,12 @@ def worth_as_quote(
     has_contrast = [bool(CONTRAST.search(quote)) for quote in quotes.take(rows).to_pylist()]
     worth[rows] -= CONTRAST_PENALTY * np.array(has_contrast)
     return np.where(is_quotable, worth, -np.inf)
+
+
+def is_unfit_to_show(passages: pa.Array, languages: pa.Array | None = None) -> np.ndarray:
+    """Marks the passages that swear, or that held a personal detail."""
+    has_mask = pc.match_substring_regex(passages, MASK.pattern).to_numpy(zero_copy_only=False)
+    return has_mask | has_profanity(passages, languages)
 
 
 def highlights_of(passages: Passages) -> list[int]:

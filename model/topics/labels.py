@@ -7,8 +7,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from model.junk.words import UNSPACED
+from model.topics.highlights import is_unfit_to_show
 from model.topics.passages import term_of, words_in
 
 # A name is used by several reviews, so it is never one reviewer's own phrase.
@@ -48,9 +50,10 @@ class Phrases(NamedTuple):
 
 
 def phrases_in(passages: Sequence[str]) -> Phrases:
+    """A passage that is unfit to show offers no name: neither its swear word, nor a piece of one or of a mask."""
     of_passages = []
     spellings: dict[Phrase, Counter[str]] = {}
-    for passage in passages:
+    for passage, is_unfit in zip(passages, is_unfit_to_show(pa.array(passages, pa.string())), strict=True):
         words = words_in(passage)
         found: dict[Phrase, str] = {(term_of(word),): word for word in words}
         for first, second in itertools.pairwise(words):
@@ -58,7 +61,7 @@ def phrases_in(passages: Sequence[str]) -> Phrases:
                 found[term_of(first), term_of(second)] = f"{first} {second}"
         for phrase, written in found.items():
             spellings.setdefault(phrase, Counter())[written] += 1
-        of_passages.append(set(found))
+        of_passages.append(set() if is_unfit else set(found))
     return Phrases(of_passages, spellings, Counter(itertools.chain.from_iterable(of_passages)))
 
 

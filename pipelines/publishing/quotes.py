@@ -5,8 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.display.merit import places_by
+from model.junk.profanity import has_profanity
 from model.ragged import pair_numbers, starts_of
-from model.topics.highlights import Passages, highlights_of, polarity_of, worth_as_quote
+from model.topics.highlights import Passages, highlights_of, is_unfit_to_show, polarity_of, worth_as_quote
 from pipelines.catalogue.catalogue import product_numbers
 from pipelines.publishing.mentions import Mentions
 
@@ -29,14 +30,21 @@ def quotes_of(reviews: pa.Table, mentions: Mentions, is_held_back: np.ndarray) -
     lists = mentions.lists.filter(is_read)
     rows = np.flatnonzero(is_read)[pc.list_parent_indices(lists).to_numpy()]
     found = pa.Table.from_struct_array(lists.flatten())
-    fits = _label_fits(products[rows], found)
-    rows, found = rows[fits], found.filter(fits)
+    labels = pa.array([label for labels in mentions.label_sets for label in labels], pa.string())
+    first_labels = starts_of(np.array([len(labels) for labels in mentions.label_sets]))
+    labels = labels.take(first_labels[mentions.set_of_review[rows]] + found["topic"].to_numpy())
+    # Labels are chosen without knowing the language, and stored topics may be older than the list of swear words.
+    fits = _label_fits(products[rows], found) & ~has_profanity(labels, reviews["language"].take(rows))
+    rows, found, labels = rows[fits], found.filter(fits), labels.filter(fits)
     topics = found["topic"].to_numpy()
     sentiment = found["sentiment"].to_numpy()
     ratings = reviews["rating"].to_numpy()[rows]
 
     traits = (found[name].to_numpy() for name in ("is_named", "fit", "sentiment", "substance"))
     worth = worth_as_quote(found["quote"], *traits)
+    quotable = np.flatnonzero(worth > -np.inf)
+    is_unfit = is_unfit_to_show(found["quote"].take(quotable), reviews["language"].take(rows[quotable]))
+    worth[quotable[is_unfit]] = -np.inf
     is_voted_down = pc.greater(reviews["down_votes"], reviews["votes"]).fill_null(False).to_numpy()
     passages = Passages(rows, ratings, topics, sentiment, np.where(is_voted_down[rows], -np.inf, worth))
     positions = np.zeros(len(rows), np.int32)
@@ -44,14 +52,12 @@ def quotes_of(reviews: pa.Table, mentions: Mentions, is_held_back: np.ndarray) -
         chosen = highlights_of(Passages(*(column[own] for column in passages)))
         positions[own[chosen]] = np.arange(1, len(chosen) + 1)
 
-    labels = pa.array([label for labels in mentions.label_sets for label in labels], pa.string())
-    first_labels = starts_of(np.array([len(labels) for labels in mentions.label_sets]))
     return pa.table(
         {
             "product_id": reviews["product_id"].take(rows),
             "review_id": reviews["review_id"].take(rows),
             "rating": reviews["rating"].take(rows),
-            "label": labels.take(first_labels[mentions.set_of_review[rows]] + topics),
+            "label": labels,
             "quote": found["quote"],
             "polarity": polarity_of(sentiment, ratings),
             "highlight": pa.array(positions, mask=positions == 0),

@@ -81,6 +81,7 @@ def test_a_count_says_when_it_is_from_a_sample(shop, monkeypatch):
 
 def test_a_product_has_no_topic_whose_label_its_reviewers_do_not_use():
     reviews = pa.table({"product_id": ["coconut"] * 10 + ["peach"] * 10, "review_id": [str(row) for row in range(20)]})
+    reviews = reviews.append_column("language", pa.nulls(20, pa.string()))
     for name, kind in {"posted_at": pa.timestamp("us"), "rating": pa.float32(), "votes": pa.int32()}.items():
         reviews = reviews.append_column(name, pa.nulls(20, kind))
     reviews = reviews.append_column("down_votes", reviews["votes"])

@@ -68,6 +68,12 @@ def test_one_reviewers_own_word_is_no_label():
     assert label(["my zorp", "a zorp", "the zorp"], ["zorp"], reviews=[0, 0, 1]) is None
 
 
+@pytest.mark.parametrize(("written", "noun"), [("shit", "shit"), ("bull$hit", "hit"), ("[phone number]", "phone")])
+def test_a_swear_word_or_a_mask_gives_no_label(written, noun):
+    assert label([f"the {noun}x", f"a {noun}x", f"my {noun}x"], [f"{noun}x"]) == f"{noun}x"
+    assert label([f"the {written}", f"a {written}", f"my {written}"], [noun]) is None
+
+
 def test_a_topic_keeps_its_earlier_label_while_that_fits():
     passages = ["the price", "a price", "my price", "price, cost", "the cost", "a cost"]
     assert label(passages, ["price", "cost"]) == "price"
