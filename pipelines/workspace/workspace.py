@@ -1,5 +1,6 @@
 """Where everything lies in a workspace."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -19,9 +20,22 @@ SETTINGS_FILE = "premise.toml"
 OWNER = "owner.lock"
 
 
+def is_same_file(one: Path, other: Path) -> bool:
+    """Sees through links, and through case on a disk that ignores it. Neither file need exist."""
+    with suppress(OSError):
+        return one.samefile(other)
+    return one.resolve() == other.resolve()
+
+
 class Workspace:
     def __init__(self, root: str | Path, shards_url: str | None = None) -> None:
         self.root = Path(root).expanduser().resolve()
+        # DuckDB takes a backslash for a slash, and opens no path that is not UTF-8.
+        if re.search(r"[\\\ud800-\udfff]", str(self.root)):
+            raise UserError(
+                f"The path of a workspace must be UTF-8 and have no backslash, unlike {self.root}. "
+                "Name another folder with --workspace."
+            )
         self.settings = self.root / SETTINGS_FILE
         self.overrides = self.root / "overrides.csv"
         self.shards = self.root / "shards"
@@ -49,10 +63,21 @@ class Workspace:
         """Resolves a path from a setting. A relative one starts at the workspace."""
         return self.root / Path(name).expanduser()
 
+    def owns(self, path: Path) -> bool:
+        """Tells whether the path is among the files that the workspace works with. Its pages and reports are not."""
+        files = [self.warehouse, self.settings, self.overrides, self.root / "topics.csv"]
+        files += [self.root / f"{self.warehouse.name}.wal", self.root / f"{SETTINGS_FILE}.bak"]
+        folders = [self.shards, self.vectors, self.statistics, self.downloads, self.copies, self.models]
+        folders += [self.checkpoints, self.prefect, self.locks, self.notes, self.root / "scratch"]
+        path = path.resolve()
+        return any(is_same_file(own, place) for own in (*files, *folders) for place in (path, *path.parents))
+
     def require_replaceable(self, out: Path | None, option: str = "--out") -> None:
-        """Refuses an output that names a folder, the warehouse, the settings or the overrides."""
-        kept = (path.resolve() for path in (self.warehouse, self.settings, self.overrides))
-        if out and (out.is_dir() or out.resolve() in kept):
+        """Refuses an output that names a folder or a device, or one of this or another workspace's own files."""
+        if out is None:
+            return
+        others = [Workspace(folder) for folder in out.resolve().parents if (folder / SETTINGS_FILE).exists()]
+        if (out.exists() and not out.is_file()) or any(workspace.owns(out) for workspace in (self, *others)):
             raise UserError(f"{option} names {out}, which must not be replaced. Name a new file.")
 
     @contextmanager
