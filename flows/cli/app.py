@@ -1,7 +1,9 @@
 """The `premise` command."""
 
 import gc
+import io
 import logging
+import os
 import re
 import sys
 
@@ -37,7 +39,18 @@ def _has_id_like_an_option(arguments: list[str]) -> bool:
     return takes_ids and "--" not in arguments and any(re.match(r"-[^-]", argument) for argument in arguments)
 
 
+def _use_unicode() -> None:
+    """Under an ASCII locale, as cron may have, Python could neither print a review nor open a path with an accent."""
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal knows only its own encoding. What is piped is data, which must lose no character.
+        keeps_own = sys.stdout.isatty() or os.environ.get("PYTHONIOENCODING")
+        sys.stdout.reconfigure(encoding=None if keeps_own else "utf-8", errors="backslashreplace")
+
+
 def main() -> None:
+    _use_unicode()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_LogLine())

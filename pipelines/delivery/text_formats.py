@@ -13,23 +13,30 @@ from typing import IO, Any
 
 Rows = Iterable[Sequence[Any]]
 
-CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 # An id such as -4Bx_q calls no function, and must stay as written to be joined on.
 PLAIN_ID = re.compile(r"[\w-]+")
 
 
 def write_csv(header: Sequence[str], rows: Rows, file: IO[str]) -> None:
-    """On stdout, which may be a terminal or be piped to one, control characters become spaces."""
+    """On stdout, which may be a terminal or be piped to one, control characters become spaces.
+
+    So do those that reverse the text's direction.
+    """
+    is_printed = file is sys.stdout
     line = io.StringIO()
     writer = csv.writer(line)  # It quotes only the characters of its own line end, which must therefore be CRLF.
-    escaped = ([_cell(name, value) for name, value in zip(header, row, strict=True)] for row in rows)
+    escaped = (
+        [_cell(name, _spaced(value) if is_printed else value) for name, value in zip(header, row, strict=True)]
+        for row in rows
+    )
     for cells in itertools.chain([header], escaped):
         line.seek(0)
         line.truncate()
         writer.writerow(cells)
         text = line.getvalue().removesuffix("\r\n")
-        file.write(f"{CONTROLS.sub(' ', text) if file is sys.stdout else text}\n")
+        file.write(f"{CONTROLS.sub(' ', text) if is_printed else text}\n")
 
 
 def write_json_lines(header: Sequence[str], rows: Rows, file: IO[str]) -> None:
@@ -38,6 +45,11 @@ def write_json_lines(header: Sequence[str], rows: Rows, file: IO[str]) -> None:
 
 def json_object(names: Sequence[str], row: Sequence[Any]) -> str:
     return json.dumps(_plain(dict(zip(names, row, strict=True))))
+
+
+def _spaced(value: Any) -> Any:
+    """It comes before the check for formulas, since a space may uncover one."""
+    return CONTROLS.sub(" ", value) if isinstance(value, str) else value
 
 
 def _cell(column: str, value: Any) -> Any:

@@ -13,6 +13,13 @@ def test_printed_csv_cannot_steer_a_terminal_or_split_its_row(capsys):
     assert capsys.readouterr().out == 'product_id,text\n"a\rb",Lid ]0;TITLE  leaks\n'
 
 
+def test_nothing_printed_reverses_the_text_or_uncovers_a_formula(capsys):
+    print_csv(["text"], [("a\u202eb\u2066c",), ("\u202e=1+1",)])
+    assert capsys.readouterr().out == "text\na b c\n' =1+1\n"
+    print_json(["text"], [("a\u202eb\x9b",)])
+    assert capsys.readouterr().out.isascii()
+
+
 def test_csv_keeps_formulas_as_text_and_ids_and_numbers_as_they_are(capsys):
     print_csv(["review_id", "text", "score"], [("-4Bx_q", "=1+1", -2.5), ("=A1", '- a,\n"b"', None)])
     rows = list(csv.reader(io.StringIO(capsys.readouterr().out)))
