@@ -9,8 +9,8 @@ from flows.tasks.upkeep import refresh_report
 
 
 @workspace_flow("deliver", after_trouble=[refresh_report], after_success=[refresh_report])
-def deliver(workspace: str, settings: dict[str, Any] | None = None) -> Summary:
-    """Delivers the latest published pages to export.to. It ranks nothing."""
+def deliver(workspace: str, settings: dict[str, Any] | None = None, take_over: bool = False) -> Summary:
+    """Delivers the latest pages to export.to, without ranking. With take_over, it replaces another workspace's."""
     run = Run(workspace, settings)
-    deliver_step(run)
+    deliver_step(run, take_over)
     return run.finish()

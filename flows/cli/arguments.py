@@ -14,6 +14,7 @@ import typer
 
 from model.errors import UserError
 from pipelines.connections.urls import absolute, without_password
+from pipelines.workspace.workspace import Workspace
 
 WorkspaceOption = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="Settings, shards and results.")]
 SetOption = Annotated[
@@ -129,6 +130,14 @@ def overrides_of(given: list[str] | None) -> dict[str, Any]:
         if key == "export.to" and isinstance(overrides[key], str):
             overrides[key] = absolute(overrides[key])
     return overrides
+
+
+def check_out(out: Path | None, workspace: Path, settings: list[str] | None, *changes: dict[str, Any]) -> None:
+    """`changes` are those that the command's other options make to the settings."""
+    if out:
+        from flows.settings.outputs import require_free
+
+        require_free(Workspace(workspace), out, overrides_of(settings), *changes)
 
 
 def sweeps_of(given: list[str] | None) -> dict[str, list[Any]]:

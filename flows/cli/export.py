@@ -14,6 +14,7 @@ from model.progress import log
 from pipelines.catalogue.own_columns import own_columns
 from pipelines.catalogue.snapshots import Catalogues
 from pipelines.delivery.export_file import ENDINGS, Format, write_file, write_text
+from pipelines.delivery.photo_paths import make_photos_relative
 from pipelines.delivery.places import OwnColumns, places_in
 from pipelines.warehouse.history import history, overdue
 from pipelines.workspace import atomic
@@ -48,7 +49,6 @@ def export(
         )
     if kind == "parquet" and out is None:
         raise UserError("Parquet cannot be printed. Name a file: --out top.parquet")
-    workspace.require_replaceable(out)
     own = None
     if keep:
         password = password_for_command(workspace, settings.sources.password_block)
@@ -58,9 +58,11 @@ def export(
         if as_of is None and (why := overdue(history(places.warehouse), settings.schedule.overdue_hours)):
             log.warning("The ranking of %s is overdue: %s. `premise status` says more.", places.as_of, why)
         _warn_of_derived_ids(workspace)
+        make_photos_relative(places.warehouse, settings.sources, workspace.root)
         if out is None:
             write_text(places.warehouse, kind, sys.stdout)
             return
+        atomic.remove_drafts_of(out)
         # The shop may load the file at any moment.
         with atomic.draft_file(out) as draft:
             write_file(places.warehouse, kind, draft)

@@ -13,7 +13,6 @@ from pipelines.warehouse.history import glance
 
 def report(folder: Path, overrides: dict[str, Any], out: Path | None) -> None:
     workspace, settings = settings_file.opened(folder, overrides)
-    workspace.require_replaceable(out)
     # A night's report shows a fault of the saved file in passing. One that is named here is what the user came for.
     if outcomes := overrides.get("control.outcomes"):
         read_outcomes(workspace.local(outcomes))

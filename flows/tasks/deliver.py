@@ -14,12 +14,14 @@ def deliver_if_set(run: Run) -> None:
 
 
 @step("deliver")
-def deliver_step(run: Run) -> None:
+def deliver_step(run: Run, take_over: bool = False) -> None:
     """Retries by itself, since the whole night need not be repeated for a database that was restarting."""
     export, sources = run.settings.export, run.settings.sources
     try:
         passwords = password_in(export.password_block), password_in(sources.password_block if export.keep else None)
-        outcome = with_retries(lambda: deliver(run.workspace, export, sources, *passwords), run.settings.retry)
+        outcome = with_retries(
+            lambda: deliver(run.workspace, export, sources, *passwords, take_over), run.settings.retry
+        )
     except (UserError, StageError) as error:
         run.finish()
         raise UserError(

@@ -5,11 +5,15 @@ from pathlib import Path, PurePosixPath
 from model.errors import UserError
 from pipelines.catalogue.own_columns import own_columns
 from pipelines.connections import urls
+from pipelines.delivery.document_names import DOCUMENTS
 from pipelines.delivery.export_file import ENDINGS
 from pipelines.delivery.outcome import Outcome
+from pipelines.delivery.outputs import is_among
+from pipelines.delivery.ownership import Claim
+from pipelines.delivery.photo_paths import make_photos_relative
 from pipelines.delivery.places import OwnColumns, places_in, require_pages
 from pipelines.delivery.settings import ExportSettings
-from pipelines.delivery.to_files import ALL_PAGES, deliver_to_file, deliver_to_folder
+from pipelines.delivery.to_files import ALL_PAGES, LISTING, deliver_to_file, deliver_to_folder
 from pipelines.shards.folder import ShardFolder
 from pipelines.shards.object_store import bucket_url, split
 from pipelines.sources.discovery import would_be_read
@@ -26,6 +30,7 @@ def deliver(
     sources: SourceSettings,
     password: str | None = None,
     sources_password: str | None = None,
+    take_over: bool = False,
 ) -> Outcome:
     """The passwords are those that secret blocks hold. The sources are read only for export.keep."""
     address = destination_of(workspace, settings, sources)
@@ -38,18 +43,21 @@ def deliver(
         places_in(workspace.warehouse, None, settings.top, settings.language, own) as places,
     ):
         require_pages(places.warehouse)
+        make_photos_relative(places.warehouse, sources, workspace.root)
+        destination = f"{address} {settings.table}" if urls.database_of(address) else address
+        claim = Claim(workspace, places.warehouse, destination, take_over)
         if urls.database_of(address):
             # Every night imports this module, and only one that delivers to a table needs SQLAlchemy.
             from pipelines.connections.databases import Database
             from pipelines.delivery.to_table import deliver_to_table
 
-            return deliver_to_table(places, Database(address, "export", password), settings.table)
+            return deliver_to_table(places, claim, Database(address, "export", password), settings.table)
         path, options = split(address) if urls.is_object_store(address) else (address, None)
         kind = ENDINGS.get(PurePosixPath(path).suffix.lower())
         if kind is None:
-            return deliver_to_folder(places, _folder(path, options), scratch)
+            return deliver_to_folder(places, claim, _folder(path, options), scratch)
         parent, _, name = path.rpartition("/")
-        return deliver_to_file(places, _folder(parent, options), name, kind, scratch)
+        return deliver_to_file(places, claim, _folder(parent, options), name, kind, scratch)
 
 
 def destination_of(workspace: Workspace, settings: ExportSettings, sources: SourceSettings) -> str:
@@ -65,10 +73,16 @@ def destination_of(workspace: Workspace, settings: ExportSettings, sources: Sour
             f"export.to ends in {ending}, which is not written. End it in {', '.join(ENDINGS)}, name a folder, "
             "or for SQLite write sqlite:///PATH."
         )
-    if ending in ENDINGS and not urls.is_object_store(address):
-        workspace.require_replaceable(Path(address), "export.to")
-    written = address if ending in ENDINGS else f"{address.partition('?')[0].rstrip('/')}/{ALL_PAGES}"
-    if would_be_read(written, sources, workspace.root):
+    if urls.is_object_store(address):
+        written = address if ending in ENDINGS else f"{address.partition('?')[0].rstrip('/')}/{ALL_PAGES}"
+        is_read = would_be_read(written, sources, workspace.root)
+    else:
+        folder = Path(address)
+        files = [folder] if ending in ENDINGS else [folder / ALL_PAGES, folder / LISTING, folder / DOCUMENTS / "1.json"]
+        workspace.require_replaceable(files[0], "export.to")
+        addresses = list(filter(None, (*sources.reviews, sources.products)))
+        is_read = is_among(files, addresses, workspace)
+    if is_read:
         raise UserError(
             f"export.to, {address}, lies among the sources, so it would be read as reviews. Deliver elsewhere."
         )

@@ -1,6 +1,8 @@
 """Writes an export as Parquet, JSON Lines or CSV."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -28,7 +30,33 @@ def write_file(warehouse: duckdb.DuckDBPyConnection, kind: Format, path: Path) -
 
 
 def write_text(warehouse: duckdb.DuckDBPyConnection, kind: Format, file: IO[str]) -> None:
-    result = warehouse.execute(sql("deliver/places_as_text" if kind == "csv" else "deliver/places"))
+    result = warehouse.execute(sql("deliver/places"))
     header = [column[0] for column in result.description]
     rows: Iterator[Any] = iter(result.fetchone, None)
-    (write_csv if kind == "csv" else write_json_lines)(header, rows, file)
+    if kind == "csv":
+        write_csv(header, (list(map(_without_list, row)) for row in rows), file)
+    else:
+        write_json_lines(header, rows, file)
+
+
+def products_in(content: bytes, kind: Format) -> list[str]:
+    """Returns the product of each row of an export, or nothing if the content is no export."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+    from pyarrow import csv
+
+    with suppress(pa.ArrowException, OSError, ValueError, KeyError, TypeError):
+        if kind == "jsonl":
+            return [str(row["product_id"]) for row in map(json.loads, content.splitlines()) if "display_rank" in row]
+        columns = ["product_id", "display_rank"]
+        if kind == "parquet":
+            rows = pq.ParquetFile(pa.BufferReader(content)).read(columns).select(columns)
+        else:
+            wanted = csv.ConvertOptions(include_columns=columns, column_types={"product_id": pa.string()})
+            rows = csv.read_csv(pa.BufferReader(content), None, csv.ParseOptions(newlines_in_values=True), wanted)
+        return [str(product_id) for product_id in rows["product_id"].to_pylist()]
+    return []
+
+
+def _without_list(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")) if isinstance(value, list) else value

@@ -1,6 +1,7 @@
 """Delivers the pages into a table of the shop's database. One transaction replaces those that changed."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from model.errors import UserError
 from model.progress import Progress
 from pipelines.connections.databases import Database
 from pipelines.delivery.outcome import Outcome
+from pipelines.delivery.ownership import Claim
 from pipelines.delivery.places import Places
 from pipelines.workspace.queries import sql
 
@@ -40,13 +42,22 @@ TYPES: dict[str, sa.types.TypeEngine[Any]] = {
 }
 
 
-def deliver_to_table(places: Places, database: Database, name: str) -> Outcome:
-    """The table itself says what it holds, by a hash in each row. So a row that somebody deleted is written again."""
+def deliver_to_table(places: Places, claim: Claim, database: Database, name: str) -> Outcome:
+    """The table itself says what it holds, by a hash in each row. So a row that somebody deleted is written again.
+
+    Each hash starts with the mark of the workspace, which therefore changes in the same transaction as the pages.
+    """
+    shown = f"the table {name} of {database.url}"
     table = _table_for(places, name, database.kind)
     warehouse = places.warehouse
     with database.transaction(read_only=False) as connection:
-        _prepare(connection, table, database.url)
-        warehouse.register("delivered", _delivered(connection, table)).execute(sql("deliver/compare_pages"))
+        present = _own_columns(connection, table, database.url)
+        delivered = _delivered(connection, table, present, places.as_of)
+        hashes = (page_hash or "" for page_hash in delivered["page_hash"].to_pylist())
+        marks = {page_hash.partition(":")[0] for page_hash in hashes if ":" in page_hash}
+        claim.require(shown, marks, delivered["product_id"].to_pylist)
+        _add_columns(connection, table, present)
+        warehouse.register("delivered", delivered).execute(sql("deliver/compare_pages"), {"mark": claim.mark})
         pages, changed, removed, longest_id = warehouse.execute(sql("deliver/page_counts")).fetchall()[0]
         if database.kind == "mysql" and longest_id > LONGEST_ID:
             raise UserError(
@@ -61,7 +72,8 @@ def deliver_to_table(places: Places, database: Database, name: str) -> Outcome:
             connection.execute(table.insert(), rows)
             written += len(rows)
             progress.reach(written)
-    return Outcome(f"the table {name} of {database.url}", pages, changed, removed)
+    claim.note()
+    return Outcome(shown, pages, changed, removed)
 
 
 def _table_for(places: Places, name: str, kind: str) -> sa.Table:
@@ -89,15 +101,18 @@ def _table_for(places: Places, name: str, kind: str) -> sa.Table:
     )
 
 
-def _prepare(connection: sa.Connection, table: sa.Table, url: str) -> None:
-    """Makes the table, or adds the columns that ours lacks. It is never dropped, so grants, indexes and views stay."""
+def _own_columns(connection: sa.Connection, table: sa.Table, url: str) -> set[str]:
+    """Makes the table, or checks that premise-rank made it. Returns the names of the columns that it has."""
     catalog = sa.inspect(connection)
     if not catalog.has_table(table.name, table.schema):
         table.create(connection)
-        return
+        return {column.name.casefold() for column in table.columns}
     if connection.dialect.name == "sqlite":
         stored = next((name for name in catalog.get_table_names() if name.casefold() == table.name.casefold()), None)
         is_ours = stored and any(check["name"] == SQLITE_MARK for check in catalog.get_check_constraints(stored))
+    elif connection.dialect.name == "mysql":
+        named = {"schema": table.schema, "name": table.name}
+        is_ours = connection.scalar(sa.text(sql("deliver/mysql_comment")), named) == MARK
     else:
         is_view = table.name in catalog.get_view_names(table.schema)
         is_ours = not is_view and catalog.get_table_comment(table.name, table.schema)["text"] == MARK
@@ -106,7 +121,11 @@ def _prepare(connection: sa.Connection, table: sa.Table, url: str) -> None:
             f"{url} already has a table {table.fullname} that premise-rank did not make, and it was left as it is. "
             f"Set export.table to a name that is free. If it is ours after all, restore its comment: {MARK}"
         )
-    present = {column["name"].casefold() for column in catalog.get_columns(table.name, table.schema)}
+    return {column["name"].casefold() for column in catalog.get_columns(table.name, table.schema)}
+
+
+def _add_columns(connection: sa.Connection, table: sa.Table, present: set[str]) -> None:
+    """The table is never dropped, so grants, indexes and views stay."""
     quoted = connection.dialect.identifier_preparer.format_table(table)
     for column in table.columns:
         if column.name.casefold() not in present:
@@ -114,9 +133,12 @@ def _prepare(connection: sa.Connection, table: sa.Table, url: str) -> None:
             connection.exec_driver_sql(f"ALTER TABLE {quoted} ADD COLUMN {definition}", ())
 
 
-def _delivered(connection: sa.Connection, table: sa.Table) -> pa.Table:
-    key = table.c.product_id, table.c.page_hash
-    pages = connection.execute(sa.select(*key, sa.func.count()).group_by(*key)).all()
+def _delivered(connection: sa.Connection, table: sa.Table, present: set[str], as_of: date) -> pa.Table:
+    """Rows of a later date, which has since been replaced, are not counted, so that their page is written again."""
+    columns = {column.name: column for column in table.columns if column.name.casefold() in present}
+    key = [columns[name] for name in ("product_id", "page_hash") if name in columns]
+    count = sa.func.count(sa.case((columns.get("as_of", sa.null()) <= as_of, 1)))
+    pages = connection.execute(sa.select(key[0], columns.get("page_hash", sa.null()), count).group_by(*key)).all()
     schema = pa.schema({"product_id": pa.string(), "page_hash": pa.string(), "places": pa.int64()})
     return pa.table([[page[place] for page in pages] for place in range(len(schema))], schema)
 

@@ -1,9 +1,9 @@
--- Hashes each page without its date, and notes whether the shop's table already holds it whole.
+-- Hashes each page without its date, after the workspace's mark, and notes whether the shop's table already holds it whole.
 CREATE TEMPORARY TABLE pages AS
 WITH hashed AS (
     SELECT
         product_id,
-        md5(string_agg(md5(to_json(place)::VARCHAR), '' ORDER BY display_rank)) AS page_hash,
+        left($mark || ':' || md5(string_agg(md5(to_json(place)::VARCHAR), '' ORDER BY display_rank)), 32) AS page_hash,
         count(*) AS places
     FROM (SELECT * EXCLUDE (as_of) FROM places) AS place
     GROUP BY product_id

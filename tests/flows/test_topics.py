@@ -131,6 +131,15 @@ def test_topics_stay_from_night_to_night_and_are_fitted_anew_for_a_catalogue_twi
     assert shop.query("SELECT DISTINCT topic_id FROM topics ORDER BY ALL") == [("battery",), ("price",), ("sound",)]
 
 
+def test_topics_and_highlights_follow_the_sources_again_after_a_date_in_the_future(shop):
+    shop.night("2025-03-01")
+    shop.change("UPDATE runs SET as_of = '2962-01-01'")
+    shop.export([*shop.rows, shop.rows[0] | {"review_id": "new", "text": "The battery is excellent, they say."}])
+    shop.night("2025-03-02")
+    assert ("loud", "new") in shop.query(QUOTED)
+    assert shop.query("SELECT as_of FROM topics UNION SELECT as_of FROM highlights") == [(date(2025, 3, 2),)]
+
+
 def test_topics_are_fitted_anew_when_a_model_is_trained_on_new_reviews(shop):
     shop.stock(12, photos=False)
     shop.set({"ranker": "premise-plus"})

@@ -51,7 +51,7 @@ def _opened(folder: Path, settings: list[str] | None, out: Path | None) -> Works
     from flows.settings import settings_file
 
     workspace, _ = settings_file.opened(folder, arguments.overrides_of(settings))
-    workspace.require_replaceable(out)
+    arguments.check_out(out, folder, settings)
     return workspace
 
 
@@ -64,7 +64,7 @@ def explain(
     settings: SetOption = None,
 ) -> None:
     """Say why a review has its place, and take its score apart."""
-    Workspace(workspace).require_replaceable(out)
+    arguments.check_out(out, workspace, settings)
     from flows.cli.explain import explain
 
     explain(workspace, arguments.overrides_of(settings), product_id, review_id, out)
@@ -81,7 +81,7 @@ def draft(
     settings: SetOption = None,
 ) -> None:
     """Say how an unpublished review could be more helpful, and where it would rank."""
-    Workspace(workspace).require_replaceable(out)
+    arguments.check_out(out, workspace, settings)
     text = arguments.utf8(sys.stdin.buffer.read() if text == "-" else text, "The draft")
     from flows.cli.explain import draft
 
@@ -110,4 +110,5 @@ def report(
     from flows.cli.report import report
 
     overrides = {"control.outcomes": str(outcomes.resolve())} if outcomes else {}
+    arguments.check_out(out, workspace, settings, overrides)
     report(workspace, arguments.overrides_of(settings) | overrides, out)

@@ -81,6 +81,7 @@ def export(
     """Write each product's first reviews on a date, for the shop to load."""
     from flows.cli.export import export, settings_for_export
 
+    arguments.check_out(out, workspace, settings)
     opened, chosen = settings_for_export(workspace, arguments.overrides_of(settings), needs_sources=bool(keep))
     export(opened, chosen, arguments.date_of(as_of), arguments.top_of(top), format, out, language, keep or [])
 

@@ -113,6 +113,7 @@ def compare(
     from flows.cli.paper import RANKERS, compare_as_the_paper
     from flows.settings.plan import checked_plan
 
+    arguments.check_out(out and out / "results.md", workspace, settings, sources)
     sweeps, overrides = arguments.sweeps_of(sweep), arguments.overrides_of(settings)
     wishes = {"ablate": ablate, "seeds": seeds, "folds": folds, "sample": sample, "split": split, "name": name}
     rankers = ranker or (RANKERS if paper else None)
@@ -171,6 +172,12 @@ def publish(
 
 
 @app.command(rich_help_panel=STAGES)
-def deliver(workspace: WorkspaceOption = HERE, settings: SetOption = None) -> None:
+def deliver(
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="Replace the pages that another workspace has delivered there.")
+    ] = False,
+    workspace: WorkspaceOption = HERE,
+    settings: SetOption = None,
+) -> None:
     """Deliver the latest published pages to export.to, without ranking."""
-    run_flow("deliver", workspace, settings)
+    run_flow("deliver", workspace, settings, take_over=take_over)

@@ -9,7 +9,6 @@ from flows.cli import arguments
 from flows.cli.arguments import HERE, ForceOption, SetOption, Sources, WorkspaceOption, with_source_options
 from flows.cli.commands.running import run_flow
 from model.errors import UserError
-from pipelines.workspace.workspace import Workspace
 
 app = typer.Typer()
 
@@ -45,7 +44,8 @@ def study(
     """Find what makes reviews helpful, in each category or data set. It resumes, and changes no model."""
     from flows.settings.study_plan import checked_plan
 
-    Workspace(workspace).require_replaceable(out)
+    others = [*_paths("--data", data).values(), *_paths("--lexicon", lexicon).values()]
+    arguments.check_out(out, workspace, settings, sources, {"sources.reviews": others})
     plan = checked_plan(
         label or [],
         name=name,
