@@ -18,6 +18,11 @@ PAGE_FURNITURE = {
 VIDEO_MARK = r"\[\[VIDEOID:\w*\]\]\s*"
 LIST_OF_TEXTS = r"""^\[\s*(["']|\]|\d[\d.]*\])"""
 
+IDS = ("product_id", "review_id", "group_id")
+# These keep a spreadsheet from reading an id as a formula or a number: '-bQ2, '007 and ="007". '90s Hits is a name.
+GUARDED = r"""^'([-+=@].*|\d\S*)$|^="([^"]*)"$"""
+OBJECT = r"""^\[?\s*\{\s*["']"""
+
 
 def structure_in(cell: str) -> Any:
     """Parses a cell that holds a list or object, as JSON or as pandas writes it into CSV. Returns None otherwise."""
@@ -50,6 +55,10 @@ def cleaned(field: str, cells: pa.Array, by_words: bool) -> pa.Array:
         cells = pa.array([_joined(cell, separator) for cell in cells.to_pylist()], pa.string())
     elif by_words and field != "photos":
         cells = unlisted(cells, joins=field in ("title", "text", "reply"))
+    if by_words and field in IDS:
+        return _unguarded(pc.utf8_trim_whitespace(cells))
+    if field == "reply":  # An object would show all its keys, with the private ones.
+        cells = pc.if_else(pc.match_substring_regex(cells, OBJECT), None, cells)
     if field not in ("title", "text", "reply", "description", "category", "product_title"):
         return pc.utf8_trim_whitespace(cells)
     # Some scrapers write every line end as a backslash and an n, and open the text with one.
@@ -91,6 +100,12 @@ def with_features(descriptions: pa.Array, columns: pa.Table) -> pa.Array:
         return descriptions
     features = cleaned("description", columns[name].combine_chunks(), by_words=True)
     return pc.coalesce(pc.binary_join_element_wise(features, descriptions, "\n"), features, descriptions)
+
+
+def _unguarded(ids: pa.Array) -> pa.Array:
+    if not any(pc.any(pc.starts_with(ids, guard)).as_py() for guard in "'="):
+        return ids
+    return pc.replace_substring_regex(ids, GUARDED, r"\1\2")
 
 
 def _without(cells: pa.Array, marker: str) -> pa.Array:

@@ -13,11 +13,13 @@ import pyarrow.compute as pc
 from pipelines.sources.cells import structure_in, unlisted
 from pipelines.sources.month_names import dates_in_words
 from pipelines.sources.photo_lists import NOTHING, URL, addresses_in
+from pipelines.sources.prose import addresses_a_customer, is_sentence
 from pipelines.workspace.database import connect
 from pipelines.workspace.queries import sql
 
 SAMPLE_CELLS = 200
 IMAGE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|bmp|tiff?|heic)\b", re.IGNORECASE)
+AVERAGE = re.compile(r"^\d[.,]\d*[1-46-9]")
 # With fewer rows that repeat their product, equal values could be chance.
 REPEATS_THAT_SHOW_A_PRODUCTS_VALUE = 3
 
@@ -77,7 +79,7 @@ class ColumnValues:
 
     @property
     def holds_averages(self) -> bool:
-        return self._share(r"^\d[.,]\d*[1-46-9]") > 0.2 and self.is_the_products
+        return self._share(AVERAGE.pattern) > 0.2 and self.is_the_products
 
     @property
     def holds_signs(self) -> bool:
@@ -153,6 +155,26 @@ class ColumnValues:
         )
 
     @property
+    def holds_sentences(self) -> bool:
+        """Whether its cells are prose that differs from row to row."""
+        is_prose = sum(map(is_sentence, self._scalars)) >= len(self._scalars) / 2 > 0
+        return is_prose and self.share_distinct > 0.5 and not self.is_the_products
+
+    @property
+    def holds_replies(self) -> bool:
+        return len(self.cells) > 3 and sum(map(addresses_a_customer, self._scalars)) >= len(self._scalars) / 2 > 0
+
+    @property
+    def holds_dates_before_words(self) -> bool:
+        """As in `2024-03-14 20:10 | Variation: white`. A time zone is no such word."""
+        return self._share(r"^\d{1,4}[-/.]\d\d?[-/.]\d[\d\s:.T+-]{1,30}[|·•,;(]?\s*(?![A-Z]{1,4}$)[^\W\d]") >= 0.2
+
+    @property
+    def holds_whole_ratings(self) -> bool:
+        """A reviewer gives whole or half stars, where a catalogue has averages."""
+        return bool(self._scalars) and not self._share(AVERAGE.pattern) and self.share_of_ratings >= 0.5
+
+    @property
     def share_of_vote_phrases(self) -> float:
         return self._share(r"(?i)^[^.!]{0,30}found this( review)? (helpful|useful)\W*$")
 
@@ -180,6 +202,14 @@ class ColumnValues:
         products = pc.count_distinct(pairs["product"]).as_py()
         distinct_pairs = len(pairs.group_by(pairs.column_names).aggregate([]))
         return distinct_pairs == products and len(pairs) - products >= REPEATS_THAT_SHOW_A_PRODUCTS_VALUE
+
+    @property
+    def is_one_for_each_product(self) -> bool:
+        """Whether there are several products, and none has two values."""
+        if self.products is None:
+            return False
+        pairs = pa.table({"product": self.products, "cell": self.cells}).drop_null()
+        return 1 < pc.count_distinct(pairs["product"]).as_py() == len(pairs.group_by(pairs.column_names).aggregate([]))
 
 
 def is_object(cell: str) -> bool:

@@ -3,18 +3,23 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pipelines.sources.column_values import AVERAGE
 from pipelines.sources.limits import check_columns
 from pipelines.sources.name_words import REVIEW, side_of, words_of
 from pipelines.sources.nested_columns import leaves
-from pipelines.sources.recognition import rank_of
+from pipelines.sources.prose import is_sentence
+from pipelines.sources.recognition import is_nameless, rank_of
 
 Path = tuple[str | None, ...]  # the keys that lead to the rows. None stands for every key of an object
 SAMPLE_ROWS = 50
 DEEPEST = 7
 MOST_PATHS = 200
+MOST_NAMES = 300
 # What each field adds to the likeness of rows to reviews. A list of comments under a review has no rating.
 WEIGHTS = {"text": 3, "rating": 2, "posted_at": 1, "votes": 1}
 NAMED_FOR_REVIEWS = 2
+# Lists under these words hold no reviews, unless their rows have ratings.
+BESIDE_REVIEWS = frozenset({"reply", "replies", "thread", "questions", "notes"})
 
 
 def path_to_reviews(values: list[Any], likeness_to_beat: float) -> Path | None:
@@ -24,8 +29,11 @@ def path_to_reviews(values: list[Any], likeness_to_beat: float) -> Path | None:
         _collect(value, (), found)
     best = None
     for path in sorted(found, key=len):
+        words = {word for key in path[-2:] if key for word in words_of(key)}
+        if words & BESIDE_REVIEWS and not _have_stars(_cells_by_name(found[path])):
+            continue
         likeness = likeness_to_reviews(found[path])
-        if likeness and any(key and words_of(key) & REVIEW for key in path[-2:]):
+        if likeness and words & REVIEW:
             likeness += NAMED_FOR_REVIEWS
         if likeness > likeness_to_beat:
             best, likeness_to_beat = path, likeness
@@ -34,15 +42,32 @@ def path_to_reviews(values: list[Any], likeness_to_beat: float) -> Path | None:
 
 def likeness_to_reviews(rows: list[Any]) -> int:
     """Rows without a text have none. If their only text is a description, they may be products."""
-    objects = [row for row in rows[:SAMPLE_ROWS] if isinstance(row, dict)]
-    names = list({name: None for row in objects for name, value in leaves(row, "") if not isinstance(value, list)})[
-        :300
-    ]
-    fields = {field for field in WEIGHTS if any(rank_of(field, name) for name in names)}
-    if any(side_of(words_of(name)) for name in names):
+    cells = _cells_by_name(rows)
+    fields = {field for field in WEIGHTS if any(rank_of(field, name) for name in cells)}
+    if any(side_of(words_of(name)) for name in cells) or ("text" not in fields and _have_nameless_text(cells)):
         fields.add("text")
-    is_described = all(words_of(name) == {"description"} for name in names if rank_of("text", name))
+    is_described = all(words_of(name) == {"description"} for name in cells if rank_of("text", name))
     return sum(WEIGHTS[field] for field in fields) - is_described if "text" in fields else 0
+
+
+def _cells_by_name(rows: list[Any]) -> dict[str, list[str]]:
+    cells: dict[str, list[str]] = {}
+    for row in rows[:SAMPLE_ROWS]:
+        for name, value in leaves(row, "") if isinstance(row, dict) else ():
+            if not isinstance(value, list) and (name in cells or len(cells) < MOST_NAMES):
+                cells.setdefault(name, []).extend([str(value)] if isinstance(value, str | int | float) else [])
+    return cells
+
+
+def _have_stars(cells: dict[str, list[str]]) -> bool:
+    """Averages, such as a product has, do not count."""
+    rated = [values for name, values in cells.items() if rank_of("rating", name)]
+    return any(values and not any(map(AVERAGE.match, values)) for values in rated)
+
+
+def _have_nameless_text(cells: dict[str, list[str]]) -> bool:
+    nameless = (values for name, values in cells.items() if is_nameless(name))
+    return _have_stars(cells) and any(sum(map(is_sentence, values)) >= len(values) / 2 > 0 for values in nameless)
 
 
 def rows_at(value: Any, path: Path, parent: dict[str, Any] | None = None) -> Iterator[Any]:

@@ -10,9 +10,12 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from pipelines.sources.limits import LONGEST_NAME
+from pipelines.sources.run_together import parts_of
 
 Words = frozenset[str]
 LAST = 100
+# An id that is known only loosely never takes the place of a name, since the ids of reviews are derived from either.
+LOOSE = LAST + 6
 # A longer name is a question in a survey, or no name at all.
 MOST_WORDS = 9
 # Without the look back, each space of a long run would be followed to its end.
@@ -23,7 +26,9 @@ def _words(listed: str) -> Words:
     return frozenset(listed.split())
 
 
-REVIEW = _words("review reviews reviewed evaluation eval testimonial ulasan avis bewertung rezension resena recensione")
+REVIEW = _words(
+    "review reviews reviewed hreview evaluation eval testimonial ulasan avis bewertung rezension resena recensione"
+)
 PERSON = _words("author reviewer user customer consumer buyer guest member writer profile account owner traveler")
 THING = _words(
     "product products item article listing offering goods business hotel restaurant place location property movie film "
@@ -32,9 +37,23 @@ THING = _words(
 )
 SELLER = _words("shop store seller brand merchant vendor category site")
 REPLY = _words("reply replies replied response responses answer answered developer")
+# Who may sign a reply.
+RESPONDER = SELLER | _words(
+    "owner developer partner company business hotel property restaurant host management mgmt manager admin staff "
+    "official client supplier retailer manufacturer"
+)
+BESIDE_REPLY = _words("of from public item rating details attributes node raw html")
+PRIVATE = _words("private internal confidential moderator moderation note notes memo notiz")
 SUMMED = _words("avg average mean total count counts num n max min range scale rollup distribution histogram aggregate")
 ID = _words("id ids uid uuid guid encid sku asin gtin ean upc isbn handle slug identifier")
 NAME = _words("name title alias nama nombre nom nome")
+ARTICLE_NUMBER = _words("sku asin gtin ean upc isbn mpn barcode artikelnummer produktnummer artikelnr")
+NUMBER = _words("code number no nr num ref reference")
+BESIDE_PRODUCT_ID = _words(
+    "abstract concrete variant master base main parent model catalog catalogue internal external unique original "
+    "source legacy merchant seller vendor supplier retailer client erp shopify magento woocommerce amazon reviewed "
+    "details info data node attributes value 13"
+)
 
 TEXT = _words(
     "text body content comment comments message feedback description opinion texto texte testo conteudo contenido "
@@ -42,7 +61,15 @@ TEXT = _words(
 )
 NOT_TEXT = _words(
     "title headline header summary subject name id url link date time language lang type status count length source "
-    "location country sentiment label tag tags rating score email info author"
+    "location country sentiment label tag tags rating score email info author address admin staff order"
+)
+# Sentences under these words are not what a customer thinks of a product.
+OTHER_PROSE = _words(
+    "about bio signature tagline question questions reason request instruction instructions gift shipping billing "
+    "street city addr adresse anschrift direccion endereco indirizzo alamat variant variation option options size "
+    "color colour feature features spec specs specification specifications ingredients caption alt error log agent "
+    "disclosure disclaimer badge badges thread support antwort reponse respuesta resposta risposta balasan "
+    "notizen notas nota interne intern interno interna privat prive privado 备注 地址 住所 주소 адрес"
 )
 TRANSFORMED = _words("translated translation english clean cleaned processed preprocessed lemmatized snippet short")
 PROS = _words("pros pro liked like likes positive positives advantages good plus vorteile love")
@@ -87,6 +114,17 @@ NOT_PHOTOS = _words(
 )
 SMALL = _words("thumb thumbs thumbnail thumbnails small preview tiny mini compact")
 
+INCENTIVE = _words("incentivized incentivised incentive incentives vine")
+# What a name that is run together may be split into.
+KNOWN = _words(
+    "parent page package original verified purchase further service display first last full unique external public "
+    "hidden free received sample sponsored nickname price stock"
+).union(
+    *(REVIEW, PERSON, THING, RESPONDER, REPLY, PRIVATE, SUMMED, ID, NAME, ARTICLE_NUMBER, NUMBER, BESIDE_PRODUCT_ID),
+    *(TEXT, NOT_TEXT, OTHER_PROSE, TRANSFORMED, PROS, CONS, RATING, TIME, POSTED, CHANGED, OTHER_TIME, HELPFUL, LIKED),
+    *(VOTE, AGAINST, NOT_VOTES, PHOTO, NOT_PHOTOS, SMALL, INCENTIVE),
+)
+
 # These scripts join their words or inflect them, so a stem is replaced with its English word wherever it stands.
 STEMS = {
     "review": "评论|評論|评价|レビュー|口コミ|리뷰|후기|отзыв[а-я]*",
@@ -110,7 +148,7 @@ STEMS = {
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> Words:
-    """Splits a name at punctuation and capitals. Accents and notes in brackets are dropped."""
+    """Splits a name at punctuation and capitals, and between known words. Accents and notes in brackets are dropped."""
     if len(name) > LONGEST_NAME:
         return frozenset()
     if not name.isascii():
@@ -118,8 +156,12 @@ def words_of(name: str) -> Words:
             name = re.sub(stems, f" {word} ", name, flags=re.IGNORECASE)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", NOTE.sub("", name))
     letters = "".join(letter for letter in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(letter))
-    found = re.findall(r"[^\W_]+|\*", unicodedata.normalize("NFC", letters).casefold())
-    return frozenset(found if len(found) <= MOST_WORDS else ())
+    keys = [re.findall(r"[^\W_]+|\*", key) for key in unicodedata.normalize("NFC", letters).casefold().split(".")]
+    if sum(map(len, keys)) > MOST_WORDS:
+        return frozenset()
+    # Whoever wrote appstore_review had a way to divide words, and meant one.
+    keys = [key if KNOWN & set(key) else [part for word in key for part in parts_of(word, KNOWN)] for key in keys]
+    return frozenset(word for key in keys for word in key)
 
 
 def is_about_another(words: Words) -> bool:
@@ -128,6 +170,12 @@ def is_about_another(words: Words) -> bool:
 
 
 def _product_id(words: Words) -> float | None:
+    is_id = words & ARTICLE_NUMBER or (words & (THING - {"location", "place"}) and words & (ID | NUMBER))
+    is_loose = is_id and words <= THING | ID | ARTICLE_NUMBER | NUMBER | BESIDE_PRODUCT_ID
+    return _plain_product_id(words) or (LOOSE if is_loose else None)
+
+
+def _plain_product_id(words: Words) -> float | None:
     beside = {"parent", "page", "package", "key", "object", "external", "details", "info", "attributes", "unit", "en"}
     if not words <= THING | ID | NAME | beside:
         return None
@@ -145,7 +193,7 @@ def _product_id(words: Words) -> float | None:
 
 
 def _product_title(words: Words) -> float | None:
-    return _product_id(words) if words & NAME and not words & ID else None
+    return _plain_product_id(words) if words & NAME and not words & ID else None
 
 
 def _review_id(words: Words) -> float | None:
@@ -156,6 +204,8 @@ def _review_id(words: Words) -> float | None:
         return 1.5 if own <= REVIEW else LAST + 2
     if own and own <= {"comment", "feedback", "rating", "metaobject", "opinion", "ugc"}:
         return LAST
+    if own in ({"product", "comment"}, {"product", "feedback"}):
+        return LAST + 2
     return LAST + 1 if not own and not words & {"handle", "slug"} else None
 
 
@@ -175,6 +225,14 @@ def _text(words: Words) -> float | None:
         return LAST + 1
     rank = 2.5 if words & TEXT and words & REVIEW else 5.5
     return rank - 0.1 if "original" in words else rank
+
+
+def may_hold_the_text(words: Words) -> bool:
+    """Tells whether a name says nothing against the text. A long one is a question, or the text of a missing header."""
+    others = THING | RESPONDER | REPLY | PRIVATE | OTHER_PROSE | TRANSFORMED | PROS | CONS | PHOTO | ID | NAME
+    if words & PERSON and not words & {"says", "said", "words", "remark", "remarks", "experience", "thoughts", "voice"}:
+        return False
+    return 0 < len(words) <= 3 and not words & (others | NOT_TEXT | {"parent"})
 
 
 def side_of(words: Words) -> Words | None:
@@ -248,13 +306,37 @@ def _verified(words: Words) -> float | None:
 
 
 def _incentivized(words: Words) -> float | None:
-    is_marked = words & {"incentivized", "incentivised", "incentive", "vine"}
-    return LAST if is_marked and not words & (ID | SUMMED | TIME | AGAINST | {"dimension", "parent"}) else None
+    is_gift = "free" in words and words & {"received", "sample", "product"} and not words & {"shipping", "delivery"}
+    if not (words & INCENTIVE or is_gift or {"sponsored", "review"} <= words):
+        return None
+    if words & (ID | SUMMED | AGAINST | {"date", "dimension", "parent", "eligible", "url"}):
+        return None
+    return LAST + 1 if words & {"badge", "badges", "label", "type"} else LAST
 
 
 def _reply(words: Words) -> float | None:
-    is_reply = words & (REPLY - {"developer", "replies", "responses"})
-    return LAST if is_reply and words <= REPLY | TEXT | SELLER | {"owner", "of", "from", "partner", "public"} else None
+    beside = BESIDE_REPLY | {"to"} if words & REVIEW else BESIDE_REPLY  # A bare reply_to is an address.
+    if not words <= REPLY | TEXT | RESPONDER | REVIEW | beside:
+        return None
+    # Several replies that nobody signs may be other customers', and a shop's comment may be one about the shop.
+    is_reply = words & (REPLY - {"developer", "replies", "responses"}) or (is_shops_list(words) and words & TEXT)
+    is_comment = "comment" in words and words & {"vendor", "merchant", "developer", "owner", "management"}
+    if not is_reply and not is_comment:
+        return None
+    return LAST if words & TEXT else LAST + 1
+
+
+def is_shops_list(words: Words) -> bool:
+    return bool(words & {"replies", "responses"} and words & RESPONDER)
+
+
+def is_comment_beside_a_review(words: Words) -> bool:
+    """Yotpo calls the shop's reply a comment. Elsewhere, that is the review."""
+    return words in ({"comment", "content"}, {"comment", "body"})
+
+
+def may_hold_a_reply(words: Words) -> bool:
+    return bool(_reply(words)) or is_comment_beside_a_review(words)
 
 
 def _language(words: Words) -> float | None:

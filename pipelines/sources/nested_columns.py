@@ -11,13 +11,19 @@ import pyarrow.compute as pc
 
 from pipelines.sources.cells import structure_in
 from pipelines.sources.limits import LONGEST_NAME
-from pipelines.sources.name_words import PHOTO, words_of
+from pipelines.sources.name_words import INCENTIVE, PHOTO, is_shops_list, words_of
+from pipelines.sources.replies import without_private_replies
 from pipelines.sources.rows import Rows
 
 DEEPEST = 4
 # An object that is keyed by ids or dates would add columns without end.
 MOST_ADDED = 300
 NUMBER_IN_A_NAME = re.compile(r"(?<![\dx])\d\d?(?=$|[\W_])")
+BADGES = frozenset({"badge", "badges", "disclosure", "disclosures"})
+INCENTIVE_BADGE = (
+    r"incentiv|\bvine\b|free[ _-]?product|for[ _-]?free|sampl(e|ing)|sweepstake|sponsored|gifted|of a promotion"
+)
+DENIED_BADGE = rf"\b(not?|non|un)[ _-]?({INCENTIVE_BADGE})|({INCENTIVE_BADGE})\w*\W*[:=]\W*(false|no|null|none|0)\b"
 
 
 def with_nested_columns(batches: Iterator[Rows], known: Iterable[str] = ()) -> Iterator[Rows]:
@@ -28,7 +34,7 @@ def with_nested_columns(batches: Iterator[Rows], known: Iterable[str] = ()) -> I
         taken = {name.casefold() for name in columns.column_names}
         cells: dict[str, dict[int, str]] = {}
         for name in columns.column_names:
-            for row, value in _objects_in(columns[name]):
+            for row, value in _objects_in(columns[name], is_shops_list(words_of(name))):
                 for path, cell in leaves(value, name):
                     if path not in added and len(added) < MOST_ADDED:
                         added[path] = None
@@ -39,7 +45,7 @@ def with_nested_columns(batches: Iterator[Rows], known: Iterable[str] = ()) -> I
                 taken.add(path.casefold())
                 filled = cells.get(path, {})
                 columns = columns.append_column(path, pa.array(map(filled.get, range(len(columns))), pa.string()))
-        yield replace(rows, columns=_with_gathered_photos(columns))
+        yield replace(rows, columns=without_private_replies(_with_incentives(_with_gathered_photos(columns))))
 
 
 def leaves(value: dict[Any, Any], path: str, depth: int = 1) -> Iterator[tuple[str, Any]]:
@@ -60,12 +66,33 @@ def text_of_value(value: Any) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _objects_in(column: pa.ChunkedArray) -> Iterator[tuple[int, dict[Any, Any]]]:
-    starts = pc.starts_with(column, "{").fill_null(False)
+def _objects_in(column: pa.ChunkedArray, in_lists: bool) -> Iterator[tuple[int, dict[Any, Any]]]:
+    """With `in_lists`, a list stands for its first object."""
+    starts = (pc.match_substring_regex(column, r"^[\[{]") if in_lists else pc.starts_with(column, "{")).fill_null(False)
     if pc.any(starts).as_py():
         for row, cell in zip(pc.indices_nonzero(starts).to_pylist(), column.filter(starts).to_pylist(), strict=True):
-            if isinstance(value := structure_in(cell), dict):
+            value = structure_in(cell)
+            value = value[0] if isinstance(value, list) and value else value
+            if isinstance(value, dict):
                 yield row, value
+
+
+def _with_incentives(columns: pa.Table) -> pa.Table:
+    """Adds `badges.incentivized` beside `badges`, since most badges say something else, such as Verified."""
+    for name in columns.column_names:
+        if words_of(name.rpartition(".")[2]) & BADGES and not words_of(name) & INCENTIVE:
+            says, denies = (
+                pc.match_substring_regex(columns[name], pattern, ignore_case=True)
+                for pattern in (INCENTIVE_BADGE, DENIED_BADGE)
+            )
+            marks = pc.if_else(pc.and_not(says, denies), "true", None)
+            added = f"{name}.incentivized"
+            # A database's changed rows come with the nested columns of its earlier ones.
+            if same := next((other for other in columns.column_names if other.casefold() == added.casefold()), None):
+                columns = columns.set_column(columns.column_names.index(same), same, pc.coalesce(columns[same], marks))
+            else:
+                columns = columns.append_column(added, marks)
+    return columns
 
 
 def _with_gathered_photos(columns: pa.Table) -> pa.Table:

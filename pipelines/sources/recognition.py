@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow as pa
 from pipelines.sources import name_words
 from pipelines.sources.column_values import ColumnValues
 from pipelines.sources.limits import LONGEST_NAME
-from pipelines.sources.name_words import LAST, NOTE, RULES, words_of
+from pipelines.sources.name_words import LAST, LOOSE, NOTE, RULES, words_of
 from pipelines.sources.usual_names import REVIEW_NAMES, bare, stem
 
 # Between the columns of a text that is written in several, such as pros and cons.
@@ -27,6 +28,14 @@ MOST_DATE_COLUMNS = 30
 TIMES_FULLER = {"product_id": 1.1, "review_id": 2, "text": 2}
 # The last part of a nested name that only wraps its value, as in Apple's content.label.
 WRAPPER = re.compile(r"\.(label|value|\$t|#text)$")
+
+# What a catalogue calls a product's description, and a review file may call its text.
+DESCRIBES = frozenset({"description", "body", "content"})
+SIGNS_OF_A_CATALOGUE = frozenset({"price", "msrp", "stock", "inventory", "preis", "prix", "precio", "harga"})
+SIGNS_OF_ORDERS = frozenset({"order", "ticket", "invoice", "shipping", "billing"})
+PRODUCT_KEYS = frozenset({"productid", "sku", "asin"})
+WHEN = name_words.TIME | name_words.POSTED
+WRITER = frozenset({"reviewer", "user", "customer", "consumer", "buyer", "guest", "nickname"})
 
 
 class Candidate(NamedTuple):
@@ -55,10 +64,13 @@ class Recogniser:
         named = [(column, rank, is_usual) for column, rank, is_usual in named if not self._is_other(field, column)]
         if field == "posted_at" and len(named) > MOST_DATE_COLUMNS:
             named = sorted(named, key=lambda one: one[1])[:MOST_DATE_COLUMNS]
+        if field == "reply" and not named:
+            return self._comment_as_reply(free)
         if len(named) == 1 and named[0][2] and field != "text":
             return [named[0][0]]
         candidates = [Candidate(self._fit(field, name, usual), rank, usual, name) for name, rank, usual in named]
-        candidates = [candidate for candidate in candidates if candidate.is_usual or candidate.fit == FITS]
+        enough = (FITS, EMPTY) if field == "incentivized" else (FITS,)  # The first rows may well have no such review.
+        candidates = [candidate for candidate in candidates if candidate.is_usual or candidate.fit in enough]
         if field == "posted_at" and any(candidate.is_usual and candidate.fit == EMPTY for candidate in candidates):
             candidates = [one for one in candidates if not words_of(one.column) & name_words.CHANGED]
         fitting = [candidate.column for candidate in candidates if candidate.fit == FITS]
@@ -71,9 +83,12 @@ class Recogniser:
         if best and (best.fit != FITS or not best.is_usual):
             tied = [max(tied, key=lambda column: self._amount(field, column))]
         if field == "text":
-            return self._with_pros_and_cons(tied, free)
+            texts = self._with_pros_and_cons(tied, free)
+            return texts if texts != tied or len(tied) > 1 else self._named_or_nameless(best, tied, free)
+        if field == "posted_at" and not tied:
+            return self._dates_by_values(free)
         if field == "product_id" and len(tied) == 1:
-            return [_id_beside(tied[0], [candidate.column for candidate in candidates if candidate.fit == FITS])]
+            return [_id_beside(tied[0], [one.column for one in candidates if one.fit == FITS and one.rank < LOOSE])]
         if field == "photos" and len(tied) == 1:
             return [self._list_beside(tied[0], candidates)]
         return tied
@@ -93,6 +108,79 @@ class Recogniser:
         titles, texts = self.values(title), self.values(text)
         is_longer = titles.characters > 1.5 * texts.characters and len(texts.filled) >= len(titles.filled) > 3
         return "summary" in words_of(title) and is_longer and texts.characters < 40 * len(texts.filled)
+
+    def _named_or_nameless(self, best: Candidate | None, named: list[str], free: list[str]) -> list[str]:
+        """A column whose name says nothing has a chance only where no name is both clear and true."""
+        if best is None or best.fit == UNREADABLE:
+            return self._texts_by_values(free) or named
+        may_be_reply = name_words.is_comment_beside_a_review(words_of(named[0]))
+        if best.is_usual and not may_be_reply:
+            return named
+        enough = TIMES_FULLER["text"] * len(self.values(named[0]).filled)
+        fuller = self._texts_by_values([column for column in free if len(self.values(column).filled) > enough])
+        return fuller if fuller and may_be_reply else named + fuller
+
+    def _texts_by_values(self, free: list[str]) -> list[str]:
+        """Returns the columns whose names say nothing, and whose values are a review's."""
+        if self._names_any(SIGNS_OF_ORDERS) and not self._has_stars:
+            return []
+        unnamed = [column for column in free if is_nameless(column)]
+        return [name for name in unnamed if self.values(name).holds_sentences and not self._is_other("text", name)]
+
+    def _dates_by_values(self, free: list[str]) -> list[str]:
+        """Takes the only column whose cells open with a date. A bare date could be anything's, so it is only hinted."""
+        nameless = [column for column in free if not words_of(column) & name_words.PRIVATE]
+        shared = [column for column in nameless if self.values(column).holds_dates_before_words][:MOST_DATE_COLUMNS]
+        dated = [column for column in shared if self._looks_like("posted_at", column)]
+        return dated if len(dated) == 1 else []
+
+    def _comment_as_reply(self, free: list[str]) -> list[str]:
+        taken = [column for column in self.columns.column_names if column not in free]
+        texts = [words_of(column) for column in taken if rank_of("text", column) and not words_of(column) & WHEN]
+        if not texts or any("comment" in words for words in texts):
+            return []
+        comments = [column for column in free if name_words.is_comment_beside_a_review(words_of(column))]
+        return [column for column in comments if self._fit("reply", column, is_usual=False) != UNREADABLE][:1]
+
+    def _is_a_reply(self, column: str) -> bool:
+        """A comment that can be made public or not, beside another text, is the shop's."""
+        if name_words.is_comment_beside_a_review(words_of(column)):
+            others = [words_of(name) for name in self.columns.column_names if name != column and rank_of("text", name)]
+            if {"comment", "public"} in others and any("comment" not in words for words in others):
+                return True
+        return self.values(column).holds_replies
+
+    def _describes_products(self, column: str) -> bool:
+        """Tells whether the file is a catalogue, with this column as its descriptions. No one sign would show it."""
+        said = words_of(column) & (name_words.TEXT | name_words.REVIEW)
+        if not said <= DESCRIBES or self._names_any(WRITER):
+            return False
+        names = map(words_of, self.columns.column_names)
+        counts_reviews = any(
+            words & (name_words.REVIEW | name_words.RATING) and words & name_words.SUMMED for words in names
+        )
+        signs = (
+            said <= {"description"},
+            counts_reviews or self._names_any(SIGNS_OF_A_CATALOGUE),
+            self.values(column).is_one_for_each_product or self._lists_products,
+            not self._has_stars,
+        )
+        return sum(signs) >= 3
+
+    def _names_any(self, words: frozenset[str]) -> bool:
+        return any(words_of(column) & words for column in self.columns.column_names)
+
+    @cached_property
+    def _lists_products(self) -> bool:
+        """Whether a column names another product in each row, though --map made the whole file one."""
+        named = [self.values(column) for column in self.columns.column_names if rank_of("product_title", column)]
+        named += [self.values(column) for column in self.columns.column_names if bare(column) in PRODUCT_KEYS]
+        return any(len(values.filled) > 1 and values.share_distinct == 1 for values in named)
+
+    @cached_property
+    def _has_stars(self) -> bool:
+        rated = [column for column in self.columns.column_names if rank_of("rating", column)]
+        return any(self.values(column).holds_whole_ratings for column in rated)
 
     def _is_outdone(self, field: str, column: str, fitting: list[str]) -> bool:
         values = self.values(column)
@@ -118,6 +206,11 @@ class Recogniser:
             return (values.is_the_products or values.repeats) and not words_of(column) & name_words.REVIEW
         if field == "product_id":
             return bare(column) == "id" and not values.repeats
+        if field == "text":
+            is_count = bare(column) in ("reviews", "comments") and len(values.filled) and not values.share_of_words
+            return bool(is_count) or self._is_a_reply(column) or self._describes_products(column)
+        if field == "reply":
+            return bool(len(values.filled)) and not values.share_of_words
         if field == "rating":
             return values.holds_averages
         if field == "photos" and bare(column) != "photos":
@@ -145,7 +238,8 @@ class Recogniser:
                 is_the_products = values.is_the_products or (names_product and values.share_distinct < 0.9)
                 fits = not is_the_products and values.share_of_photos() >= needed
             case "text" if not is_usual:
-                fits = values.share_of_phrases >= READABLE_UNDER_A_USUAL_NAME and not values.is_the_products
+                is_anothers = values.is_the_products or values.share_of_years >= needed
+                fits = values.share_of_phrases >= READABLE_UNDER_A_USUAL_NAME and not is_anothers
             case "text" | "title" | "reply":
                 fits = values.share_of_words >= needed and (is_usual or field == "reply" or not values.is_the_products)
             case "review_id":
@@ -202,6 +296,8 @@ def rank_of(field: str, column: str) -> tuple[float, bool] | None:
     """Returns how likely the name is to be the field's, where less is likelier, and whether it is a usual name."""
     if len(column) > LONGEST_NAME:
         return None
+    if field in ("title", "text", "reply") and _words_with_notes(column) & name_words.PRIVATE:
+        return None
     if WRAPPER.search(column):
         rank = rank_of(field, WRAPPER.sub("", column))
         return rank and (rank[0] + 0.1, False)
@@ -212,7 +308,7 @@ def rank_of(field: str, column: str) -> tuple[float, bool] | None:
     if line is not None:
         return line, True
     line = _usual_line(field, NOTE.sub("", column))
-    if line is not None and not (words_of(re.sub(r"[()\[\]]", " ", column)) & name_words.OTHER_TIME):
+    if line is not None and not _words_with_notes(column) & name_words.OTHER_TIME:
         return line + 0.1, False
     path, _, last = column.rpartition(".")
     # An object such as likeDislike names both sides, and only its keys tell them apart.
@@ -225,6 +321,16 @@ def rank_of(field: str, column: str) -> tuple[float, bool] | None:
         ranks.append(LAST - 1 + line / 100)
     known = [rank for rank in ranks if rank is not None]
     return (min(known), False) if known else None
+
+
+def is_nameless(column: str) -> bool:
+    """Tells whether a name is no field's, and says nothing against the text."""
+    is_known = any(rank_of(field, column) for field in REVIEW_NAMES if field not in ("text", "posted_at"))
+    return not is_known and name_words.may_hold_the_text(_words_with_notes(column))
+
+
+def _words_with_notes(column: str) -> name_words.Words:
+    return words_of(re.sub(r"[()\[\]]", " ", column))
 
 
 def _usual_line(field: str, name: str) -> int | None:

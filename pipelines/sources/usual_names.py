@@ -35,7 +35,7 @@ GROUP_IDS = ("group_id", "item_group_id", "product_group_id", "variant_group_id"
 
 REVIEW_NAMES: Names = {
     # Without an id, a product is known by its name.
-    "product_id": (*PRODUCT_IDS, *PRODUCT_TITLES),
+    "product_id": (*PRODUCT_IDS, *PRODUCT_TITLES, "entity_pk_value"),
     "review_id": (
         "review_id",
         "reviews_id comment_id cmtid evaluation_id feedback_id recommendation_id",
