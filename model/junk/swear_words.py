@@ -79,7 +79,7 @@ UNSPACED = """
 """
 # What holds a swear word and is none.
 INNOCENT = r"""
-    moby_dick philip_k\.?_dick dick['’]s_sporting spotted_dick (?:stop|ball|drain)_cocks? shitakes? mishit \*in(?:nen)?
+    moby_dick philip_k\.?_dick spotted_dick (?:stop|ball|drain)_cocks? shitak[ei]s? dick['’]s mishit \*in(?:nen)?
     cock_a_doodle pussy_(?:bow|willow|cat) 시발[점역택] 다시발 역시발 [혹항즉동잠임]시[발팔] 출시발 택시발
     [ァ-シス-ヶー]クソ ファック[スシ] [给給][他她你][妈媽]的 [体體]操你 [起甘香牧]草你
 """

@@ -33,28 +33,30 @@ NAME_JOINT = rf"(?:[.+%'-]|{OPEN}(?:{DOT_WORDS}){CLOSE}| (?:{DOT_WORDS}|undersco
 ADDRESS = re.compile(
     rf"(?<![{LETTERS}0-9_])"
     rf"(?P<name>{NAME_PART}(?:{NAME_JOINT}{NAME_PART}){{0,6}}?)"
-    rf"(?:(?P<sign>@)|(?P<bracketed>{OPEN}(?:{AT_WORDS}|@){CLOSE})| ?@ ?|(?P<word> (?:{AT_WORDS}) |-at-))"
+    rf"(?:(?P<sign>@)|(?P<bracketed>{OPEN}(?:{AT_WORDS}|@){CLOSE}|\(a\))| ?@ ?|(?P<word> (?:{AT_WORDS}) |-at-))"
     rf"(?P<domain>(?:[{LETTERS}0-9][{LETTERS}0-9-]{{0,62}}?{DOT}){{1,5}}(?:[a-z]{{2,24}}+|рф)"
     rf"|(?:{PROVIDERS})(?: com)?)(?![{LETTERS}0-9])"
 )
-SIGN = re.compile(rf"@|(?<![{LETTERS}])(?:{AT_WORDS})(?![{LETTERS}])")
+SIGN = re.compile(rf"@|\(a\)|(?<![{LETTERS}])(?:{AT_WORDS})(?![{LETTERS}])")
 LABEL_END = re.compile(DOT)
 PROVIDER = re.compile(rf"(?:{PROVIDERS}|{SMALL_PROVIDERS})(?![a-z])")
 # "Cheaper at amazon dot com" and "I found it at example.com" name a site.
 SHOP = re.compile(r"(?:www|amazon|ebay|walmart|target|newegg|bestbuy|etsy|aliexpress|flipkart|steam\w*|google)\b")
 NO_NAME = re.compile(
     r"it|them|this|that|these|those|one|me|us|him|her|you|out|up|is|are|was|were|or|and|but|here|there|online|more"
-    r"|look(?:ed|ing)?|available|cheaper|less|sale|bought|found|ordered|purchased|sold|get|buy|shop|work(?:s|ed|ing)?"
-    r"|(?:web)?site|reviews?|accounts?|e-?mail|address|directly|people|folks|guys|company|service|team|[\d.]+"
+    r"|(?:.*\.)?(?:look(?:ed|ing)?|available|cheaper|bought|found|ordered|purchased|sold)"
+    r"|less|sale|get|buy|shop|work(?:s|ed|ing)?"
+    r"|(?:web)?site|reviews?|accounts?|e-?mail|address|directly|people|folks|guys|company|service|team|\d{1,4}"
+    r"|mine|some|search|articles?|news|information"
 )
 MAIL_CUE = re.compile(
-    r"(?:mail|write|contact|reach|schreib\w*|kontakt|correo|écri\w+|почт\w+|пишите)"
+    r"(?:mail|write|(?:contact|reach|kontakt)(?! $)|schreib\w*|correo|écri\w+|почт\w+|пишите)"
     r"(?: (?:me|us|to|at|on|is|address|mir|an|unter|moi|à|es|на)\b|[ :,-]){1,6}$"
 )
 CUE_CHARACTERS = 40
 
 TRACE = (
-    rf"[@＠﹫]|[(\[{{<（] ?(?:{AT_WORDS}) ?[)\]}}>）]"
+    rf"[@＠﹫]|\w\(a\)\w|[(\[{{<（] ?(?:{AT_WORDS}) ?[)\]}}>）]"
     rf"|[ -](?:{AT_WORDS})[ -](?:{PROVIDERS}|[^ ]+(?:[.．][a-zр]|(?:[.,] ?| point ){SURE_ENDING}| \."
     rf"| ?[(\[{{<] ?(?:{DOT_WORDS}|point|\.)|[ _-](?:{DOT_WORDS})[ _-]))"
 )
@@ -88,11 +90,11 @@ def _is_address(found: re.Match[str], labels: list[str]) -> bool:
     is_provider = bool(PROVIDER.match(domain))
     is_usual = bool(USUAL_ENDING.fullmatch(ending))
     is_sure_ending = is_usual and not WORD.fullmatch(ending)
-    if found["bracketed"] or (found["sign"] and is_provider):
+    if (found["bracketed"] and is_usual) or (is_provider and (found["bracketed"] or found["sign"])):
         return True
     if found["sign"] and " " not in found["domain"]:
         # Not "sh@t.It broke" or "4k@60fps.Wow".
-        return is_sure_ending or not (len(labels[0]) <= 2 or labels[0][0].isdigit() or len(name) == 1)
+        return is_sure_ending or not (len(labels[0]) <= 2 or labels[0][0].isdigit() or len(name + labels[0]) <= 6)
     if NO_NAME.fullmatch(name) or not (is_provider or is_usual):
         return False
     if MAIL_CUE.search(found.string, max(0, found.start() - CUE_CHARACTERS), found.start()):
@@ -100,5 +102,5 @@ def _is_address(found: re.Match[str], labels: list[str]) -> bool:
     if is_provider:
         return len(labels) > 1 or not found["word"] or not name.isalpha()
     is_spelt_out = any(character.isalpha() for dot in LABEL_END.findall(found["domain"]) for character in dot)
-    is_like_a_name = bool(found["sign"] or re.search(r"[a-z][._][a-z]", name))
+    is_like_a_name = not found["word"] or bool(re.search(r"[a-z][._][a-z]", name))
     return is_sure_ending and (is_spelt_out or is_like_a_name) and not SHOP.match(domain)

@@ -8,7 +8,7 @@ from model.junk.words import Span
 ORDER_WORDS = (
     "order|invoice|receipt|confirmation|booking|transaction|rma"
     "|bestell(?:ung)?|auftrags?|rechnungs?|kunden|commande|facture|pedido|orden|factura|encomenda|fatura|nota fiscal"
-    "|ordine|fattura|bestelling|factuur|zamówieni[ae]|faktury|sipariş|pesanan|faktur|đơn hàng"
+    "|ordine|fattura|bestel(?:ling)?|factuur|zamówieni[ae]|faktury|sipariş|pesanan|faktur|đơn hàng"
     "|заказ[аеу]?|замовлення|주문|注文|請求書|订单|訂單|发票"
 )
 # These mean something else unless a word for "number" follows: "this case fits the 12345678".
@@ -26,12 +26,13 @@ LINKING_WORDS = r"(?:is|was|ist|war|lautet|est|es|é|è|saya|adalah|nya|[은는�
 OF = r"(?:de|do|da|del|di|d['’]|of|der|la|mi|ma|meu|mio|meiner|моего)"
 GAP = r"[ .:=(\"'-]"
 # Groups of digits may stand apart, as in a parcel's number.
-CODE = r"(?P<code>[a-z0-9]{1,30}+(?:[-/_.](?=[a-z/-]{0,12}\d)[a-z0-9]{1,30}+){0,6}+(?: \d{4,7}+(?![\w.,]\d)){0,6}+)"
+CODE = r"(?P<code>[a-z0-9]{1,30}+(?:[-/_.](?=[a-z/-]{0,12}\d)[a-z0-9]{1,30}+){0,6}+(?: \d{3,7}+(?!\w|[.,/:-]\d)){0,6}+)"
 DATE = re.compile(r"\d{1,4}([-/.])(?:\d\d?|[a-z]{3,9})\1\d{1,4}|(?:19|20)\d\d[-/]\d{2,4}|\d\d?[-/.](?:19|20)\d\d")
 # "Order 100000", "order 1500-2000", "order 1299.99", "tracking 16000dpi"
 AMOUNT = re.compile(
     r"(?:rp|rs|inr|usd|eur)?(?:\d{1,3}0{3,}|\d+0-\d+0|\d+\.\d\d|\d{1,3}(?:\.\d{3})+)|[\d.x/-]+[a-z]{1,5}"
 )
+MEASURE = re.compile(r"\d{3,4}[a-z]{1,3}")
 UNIT = re.compile(r" ?(?:[$€£₽₹%円元원個个개]|(?:руб|eur|usd|dollars|rupiah|pcs|pieces|units|stück|шт|times|dpi))")
 LEAST_NAMED_DIGITS = 4
 LEAST_BARE_DIGITS = 6
@@ -43,8 +44,8 @@ TRACKING_FORM = (
     r"1z ?[a-z0-9]{3} ?[a-z0-9]{3}(?: ?\d){10}|[ceulrv][a-z]\d{9}[a-z]{2}|tb[acm]\d{12}|9[2-5]\d\d(?: ?\d{4}){4} ?\d\d"
 )
 TRACE = (
-    rf"(?:{ORDER_WORDS}|{CLAIM_WORDS}|{TRACKING_WORDS})[^\n]{{0,40}}\p{{Nd}}[^ ]*\p{{Nd}}[^ ]*\p{{Nd}}[^ ]*\p{{Nd}}"
-    rf"|(?:{ORDER_WORDS}|{CLAIM_WORDS}|{TRACKING_WORDS})[^\n]{{0,20}}\n[^ ]*\p{{Nd}}{{4}}"
+    rf"(?:{ORDER_WORDS}|{CLAIM_WORDS}|{TRACKING_WORDS})(?:[^a-zа-я]|{NUMBER_WORDS}|{LINKING_WORDS})*"
+    r"[a-z/_-]*\p{Nd}[^ ]*\p{Nd}"
 )
 
 
@@ -79,7 +80,7 @@ def _numbers_in(text: str, pattern: re.Pattern[str]) -> Iterator[Span]:
 def _is_number(found: re.Match[str]) -> bool:
     code = found["code"]
     digits = sum(map(str.isdigit, code))
-    if DATE.match(code) and digits <= len("yyyymmdd"):
+    if (DATE.match(code) and digits <= len("yyyymmdd")) or MEASURE.fullmatch(code):
         return False
     if found["before"] or found["after"]:
         return digits >= (LEAST_BARE_DIGITS if found["weak"] else LEAST_NAMED_DIGITS)

@@ -18,7 +18,7 @@ FINDERS = (
     (masks.CARD_NUMBER, "a card number", payment_numbers.card_numbers_in),
     (masks.PHONE_NUMBER, "a phone number", phone_numbers.phone_numbers_in),
 )
-# Every text with a detail matches this, and Arrow searches a hundred times faster than Python.
+# Every text with a detail matches this, and Arrow searches far faster than Python.
 TRACE = "|".join(module.TRACE for module in (email_addresses, order_numbers, payment_numbers, phone_numbers))
 # A link to a chat is a phone number and nothing else.
 LINK = re.compile(
@@ -39,6 +39,8 @@ class _PlainForms(dict[int, str]):
             plain = str(unicodedata.digit(character))
         elif category == "Pd" or character == "−":
             plain = "-"
+        elif category == "Cf":  # unseen, such as a space without width
+            plain = " "
         elif category == "No" or character in "º№":
             plain = character
         else:

@@ -23,10 +23,10 @@ GAP = r"(?: ?[-./ー·] ?| ?\) ?-? ?| ?-?\(|  ?)"
 ROW = re.compile(rf"(?:\(?\+ ?\(?|\()?\d++(?:{GAP}\d++)*+")
 # A number may have others beside it, as in "202-555-0142 24/7".
 PIECE = re.compile(r"[^ /]+")
-GLUED_BEFORE = re.compile(r"(?:[a-z_$€£₽₹¥=]|[a-z0-9]-|\d[,:]|[$€£₽₹¥] |\b(?:rp|rs)\.? ?)$")
+GLUED_BEFORE = re.compile(r"(?:[a-z_$€£₽₹¥=]|(?:\d[a-z]*|\b[a-z]{1,3})-|\d[,:/]|[$€£₽₹¥] |\b(?:rp|rs)\.? ?)\Z")
 GLUED_AFTER = re.compile(
     r"[a-wyz_%]|x(?!\d{1,5}\b)|-[a-z]\d|[,:]\d\d?(?!\d)|/10+\b"
-    r"| ?(?:[$€£₽₹円元원]|(?:euros?|usd|dollars|руб\w*|points|punkte|очков|times|раз|[kmg]?hz|[kmg]b|bytes|km|rpm)\b)"
+    r"| ?(?:[$€£₽₹円元원]|(?:euros?|usd|dollars|руб\w*|points|punkte|очков|mah|[kmg]?hz|[kmg]b|bytes|km|rpm)\b)"
 )
 NO_PHONE = re.compile(
     r"(?:^|[ (])(?:\d\d?([-./]) ?\d\d?\1 ?(?:19|20)\d\d|(?:19|20)\d\d([-./]) ?\d\d?\2 ?\d\d?"
@@ -39,10 +39,11 @@ NO_PHONE = re.compile(
 CUE_WORDS = (
     r"call(?:ed|ing|s)?|ring|rang|dial(?:l?ed)?|text|sms|(?:tele)?phoned?|tel|ph|mob(?:ile)?|cell|fax|contact\w*|reach"
     r"|whats ?app|wa|viber|telegram|wechat|hotline|helpline|toll.free|customer (?:service|care|support)"
-    r"|(?:my|their) number|tele?fo+n\w*|handy(?:nummer)?|rufnummer|ruft?|anrufen|erreich\w+|kontakt\w*|meine nummer"
-    r"|tél\w*|appel\w+|joindre|joignable|portable|mon numéro|teléfono|tlf|tfno|ll[aá]m\w+|m[oó]vil"
-    r"|cel(?:ular)?|mi número|lig(?:ue|ar|a)|contato|zap|meu número|chiam\w+|cellulare|contatt\w+|mio numero"
-    r"|bel|mijn nummer|zadzwoń|hubungi|hub|telp|telepon|hp"
+    r"|(?:my|our|their) (?:old |new )?number"
+    r"|tele?fo+n\w*|handy(?:nummer)?|rufnummer|ruft?|anrufen|erreich\w+|kontakt\w*|meine nummer"
+    r"|tél\w*|appel\w+|joindre|joignable|portable|mon numéro"
+    r"|teléfono|tlf|tfno|ll[aá]m\w+|m[oó]vil|cel(?:ular)?|mi número|lig(?:ue|ar|a)|contato|zap|meu número"
+    r"|chiam\w+|cellulare|contatt\w+|mio numero|bel|mijn nummer|zadzwoń|hubungi|hub|telp|telepon|hp"
     r"|тел|телефон\w*|\w{0,3}звон\w+|мой номер|ватсап\w*|вайбер\w*"
 )
 CUE = re.compile(
@@ -53,27 +54,32 @@ AFTER_CUE = re.compile(
     r"(?:\b(?:me|us|them|him|her|on|at|is|was|back|number|no|nr|directly|mich|mir|uns|sie|an|unter|ist|moi|nous|au|le|est"
     r"|al|el|es|para|é|il|è|mij|op|saya|di|ke|мне|по|на|номеру?)\b|번호|番号|号码|[처는은は是我\W])*+"
 )
+# These cues also name goods: "HP 1234567", "cell 18650 3400".
+THING = re.compile(r"(?:hp|cell|ring|text|mobile|portable|handy) (?:is )?|phone is ")
 CODE_CUE = re.compile(
     r"(?:(?<![a-zа-я])(?:model+o?|modèle|parts?|p/?n|item|sku|isbn(?:-1[03])?|ean|upc|gtin|asin|barcode|serial|s/n|imei|ndc"
-    r"|lot|batch|version|build|firmware|driver|error|seed|(?:high)?score|art(?:ikel)?|(?:ersatz)?teile?|serien|réf(?:érence)?"
+    r"|zip|lot|batch|version|build|firmware|driver|error|seed|(?:high)?score|art(?:ikel)?|(?:ersatz)?teile?|serien|réf(?:érence)?"
     r"|ref|artículo|pièce|модель|артикул)|型番|品番|型号|모델명?|품번)"
-    r"(?:number|nummer|num[eé]ro|code|no|nr|is|was|of|ist|[ .:#(°º№は-]){0,6}$"
+    r"(?:number|nummer|num[eé]ro|code|no|nr|is|was|of|ist|[ .:#(°º№は-]){0,6}\Z"
 )
 CUE_CHARACTERS = 60
 NORTH_AMERICAN = re.compile(
     r"(?:1[ .-]{0,3})?(?:\([2-9]\d\d\)[ -]{0,2}\d{3}[ .-]?|[2-9]\d\d ?[-./ ] ?\d{3} ?[-.] ?)\d{4}"
 )
+# "555-0142", but not a range such as "720-1080".
+LOCAL = re.compile(r"[2-9]\d\d-(?:0\d{3}|\d{3}[1-46-9](?<!99))")
 # Such as "010-10361-00" and "0-306-40615-2".
 PART_NUMBER = re.compile(r"[\d-]*-\d{4,}-\d\d?|.*\D\d|0[ ./-](?!8).*|.* -\d.*|\d{1,3}(?:\.\d{3})+")
-# Such as "1000000000", "9999999999" and "800-900-1000".
-ROUND = re.compile(r"\D*\d{1,3}[0\D]*|\D*\d?(\d)\1*|(?:\d+0\D+){2,}\d+0")
+# Such as "1000000000" and "9999999999".
+ROUND = re.compile(r"\D*\d{1,3}[0\D]*|\D*\d?(\d)\1*")
 WITH_ZERO = re.compile(r"\(?0[1-9]\d{0,3}(?:\D{1,3}\d{2,8}){1,4}")
 # The sizes of the groups in which people write a mobile number that has no 0 before it.
 MOBILE_GROUPS = "55", "333", "3222", "37", "13322", "1334", "137", "434"
-BARE_MOBILE = re.compile(r"1[3-9]\d{9}|[78]9\d{9}|18\d{9}|(?:628|91[6-9])\d{8,10}")
+# Ten digits from 00 to 03 are more often an ISBN.
+BARE_MOBILE = re.compile(r"0[4-9]\d{8}|0\d{10,12}|1[3-9]\d{9}|[78]9\d{9}|18\d{9}|(?:628|91[6-9])\d{8,10}")
 # "1-800-FLOWERS"
 IN_WORDS = re.compile(r"(?<![\w-])1[ .-]?8(?:00|88|77|66|55|44|33)[.-](?=[\d-]{0,6}[a-z])(?:[a-z0-9]-?){6,9}[a-z0-9]\b")
-TRACE = r"(?:\p{Nd}[\p{Zs}\p{Pd}−ー·./()．／（）]{0,4}){6}\p{Nd}|1[ .-]?\(?8\d\d[).\p{Pd} ]"
+TRACE = r"(?:\p{Nd}[\p{Zs}\p{Cf}\p{Pd}−ー·./()．／（）]{0,4}){6}\p{Nd}|1[ .-]?\(?8\d\d[).\p{Pd} ]"
 
 
 def phone_numbers_in(text: str) -> Iterator[Span]:
@@ -105,7 +111,7 @@ def _number_at(text: str, start: int, ends: list[int], row: Span, last_end: int)
     if text[start] in "-.)" or CODE_CUE.search(text, max(0, start - CUE_CHARACTERS // 2), start):
         return None
     nearness = _nearness_of_cue(text, start, row[1], last_end)
-    if nearness < NEXT and text[start] not in "+(" and GLUED_BEFORE.search(text, max(0, start - 4), start):
+    if nearness < NEXT and text[start] not in "+(" and GLUED_BEFORE.search(text, max(0, start - 8), start):
         return None
     is_first = start == row[0] or _follows(start, last_end)
     possible = []
@@ -131,7 +137,7 @@ def _nearness_of_cue(text: str, start: int, end: int, last_end: int) -> int:
         return NEXT
     cues = list(CUE.finditer(text, max(0, start - CUE_CHARACTERS), start))
     if cues and AFTER_CUE.fullmatch(text, cues[-1].end(), start) and "|" not in text[cues[-1].end() : start]:
-        return NEXT
+        return NEAR if THING.fullmatch(text, cues[-1].start(), start) else NEXT
     return NEAR if cues or CUE.search(text, end, end + CUE_CHARACTERS // 3) else FAR
 
 
@@ -145,7 +151,7 @@ def _certainty(written: str, nearness: int, is_whole: bool) -> int:
     digits = "".join(groups)
     if not LEAST_DIGITS <= len(digits) <= MOST_DIGITS:
         return 0
-    is_round = bool(ROUND.fullmatch(written))
+    is_round = bool(ROUND.fullmatch(written)) or (len(groups) > 1 and all(map(_is_like_a_measure, groups)))
     if written.lstrip("(").startswith(("+", "00")) and (number := _looked_up("+" + digits.lstrip("0"), None)):
         if number.is_valid and not (is_round and len(groups) == 1):
             return 2
@@ -155,12 +161,19 @@ def _certainty(written: str, nearness: int, is_whole: bool) -> int:
     if NORTH_AMERICAN.fullmatch(written):
         return 2 * (nearness > FAR or not is_round or written.startswith(("(", "1")))
     if len(digits) < LEAST_FULL_DIGITS:
-        return nearness == NEXT and (len(groups) > 1 or not is_round)
+        return nearness >= (NEAR if LOCAL.fullmatch(written) else NEXT) and not is_round
+    if is_round and len(groups) == 2 and written[0] != "0":  # a range
+        return 0
     if nearness < NEXT and (is_round or PART_NUMBER.fullmatch(written)):
         return 0
     if not (is_whole or nearness > FAR or WITH_ZERO.fullmatch(written)):
         return 0
     return _national_certainty(groups, nearness)
+
+
+def _is_like_a_measure(group: str) -> bool:
+    """Such as the parts of "800-900-1000", "256/512/1024" and "12999-13999"."""
+    return group[0] != "0" and (group.endswith(("0", "99")) or int(group) % 32 == 0)
 
 
 def _national_certainty(groups: list[str], nearness: int) -> int:
@@ -175,7 +188,7 @@ def _national_certainty(groups: list[str], nearness: int) -> int:
     if nearness == NEAR or (has_zero and len(groups) > 1):
         return bool(valid)
     sizes = "".join(str(len(group)) for group in groups)
-    is_usual = has_zero or sizes in MOBILE_GROUPS or (len(groups) == 1 and bool(BARE_MOBILE.fullmatch(digits)))
+    is_usual = sizes in MOBILE_GROUPS if len(groups) > 1 else bool(BARE_MOBILE.fullmatch(digits))
     return is_usual and any(number.is_mobile_or_free for number in valid)
 
 
@@ -187,7 +200,7 @@ class Number(NamedTuple):
 
 def _looked_up(digits: str, market: str | None) -> Number | None:
     """Returns None if the market has no numbers of this length."""
-    import phonenumbers  # Most exports never need it.
+    import phonenumbers  # Most nights never need it.
 
     try:
         number = phonenumbers.parse(digits, market)

@@ -28,6 +28,8 @@ email: ⟦madeup at example.com⟧
 ⟦madeup@gmail. com⟧ is mine
 ⟦madeup@gmail,com⟧
 ⟦madeup@gmail⟧ is mine
+⟦madeup @example.com⟧ or ⟦madeup@ example.com⟧ or ⟦madeup(a)example.de⟧
+⟦madeup\u200b@example.com⟧
 ⟦madeup[at]example[dot]net⟧
 ⟦madeup {at} example [.] net⟧
 Fragen an ⟦erfunden (at) example.de⟧ bitte
@@ -48,9 +50,12 @@ The maker (⟦1-800-555-0199⟧) was kind
 ⟦202.555.0142⟧x12
 ⟦202 555 0142⟧
 ⟦555-123-4567⟧
+Shop-⟦202-555-0142⟧/⟦202-555-0143⟧
+⟦020 7946 0123⟧ times out
 ⟦202–555–0142⟧
 Try ⟦1-800-FLOWERS⟧ or ⟦1-888-GO-SHOPS⟧ instead
 Call me on ⟦555-0142⟧ or ⟦555-0143⟧.
+It is ⟦555-0142⟧, call me
 My number is ⟦2025550142⟧
 ⟦9876543210⟧ whatsapp for offers
 Seller is ⟦98765 43210⟧
@@ -101,6 +106,7 @@ Rechnungs-Nr. ⟦RE2024/0417⟧
 Commande n° ⟦776655⟧ jamais reçue
 numéro de commande : ⟦FR776655⟧
 Número de pedido ⟦776655⟧
+Bestelnummer ⟦776 655 443⟧
 Ordine n. ⟦776655⟧
 no. pesanan ⟦240314ABCD1234⟧ belum sampai
 ⟦INV/20240314/MPL/7766554433⟧
@@ -135,6 +141,10 @@ EAN 4006381333931 and 4006381333931, UPC 036000291452 and 012345678905
 +1000000000 to karma, +100500, +9999999999
 This phone scores 1234567 in the benchmark, and Call of Duty sold 2345678 copies.
 Speeds of 800-900-1000 and 1200 1400 1600
+Sizes 256/512/1024, away 14/03/2024-16/03/2024, ZIP 02134-1234
+This phone is 12999-13999, phone: 4000-5000, a cell 18650 3400 and the HP 1234567
+0143127748 is the paperback. Order no 1080p screen.
+It is great.Bought at example.com, so contact Acme at example.com
 01001001 00100000 01110010
 https://example.com/item/202-555-0142?id=4111111111111111 and example.com/p/02079460123
 https://example.com/@made.up and www.example.com/order/7766554
@@ -174,6 +184,11 @@ def test_a_detail_is_masked_and_the_rest_stays(line, mask):
     text, kinds = masked_one(written(line))
     assert text == DETAIL.sub(mask, line)
     assert kinds.split(" ", 1)[1] == mask.strip("[]")
+
+
+@pytest.mark.parametrize("above", ["Yours, a customer", "A poor model"])
+def test_the_line_above_has_no_bearing_on_a_number(above):
+    assert masked_one(f"{above}\n202 555 0142")[0] == f"{above}\n{masks.PHONE_NUMBER}"
 
 
 @pytest.mark.parametrize("line", HARMLESS.splitlines())
