@@ -36,7 +36,10 @@ THING = _words(
     "produk producto produit produkt produto"
 )
 SELLER = _words("shop store seller brand merchant vendor category site")
-REPLY = _words("reply replies replied response responses answer answered developer")
+REPLY = _words(
+    "reply replies replied response responses answer answered developer "
+    "antwort antwoord reponse respuesta resposta risposta odpowiedz balasan"
+)
 # Who may sign a reply.
 RESPONDER = SELLER | _words(
     "owner developer partner company business hotel property restaurant host management mgmt manager admin staff "
@@ -48,7 +51,7 @@ SUMMED = _words("avg average mean total count counts num n max min range scale r
 ID = _words("id ids uid uuid guid encid sku asin gtin ean upc isbn handle slug identifier")
 NAME = _words("name title alias nama nombre nom nome")
 ARTICLE_NUMBER = _words("sku asin gtin ean upc isbn mpn barcode artikelnummer produktnummer artikelnr")
-NUMBER = _words("code number no nr num ref reference")
+NUMBER = _words("code number no nr num ref reference codigo codice numero nummer")
 BESIDE_PRODUCT_ID = _words(
     "abstract concrete variant master base main parent model catalog catalogue internal external unique original "
     "source legacy merchant seller vendor supplier retailer client erp shopify magento woocommerce amazon reviewed "
@@ -68,7 +71,7 @@ OTHER_PROSE = _words(
     "about bio signature tagline question questions reason request instruction instructions gift shipping billing "
     "street city addr adresse anschrift direccion endereco indirizzo alamat variant variation option options size "
     "color colour feature features spec specs specification specifications ingredients caption alt error log agent "
-    "disclosure disclaimer badge badges thread support antwort reponse respuesta resposta risposta balasan "
+    "disclosure disclaimer badge badges thread support "
     "notizen notas nota interne intern interno interna privat prive privado 备注 地址 住所 주소 адрес"
 )
 TRANSFORMED = _words("translated translation english clean cleaned processed preprocessed lemmatized snippet short")
@@ -118,7 +121,7 @@ INCENTIVE = _words("incentivized incentivised incentive incentives vine")
 # What a name that is run together may be split into.
 KNOWN = _words(
     "parent page package original verified purchase further service display first last full unique external public "
-    "hidden free received sample sponsored nickname price stock"
+    "hidden free received sample sponsored nickname price stock given remark remarks"
 ).union(
     *(REVIEW, PERSON, THING, RESPONDER, REPLY, PRIVATE, SUMMED, ID, NAME, ARTICLE_NUMBER, NUMBER, BESIDE_PRODUCT_ID),
     *(TEXT, NOT_TEXT, OTHER_PROSE, TRANSFORMED, PROS, CONS, RATING, TIME, POSTED, CHANGED, OTHER_TIME, HELPFUL, LIKED),
@@ -127,7 +130,7 @@ KNOWN = _words(
 
 # These scripts join their words or inflect them, so a stem is replaced with its English word wherever it stands.
 STEMS = {
-    "review": "评论|評論|评价|レビュー|口コミ|리뷰|후기|отзыв[а-я]*",
+    "review": "评论|評論|评价|レビュー|口コミ|리뷰|후기|상품평|отзыв[а-я]*",
     "text": "内容|本文|コメント|내용|текст[а-я]*|комментари[а-я]*",
     "title": "标题|タイトル|제목|заголов[а-я]*",
     "product": "商品|产品|상품|제품|товар[а-я]*",

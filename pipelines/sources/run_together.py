@@ -2,7 +2,7 @@
 
 LONGEST_WORD = 60
 # Other short words turn up by chance: a context is no con and no text.
-SHORT_PARTS = frozenset({"id", "sku", "url", "app", "img", "num", "avg", "ean", "not"})
+SHORT_PARTS = frozenset({"id", "sku", "url", "app", "img", "num", "avg", "ean", "ref", "not", "yes"})
 
 
 def parts_of(word: str, known: frozenset[str]) -> list[str]:

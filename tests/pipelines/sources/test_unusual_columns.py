@@ -47,6 +47,7 @@ def mapping_of(columns, **given):
         ("BUYERFEEDBACKTEXT", "buyer feedback text"),
         ("datesubmitted", "date submitted"),
         ("ITEMSKU", "item sku"),
+        ("helpfulyesvotes", "helpful yes votes"),
         ("reviewerid", "reviewer id"),
         ("context", "context"),
         ("validate", "validate"),
@@ -202,6 +203,7 @@ def replies_of(workspace, tmp_path, *others):
         {"businessOwnerReplies": [{"comment": "Noted"}]},
         {"details": {"merchant_response": "Noted"}},
         {"VENDORCOMMENT": "Noted"},
+        {"Réponse": "Noted"},
         {"reply": True, "admin_reply": "Noted"},
     ],
 )
