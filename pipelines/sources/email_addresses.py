@@ -95,7 +95,7 @@ def _is_address(found: re.Match[str], labels: list[str]) -> bool:
     if found["sign"] and " " not in found["domain"]:
         # Not "sh@t.It broke" or "4k@60fps.Wow".
         return is_sure_ending or not (len(labels[0]) <= 2 or labels[0][0].isdigit() or len(name + labels[0]) <= 6)
-    if NO_NAME.fullmatch(name) or not (is_provider or is_usual):
+    if NO_NAME.fullmatch(name) or found.string.startswith("/", found.end()) or not (is_provider or is_usual):
         return False
     if MAIL_CUE.search(found.string, max(0, found.start() - CUE_CHARACTERS), found.start()):
         return True

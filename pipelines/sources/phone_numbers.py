@@ -68,8 +68,10 @@ NORTH_AMERICAN = re.compile(
 )
 # "555-0142", but not a range such as "720-1080".
 LOCAL = re.compile(r"[2-9]\d\d-(?:0\d{3}|\d{3}[1-46-9](?<!99))")
-# Such as "010-10361-00" and "0-306-40615-2".
-PART_NUMBER = re.compile(r"[\d-]*-\d{4,}-\d\d?|.*\D\d|0[ ./-](?!8).*|.* -\d.*|\d{1,3}(?:\.\d{3})+")
+# Such as "010-10361-00", "099-0123-000" and "0-306-40615-2".
+PART_NUMBER = re.compile(
+    r"[\d-]*-\d{4,}-\d\d?|0\d\d[ -]\d{4}[ -]\d{3}|.*\D\d|0[ ./-](?!8).*|.* -\d.*|\d{1,3}(?:\.\d{3})+"
+)
 # Such as "1000000000" and "9999999999".
 ROUND = re.compile(r"\D*\d{1,3}[0\D]*|\D*\d?(\d)\1*")
 WITH_ZERO = re.compile(r"\(?0[1-9]\d{0,3}(?:\D{1,3}\d{2,8}){1,4}")

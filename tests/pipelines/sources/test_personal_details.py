@@ -145,6 +145,7 @@ Sizes 256/512/1024, away 14/03/2024-16/03/2024, ZIP 02134-1234
 This phone is 12999-13999, phone: 4000-5000, a cell 18650 3400 and the HP 1234567
 0143127748 is the paperback. Order no 1080p screen.
 It is great.Bought at example.com, so contact Acme at example.com
+The strings 073-1234-406, heard in my songs @ example.com/songs
 01001001 00100000 01110010
 https://example.com/item/202-555-0142?id=4111111111111111 and example.com/p/02079460123
 https://example.com/@made.up and www.example.com/order/7766554
