@@ -21,6 +21,7 @@ from pipelines.workspace.workspace import Workspace
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 180
 SERVER_ROOM = 16 * 2**20
+DATABASE_VARIABLES = ("PREFECT_SERVER_DATABASE_CONNECTION_URL", "PREFECT_API_DATABASE_CONNECTION_URL")
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -32,7 +33,13 @@ def use_workspaces_home(workspace: Workspace) -> None:
     """Keeps Prefect's files in the workspace, and its analytics off."""
     os.environ.update(NO_TELEMETRY)
     os.environ.setdefault("PREFECT_HOME", str(workspace.prefect))
-    Path(os.environ["PREFECT_HOME"]).expanduser().mkdir(parents=True, exist_ok=True)
+    home = Path(os.environ["PREFECT_HOME"]).expanduser()
+    home.mkdir(parents=True, exist_ok=True)
+    # Prefect puts the path into a URL as it is, so its database would be made somewhere else.
+    if {"?", "%"} & set(str(home)) and not any(map(os.environ.get, DATABASE_VARIABLES)):
+        from sqlalchemy import URL
+
+        os.environ[DATABASE_VARIABLES[0]] = str(URL.create("sqlite+aiosqlite", database=str(home / "prefect.db")))
 
 
 @contextmanager
