@@ -20,6 +20,10 @@ from pipelines.workspace.queries import sql
 SAMPLE_CELLS = 200
 IMAGE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|bmp|tiff?|heic)\b", re.IGNORECASE)
 AVERAGE = re.compile(r"^\d[.,]\d*[1-46-9]")
+# As in `2024-03-14 20:10 | Variation: white`. A time zone is no such word.
+DATE_BEFORE_WORDS = (
+    r"^\d{1,4}[-/.]\d\d?[-/.]\d[\d\s:.,T+-]{0,30}+[|·•;(]?\s*(?!([ap]m ?)?([A-Z]{1,4} ?){0,2}[\d:+-]*$)[^\W\d]"
+)
 # With fewer rows that repeat their product, equal values could be chance.
 REPEATS_THAT_SHOW_A_PRODUCTS_VALUE = 3
 
@@ -166,8 +170,7 @@ class ColumnValues:
 
     @property
     def holds_dates_before_words(self) -> bool:
-        """As in `2024-03-14 20:10 | Variation: white`. A time zone is no such word."""
-        return self._share(r"^\d{1,4}[-/.]\d\d?[-/.]\d[\d\s:.T+-]{1,30}[|·•,;(]?\s*(?![A-Z]{1,4}$)[^\W\d]") >= 0.2
+        return self._share(DATE_BEFORE_WORDS) >= 0.2
 
     @property
     def holds_whole_ratings(self) -> bool:

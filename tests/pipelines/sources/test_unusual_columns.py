@@ -167,6 +167,8 @@ SHARED_DATES = [f"2024-0{month}-14 09:30:00 | Colour: red" for month in range(1,
         ({"order_info": SHARED_DATES, "notes": SHARED_DATES}, None),
         ({"meta": SHARED_DATES, "more": SHARED_DATES}, None),
         ({"meta": [f"{cell[:19]} UTC" for cell in SHARED_DATES]}, None),
+        ({"meta": [f"{cell[:10]}T09:30:00Z" for cell in SHARED_DATES]}, None),
+        ({"meta": [f"{cell[:16]} pm" for cell in SHARED_DATES]}, None),
     ],
 )
 def test_a_date_that_shares_its_cell_is_known_by_its_values(columns, expected):
