@@ -19,7 +19,7 @@ from model.errors import StageError, first_line, require_format
 from model.progress import log
 from pipelines.shards.checksums import sealed, unsealed
 from pipelines.shards.footer import check_footer, with_sealed_footer
-from pipelines.shards.object_store import opened, plain_errors
+from pipelines.shards.object_store import opened, plain_errors, put
 
 SHARD_FORMAT = 1
 MANIFEST = "manifest.json"
@@ -32,7 +32,6 @@ QUICK = "lz4"
 RARELY_REPEATED = {"text", "content", "review_id", "row_number"}
 # Decoding in threads pays only for a file of this many rows.
 MANY_ROWS = 100_000
-JSON_TYPE = {"Content-Type": "application/json; charset=utf-8"}
 # What Arrow raises for bytes that are no Parquet file. ValueError covers names that are not UTF-8.
 UNPARSED = (OSError, ValueError, pa.ArrowNotImplementedError, pa.ArrowTypeError)
 
@@ -122,17 +121,29 @@ class ShardFolder:
             return error.path is not None
         return False
 
-    def write_bytes(self, name: str, content: bytes) -> None:
-        with self._output(name) as file:
-            file.write(content)
+    def write_bytes(self, name: str, content: bytes | pa.Buffer) -> None:
+        """The file appears whole or not at all."""
+        path = f"{self.path}/{name}"
+        if self.url:
+            with self._calling() as filesystem:
+                put(filesystem, path, content)
+            return
+        draft = Path(path).with_name(f".{uuid.uuid4().hex}")
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with self.filesystem.open_output_stream(str(draft)) as file:
+                file.write(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def read_bytes(self, name: str) -> bytes:
         with self._input(name) as file:
             return file.read()
 
     def upload(self, name: str, source: Path) -> None:
-        with source.open("rb") as local, self._output(name) as file:
-            shutil.copyfileobj(local, file)
+        with pa.memory_map(str(source)) as local:
+            self.write_bytes(name, local.read_buffer())
 
     def download(self, name: str, target: Path) -> None:
         with self._input(name) as file, target.open("wb") as local:
@@ -186,23 +197,6 @@ class ShardFolder:
     def _input(self, name: str) -> Iterator[pa.NativeFile]:
         with self._calling() as filesystem, filesystem.open_input_stream(f"{self.path}/{name}") as file:
             yield file
-
-    @contextmanager
-    def _output(self, name: str) -> Iterator[pa.NativeFile]:
-        path = f"{self.path}/{name}"
-        if self.url:  # An object appears whole or not at all.
-            metadata = JSON_TYPE if name.endswith(".json") else None
-            with self._calling() as filesystem, filesystem.open_output_stream(path, metadata=metadata) as file:
-                yield file
-            return
-        draft = Path(path).with_name(f".{uuid.uuid4().hex}")
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with self.filesystem.open_output_stream(str(draft)) as file:
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
 
     def _parsed(self, name: str, parse: Callable[[pq.ParquetFile], T]) -> T:
         """Arrow raises the same errors for a failed read and for bad content, so after one the two are done apart."""

@@ -1,7 +1,9 @@
 """Opens S3, and puts its errors in plain words. Shards, sources and deliveries all reach it here."""
 
+import ctypes
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 
@@ -16,6 +18,7 @@ TRANSIENT = re.compile(
 )
 # A question mark that no `name=` follows belongs to a glob.
 URL = re.compile(r"s3://(?P<path>.*?)(?P<options>\?\w+=.*)?", re.IGNORECASE | re.DOTALL)
+JSON_TYPE = {"Content-Type": "application/json; charset=utf-8"}
 
 
 def split(url: str) -> tuple[str, str]:
@@ -45,6 +48,26 @@ def bucket_of(url: str, setting: str) -> Iterator[fs.FileSystem]:
     """Yields the file system that holds the URL's bucket. Its paths are those that `split` gives."""
     with plain_errors(setting):
         yield opened(bucket_url(*split(url)), setting)[0]
+
+
+def put(filesystem: fs.FileSystem, path: str, content: bytes | pa.Buffer) -> None:
+    """Replaces an object whole, or leaves it as it was.
+
+    Arrow cannot abort a stream: closing or collecting one publishes whatever it has been given. So the stream lives
+    in a thread of its own, which neither Ctrl-C nor a signal's handler interrupts.
+    """
+
+    def write() -> None:
+        stream = filesystem.open_output_stream(path, metadata=JSON_TYPE if path.endswith(".json") else None)
+        try:
+            stream.write(content)
+        except BaseException:
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(stream))  # So it is never collected, not even on exit.
+            raise
+        stream.close()
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(write).result()
 
 
 @contextmanager
