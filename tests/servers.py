@@ -1,4 +1,4 @@
-"""Real PostgreSQL, MariaDB, S3 and Prefect servers on loopback, for a synthetic shop. They end with the tests."""
+"""Real PostgreSQL, PgBouncer, MariaDB, S3 and Prefect servers on loopback, for a synthetic shop."""
 
 import os
 import shutil
@@ -66,7 +66,7 @@ def _program(name, *folders):
 
 @contextmanager
 def _home():
-    """Yields a folder, and the prefix of a command that may use it. Neither server runs as root."""
+    """Yields a folder, and the prefix of a command that may use it. No server runs as root."""
     with tempfile.TemporaryDirectory(prefix="premise-server-") as folder:
         if os.geteuid() == 0:
             shutil.chown(folder, "nobody")
@@ -100,6 +100,26 @@ def postgresql():
         subprocess.run([*unprivileged, initdb, home / "data", *options], check=True, cwd=home, stdout=subprocess.PIPE)
         options = ["-h", "127.0.0.1", "-p", port, "-k", home, "-F", "--timezone=Asia/Tokyo"]
         command = [*unprivileged, initdb.with_name("postgres"), "-D", home / "data", *options]
+        with _serving(command, home / "log", lambda: database.run("SELECT 1")):
+            yield database
+
+
+@contextmanager
+def pgbouncer(behind):
+    """Yields the same database through a pooler in transaction mode, whose clients all share one session."""
+    port = free_port()
+    engine = sa.create_engine(
+        behind.engine.url.set(port=port), poolclass=sa.NullPool, connect_args={"prepare_threshold": None}
+    )
+    database = ShopDatabase("postgresql", f"postgresql://shop@127.0.0.1:{port}/postgres", engine)
+    with _home() as (home, unprivileged):
+        (home / "users").write_text(f'"shop" "{PASSWORD}"\n')
+        (home / "pgbouncer.ini").write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={behind.engine.url.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir = {home}\n"
+            f"auth_type = scram-sha-256\nauth_file = {home}/users\npool_mode = transaction\ndefault_pool_size = 1\n"
+        )
+        command = [*unprivileged, _program("pgbouncer", "/usr/sbin"), home / "pgbouncer.ini"]
         with _serving(command, home / "log", lambda: database.run("SELECT 1")):
             yield database
 

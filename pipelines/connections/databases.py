@@ -30,8 +30,9 @@ PATIENCE = {
     "mysql": {"connect_timeout": "20", "read_timeout": "1800", "write_timeout": "600", "charset": "utf8mb4"},
 }
 SQLITE_WAIT_SECONDS = 60
+# LOCAL, since a pooler such as PgBouncer hands the session to another client after each transaction.
 OPENING = {
-    "postgresql": ("SET TIME ZONE 'UTC'", "SET DateStyle = ISO", "SET LOCAL lock_timeout = '10min'"),
+    "postgresql": ("SET LOCAL TIME ZONE 'UTC'", "SET LOCAL DateStyle = ISO", "SET LOCAL lock_timeout = '10min'"),
     "mysql": ("SET time_zone = '+00:00'", "SET SESSION net_write_timeout = 600"),
     "sqlite": (),
 }
@@ -45,9 +46,13 @@ TO_READ = {
 }
 TO_WRITE = {"postgresql": (), "mysql": (), "sqlite": ("BEGIN IMMEDIATE",)}
 MYSQL_REFUSED_LOGIN = (1044, 1045, 1698)
-MYSQL_TRANSIENT = (1040, 1053, 1205, 1213, 1317, 1927, 2003, 2006, 2013)
+MYSQL_TRANSIENT = (1040, 1053, 1203, 1205, 1213, 1226, 1317, 1927, 2003, 2006, 2013)
 # Lost connections, deadlocks, too many connections, lock timeouts and shutdowns.
 POSTGRESQL_TRANSIENT = ("08", "40", "53300", "55P03", "57P")
+# psycopg gives no code for an error in connecting, so those are told apart by their words, PgBouncer's among them.
+POSTGRESQL_BUSY = re.compile("too many|connection slots|no more connections|SYSCALL|closed unexpectedly")
+POSTGRESQL_REFUSED_LOGIN = re.compile("password|authentication|role |no such user")
+POSTGRESQL_REFUSAL = re.compile("does not exist|no such|pg_hba|invalid|permission|SSL|certificate")
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,8 @@ class Database:
     def _connect(self, dialect: sa.Dialect, _record: Any, arguments: Any, options: dict[str, Any]) -> Any:
         if self.kind == "mysql" and options.get("password"):
             options["password"] = options["password"].encode()  # PyMySQL would take it for Latin-1.
+        if self.kind == "postgresql":
+            options["prepare_threshold"] = None  # Behind a pooler, a prepared statement would outlive its client.
         try:
             connection = dialect.connect(*arguments, **options)
         except (TypeError, AttributeError, ValueError, OSError) as error:
@@ -125,9 +132,9 @@ class Database:
         said = str(cause.args[-1]) if self.kind == "mysql" and cause.args else first_line(cause)
         said = said.rstrip(".")
         if self.kind == "postgresql":
-            # psycopg gives no code for an error in connecting.
-            is_login = cause.sqlstate is None and bool(re.search("password|authentication|role ", said))
-            is_refusal = bool(re.search("does not exist|pg_hba|invalid|permission|SSL|certificate", said))
+            may_be_refused = cause.sqlstate is None and not POSTGRESQL_BUSY.search(said)
+            is_login = may_be_refused and bool(POSTGRESQL_REFUSED_LOGIN.search(said))
+            is_refusal = may_be_refused and bool(POSTGRESQL_REFUSAL.search(said))
             is_lost = cause.sqlstate is None and isinstance(error, sa.exc.OperationalError) and not is_refusal
             is_transient = is_lost or str(cause.sqlstate).startswith(POSTGRESQL_TRANSIENT)
         elif self.kind == "mysql":
