@@ -17,7 +17,11 @@ def password_in(block: str | None) -> str | None:
             f"There is no secret block {block!r} ({first_line(error)}). `prefect block ls` lists the blocks. "
             "Make it on the server that runs the flows, or remove password_block."
         ) from error
-    return str(secret.get())  # type: ignore[union-attr]
+    # `secret.get()` would parse a text as JSON, and so take the password 48151e62 for a number.
+    value = secret.value.get_secret_value()  # type: ignore[union-attr]
+    if type(value) not in (str, int):
+        raise UserError(f"The secret block {block!r} holds no text. Save the password in it again, as a string.")
+    return str(value)
 
 
 def password_for_command(workspace: Workspace, block: str | None) -> str | None:
