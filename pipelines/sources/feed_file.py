@@ -61,5 +61,8 @@ def _rating(overall: ElementTree.Element | None) -> str | None:
     if overall is None:
         return None
     with suppress(ValueError, ZeroDivisionError):
-        return f"{5 * float(overall.text or '') / float(overall.get('max', 5)):g} out of 5"
+        given, best = float(overall.text or ""), float(overall.get("max", 5))
+        # `min` is the worst rating that can be given, and so one star.
+        worst = float(overall.get("min", best / 5))
+        return f"{1 + 4 * (given - worst) / (best - worst):g} out of 5"
     return overall.text
