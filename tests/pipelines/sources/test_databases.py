@@ -2,14 +2,17 @@
 
 import logging
 import random
+import uuid
 from datetime import datetime
 from decimal import Decimal
 
 import pytest
+import sqlalchemy as sa
 
 from model.errors import StageError, UserError
 from pipelines.catalogue.own_columns import own_columns
 from pipelines.sources import database_copy, database_table, fields
+from pipelines.sources.expressions import evaluate
 from pipelines.sources.settings import SourceSettings
 from pipelines.workspace.workspace import Workspace
 from tests import servers
@@ -101,19 +104,63 @@ def test_a_night_fetches_only_what_changed_and_equals_a_whole_read(workspace, tm
     assert not list(workspace.copies.iterdir())
 
 
-def test_changes_that_the_change_time_cannot_show_are_found(workspace, shop, monkeypatch):
-    def texts(**options):
-        return {text for (text,) in values(ingested(workspace, shop.url, changed_at="updated_at", **options), "text")}
+@pytest.mark.parametrize("table", [None, "SELECT id AS review_id, sku, body, stars, email, updated_at FROM reviews"])
+def test_any_edit_is_seen_that_night_though_it_keeps_its_change_time(workspace, tmp_path, shop, caplog, table):
+    caplog.set_level(logging.INFO)
+    shop.run("UPDATE reviews SET sku = 'a,b', body = 'c' WHERE id = 4", "UPDATE reviews SET email = NULL WHERE id = 5")
+    ingested(workspace, shop.url, table=table, changed_at="updated_at")
+    shop.run(
+        "UPDATE reviews SET body = upper(body) WHERE id = 0",
+        "UPDATE reviews SET body = 'Silent' WHERE id = 1",
+        "UPDATE reviews SET sku = '001' WHERE id = 2",
+        "UPDATE reviews SET stars = 1 WHERE id = 3",
+        "UPDATE reviews SET sku = 'a', body = 'b,c' WHERE id = 4",
+        "UPDATE reviews SET email = '' WHERE id = 5",
+    )
+    catalogue = ingested(workspace, shop.url, table=table, changed_at="updated_at")
+    assert rows_of(catalogue) == rows_of(ingested(Workspace(tmp_path / "whole"), shop.url, table=table))
+    assert "fetching 6 new or changed rows of the 12" in caplog.text
 
-    shop.run(f"UPDATE reviews SET updated_at = '{datetime.now():%Y-%m-%d %H:%M:%S}' WHERE id = 1")
-    texts()
-    shop.run("UPDATE reviews SET body = 'Same second' WHERE id = 1", "UPDATE reviews SET body = 'Silent' WHERE id = 2")
-    assert texts() & {"Same second", "Silent"} == {"Same second"}
-    monkeypatch.setattr(database_copy, "DAYS_BETWEEN_WHOLE_READS", 0)
-    assert "Silent" in texts()
+
+def test_a_column_that_gets_its_first_values_is_recognised_that_night(workspace, database):
+    database.run(
+        "CREATE TABLE r (id INTEGER PRIMARY KEY, sku TEXT, body TEXT, meta JSON, changed DATE)",
+        "INSERT INTO r VALUES (1, 'p', 'One', NULL, NULL), (2, 'p', 'Two', NULL, NULL)",
+    )
+    ingested(workspace, database.url, changed_at="changed")
+    database.run("""UPDATE r SET meta = '{"helpful_votes": 3}' WHERE id = 2""")
+    assert ("Two", 3) in values(ingested(workspace, database.url, changed_at="changed"), "text", "votes")
 
 
-def test_what_a_filter_or_an_expression_uses_is_watched_too(workspace, database):
+def test_a_filter_that_reads_the_clock_is_applied_to_every_row_every_night(workspace, shop, monkeypatch):
+    def night(hour):
+        clock = f"{hour} AND now() IS NOT NULL"
+        monkeypatch.setattr(fields, "evaluate", lambda where, *rest: evaluate(where.replace("now()", clock), *rest))
+        shop.insert("reviews", [review(100 + hour)])
+        return ingested(workspace, shop.url, where="id < now()", changed_at="updated_at").size
+
+    assert [night(3), night(5)] == [3, 5]
+
+
+def test_a_key_that_repeats_or_an_emptied_table_is_read_whole(workspace, database):
+    def texts():
+        return sorted(values(ingested(workspace, database.url, changed_at="changed", table="r"), "text"))
+
+    database.run(
+        "CREATE TABLE r (review_id TEXT, sku TEXT, body TEXT, changed DATE)",
+        "INSERT INTO r VALUES ('a', 'p', 'One', NULL)",
+    )
+    assert texts() == [("One",)]
+    database.run("INSERT INTO r VALUES ('a', 'q', 'Two', NULL), (NULL, 'q', 'Three', NULL)")
+    assert texts() == [("One",), ("Three",), ("Two",)]
+    database.run("DELETE FROM r WHERE sku = 'q'")
+    assert texts() == [("One",)]
+    database.run("DELETE FROM r")
+    with pytest.raises(UserError):
+        texts()
+
+
+def test_a_filter_and_an_expression_apply_to_the_changed_rows(workspace, database):
     def night():
         options = {"where": "gone IS NULL", "map": {"votes": """coalesce("meta.helpful", '0')"""}}
         return values(ingested(workspace, database.url, changed_at="changed", **options), "review_id", "votes")
@@ -149,9 +196,29 @@ def test_a_new_column_that_would_move_the_ids_counts_once_the_table_is_named_afr
 
 
 def test_binary_ids_and_odd_values_become_text():
-    uuid = "4f3c2b1a5d6e4a7bc2a1336455667778"  # Its bytes happen to be UTF-8.
-    cells = [bytes.fromhex(uuid), "très bien".encode(), b"\1", Decimal("0E-10"), Decimal("1.00E-8"), {"a": "\ud83d"}]
-    assert database_table._as_text(cells).to_pylist() == [uuid, "très bien", "1", "0", "0.0000000100", '{"a": "?"}']
+    key = "4f3c2b1a5d6e4a7bc2a1336455667778"  # Its bytes happen to be UTF-8.
+    cells = [bytes.fromhex(key), "très bien".encode(), b"\1", Decimal("0E-10"), Decimal("1.00E-8"), {"a": "\ud83d"}]
+    texts = database_table._as_text(cells, set(map(type, cells)), are_ids=False).to_pylist()
+    assert texts == [key, "très bien", "1", "0", "0.0000000100", '{"a": "?"}']
+
+
+def test_a_text_of_16_bytes_stays_text_and_a_uuid_that_reads_like_one_stays_an_id(workspace, database):
+    def night():
+        return set(values(ingested(workspace, database.url, changed_at="changed"), "review_id", "text"))
+
+    texts = ["Sehr schön, top", "Отличный", "质量非常好!", "Works.\nBuy again"]
+    readable = uuid.UUID(bytes="Kq7#x~Lé2m}Z_0p".encode())
+    assert ({len(text.encode()) for text in texts}, readable.version) == ({16}, 4)
+    chance = random.Random(4)
+    ids = [readable, *(uuid.UUID(int=chance.getrandbits(128), version=4) for _ in texts[1:])]
+    binary, blob = ("BYTEA", "BYTEA") if database.kind == "postgresql" else ("BINARY(16)", "BLOB")
+    database.run(f"CREATE TABLE r (review_id {binary}, sku TEXT, body {blob}, changed DATE)")
+    pairs = list(zip(ids, texts, strict=True))
+    database.insert("r", [{"review_id": key.bytes, "sku": "p", "body": text.encode()} for key, text in pairs])
+    assert night() == {(key.hex, text) for key, text in pairs}
+    with database.engine.begin() as connection:
+        connection.execute(sa.text("UPDATE r SET sku = 'q' WHERE review_id = :id"), {"id": readable.bytes})
+    assert night() == {(key.hex, text) for key, text in pairs}
 
 
 def test_a_damaged_copy_is_made_again(workspace, shop):
