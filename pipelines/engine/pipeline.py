@@ -1,5 +1,6 @@
 """The Beam pipeline of every stage. It runs in a child process: `python -m pipelines.engine.pipeline JOB`."""
 
+import importlib
 import os
 import pickle
 import shlex
@@ -36,7 +37,11 @@ def run(job: Job) -> None:
             runner = _named_runner(DASK)
         else:
             runner = _named_runner(name)
-        with beam.Pipeline(runner, PipelineOptions([*options, *job.settings.options], **workers)) as pipeline:
+        try:
+            pipeline = beam.Pipeline(runner, PipelineOptions([*options, *job.settings.options], **workers))
+        except ValueError as error:
+            raise UserError(f"Beam refuses engine.options for the runner {name}. {error}") from error
+        with pipeline:
             add_steps(pipeline, job)
 
 
@@ -65,9 +70,21 @@ def _local_runner(job: Job) -> FnApiRunner:
 
 def _named_runner(name: str) -> beam.runners.PipelineRunner:
     try:
+        if "dataflow" in name.lower():
+            _require_dataflow()
         return beam.runners.create_runner(name)
-    except (ValueError, ImportError) as error:
+    except (ValueError, ImportError, AttributeError) as error:
         raise UserError(f"engine.runner is {name}, which Beam cannot start ({error}). Use local or dask.") from error
+
+
+def _require_dataflow() -> None:
+    """Beam itself looks for Google's libraries only when it submits the job."""
+    try:
+        importlib.import_module("apache_beam.runners.dataflow.internal.apiclient")
+    except ImportError as error:
+        raise UserError(
+            f'Dataflow needs Google\'s libraries. Run: pip install "apache-beam[gcp]=={beam.__version__}"'
+        ) from error
 
 
 def _listen_on_loopback_only() -> None:

@@ -105,6 +105,14 @@ def test_a_runner_is_found_by_its_name_and_an_unknown_one_is_an_error(workspace)
         run(workspace, ["fine"], workers=1, runner="locl")
 
 
+def test_dataflow_names_the_extra_that_it_lacks(workspace, tmp_path, monkeypatch):
+    """The extra is hidden even where it is installed, so that no job is ever submitted."""
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['google.auth'] = None")
+    monkeypatch.setenv("PYTHONPATH", f"{tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}")
+    with pytest.raises(UserError, match=r'pip install "apache-beam\[gcp\]'):
+        run(workspace, ["fine"], workers=1, runner="DataflowRunner")
+
+
 def test_on_dask_gpu_work_goes_to_workers_with_that_resource_and_nothing_waits_for_ever(workspace, tmp_path):
     with Cluster(tmp_path) as cluster:
         on_dask = {"workers": None, "runner": "dask", "address": cluster.address}
