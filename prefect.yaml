@@ -19,7 +19,10 @@ deployments:
   - <<: *stage
     name: nightly-rank
     entrypoint: flows.nightly_rank_flow.nightly_rank
-    concurrency_limit: 1
+    # No concurrency_limit: it is a lease, and a run ends when a restart of the server has lost it.
+    work_pool:
+      name: premise
+      work_queue_name: nights
     schedules:
       - slug: nightly
         cron: "0 2 * * *"

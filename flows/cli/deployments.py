@@ -28,6 +28,9 @@ FLOWS: dict[str, Any] = {
     flow.name: flow
     for flow in (nightly_rank, ingest, tokenize, embed, regions, train, score, publish, backfill, study, deliver)
 }
+# Nights run one at a time by the limit of this queue, which the server counts in its database. A deployment's own
+# limit is a lease, and Prefect ends a run that cannot renew it, as when the server restarts.
+NIGHTS_QUEUE = "nights"
 
 
 def deploy(workspace: Workspace, settings: Settings, overrides: dict[str, Any]) -> None:
@@ -36,6 +39,10 @@ def deploy(workspace: Workspace, settings: Settings, overrides: dict[str, Any]) 
     for pool in {POOL, GPU_POOL, *pools.values()}:
         with get_client(sync_client=True) as client, suppress(ObjectAlreadyExists):
             client.create_work_pool(WorkPoolCreate(name=pool, type=ProcessWorker.type, base_job_template=template))
+    with get_client(sync_client=True) as client:
+        with suppress(ObjectAlreadyExists):
+            client.create_work_queue(NIGHTS_QUEUE, work_pool_name=POOL)
+        client.update_work_queue(client.read_work_queue_by_name(NIGHTS_QUEUE, POOL).id, concurrency_limit=1)
     # Runs start in a temporary folder, so the workspace is passed as an absolute path.
     parameters = {"workspace": str(workspace.root)} | ({"settings": overrides} if overrides else {})
     for name, flow in FLOWS.items():
@@ -47,5 +54,6 @@ def deploy(workspace: Workspace, settings: Settings, overrides: dict[str, Any]) 
             parameters=parameters,
             entrypoint_type=EntrypointType.MODULE_PATH,
             schedule=Cron(f"0 {schedule.hour} * * *", timezone=schedule.timezone, slug="nightly") if nightly else None,
-            concurrency_limit=1 if nightly else None,
+            work_queue_name=NIGHTS_QUEUE if nightly else None,
+            concurrency_limit=None,  # An earlier release set one.
         ).apply()

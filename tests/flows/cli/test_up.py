@@ -28,7 +28,7 @@ NAMES |= {"deliver"}
 
 
 def deployments(environment):
-    kept = ("entrypoint", "work_pool_name", "parameters", "parameter_openapi_schema", "description")
+    kept = ("entrypoint", "work_pool_name", "work_queue_name", "parameters", "parameter_openapi_schema", "description")
     return {
         found["name"]: {
             **{key: found[key] for key in kept},
@@ -62,7 +62,7 @@ def test_a_deployment_run_ranks_into_duckdb(tmp_path, prefect_server):
     assert eventually(lambda: not alive(family), seconds=60)
 
     assert made.keys() == NAMES
-    assert (made["nightly-rank"]["schedules"], made["nightly-rank"]["limit"]) == ([("0 4 * * *", "Asia/Jakarta")], 1)
+    assert (made["nightly-rank"]["schedules"], made["nightly-rank"]["limit"]) == ([("0 4 * * *", "Asia/Jakarta")], None)
     made["nightly-rank"]["schedules"] = [("0 2 * * *", "UTC")]
     shutil.copy(Path(__file__).parents[3] / "prefect.yaml", tmp_path)
     own = prefect_server | {"PREMISE_WORKSPACE": str(workspace)}

@@ -7,6 +7,7 @@ from datetime import timedelta
 import httpx
 import pytest
 from prefect import get_client
+from prefect.client.schemas.actions import DeploymentUpdate
 from prefect.states import Pending
 
 from flows.cli import deployments
@@ -28,23 +29,30 @@ def test_a_killed_command_shows_in_status_and_the_next_run_announces_it_once(sho
     assert seen["state_name"] == "Crashed"
 
 
-def test_a_night_that_died_while_starting_gives_its_slot_back(shop, messages, monkeypatch):
-    def propose_start():
-        night = client.create_flow_run_from_deployment(deployment).id
-        return client.set_flow_run_state(night, Pending()).state.name
+def test_a_night_holds_no_lease_and_one_that_died_while_starting_gives_its_slot_back(shop, messages, monkeypatch):
+    def start_what_a_worker_is_offered():
+        offered = [found.flow_run for found in client.get_scheduled_flow_runs_for_work_pool("premise")]
+        due = [night for night in offered if night.id in nights]
+        states = [client.set_flow_run_state(night.id, Pending()).state for night in due]
+        # Prefect would end a night whose lease is lost, as it is when the server restarts.
+        assert not any(state.state_details.deployment_concurrency_lease_id for state in states)
+        return len(states)
 
     monkeypatch.setattr(deployments, "FLOWS", {"nightly-rank": deployments.nightly_rank})
     deployments.deploy(shop.workspace, settings_file.load(shop.workspace), {})
     with get_client(sync_client=True) as client:
         deployment = client.read_deployment_by_name("nightly-rank/nightly-rank").id
         try:
-            assert [propose_start(), propose_start()] == ["Pending", "AwaitingConcurrencySlot"]
+            client.update_deployment(deployment, DeploymentUpdate(concurrency_limit=1))  # as an earlier release did
+            deployments.deploy(shop.workspace, settings_file.load(shop.workspace), {})
+            nights = [client.create_flow_run_from_deployment(deployment).id for _ in range(2)]
+            assert [start_what_a_worker_is_offered(), start_what_a_worker_is_offered()] == [1, 0]
             watching = watch.Watch(shop.workspace, {}, is_server_local=False)
             watching.look()
             assert messages == []
             monkeypatch.setattr(watch, "STARTING", timedelta(0))
             watching.look()
-            assert (len(messages), propose_start()) == (1, "Pending")
+            assert (len(messages), start_what_a_worker_is_offered()) == (1, 1)
             assert len(client.read_automations()) == 2
             monkeypatch.setattr(watch, "set_automations", lambda *_: pytest.fail("Nothing has changed"))
             watching.look(timedelta(hours=1))
