@@ -7,6 +7,7 @@ from typing import Any
 import transformers
 
 from model.errors import UserError, first_line
+from model.revisions import name_and_commit
 
 LEAST_VOCABULARY = 10
 
@@ -22,8 +23,10 @@ def loading(what: str, remedy: str) -> Iterator[None]:
         raise UserError(f"Cannot load {what} ({first_line(error)}). {remedy}") from error
 
 
-def from_cache_or_hub(load: Callable[..., Any], name: str, **options: Any) -> Any:
+def from_cache_or_hub(load: Callable[..., Any], model: str, **options: Any) -> Any:
     """Asks the hub only for what has never been downloaded, so that a night neither waits for it nor follows it."""
+    name, commit = name_and_commit(model)
+    options["revision"] = commit or "main"
     try:
         return load(name, local_files_only=True, **options)
     except (OSError, ValueError):

@@ -12,7 +12,7 @@ from torchvision.transforms.functional import normalize
 from model.device import half_precision
 from model.errors import UserError
 from model.photos.detector import PhotoSettings, Regions
-from model.pretrained import loading
+from model.pretrained import from_cache_or_hub, loading
 
 PUBLISHED_WEIGHTS = "facebook/detr-resnet-50"
 IMAGENET_MEAN = [0.485, 0.456, 0.406]
@@ -59,7 +59,8 @@ def _load(weights: str) -> transformers.DetrForObjectDetection:
         "or rank without photos: --set photos.detector=none"
     )
     with loading(f"the DETR weights {weights!r}", remedy):
-        network, report = transformers.DetrForObjectDetection.from_pretrained(weights, output_loading_info=True)
+        load = transformers.DetrForObjectDetection.from_pretrained
+        network, report = from_cache_or_hub(load, weights, output_loading_info=True)
     if report["missing_keys"]:
         raise UserError(f"{weights!r} lacks some of DETR's weights, which would be left random. {remedy}")
     return network

@@ -8,6 +8,7 @@ from model.encoders.settings import FrozenEncoderSettings, Precision
 from model.keys import fingerprint
 from pipelines.engine.runner import Engine
 from pipelines.engine.staged_files import StagedFiles
+from pipelines.stages.model_revisions import pinned
 from pipelines.workspace.workspace import Workspace
 
 # Each Beam job loads the encoder anew in every worker, at a gigabyte each, and a night's cascade has many rounds.
@@ -16,8 +17,8 @@ MOST_SECONDS_IN_THIS_PROCESS = 600
 
 @dataclass(frozen=True)
 class EncoderSource:
-    name: str
-    id: str  # It changes when the name does, or a file of the folder, or the precision.
+    name: str  # with its commit, which the workspace holds it to
+    id: str  # It changes when the setting does, or a file of the folder, or the precision.
     precision: Precision | None
     folder: StagedFiles | None = None
 
@@ -34,7 +35,7 @@ class EncoderSource:
         folder = workspace.local(name)
         how = [precision] if precision else []
         if not folder.is_dir():
-            return cls(name, fingerprint(name, *how), precision)
+            return cls(pinned(name, workspace), fingerprint(name, *how), precision)
         # Hashing gigabytes of weights every night would be slow.
         files = [(str(file.relative_to(folder)), file.stat().st_size, file.stat().st_mtime) for file in _files(folder)]
         return cls(name, fingerprint(files, *how), precision, StagedFiles(folder))
@@ -46,7 +47,7 @@ class EncoderSource:
         return replace(self, folder=engine.stage_files(f"encoder-{self.id}", root, _files(root)))
 
     def opened(self) -> str:
-        """Returns what `from_pretrained` takes, on this worker."""
+        """Returns what `from_cache_or_hub` takes, on this worker."""
         return str(self.folder.opened()) if self.folder else self.name
 
 

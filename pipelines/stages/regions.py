@@ -21,6 +21,7 @@ from pipelines.photos.settings import PhotoSection
 from pipelines.photos.statuses import OK, STATUSES
 from pipelines.shards.folder import ShardFolder
 from pipelines.shards.store import Store
+from pipelines.stages.model_revisions import pinned
 from pipelines.stages.photo_stage import NOT_STAGED, PHOTOS_IN_A_PART, ROOT, PhotoStage
 from pipelines.stages.stage import InUse, Retention, Task, run_stage
 from pipelines.stages.usable_photos import Photos, recorded_photos
@@ -58,9 +59,11 @@ def regions_table(photos: pa.Table, batcher: "Batcher") -> pa.Table:
 
 
 def with_local_weights(settings: PhotoSettings, workspace: Workspace) -> PhotoSettings:
-    """Resolves photos.weights against the workspace. A name that is no local path is left for the detector to fetch."""
+    """Resolves photos.weights against the workspace. A name on Hugging Face gets its commit."""
     if settings.weights and (local := workspace.local(settings.weights)).exists():
         return replace(settings, weights=str(local))
+    if settings.weights and settings.detector == "detr":
+        return replace(settings, weights=pinned(settings.weights, workspace))
     return settings
 
 
