@@ -26,7 +26,8 @@ def loading(what: str, remedy: str) -> Iterator[None]:
 def from_cache_or_hub(load: Callable[..., Any], model: str, **options: Any) -> Any:
     """Asks the hub only for what has never been downloaded, so that a night neither waits for it nor follows it."""
     name, commit = name_and_commit(model)
-    options["revision"] = commit or "main"
+    if commit:
+        options["revision"] = commit
     try:
         return load(name, local_files_only=True, **options)
     except (OSError, ValueError):
