@@ -1,7 +1,8 @@
-"""Servers as hosts set them up: behind a pooler, and with a limit on connections."""
+"""Servers as hosts set them up: behind a pooler, with a limit on connections, and without TLS."""
 
 import pytest
 import sqlalchemy as sa
+import trustme
 
 from model.errors import StageError, UserError
 from pipelines.connections.databases import Database
@@ -49,4 +50,11 @@ def test_a_role_with_too_many_connections_is_tried_again(postgresql_server):
         pytest.raises(StageError, match=r"too many connections for role.*Running again is safe"),
         database.transaction(read_only=True),
     ):
+        pass
+
+
+def test_a_connection_that_asks_for_tls_is_never_made_without_it(mariadb_server, tmp_path):
+    trustme.CA().cert_pem.write_to_path(tmp_path / "ca.pem")
+    database = Database(f"{mariadb_server.url}?ssl_ca={tmp_path}/ca.pem", "sources", servers.PASSWORD)
+    with pytest.raises((UserError, StageError), match="SSL"), database.transaction(read_only=True):
         pass
