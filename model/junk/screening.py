@@ -13,8 +13,9 @@ from model.junk.gibberish import gibberish_in
 from model.junk.own_words import own_words
 from model.junk.repeats import without_repeats
 from model.junk.statistics import Statistics
+from model.junk.ticked_forms import ticked_form_in
 from model.junk.word_order import is_scrambled
-from model.junk.words import hashes_of, sentences_in, without, words_of
+from model.junk.words import Span, hashes_of, sentences_in, without, words_of
 
 # A review is flagged when junk of one kind makes up this share of it.
 JUNK_SHARE = 0.5
@@ -46,6 +47,11 @@ def screen(document: str, statistics: Statistics) -> Screened:
     written = own_words(BLANK_LINES.sub("\n\n", SPACES.sub(" ", document[:TEXT_CHARACTERS])).strip())
     flags = []
 
+    # A template goes first, since it repeats its answers, and that is no padding.
+    if form := ticked_form_in(written):
+        flags += _form_flags(written, form)
+        written = without(written, form)
+
     content = without_repeats(written)
     repeated = len(written) - len(content)
     if repeated >= max(LEAST_REPEATED_CHARACTERS, JUNK_SHARE * len(written)):
@@ -65,9 +71,14 @@ def screen(document: str, statistics: Statistics) -> Screened:
     if advert := advert_in(content):
         flags.append(advert)
     if tags := form_tags_in(content, words, statistics):
-        rest = without(content, tags)
-        if len(rest) <= (1 - TAG_SHARE) * len(content):
-            start, end = min(tags)[0], max(tags)[1]
-            flags.append(Flag(FORM_TAGS, f"It holds little but a review form's tags: {quoted(content[start:end])}."))
-        content = rest
+        if all(flag.flag != FORM_TAGS for flag in flags):
+            flags += _form_flags(content, tags)
+        content = without(content, tags)
     return Screened(content, repeated + mashed, flags)
+
+
+def _form_flags(text: str, tags: list[Span]) -> list[Flag]:
+    if len(without(text, tags)) > (1 - TAG_SHARE) * len(text):
+        return []
+    start, end = min(tags)[0], max(tags)[1]
+    return [Flag(FORM_TAGS, f"It holds little but a review form's tags: {quoted(text[start:end])}.")]

@@ -11,12 +11,12 @@ INLINE = "[bius]|strike|del|su[bp]|em|strong|url|link|e?mail|colou?r|size|font|h
 NAMES = f"{BLOCKS}|{MEDIA}|{INLINE}"
 # These are tags even if nothing closes them. Any other name is also a word or a key: "[left]", "game[s]".
 ALWAYS_TAGS = re.compile(r"h[1-6]|hr|br|\*|o?list|li|table|t[rdh]|quote|code|img|url|strike|noparse|spoiler")
-SUSPECT = rf"\[ ?/? ?(?:{NAMES})(?: ?\]|[=:]| \w+=)"
+SUSPECT = rf"\[ ?/? ?(?:{NAMES})(?: ?\]|[=:]| \w+=)|\[/(?:{NAMES})\b"
 
 # phpBB adds the post's own code to a tag's name.
 TAG = re.compile(
     rf"\[(?P<closes> ?/ ?)?(?P<name>{NAMES})(?::(?:[ou]:|m:)?(?=[a-z]*\d)[a-z\d]{{5,10}})?"
-    r"(?P<value>(?:=| \w+=)(?:[^\[\]\n]|\[\w*\]){0,2000}+)?(?(closes) ?)\]",
+    r"(?P<value>(?:=| \w+=)(?:[^\[\]\n]|\[\w*\]){0,2000}+)?(?(closes)(?: ?\]|[})]|(?=\s|\Z))|\])",
     re.IGNORECASE,
 )
 EMBEDDED = re.compile(

@@ -1,19 +1,34 @@
 """Finds where a text says that the reviewer got something for the review."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
 
 from model.junk.words import SENTENCE, Span
 from pipelines.sources import disclosure_phrases as phrases
+from pipelines.sources.suspects import suspects
 
-_PATTERNS = (*phrases.PLATFORM_LINES, *phrases.FOR_THE_REVIEW, *phrases.FREE_PRODUCT)
-# A gap without a bound is cheap for RE2, whose \w knows only ASCII.
-SUSPECT = "|".join(_PATTERNS).replace("…", r"[^.!?。\n]*").replace(r"(?:\w+ )", r"(?:\S+ )").replace("|$)", r"|\n|$)")
+
+def _for_re2(*patterns: str) -> str:
+    """Returns a pattern that matches at least as much, and is cheap for RE2, whose \\w knows only ASCII."""
+    joined = "|".join(patterns).replace(f"(?:{phrases.GOT}…)?", "").replace(f"{phrases.GOT}…", "")
+    return joined.replace("…", r"[^.!?。\n]*").replace(r"\w+ ", r"\S+ ").replace("|$)", r"|\n|$)")
 
 
 def _compiled(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns).replace("…", r"[^.!?。\n]{0,70}?"), re.IGNORECASE)
+    # A gap ends where the reviewer starts anew: "I got tired of it, though I got it free".
+    gap = r"(?:(?! (?:i|we) (?:\w+ )?(?:got|rec))[^.!?。\n]){0,70}?"
+    return re.compile("|".join(patterns).replace("…", gap), re.IGNORECASE)
 
+
+# With many more patterns in one pass, RE2's automaton outgrows its memory and becomes fifty times slower.
+PATTERNS_A_PASS = 16
+_PATTERNS = (*phrases.PLATFORM_LINES, *phrases.FOR_THE_REVIEW, *phrases.FREE_PRODUCT)
+SUSPECTS = [
+    _for_re2(*_PATTERNS[first : first + PATTERNS_A_PASS]) for first in range(0, len(_PATTERNS), PATTERNS_A_PASS)
+]
 
 PLATFORM_LINE = _compiled(rf"[\[(]?(?:{'|'.join(phrases.PLATFORM_LINES)})\.?[\])]?\.?")
 FOR_THE_REVIEW = _compiled(*phrases.FOR_THE_REVIEW)
@@ -21,7 +36,7 @@ FREE_PRODUCT = _compiled(*phrases.FREE_PRODUCT)
 OTHER_REASON = _compiled(phrases.OTHER_REASONS)
 DENIAL = _compiled(phrases.DENIALS)
 REPORT = _compiled(phrases.REPORTS)
-ASSURANCE = _compiled(phrases.ASSURANCES)
+ASSURANCE = _compiled(*phrases.ASSURANCES)
 # The same words in another sense. They are blanked before the search.
 LOOK_ALIKE = re.compile(
     r"\b(?:(?:gluten|dairy|sugar|lactose|fat|bpa|drm|hands|hassle|cruelty|chemical|guilt|bug|nut|oil|pain|feel"
@@ -32,59 +47,78 @@ LOOK_ALIKE = re.compile(
 CLAUSE_BREAK = re.compile(
     r"[,;:，、]\s|[，、()\[\]*]| [-–—]+ |\.{2,}|…|(?<=[a-z])[.!?]+(?=(?-i:[A-Z]))"
     r"| (?=(?:but|however|though|although|yet|aber|doch|mais|pero|mas|maar|но)\b)"
-    r"| (?=(?:and|so|because|which|und|et|y|e|и) (?:i|it|its|this|these|they|the|my|we|am|was|is|have|love\w*|really"
+    r"| (?=(?:and|so|because|which|und|et|y|e|и) (?:i|it|its|this|these|they|the|my(?! own)|we|am|was|is|have|love\w*"
+    r"|really"
     r"|honestly|boy|wow"
     r"|let|absolutely|now|es|ich|er|sie|il|elle|je|me|la|el|он|она)\b)"
-    r"|(?<=는데|지만) |(?<=[가-힣]요) |(?<=니다) ",
+    r"|(?<=는데|지만) |(?<=[가-힣]요) |(?<=니[다당]) |(?<=[ㅎㅋ]{2}) ",
     re.IGNORECASE,
 )
 # A new subject within a clause, where the writer left out the full stop.
-RUN_ON = re.compile(r"(?<!that)(?<!when)(?<!since)(?<!because)(?<!as)(?<!if) (?:i|we) (?:\w+ )?$", re.IGNORECASE)
+RUN_ON = re.compile(
+    r"(?<!that)(?<!when)(?<!since)(?<!because)(?<!\bas)(?<!\bif)(?<!wish)(?<!like)(?<!\bnor) (?:i|we) (?:\w+ )?$",
+    re.IGNORECASE,
+)
 JOINER = re.compile(r"[\s,;:.!?…，、)\]*–—-]*+(?:(?:and|but|so|und|aber|et|mais|y|pero|и|но) )?", re.IGNORECASE)
 LEAD_IN = re.compile(
     r"\W*(?:(?:full |in full )?discl\w+|(?:please )?note|n\.?b|p\.?s|fyi|btw|by the way|to be (?:honest|fair|clear)"
     r"|first(?: off| of all)?|also|yes"
-    r"|however|hinweis|(?:i )?(?:did|was|have))?\W*",
+    r"|however|hinweis|my \w+|(?:i )?(?:did|was|have))?\W*",
     re.IGNORECASE,
 )
+TURN = re.compile(r" (?:and|but|und|aber|et|mais|y|pero|и|но)\b", re.IGNORECASE)
 CLAUSE_REACH = 150
 # More than this after a phrase, with no mark to end the clause, is something else that the reviewer says.
 LONGEST_TAIL = 70
 
 
-def disclosures_in(text: str) -> list[Span]:
-    """Returns the spans to cut. A finding that shares a sentence with a disclosure is left out of them."""
-    spans = [line.span() for line in PLATFORM_LINE.finditer(text)]
-    for pattern in (PLATFORM_LINE, LOOK_ALIKE):
-        text = pattern.sub(lambda found, blank="\n" if pattern is PLATFORM_LINE else "_": blank * len(found[0]), text)
-    sentences = [(found.start(), found[0].rstrip()) for found in SENTENCE.finditer(text) if found[0].strip()]
-    found = [(offset, sentence, list(_disclosing(sentence))) for offset, sentence in sentences]
-    if spans or any(matches for _, _, matches in found):
-        for offset, sentence, matches in found:
-            matches += (
-                [match.span() for match in ASSURANCE.finditer(sentence)] if matches or _is_short(sentence) else []
-            )
-            spans += [(offset + start, offset + end) for start, end in (_clause(sentence, *match) for match in matches)]
-    return spans
+def disclosures_in(texts: pa.Array) -> dict[int, list[Span]]:
+    """Returns the spans to cut, by row. A finding that shares a sentence with a disclosure is left out of them."""
+    spans = defaultdict(list)
+    places = []
+    sentences = []
+    for row, text in suspects(texts, *SUSPECTS).items():
+        for line in PLATFORM_LINE.finditer(text):
+            spans[row].append(line.span())
+        blanked = PLATFORM_LINE.sub(lambda line: "\n" * len(line[0]), text) if row in spans else text
+        for found in SENTENCE.finditer(blanked):
+            places.append((row, found.start()))
+            sentences.append(found[0].rstrip())
 
+    def add(index: int, found: Iterable[Span]) -> None:
+        row, offset = places[index]
+        for span in found:
+            start, end = _clause(sentences[index], *span)
+            spans[row].append((offset + start, offset + end))
 
-def _is_short(sentence: str) -> bool:
-    return len(sentence) <= CLAUSE_REACH
+    column = pa.array(sentences, pa.string())
+    for index, sentence in suspects(column, *SUSPECTS).items():
+        add(index, _disclosing(LOOK_ALIKE.sub(lambda words: "_" * len(words[0]), sentence)))
+    for index, sentence in suspects(column, _for_re2(*phrases.ASSURANCES)).items():
+        if places[index][0] in spans:
+            add(index, (said.span() for said in ASSURANCE.finditer(sentence)))
+    return dict(spans)
 
 
 def _disclosing(sentence: str) -> Iterator[Span]:
     for pattern in (FOR_THE_REVIEW, FREE_PRODUCT):
         for match in pattern.finditer(sentence):
-            around = sentence[max(0, match.start() - CLAUSE_REACH) : match.end() + CLAUSE_REACH]
-            if REPORT.search(around) or (pattern is FREE_PRODUCT and OTHER_REASON.search(around)):
-                continue
-            last_clause = _clause_start(sentence, match.end() - 1)
-            start = _clause_start(sentence, match.start())
-            # "I got no money, but a free sample in return for my review" denies only what stands before the "but".
-            if "but" in sentence[last_clause : last_clause + 5]:
-                start = last_clause
-            if not DENIAL.search(sentence, start, match.end()):
+            earliest, latest = max(0, match.start() - CLAUSE_REACH), match.end() + CLAUSE_REACH
+            # What follows an "and" is no reason: "I received it for free and it broke".
+            turn = TURN.search(sentence, match.end() - 4, latest)
+            has_a_reason = pattern is FREE_PRODUCT and OTHER_REASON.search(
+                sentence, earliest, turn.start() if turn else latest
+            )
+            if not (has_a_reason or REPORT.search(sentence, earliest, latest) or _is_denied(match)):
                 yield match.span()
+
+
+def _is_denied(match: re.Match[str]) -> bool:
+    sentence = match.string
+    start = _own_start(sentence, match.start())
+    # "I got no money, but a free sample for my review" denies only what stands before the "but".
+    start = max(start, sentence.rfind(" but ", start, match.end()))
+    return bool(DENIAL.search(sentence, start, match.end()))
 
 
 def _clause_start(sentence: str, place: int) -> int:
@@ -93,12 +127,16 @@ def _clause_start(sentence: str, place: int) -> int:
     return ends[-1] if ends else place if earliest else 0
 
 
+def _own_start(sentence: str, place: int) -> int:
+    """Returns the start of the clause, or of its last subject if other words run on into it."""
+    start = _clause_start(sentence, place)
+    run_on = RUN_ON.search(sentence, start, place)
+    return run_on.start() if run_on and sentence.count(" ", start, run_on.start()) >= 2 else start
+
+
 def _clause(sentence: str, start: int, end: int) -> Span:
     """Widens a phrase to its clause, with the marks and joining words around it."""
-    first = _clause_start(sentence, start)
-    run_on = RUN_ON.search(sentence, first, start)
-    if run_on and sentence.count(" ", first, run_on.start()) >= 4:
-        first = run_on.start()
+    first = _own_start(sentence, start)
     if first <= CLAUSE_REACH and LEAD_IN.fullmatch(sentence, 0, first):
         first = 0
     while first and sentence[first - 1] in " ,;:([*–—-":

@@ -57,8 +57,6 @@ def _characters(escapes: re.Match[str]) -> str:
 def _has_escaped_breaks(text: str) -> bool:
     if r"\n\n" in text or r"\r\n" in text:
         return True
-    if "\n" in text:
-        return False
     breaks = [found for found in ESCAPED_BREAK.finditer(text) if not found["kept"]]
     if OTHER_BACKSLASH.search(text):  # Then only a break after the end of a sentence is beyond doubt.
         return any(text[found.start() - 1] in ".!?" for found in breaks)

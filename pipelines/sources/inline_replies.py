@@ -38,7 +38,8 @@ SERVICE_PHRASES = (
     r"\b(?:we|our team)(?:['’]re| are| were| is)?(?: \w+){0,2} (?:(?:sorry|glad|happy|sad|thrilled|delighted|pleased"
     r"|disappointed|concerned) (?:to (?:hear|learn|know|read|see)|(?:that |about |for )?your?\b|for (?:the|any))"
     r"|apologi[sz]e)"
-    r"|\bwe love hearing|tut uns[^.!\n]{0,15} leid|wir bedauern|freut uns|wir freuen uns"
+    r"|\bwe love hearing|\bwe (?:have |recently |not ){1,2}(?:changed|updated) (?:our|the) |tut uns[^.!\n]{0,15} leid"
+    r"|wir bedauern|freut uns|wir freuen uns"
     r"|nous sommes (?:\w+ )?(?:désolés|navrés|ravis)"
     r"|lamentamos|sentimos mu[ci]|nos alegra|ci dispiace|siamo (?:spiacenti|lieti|felici)|нам (?:очень )?жаль"
     r"|приносим извинения|мы рады",
@@ -85,6 +86,8 @@ REVIEWER_GOES_ON = re.compile(
 GREETING = re.compile(
     r"(?:hi|hello|hey|dear|hallo|guten tag|bonjour|hola|ciao|olá|здравствуйте)\b.{0,30}", re.IGNORECASE
 )
+# The reviewer has pasted a chat or a letter: "5:12 PM Agent: …".
+SPEAKER = re.compile(r"[^\n.!?]{1,40}: ")
 QUOTATION_MARKS = tuple("\"“„«'‘>「")
 LONGEST_SIGNATURE = 40
 LONGEST_REPLY = 4000
@@ -100,7 +103,8 @@ def split_reply(text: str) -> tuple[str, str | None]:
             return text, None
     start = _start_of_service_talk(text)
     own, reply = text[:start].rstrip(), text[start:].strip()
-    return (own, reply) if _kinds_in(reply) >= 2 and _is_a_reply(own, reply) else (text, None)
+    is_unlabelled_reply = _kinds_in(reply) >= 2 and not SPEAKER.match(reply) and _is_a_reply(own, reply)
+    return (own, reply) if is_unlabelled_reply else (text, None)
 
 
 def _start_of_service_talk(text: str) -> int:
@@ -135,8 +139,12 @@ def _later_lines(reply: str) -> list[str]:
 
 
 def _is_a_signature(line: str) -> bool:
-    words = [word for word in line.split() if word[0].isalpha()]
-    return len(line) <= LONGEST_SIGNATURE and line[-1] not in ".!?。" and 2 * sum(map(str.islower, words)) <= len(words)
+    words = [word for word in line.split() if word[0].isalpha() and "." not in word[:-1]]
+    return (
+        sum(map(len, words)) <= LONGEST_SIGNATURE
+        and line[-1] not in ".!?。"
+        and 2 * sum(map(str.islower, words)) <= len(words)
+    )
 
 
 def _has_the_reviewers_voice(text: str) -> bool:

@@ -16,9 +16,10 @@ from model.junk.ticked_forms import EMPTY_BOX, unticked_options
 from model.junk.words import SENTENCE, Span
 from pipelines.sources import bbcode, disclosures, escapes, inline_replies, translations
 from pipelines.sources.bbcode import SPOILER_END, SPOILER_START
+from pipelines.sources.suspects import suspects
 
 # Amazon cuts some links short, so that they end in one bracket or none.
-AMAZON_LINK = re.compile(r"\[\[ASIN:\w++ ?(?:((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+)\]\]?)?", re.IGNORECASE)
+AMAZON_LINK = re.compile(r"\[\[ASIN: ?\w++ ?(?:((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+)\]\]?)?", re.IGNORECASE)
 AMAZON_VIDEO = re.compile(r"\[\[VIDEOID:[\w.-]*+\]\] ?", re.IGNORECASE)
 MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]*+)\]\(https?://[^\s()\[]++\)")
 MARKUP_SUSPECT = "|".join((bbcode.SUSPECT, escapes.SUSPECT, translations.SUSPECT, r"\[\[(?:asin|videoid):|\]\(http"))
@@ -37,17 +38,14 @@ class PlainTexts(NamedTuple):
 
 def plain(texts: pa.Array) -> PlainTexts:
     """Takes reviews' texts or titles. Every line of a content stands verbatim in the shown text."""
-    marked = _unmarked(texts)
-    shown = {row: _without_spoiler_marks(text) for row, text in marked.items()}
-    spoilers = {row: spans for row, (_, spans) in shown.items() if spans}
-    texts = _with(texts, {row: text or None for row, (text, _) in shown.items()})
+    texts = _unmarked(texts)
+    split = {row: inline_replies.split_reply(text) for row, text in suspects(texts, inline_replies.SUSPECT).items()}
+    replies = {row: SPOILER_MARK.sub("", reply) for row, (_, reply) in split.items() if reply}
+    texts = _with(texts, {row: _without_marks(split[row][0]) or None for row in replies})
+    texts, spoilers = _without_spoiler_marks(texts)
 
-    split = {row: inline_replies.split_reply(text) for row, text in _suspects(texts, inline_replies.SUSPECT).items()}
-    replies = {row: reply for row, (_, reply) in split.items() if reply}
-    texts = _with(texts, {row: split[row][0] for row in replies})
-
-    disclosed = {row: disclosures.disclosures_in(text) for row, text in _suspects(texts, disclosures.SUSPECT).items()}
-    unticked = {row: unticked_options(text) for row, text in _suspects(texts, EMPTY_BOX).items()}
+    disclosed = disclosures.disclosures_in(texts)
+    unticked = {row: unticked_options(text) for row, text in suspects(texts, EMPTY_BOX).items()}
     contents = {}
     for row in {*spoilers, *disclosed, *unticked}:
         text = texts[row].as_py() or ""
@@ -55,19 +53,13 @@ def plain(texts: pa.Array) -> PlainTexts:
             contents[row] = _cut(text, cuts)
 
     nothing = pa.nulls(len(texts), pa.string())
-    is_disclosed = _with(pa.repeat(False, len(texts)), {row: True for row, spans in disclosed.items() if spans})
+    is_disclosed = _with(pa.repeat(False, len(texts)), dict.fromkeys(disclosed, True))
     return PlainTexts(texts, _with(nothing, contents), _with(nothing, replies), is_disclosed)
 
 
 def without_markup(texts: pa.Array) -> pa.Array:
     """Takes replies or products' descriptions. A text that ends up empty becomes null."""
-    return _with(texts, {row: _without_spoiler_marks(text)[0] or None for row, text in _unmarked(texts).items()})
-
-
-def _suspects(texts: pa.Array, pattern: str) -> dict[int, str]:
-    """Returns the texts that match, by row. RE2 is linear, and spares Python all the other texts."""
-    rows = pc.indices_nonzero(pc.match_substring_regex(texts, f"(?i){pattern}"))
-    return dict(zip(rows.to_pylist(), texts.take(rows).to_pylist(), strict=True))
+    return _without_spoiler_marks(_unmarked(texts))[0]
 
 
 def _with(column: pa.Array, values: Mapping[int, object]) -> pa.Array:
@@ -78,19 +70,20 @@ def _with(column: pa.Array, values: Mapping[int, object]) -> pa.Array:
     return pc.replace_with_mask(column, pa.array(mask), pa.array([values[row] for row in sorted(values)], column.type))
 
 
-def _unmarked(texts: pa.Array) -> dict[int, str]:
-    """Returns the texts that had markup, by row. They keep the marks of their spoilers."""
-    changed = {}
-    for row, text in _suspects(texts, MARKUP_SUSPECT).items():
-        for _ in range(MOST_ROUNDS):
-            before = text
-            text = escapes.without_backslashes(escapes.without_entities(text))
-            text = bbcode.without_bbcode(_without_links(text))
-            text = translations.without_translation(text).strip()
-            if text == before:
-                break
-            changed[row] = text
-    return changed
+def _unmarked(texts: pa.Array) -> pa.Array:
+    return _with(texts, {row: _without_marks(text) or None for row, text in suspects(texts, MARKUP_SUSPECT).items()})
+
+
+def _without_marks(text: str) -> str:
+    """Leaves only the marks where a spoiler opens and closes."""
+    for _ in range(MOST_ROUNDS):
+        before = text
+        text = escapes.without_backslashes(escapes.without_entities(text))
+        text = bbcode.without_bbcode(_without_links(text))
+        text = translations.without_translation(text).strip()
+        if text == before:
+            break
+    return text
 
 
 def _without_links(text: str) -> str:
@@ -105,7 +98,13 @@ def _words_of_link(link: re.Match[str]) -> str:
     return opening + (link[1] + (" " if after.isalnum() else "") if link[1] else "")
 
 
-def _without_spoiler_marks(marked: str) -> tuple[str, list[Span]]:
+def _without_spoiler_marks(texts: pa.Array) -> tuple[pa.Array, dict[int, list[Span]]]:
+    parted = {row: _spoilers_in(text) for row, text in suspects(texts, SPOILER_MARK.pattern).items()}
+    texts = _with(texts, {row: text or None for row, (text, _) in parted.items()})
+    return texts, {row: spans for row, (_, spans) in parted.items()}
+
+
+def _spoilers_in(marked: str) -> tuple[str, list[Span]]:
     """Returns the text and its spoilers. One that is never closed runs to the end, as it does on Steam."""
     pieces = SPOILER_MARK.split(marked)
     text = "".join(pieces[::2])

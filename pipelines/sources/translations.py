@@ -22,6 +22,7 @@ NOTICES = (
 )
 SUSPECT = rf"[(（][^()\n]*google|{NOTICES}"
 
+HINT = re.compile("google|translat|übersetzt|tradu|tradot|original")
 GOOGLE_MARK = re.compile(rf"[(（](?={_WORDS}(?:{TRANSLATED})){_WORDS}google{_WORDS}[)）]", re.IGNORECASE)
 ORIGINAL_MARK = re.compile(rf"[(（][^()（）\n]{{0,10}}(?:{ORIGINAL})[^()（）\n]{{0,8}}[)）]", re.IGNORECASE)
 _NOTICE = rf"[(\[]?(?:{NOTICES})[)\]]?"
@@ -34,6 +35,8 @@ NOTICE = re.compile(
 
 def without_translation(text: str) -> str:
     """Google writes "(Translated by Google) … (Original) …", or the original and then "(Translated by Google) …"."""
+    if not HINT.search(text.lower()):
+        return text
     mark = next(filter(_stands_alone, GOOGLE_MARK.finditer(text)), None)
     if mark:
         before, after = text[: mark.start()].strip(), text[mark.end() :].strip()

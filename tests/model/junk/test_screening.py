@@ -83,16 +83,8 @@ def test_masks_are_no_junk():
         assert screen(text, statistics) == (text, 0, [])
 
 
-@pytest.mark.parametrize(
-    "document",
-    [
-        "{text:.25}\n{text}",
-        "{text}\nSeller's reply: Please write to us.",
-        "{text}\nThank you for your feedback. We are sorry to hear this, so please contact our customer team.",
-    ],
-)
-def test_an_echoing_title_and_the_shops_reply_are_no_content_and_no_padding(document):
-    assert screen(document.format(text=TEXTS[1]), NOTHING_KNOWN) == (TEXTS[1], 0, [])
+def test_an_echoing_title_is_no_content_and_no_padding():
+    assert screen(f"{TEXTS[1]:.25}\n{TEXTS[1]}", NOTHING_KNOWN) == (TEXTS[1], 0, [])
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -80,11 +80,8 @@ def test_a_topic_keeps_its_earlier_label_while_that_fits():
     assert label(passages, ["price", "cost"], earlier={"cost", "sound"}) == "cost"
 
 
-def test_passages_leave_out_list_marks_repeats_links_and_the_shops_reply():
-    text = (
-        "[b]Pros[/b]\n+ Boils quickly.\n2) The lid sticks. The lid sticks. See https://shop.example for more.\n"
-        "Seller response: Thank you for your review! We are glad that you like it. Contact us at any time."
-    )
+def test_passages_leave_out_list_marks_repeats_and_links():
+    text = "[b]Pros[/b]\n+ Boils quickly.\n2) The lid sticks. The lid sticks. See https://shop.example for more."
     assert passages_of(text) == ["Boils quickly.", "The lid sticks."]
 
 
