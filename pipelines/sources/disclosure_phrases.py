@@ -44,7 +44,7 @@ _PANELS = (
     r"influenste?r|bzz ?agent|buzz ?agent|vox ?box|crowdtap|smiley ?360|pinchme|home tester club|topbox circle"
     r"|netgalley"
     r"|keymailer|curator connect|\btrnd\b|\bthe insiders (?:program|campaign|network)|chick ?advisor|social nature"
-    r"|viewpoints sampling"
+    r"|viewpoints sampling|try ?it ?sampling|bazaarvoice (?:program|sampling)"
 )
 
 # These say that the review was the price, or name a programme of free products for reviews.
@@ -55,16 +55,18 @@ FOR_THE_REVIEW = (
     rf"(?:{_REVIEW}|reviewing|testing|(?:contest|sweepstakes?) (?:entry|participation))",
     r"\breview…\bin (?:exchange|return) for (?:an? |the |this )?(?:free|discount|compl[ie]mentary|sample|chance)",
     rf"{GOT}…{_FREE}…(?:{_TO_REVIEW}|{_TO_TEST})",
-    rf"{_RECEIVED}…\bfor (?:review|reviewing|evaluation) purposes",
+    rf"{GOT}…\bfor (?:review|reviewing|evaluation) purposes",
+    rf"\b(?:provided|supplied|rec(?:ei|ie)ved?) (?:\w+ ){{1,4}}for (?:an? )?{_HONEST}*review\b",
+    r"\bcompl[ie]mentary (?:as part of|for testing)",
     rf"{_FREE} (?:\w+ )?(?:for (?:review|testing)\b|to review\b)",
     rf"{_RECEIVED} (?:{_IT} |(?:this|these) (?:\w+ ){{1,3}})?(?:(?:from|by) (?:\w+ ){{1,3}})?"
     rf"(?:{_TO_REVIEW}|{_TO_TEST})",
     rf"\b(?:sent|gave) (?:me|us) (?:\w+ ){{1,4}}{_TO_REVIEW}",
     rf"\b(?:bought|purchased)…(?:discount(?:ed)?|reduced (?:price|cost))…{_TO_REVIEW}",
     rf"(?:{GOT}…)?(?:{_PANELS})",
-    r"\b(?:amazon|through|via|from|part of)(?: the| amazon(?:'s)?)* vine (?:program\w*|voice)"
+    r"\bvine (?:review )?program\w*"
     r"|\b(?:through|via|from|part of) amazon vine\b|\b(?:i am|i'm|as) an? (?:amazon )?vine (?:voice|reviewer|member)",
-    rf"{GOT}…\b(?:through|via|from) vine\b",
+    rf"{GOT}…\b(?:through|via|from) vine\b|\b(?:through|via|from) (?:the )?(?-i:Vine)\b",
     rf"(?:{GOT} (?:\w+ ){{0,3}}|\bthe free )(?:review|press|advance reader|advance review) "
     r"(?:copy|key|code|unit|sample)\b",
     r"\b(?:review|press) (?:copy|key|code|unit|sample)\b…\b(?:provided|supplied|received|sent|courtesy)\b",
@@ -123,7 +125,8 @@ FOR_THE_REVIEW = (
     r"(?:ключ|копи[яю])…предостав[ли][ел]…(?:разработчик|издател)|(?:разработчик|издател)\S* за (?:предоставленн\S+ )"
     r"(?:ключ|копию)",
     # Korean, Japanese, Chinese
-    r"체험단\S{0,6} ?(?:으로|이라|에? ?(?:당첨|선정|뽑|신청)|[을를] +통해|통해|덕분|기회|활동|제품|상품|입니다|받)"
+    r"체험단\S{0,6} ?(?:으로|으론|이라|에? ?(?:당첨|선정|뽑)|[을를] +통해|통해|덕분|기회|활동|제품|상품|입니다|받)"
+    r"|체험단…신청"
     r"|체험단(?:\([^()]{1,6}\))? ?(?:리뷰|후기)(?:입니다|예요|에요|[^ 가-힣]|$)",
     r"(?:제품|상품|무상|무료|원고료|상금|업체|브랜드|판매자)…(?:제공|지원|협찬) ?받(?:아|았|은|고)"
     r"|(?:제공|협찬) ?받(?:아|았|은)|무상으로 (?:제품을? )?받(?:아|았|은)",
@@ -141,7 +144,9 @@ FREE_PRODUCT = (
     rf"{GOT} (?:this|these|the) (?:product|item)s? (?:for )?free\b",
     rf"{_RECEIVED} (?:with )?(?:an?|this|these) (?:free|compl[ie]mentary) (?:\w+ )?"
     r"(?:sample|product|copy|key|code|item)s?\b",
-    rf"{_RECEIVED} an? (?:free )?(?:coupon|voucher) to (?:try|test|sample)\b",
+    rf"{_RECEIVED} (?:an?|my) (?:\w+ )?(?:coupon|voucher) (?:to (?:try|test|sample)|for an? free)\b",
+    r"\b(?:copy|key)\b (?:\w+ ){0,5}(?:provided|supplied) (?:to (?:me|us) )?by\b",
+    rf"\b{_MAKER} \S+ (?:me|us) an? free (?:\w+ )?(?:copy|key|sample)\b",
     rf"{GOT}…\bfree (?:\w+ )?(?:from|by) (?:the )?{_MAKER}",
     rf"{GOT} (?:\w+ ){{0,3}}(?:copy|key|sample) (?:\w+ ){{0,3}}(?:from|by) (?:the )?{_MAKER}",
     rf"\bgifted (?:\w+ ){{0,4}}(?:from|by) (?:the )?(?:{_MAKER}|company)",
@@ -163,7 +168,7 @@ OTHER_REASONS = (
     r"|\bfrom (?:my|our|a) |friend|hospital|doctor|registry|shower|bundle|giveaway|competition|weekend|\bfree with\b"
     r"|\bwith (?:my|the|a|an|our) (?:\w+ )?(?:order|purchase)"
     r"|\bown(?:ed|ing|ers?)\b|\b(?:bought|buying|purchas\w+) (?:the|a|another)\b|kickstarter|backer|\bdlc\b"
-    r"|\bwhen it was\b|\b(?:provided|supplied) (?:it|them|this)\b|accident|mistake"
+    r"|\bwhen it was\b|\b(?:provided|supplied) (?:it|them|this)\b|accident|mistake|\bbox\b"
     r"|ersatz|garantie|versand|freund|geschenk|rempla|livraison|cadeau|reempla|repuesto|recambio|envío|regalo|garant"
     r"|substitu|troca|frete"
     r"|sostitu|ricambio|spedizione|vervang|замен|подар"
@@ -171,7 +176,7 @@ OTHER_REASONS = (
 # The reviewer denies it, wonders about it, or tells of other people's reviews. Looked for before a phrase, and in it.
 DENIALS = (
     r"\b(?:not|never|nor|neither|nobody|no one|without being|wish|unlike|if)\b|n['’]t\b|\b(?:didnt|wasnt)\b"
-    r"|\bno (?!cost|charge)|\b(?:want\w*|decided|going|time|forgot|had|have|need\w*) to (?:test|review)"
+    r"|\bno (?!cost|charge)|\b(?:want\w*|decided|going|time|forgot|asking me|had|have|need\w*) to (?:test|review)"
     r"|\b(?:reviewers|people|others|those|everyone|reviews|ones|folks|youtubers)\b"
     r"|\b(?:you|who)\b (?:\w+ )?(?:get|got|rec|were|are|can)"
     r"|\b(?:nicht|kein\w*|nie|weder|pas|jamais|aucun\w*|nunca|nadie|ningun\w*|não|non|nessun\w*|niet|geen|inte|tidak"
@@ -183,7 +188,8 @@ REPORTS = (
     r"(?:(?:5|five)[ -]stars?|positive|good review|chang\w+|remov\w+|delet\w+)"
     r"|\b(?:seller|company|vendor|they) (?:\w+ )?(?:offer(?:s|ed)|promis\w+)\b.{0,40}\b"
     r"(?:refund|gift card|money|voucher)|\bi (?:refused|declined)\b"
-    r"|아니[라고에예지]|아님|아닌|아닙|(?:받지|받은 ?적) ?(?:않|없)|(?:후기|리뷰)[들가는만]|ではありません|ていません"
+    r"|(?:체험단|협찬|광고|받은)\S* ?(?:\S+ )?아[니님닌닙]|(?:받지|받은 ?적) ?(?:않|없)"
+    r"|(?:체험단|무상|협찬|받은) ?(?:후기|리뷰)[들가는만]|ではありません|ていません"
     r"|不是"
     r"|没有收到"
 )

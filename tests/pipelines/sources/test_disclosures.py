@@ -16,6 +16,9 @@ DISCLOSURES = [
     "Thanks to Influenster for the box!",
     "I'm a BzzAgent.",
     "I got it through the Amazon Vine program.",
+    "This came to me from Vine.",
+    "The maker provided a unit for review.",
+    "I received a coupon for a free tub.",
     "Key provided by the developer.",
     "I received this product for free.",
     "I was gifted this by the brand.",
@@ -34,6 +37,7 @@ DISCLOSURES = [
     "Товар получен бесплатно в обмен на честный отзыв.",
     "체험단으로 받은 제품입니다.",
     "업체로부터 제품을 제공받아 작성한 후기입니다.",
+    "이 후기는 무료 제품을 제공받아 작성했습니다.",
     "メーカーから商品を提供いただきました。",
     "品牌免费提供产品试用。",
 ]
