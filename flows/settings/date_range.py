@@ -3,7 +3,7 @@
 from datetime import date
 
 from model.errors import UserError
-from pipelines.warehouse.history import MOST_AHEAD
+from pipelines.warehouse.horizon import MOST_AHEAD
 
 
 def require_near(as_of: date, today: date) -> None:

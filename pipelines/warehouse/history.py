@@ -9,13 +9,12 @@ import duckdb
 from pydantic import BaseModel, field_validator
 
 from model.errors import UserError
+from pipelines.warehouse.horizon import MOST_AHEAD
 from pipelines.workspace.database import connect
 from pipelines.workspace.queries import sql
 
 # The user asked for these: by --where, or by keeping older exports beside newer ones.
 EXPECTED_REJECTS = ["superseded", "left out by --where"]
-# Enough to try out the coming month's nights, and too little for a mistyped year.
-MOST_AHEAD = timedelta(days=45)
 
 
 class PastRun(BaseModel):
