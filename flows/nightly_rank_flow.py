@@ -35,7 +35,7 @@ def nightly_rank(
     run = Run(workspace, settings, as_of, skip_guards, unsaved=save)
     warm_up(run.engine)
     with closing(run.engine.pool), copying_early(run.workspace) as copy:
-        catalogue = ingest_step(run)
+        catalogue = ingest_step(run, guards=True)
         guard_step(run, catalogue)
         model, reason = ranking_choice(run, catalogue, Purpose.NIGHT)
         features = features_for(run, catalogue, model)

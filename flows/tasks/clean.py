@@ -10,10 +10,9 @@ from pipelines.catalogue.ingest import ingest
 from pipelines.catalogue.snapshots import Catalogues
 from pipelines.cleaning.models import clean_models
 from pipelines.cleaning.shards import clean_shards
-from pipelines.publishing.guards import losses
+from pipelines.publishing.guards import losses, published
 from pipelines.registry.choice import Purpose, models_in_use
 from pipelines.registry.models import Model, Models
-from pipelines.warehouse.history import glance, last_night
 from pipelines.workspace import atomic
 from pipelines.workspace.locks import exclusive_lock
 from pipelines.workspace.workspace import Workspace
@@ -71,8 +70,8 @@ def clean_workspace(
 
 def _require_sound_sources(workspace: Workspace, catalogue: Catalogue, settings: Settings) -> None:
     """Cleaning after a truncated export would discard the cached work on all the missing reviews."""
-    last = last_night(glance(workspace.warehouse), settings.sources.synthetic)
-    if last and settings.guards.enabled and (lost := list(losses(catalogue, last, settings.guards))):
+    last, before = published(workspace.warehouse, catalogue, settings.sources.synthetic)
+    if last and settings.guards.enabled and (lost := list(losses(catalogue, last, before, settings.guards))):
         raise UserError(
             f"Nothing was cleaned, since the sources as last read look broken: {'; '.join(lost)}. "
             "Mend them and run `premise rank`, with --skip-guards if they are right as they are. Then clean again."

@@ -7,6 +7,7 @@ import pyarrow as pa
 from flows.runtime.passwords import password_in
 from flows.runtime.run import Run, step
 from flows.settings import settings_file
+from flows.tasks.publish import check_guards
 from model.progress import log
 from pipelines.catalogue import ingest as stage
 from pipelines.catalogue.catalogue import Catalogue
@@ -16,7 +17,8 @@ from pipelines.sources.settings import BY_WORDS, SourceSettings
 
 
 @step("ingest")
-def ingest_step(run: Run, force: bool = False) -> Catalogue:
+def ingest_step(run: Run, force: bool = False, guards: bool = False) -> Catalogue:
+    """With `guards`, sources that the command names are saved only if they pass those."""
     new_sources = run.unsaved
     changes = _pin_borrowed_model(run, new_sources.model_from) if new_sources and new_sources.model_from else {}
     sources = run.settings.sources
@@ -25,6 +27,8 @@ def ingest_step(run: Run, force: bool = False) -> Catalogue:
     catalogue = stage.ingest(run.workspace, sources, run.settings.shards, force, password=password, engine=run.engine)
     contents = catalogue.contents
     if new_sources:
+        if guards:
+            check_guards(run, catalogue)
         run.save_sources(new_sources.changes | changes)
         for note in contents.notes:  # The summary repeats them, but a first training may lie between.
             log.info("%s", note)
@@ -48,8 +52,9 @@ def ingest_step(run: Run, force: bool = False) -> Catalogue:
 
 
 def last_catalogue(run: Run) -> Catalogue:
-    """Returns the current catalogue. A later stage that is run alone reads the sources only if there is none."""
-    return Catalogues(run.engine.shards).current() or ingest_step(run)
+    """Returns the current catalogue. A later stage that is run alone reads the sources only if none serves."""
+    catalogue = Catalogues(run.engine.shards).current()
+    return catalogue if catalogue and catalogue.contents.is_masked else ingest_step(run)
 
 
 def _warn_of_new_ids(run: Run, earlier: Catalogue, catalogue: Catalogue) -> None:
@@ -67,7 +72,7 @@ def _warn_of_new_ids(run: Run, earlier: Catalogue, catalogue: Catalogue) -> None
     if gone := len(old.join(new, key, join_type="left anti")):
         run.warn(
             f"The sources are read in a new way, and {gone:,} of the {len(old):,} earlier review ids are gone. "
-            "Earlier dates and the rows of overrides.csv keep the old ids: pin and hide those reviews again."
+            "Earlier dates keep the old ids. The rows of overrides.csv follow their reviews."
         )
 
 

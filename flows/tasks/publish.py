@@ -7,16 +7,15 @@ from model.display.control import SORT_NAMES
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.matching.checker import Checker
 from pipelines.publishing import publish as stage
-from pipelines.publishing.guards import guard
+from pipelines.publishing.guards import guard, published
 from pipelines.sources.overrides import read_overrides
 from pipelines.stages.score import Scores
 from pipelines.stages.topics import Topics
-from pipelines.warehouse.history import glance, last_night
 
 
 def rules_of(run: Run) -> stage.Rules:
     settings = run.settings
-    overrides = tuple(read_overrides(run.workspace.overrides))
+    overrides = read_overrides(run.workspace.overrides)
     return stage.Rules(
         settings.labels.relevant, settings.warehouse, settings.display, settings.guards, overrides, settings.control
     )
@@ -26,8 +25,12 @@ def rules_of(run: Run) -> stage.Rules:
 def guard_step(run: Run, catalogue: Catalogue) -> None:
     """Stops the run if the sources look broken, before they are trained on. Publishing checks them again."""
     read_overrides(run.workspace.overrides)  # A mistake in this file would otherwise show only after all the work.
-    last = last_night(glance(run.workspace.warehouse), run.settings.sources.synthetic)
-    guard(catalogue, last, run.settings.guards, run.started_at)
+    check_guards(run, catalogue)
+
+
+def check_guards(run: Run, catalogue: Catalogue) -> None:
+    last, before = published(run.workspace.warehouse, catalogue, run.settings.sources.synthetic)
+    guard(catalogue, last, before, run.settings.guards, run.started_at)
 
 
 @step("publish")

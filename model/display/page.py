@@ -14,6 +14,8 @@ OWN_REVIEW_BONUS = 0.5
 NEW_DAYS = 30
 # A new review is strong if its score is among this share of the best, or is the very best.
 STRONG_SHARE = 0.05
+# The first tier of reviews that lead a page only for lack of others.
+HELD_BACK = 2
 
 
 class Group:
@@ -29,6 +31,7 @@ class Group:
         self.posted = reviews.posted[rows]
         self.languages = reviews.languages[rows]
         self.is_hidden = reviews.is_hidden[rows]
+        self.has_details = reviews.has_details[rows]
         self.order = np.argsort(self.standing.ranks)
         self.consensus = Consensus.of(self.ratings[self.standing.is_recent])
 
@@ -87,7 +90,7 @@ class Group:
     def _tiers(self, language: str | None) -> np.ndarray:
         """A review is shown only if those of all lower tiers are. The language asked for comes first."""
         is_foreign = self.languages != language if language else False
-        return 2 * self.standing.is_held_back + is_foreign
+        return HELD_BACK * (2 * self.has_details + self.standing.is_held_back) + is_foreign
 
     def _top(self, fixed: list[int], rest: np.ndarray, tiers: np.ndarray, merit: np.ndarray) -> list[int]:
         """`rest` is in the order of the tiers. Only the last tier that reaches the top offers a choice."""
@@ -95,7 +98,7 @@ class Group:
         if len(rest) <= places or places == 0:
             return rest[:places].tolist()
         last_tier = tiers[rest[places - 1]]
-        if self.standing.is_held_back[rest[places - 1]]:
+        if last_tier >= HELD_BACK:
             return rest[:places].tolist()
         chosen = rest[tiers[rest] < last_tier].tolist()
         free = rest[tiers[rest] == last_tier]
@@ -113,7 +116,7 @@ class Group:
     def _arranged(self, top: list[int], tiers: np.ndarray, merit: np.ndarray, opens_page: bool) -> list[int]:
         """Orders the top by merit, but opens it with a review that agrees with the consensus."""
         top = sorted(top, key=lambda row: (tiers[row], -merit[row], self.standing.ranks[row]))
-        if top and opens_page and self.consensus and not self.standing.is_held_back[top[0]]:
+        if top and opens_page and self.consensus and tiers[top[0]] < HELD_BACK:
             keys = self.consensus.disagreement(self.ratings[top]), self.standing.is_voted_down[top], tiers[top]
             top.insert(0, top.pop(np.lexsort(keys)[0]))
         return top

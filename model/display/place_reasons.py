@@ -23,7 +23,7 @@ def reasons_for(group: Group, rows: list[int], pinned: Collection[int], labels: 
     critic = next((row for row in top if group.ratings[row] < CRITICAL_BELOW), None) if group.balanced else None
 
     def reason(row: int) -> str:
-        if group.standing.is_held_back[row]:
+        if group.standing.is_held_back[row] or group.has_details[row]:
             return "flagged, and shown for lack of other reviews"
         found = []
         if row == newcomer:

@@ -21,6 +21,7 @@ class PageReviews:
     languages: np.ndarray  # codes, or ""
     sketches: np.ndarray
     is_hidden: np.ndarray
+    has_details: np.ndarray  # personal ones. It keeps its standing, but leads no page
     # [reviews, topics]: how much a review says for and against each topic, and in passages that use its label.
     praise: sparse.csr_array
     complaint: sparse.csr_array

@@ -11,6 +11,9 @@ OFF_TOPIC = "off_topic"
 DELIVERY_ONLY = "delivery_only"
 UNRELATED_PHOTO = "unrelated_photo"
 DUPLICATE = "duplicate"
+PERSONAL_DATA = "personal_data"
+# These say that a text is no review of the product at all.
+JUNK = (GIBBERISH, SCRAMBLED, REPETITION, ADVERT, OFF_TOPIC)
 
 QUOTED_CHARACTERS = 100
 

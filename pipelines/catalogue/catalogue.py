@@ -40,10 +40,16 @@ REVIEWS = pa.schema(
         "language": pa.string(),
         "verified": pa.bool_(),
         "reply": pa.string(),
+        "incentivized": pa.bool_(),
+        "personal_data": pa.string(),  # the kinds of details that were masked
+        # What a shopper sees, where that is more than the content in title and text.
+        "shown_title": pa.string(),
+        "shown_text": pa.string(),
     }
 )
-# A snapshot whose manifest lacks `has_page_columns` was written without these, and they are read as null.
+# Older snapshots lack these, and they are read as null.
 PAGE_COLUMNS = ("group_id", "language", "verified", "reply")
+TEXT_COLUMNS = ("incentivized", "personal_data", "shown_title", "shown_text")
 REJECTS_FILE = "rejects.parquet"
 SHARED = "shared"
 # The encoders work on this many reviews at once: enough to keep workers busy, and few enough to hold in memory.
@@ -179,10 +185,10 @@ class Catalogue:
 
     def read(self, part: Part, columns: list[str] | None = None, rows: np.ndarray | None = None) -> pa.Table:
         columns = columns or (PRODUCTS if part.name.startswith("products") else REVIEWS).names
-        if self.contents.has_page_columns:
-            return read_part(self.part_folder, part, columns, rows)
-        found = self.part_folder.read(part.name, [name for name in columns if name not in PAGE_COLUMNS], rows)
-        for name in set(columns).intersection(PAGE_COLUMNS):
+        contents = self.contents
+        lacking = (*(() if contents.has_page_columns else PAGE_COLUMNS), *(() if contents.is_masked else TEXT_COLUMNS))
+        found = read_part(self.part_folder, part, [name for name in columns if name not in lacking], rows)
+        for name in set(columns).intersection(lacking):
             found = found.append_column(name, pa.nulls(len(found), REVIEWS.field(name).type))
         return found.select(columns)
 

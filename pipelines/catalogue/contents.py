@@ -41,6 +41,7 @@ class Contents(BaseModel):
     review_files_id: str | None = None  # a hash of their content
     bytes: dict[str, int] = {}  # of each file
     has_page_columns: bool = False
+    is_masked: bool = False  # An older snapshot has personal details and unapproved reviews, and is never published.
     rules: int = BY_NAMES
     derived_ids: int = 0
     # A hash of the settings by which it was read. An older snapshot has none, no index, and parts of its own.

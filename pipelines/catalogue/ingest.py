@@ -131,6 +131,7 @@ def _written(staging: Staging, snapshot: _Snapshot, earlier: Earlier, engine: En
         rows_read=sum(map(len, reviews.tables)),
         rejects=rejects,
         has_page_columns=True,
+        is_masked=True,
         review_files=sources.reviews.mappings,
         product_files=sources.products.mappings,
         warnings=[*sources.reviews.warnings, *sources.products.warnings, *(w for (w,) in warnings), *sources.warnings],

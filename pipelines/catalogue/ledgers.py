@@ -65,7 +65,7 @@ def read_reviews(
     if sources.rules == BY_WORDS:
         _read_month_names(staging, earlier, [earlier.tables[ledger.mapping.path] for ledger in unchanged.values()])
     evidence = _evidence(staging, changed) | {n: ledger.evidence for n, ledger in unchanged.items()}
-    conventions = settle([evidence[number] for number in range(len(digests))], columns.mappings, sources.settings)
+    conventions = settle([evidence[number] for number in range(len(digests))], columns)
     used = {number: {ledger.conventions} for number, ledger in unchanged.items()}
     used |= {number: earlier.conventions_at(own) for number, own in places.items()}
     if any(before - {conventions[number]} for number, before in used.items()):

@@ -123,8 +123,9 @@ def _write_exchanged(folder: ShardFolder, kind: str, exchange: ShardFolder, task
 
 
 def written_whole(folder: ShardFolder, kind: str, part: Part) -> Part:
-    """Returns a part with the same rows, in one file."""
-    return part._replace(name=_stored(folder, kind, part.bucket, read_part(folder, part, SCHEMAS[kind].names)))
+    """Returns a patched part with the same rows, in one file."""
+    columns = [name for name in SCHEMAS[kind].names if name in patch_of(folder, part).rows.column_names]
+    return part._replace(name=_stored(folder, kind, part.bucket, read_part(folder, part, columns)))
 
 
 def _write(folder: ShardFolder, kind: str, piece: Piece, added: pa.Table) -> Part:

@@ -23,7 +23,7 @@ from pipelines.workspace.queries import sql
 if TYPE_CHECKING:
     import sqlalchemy as sa
 
-VERSION = 5
+VERSION = 6
 # The recognised columns are a result of reading the files, and the others do not change what is read.
 NOT_IN_THE_READING = {"reviews", "products", "recognised", "products_recognised", "synthetic", "password_block"}
 

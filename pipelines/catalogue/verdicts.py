@@ -27,9 +27,9 @@ def judge_rows(staging: Staging, reviews: Ledgers, earlier: Earlier, have_produc
         _repeat(staging, "ingest/touch_sharing")
 
     names = {"names": [card.mapping.path for card in reviews.cards]}
-    staging.execute(sql("ingest/verdicts"), names)
+    staging.execute(sql("ingest/outdated"), names).execute(sql("ingest/verdicts"), names)
     _repeat(staging, "ingest/number_occurrences")
-    staging.execute(sql("ingest/remarks"), names)
+    staging.execute(sql("ingest/attach")).execute(sql("ingest/remarks"), names)
 
 
 def indexed(staging: Staging, buckets: int) -> pa.Table:

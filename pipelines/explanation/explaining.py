@@ -20,6 +20,7 @@ from model.zero.matching import Match
 from pipelines.explanation.matched import Checked
 from pipelines.explanation.published import Published
 from pipelines.sources.markup import plain_texts
+from pipelines.sources.review_texts import content_of
 
 FIRST_REVIEWS = 3
 # What two scorings of one review on a CPU may differ by.
@@ -88,7 +89,7 @@ def _of_published(published: Published, review: dict[str, Any]) -> Explanation:
 
 def drafted(published: Published, title: str | None, text: str, rating: float | None) -> Explanation:
     """Explains a draft, cleaned as ingest would clean it. Published reviews with an equal score rank above it."""
-    document = Document(*plain_texts(pa.array([title, text], pa.string())).to_pylist())
+    document = Document(*content_of(plain_texts(pa.array([title, text], pa.string()))).to_pylist())
     if not document.whole:
         raise UserError("The draft is empty. Give its text in quotes, or - to read it from stdin.")
     stars = published.stars(rating, is_new=True)

@@ -1,6 +1,5 @@
 """A product as the latest ranking has it, with the model that ranked it. Nothing is written."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -61,7 +60,7 @@ class Published:
             reviews = warehouse.sql(sql("explain/reviews"), params=chosen).to_arrow_table()
             others, descriptions = warehouse.execute(sql("explain/samples")).fetchall()[0]
             flags = _flags(warehouse, product_id)
-            topics = _topics(warehouse, product_id)
+            topics = [topic["label"] for topic in rows_of(warehouse, "storefront/topics", product=product_id)]
             is_control = run.control_sort is not None and rows_of(warehouse, "explain/arm", **chosen) == [
                 {"arm": CONTROL}
             ]
@@ -131,13 +130,6 @@ def _scorer(model: Model) -> Scorer:
 
 def _flags(warehouse: duckdb.DuckDBPyConnection, product_id: str) -> dict[str, list[Flag]]:
     flags: dict[str, list[Flag]] = {}
-    with suppress(duckdb.CatalogException):  # A warehouse gets the table when it is next published to.
-        for review_id, *flag in warehouse.execute(sql("explain/flags"), {"product": product_id}).fetchall():
-            flags.setdefault(review_id, []).append(Flag(*flag))
+    for review_id, *flag in warehouse.execute(sql("explain/flags"), {"product": product_id}).fetchall():
+        flags.setdefault(review_id, []).append(Flag(*flag))
     return flags
-
-
-def _topics(warehouse: duckdb.DuckDBPyConnection, product_id: str) -> list[str]:
-    with suppress(duckdb.CatalogException):  # Likewise.
-        return [topic["label"] for topic in rows_of(warehouse, "storefront/topics", product=product_id)]
-    return []

@@ -13,11 +13,12 @@ from pipelines.catalogue.catalogue import Catalogue, posted_by
 from pipelines.publishing.overrides import Overrides
 from pipelines.publishing.rank import PageInputs
 from pipelines.publishing.variants import group_numbers
+from pipelines.sources.overrides import PIN
 from pipelines.stages.features import Features
 from pipelines.stages.score import Scores
 
 # Raise it with every change in how ranks, pages, flags, quotes, reasons or metrics are worked out.
-VERSION = 1
+VERSION = 2
 
 # Some products' ids, and a text or some bytes about each. A product may stand several times, in any order.
 Facts = tuple[pa.ChunkedArray, pa.ChunkedArray]
@@ -80,9 +81,10 @@ def _posted_reviews(catalogue: Catalogue, scores: Scores) -> np.ndarray:
 def _overrides(overrides: Overrides) -> Facts:
     """The order of a product's own overrides counts, since the later of two pins wins."""
     by_product = defaultdict(list)
-    for override, reviews in overrides.targets:
-        if reviews:
-            by_product[override.product_id].append((override.action, override.position, reviews))
+    for target in overrides.targets:
+        for product_id in {target.page} if target.override.action == PIN else dict(target.keys):
+            if target.reviews:
+                by_product[product_id].append((target.override.action, target.override.position, target.keys))
     facts = [fingerprint(own) for own in by_product.values()]
     return pa.chunked_array([list(by_product)], pa.string()), pa.chunked_array([facts], pa.string())
 

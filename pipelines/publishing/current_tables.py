@@ -22,7 +22,8 @@ ROW_GROUP = 122_880
 
 def follow_sources(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, photo_statuses: pa.Table) -> None:
     """Reads only the products whose digest has changed, and writes only those of their reviews that have."""
-    run_with(warehouse, "publish/open_catalogue", catalogue_index=catalogue.index)
+    run_with(warehouse, "publish/changed_products", catalogue_index=catalogue.index)
+    run_with(warehouse, "publish/open_catalogue")
     changed = warehouse.table("changed_products").to_arrow_table()["product_id"]
 
     pieces = []

@@ -5,25 +5,43 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import filterfalse
 from pathlib import Path
+from typing import NamedTuple
 
+import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import Field
 
 from model.errors import UserError
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.connections.urls import is_object_store
 from pipelines.sources.s3_objects import modified_at
-from pipelines.warehouse.history import EXPECTED_REJECTS, PastRun
+from pipelines.warehouse.history import EXPECTED_REJECTS, PastRun, history, last_night
+from pipelines.warehouse.query import run_with
+from pipelines.workspace.database import connect
 from pipelines.workspace.section import Section
+
+# A shop drops a product or two at any time.
+LEAST_PRODUCTS = 3
 
 
 class GuardSettings(Section):
     enabled: bool = True
     max_shrink: float = Field(default=0.25, ge=0, le=1)
+    max_cut: float = Field(default=0.02, ge=0, le=1)
     max_reject_rise: float = Field(default=0.1, ge=0, le=1)
     least_rows: int = Field(default=20, ge=1)
     stale_days: float = Field(default=7, ge=0)  # 0: never
     max_ndcg_drop: float = Field(default=0.03, ge=0, le=1)
+
+
+class Census(NamedTuple):
+    """The published reviews and products, beside a catalogue's."""
+
+    products: int = 0
+    reviewed: int = 0  # products
+    orphans: int = 0  # reviews of the products that have none now
+    newer: int = 0  # reviews that are newer than all of the catalogue's
 
 
 def written_at(catalogue: Catalogue) -> datetime | None:
@@ -50,30 +68,48 @@ def changed_at(catalogue: Catalogue, last: PastRun | None, now: datetime) -> dat
     return max(last.sources_changed_at, written)
 
 
-def guard(catalogue: Catalogue, last: PastRun | None, settings: GuardSettings, now: datetime) -> list[str]:
+def census(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue) -> Census:
+    return Census(*run_with(warehouse, "publish/census", catalogue_index=catalogue.index).fetchall()[0])
+
+
+def published(path: Path, catalogue: Catalogue, is_synthetic: bool) -> tuple[PastRun | None, Census]:
+    """Returns the last night and its census, or no night if the warehouse cannot be read now."""
+    with suppress(duckdb.Error), connect(path, read_only=True) as warehouse:
+        return last_night(history(warehouse), is_synthetic), census(warehouse, catalogue)
+    return None, Census()
+
+
+def guard(
+    catalogue: Catalogue, last: PastRun | None, before: Census, settings: GuardSettings, now: datetime
+) -> list[str]:
     """Raises UserError if the sources look broken. With the guards off, returns the objections as flags instead."""
     if last is None:
         return []
-    found = [*losses(catalogue, last, settings), *_staleness(catalogue, last, settings, now)]
+    found = [*losses(catalogue, last, before, settings), *_staleness(catalogue, last, settings, now)]
     if found and settings.enabled:
         raise UserError(
             f"Nothing was published, and the ranking of {last.as_of} stays: {'; '.join(found)}. Mend the sources and "
-            "run again. If they are right as they are, run with --skip-guards (in Prefect: -p skip_guards=true)."
+            "run again. If they are right as they are, run with --skip-guards (in Prefect: -p skip_guards=true). "
+            "Meanwhile `premise hide` and `premise deliver` still take hidden reviews off the storefront."
         )
     return [f"guard skipped: {objection}" for objection in found]
 
 
-def losses(catalogue: Catalogue, last: PastRun, settings: GuardSettings) -> Iterator[str]:
-    """Yields an objection if the reviews shrank, or the rejects rose, by more than the settings allow."""
+def losses(catalogue: Catalogue, last: PastRun, then: Census, settings: GuardSettings) -> Iterator[str]:
+    """Yields an objection if the sources shrank or were cut, or the rejects rose, by more than the settings allow."""
     contents = catalogue.contents
-    reviews = sum(part.rows for part in contents.reviews)
+    reviews = catalogue.size
     before = last.rows_read - last.rows_rejected
-    if before - reviews >= settings.least_rows and 1 - reviews / before > settings.max_shrink:
+    lost = before - reviews
+    # A small shop that loses most of its reviews loses few rows.
+    is_many = lost >= settings.least_rows or (2 * lost >= settings.least_rows and lost > reviews)
+    if is_many and lost / before > settings.max_shrink:
         yield (
-            f"the sources shrank from {before:,} reviews to {reviews:,}, by {1 - reviews / before:.0%}, "
+            f"the sources shrank from {before:,} reviews to {reviews:,}, by {lost / before:.0%}, "
             f"and guards.max_shrink is {settings.max_shrink:.0%}"
         )
-
+    elif sign := _sign_of_a_cut(catalogue, lost, before, then, settings):
+        yield f"the sources look cut short: {sign}"
     rejects = {reason: rows for reason, rows in contents.rejects.items() if reason not in EXPECTED_REJECTS}
     bad = sum(rejects.values())
     bad_before = last.rows_rejected - (last.expected_rejects or 0)
@@ -84,6 +120,25 @@ def losses(catalogue: Catalogue, last: PastRun, settings: GuardSettings) -> Iter
             f"rejects rose from {bad_before:,} ({share_before:.0%} of the rows) to {bad:,} ({share:.0%}), mostly as "
             f"{max(rejects, key=rejects.__getitem__)!r}, and guards.max_reject_rise is {settings.max_reject_rise:.0%}"
         )
+
+
+def _sign_of_a_cut(catalogue: Catalogue, lost: int, before: int, then: Census, settings: GuardSettings) -> str | None:
+    """Reviews are deleted here and there. An export that stops early loses whole products, or its latest days."""
+    index, limit = catalogue.index, f"guards.max_cut is {settings.max_cut:.0%}"
+    cut = next((file.path for file in catalogue.contents.review_files if file.is_cut_short), None)
+    if cut and lost > 0 and settings.max_cut < 1:
+        return f"{cut} ends in the middle of a row, and {lost:,} reviews are gone"
+    emptied = then.reviewed - pc.sum(pc.greater(index["reviews"], 0)).as_py()
+    if emptied >= LEAST_PRODUCTS and emptied > settings.max_cut * then.reviewed and then.orphans >= settings.least_rows:
+        return f"{emptied:,} of the {then.reviewed:,} reviewed products have lost all their reviews, and {limit}"
+    if min(then.newer, lost) >= settings.least_rows and min(then.newer, lost) > settings.max_cut * before:
+        return f"the latest {then.newer:,} of the {before:,} reviews are gone, and {limit}"
+    gone = then.products - len(index)
+    if gone >= settings.least_rows and gone > settings.max_shrink * then.products:
+        return (
+            f"{gone:,} of the {then.products:,} products are gone, and guards.max_shrink is {settings.max_shrink:.0%}"
+        )
+    return None
 
 
 def _staleness(catalogue: Catalogue, last: PastRun, settings: GuardSettings, now: datetime) -> Iterator[str]:

@@ -20,7 +20,7 @@ from pipelines.publishing.mentions import Mentions
 from pipelines.publishing.overrides import Overrides
 from pipelines.sources.overrides import ALLOW, HIDE, PIN
 
-COLUMNS = [*variants.COLUMNS, "votes", "down_votes", "verified", "language"]
+COLUMNS = [*variants.COLUMNS, "votes", "down_votes", "verified", "language", "personal_data"]
 PLACE = pa.schema(
     {
         "product_id": pa.string(),
@@ -80,11 +80,11 @@ class PageBuilder:
 
         self.is_hidden, self.is_allowed = np.zeros((2, len(reviews)), bool)
         self._pins: dict[str, list[Pin]] = {}
-        for override, rows in overrides.rows_in(reviews):
+        for (override, _, _, page), rows in overrides.rows_in(reviews):
             self.is_hidden[rows] |= override.action == HIDE
             self.is_allowed[rows] |= override.action == ALLOW
             if override.action == PIN:
-                self._pins.setdefault(override.product_id, []).append(Pin(self._firsts[rows[0]], override.position))
+                self._pins.setdefault(page, []).append(Pin(self._firsts[rows[0]], override.position))
 
         end_of_day = np.datetime64(as_of) + np.timedelta64(1, "D")
         self._reviews = PageReviews(
@@ -98,6 +98,7 @@ class PageBuilder:
             languages=reviews["language"].fill_null("").to_numpy().astype(str),
             sketches=sketches,
             is_hidden=self.is_hidden,
+            has_details=reviews["personal_data"].is_valid().to_numpy() & ~self.is_allowed,
             praise=mentions.praise,
             complaint=mentions.complaint,
             named=mentions.named,

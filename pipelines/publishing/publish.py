@@ -1,8 +1,11 @@
 """publish: a date's ranking and its report go into the warehouse, all at once or not at all."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
@@ -12,7 +15,7 @@ import pyarrow.compute as pc
 
 from model.display.control import CONTROL, RANKED, ControlSettings
 from model.display.settings import DisplaySettings
-from model.errors import StageError
+from model.errors import StageError, UserError
 from model.keys import fingerprint
 from model.metrics.baselines import BASELINES
 from model.metrics.evaluation import comparisons, means
@@ -24,20 +27,21 @@ from pipelines.matching.vectors import StoredVectors
 from pipelines.photos.statuses import read_statuses
 from pipelines.publishing.bases import products_with_bases
 from pipelines.publishing.current_tables import follow_sources
-from pipelines.publishing.guards import GuardSettings, changed_at, guard, ndcg_drop
-from pipelines.publishing.overrides import Overrides, resolved
+from pipelines.publishing.guards import GuardSettings, census, changed_at, guard, ndcg_drop
+from pipelines.publishing.overrides import Overrides
 from pipelines.publishing.page_stage import Done, rank_groups
 from pipelines.publishing.pasted import PastedSearch
+from pipelines.publishing.placing import as_published, in_catalogue, unpublished
 from pipelines.publishing.rank import PageInputs
 from pipelines.publishing.variants import group_keys
 from pipelines.publishing.versions import store_versions, to_be_ranked
 from pipelines.shards.folder import ShardFolder
-from pipelines.sources.overrides import Override
+from pipelines.sources.overrides import Override, read_overrides
 from pipelines.stages.score import Scores
 from pipelines.stages.topics import Topics
 from pipelines.warehouse.early_copy import EarlyCopy
 from pipelines.warehouse.history import PastRun, glance, history, last_night, surviving
-from pipelines.warehouse.query import run_with
+from pipelines.warehouse.query import reading, run_with
 from pipelines.warehouse.replacing import replacing
 from pipelines.warehouse.settings import WarehouseSettings
 from pipelines.workspace.queries import sql
@@ -49,12 +53,12 @@ class Rules(NamedTuple):
     warehouse: WarehouseSettings = WarehouseSettings()
     display: DisplaySettings = DisplaySettings()
     guards: GuardSettings = GuardSettings()
-    overrides: tuple[Override, ...] = ()
+    overrides: Sequence[Override] | None = None  # the rows of overrides.csv
     control: ControlSettings = ControlSettings()
 
     def id_for(self, scores: Scores, checker: Checker | None, topics: Topics | None) -> str:
         """Returns a hash of all that a date's tables depend on, apart from the catalogue and the model."""
-        overrides = [override[:4] for override in self.overrides]
+        overrides = [override[:4] for override in self.overrides or ()]
         found_by = checker and checker.id, topics and topics.stored.card.id
         facts = self.relevant, asdict(self.display), scores.features.fingerprint, *found_by, overrides
         return fingerprint(*facts, self.control.share, self.control.sort) if self.control.share else fingerprint(*facts)
@@ -92,7 +96,6 @@ class HeadStart(NamedTuple):
 class _Ranking(NamedTuple):
     products: pa.Table  # all that are ranked on the date, with their bases
     done: list[Done]  # the work on those that had no version yet
-    overrides: Overrides
     has_quotes: bool
 
 
@@ -140,7 +143,7 @@ def _ranking(
 ) -> _Ranking:
     catalogue = scores.features.catalogue
     path = engine.workspace.warehouse
-    overrides = resolved(rules.overrides, catalogue)
+    overrides = _placed(rules.overrides, catalogue, path)
     inputs = PageInputs(checker, topics, search.sketches, search.result(), overrides, rules.display, rules.control)
     explained = rules.warehouse.explained_reviews
     products = products_with_bases(scores, inputs, rules.relevant, explained)
@@ -151,7 +154,14 @@ def _ranking(
     done = rank_groups(engine, exchange, scores, inputs, stale, rules.relevant, explained if has_quotes else 0)
     if checker and isinstance(checker.vectors, StoredVectors):
         checker.vectors.note_complete()
-    return _Ranking(products, done, overrides, has_quotes)
+    return _Ranking(products, done, has_quotes)
+
+
+def _placed(rows: Sequence[Override] | None, catalogue: Catalogue, path: Path) -> Overrides:
+    """If the warehouse cannot be read now, publishing later waits for it or says why, and places them again."""
+    with suppress(UserError, duckdb.Error), reading(path) as warehouse:
+        return in_catalogue(as_published(rows, warehouse), catalogue, warehouse)
+    return in_catalogue(unpublished(rows), catalogue, None)
 
 
 def _stored(
@@ -183,16 +193,20 @@ def _stored(
     warehouse.begin()
     if force:
         run_with(warehouse, "publish/forget_digests")
+    # The shop may have hidden a review while the pages were built.
+    overrides = as_published(read_overrides(workspace.overrides), warehouse)
     if not run.backfills or is_latest:
         _require_not_overtaken(workspace, catalogue, run, runs)
-        flags += guard(catalogue, last, rules.guards, run.started_at)
+        flags += guard(catalogue, last, census(warehouse, catalogue), rules.guards, run.started_at)
+        overrides = in_catalogue(overrides, catalogue, warehouse)
+        flags += overrides.flags
         follow_sources(warehouse, catalogue, read_statuses(workspace.shard_folder))
     this_run = _row_of_run(scores, run, settings_id, rules.control, last, is_backfill)
     kept = pa.table({"run_id": pa.array([past.run_id for past in runs], pa.string())})
     run_with(warehouse, "publish/make_room", this_run=pa.Table.from_pylist([this_run]), surviving_runs=kept)
     run_with(warehouse, "publish/follow_runs")
     store_versions(warehouse, ranking.products, ranking.done, as_of, is_latest)
-    run_with(warehouse, "publish/replace_overrides", incoming=ranking.overrides.table)
+    overrides.store(warehouse)
     if not is_backfill:  # A backfill has today's votes, and not those of its date.
         run_with(warehouse, "publish/add_votes", catalogue_index=catalogue.index)
     if rules.control.share:
@@ -229,7 +243,7 @@ def _stored(
     run_with(warehouse, "publish/quote_this_run" if is_latest else "publish/expire_quotes")
     run_with(warehouse, "publish/drop_unused_versions")
     warehouse.commit()
-    return Report(counts, metrics, leads, greatest_date, critical, hidden, flags, ranking.overrides.warnings)
+    return Report(counts, metrics, leads, greatest_date, critical, hidden, flags, overrides.warnings)
 
 
 def _row_of_run(

@@ -8,7 +8,7 @@ import pyarrow as pa
 from model.display.control import ControlSettings
 from model.display.settings import DisplaySettings
 from model.explanation.of_matches import match_reasons
-from model.junk.flags import DUPLICATE, Flag
+from model.junk.flags import DUPLICATE, PERSONAL_DATA, Flag
 from model.junk.screening import FLAGS
 from model.ragged import positions_of
 from model.signals.record import Signals
@@ -96,6 +96,10 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
         product = "this product" if is_own else f"the variant {original['product_id']}"
         duplicates[row] = Flag(DUPLICATE, f"It says nearly the same as review {original['review_id']} of {product}.")
     flags = found.flags | {row: [*found.flags.get(row, []), flag] for row, flag in duplicates.items()}
+    has_details = reviews["personal_data"].is_valid().to_numpy()
+    for row, details in zip(np.flatnonzero(has_details).tolist(), reviews["personal_data"].drop_null(), strict=True):
+        evidence = f"It held {details}, now masked. The shop's own copy of the text is not."
+        flags[row] = [*flags.get(row, []), Flag(PERSONAL_DATA, evidence)]
     flags = {row: own for row, own in flags.items() if not builder.is_allowed[row]}
     reasons = {row: match_reasons(match, weights) for row, match in found.matches.items() if weights}
 
@@ -115,7 +119,7 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
         reviews = reviews.append_column(name, column)
     ends = np.cumsum([len(own) for own in tables.values()])
     by_bucket = {bucket: reviews[end - len(own) : end] for (bucket, own), end in zip(tables.items(), ends, strict=True)}
-    return Ranked(by_bucket, signals, pages.places, quotes_of(reviews, mentions, pages.is_held_back))
+    return Ranked(by_bucket, signals, pages.places, quotes_of(reviews, mentions, pages.is_held_back | has_details))
 
 
 def _pasted_among(reviews: pa.Table, pasted: pa.Table) -> dict[int, Flag]:

@@ -11,6 +11,7 @@ import pyarrow as pa
 from model.errors import UserError
 from model.keys import fingerprint
 from pipelines.connections.urls import SQLITE
+from pipelines.sources import moderation
 from pipelines.sources.digests import Digests
 from pipelines.sources.discovery import InDatabase, Place
 from pipelines.sources.endings import note_ending
@@ -29,12 +30,8 @@ if TYPE_CHECKING:
 
     from pipelines.sources.database_copy import Copy
 
-# What would follow if a table lost the column of one of these fields.
-GUARDED_FIELDS = {
-    "review_id": "every review's id would change",
-    "published": "unpublished reviews would be shown",
-    "hidden": "hidden reviews would be shown",
-}
+# What would follow if a source lost the column of one of these fields.
+GUARDED_FIELDS = {"review_id": "every review's id would change", "rating": "every review would lose its stars"}
 
 
 def _knows_none(keys: pa.Array) -> np.ndarray:
@@ -155,12 +152,14 @@ class Columns:
                 is_demanded = field in self.given or field not in self.saved
                 if is_demanded and all(field in other.lacking for other in self.mappings):
                     raise UserError(message)
-                if mapping.is_database and field in GUARDED_FIELDS:
+                before = mapping.predecessor(list(self.earlier.values()), self.saved)
+                is_lost = before and field in before.columns and field not in before.lacking
+                if is_lost and field in GUARDED_FIELDS and not (mapping.has_keys and field == "rating"):
                     raise UserError(
                         f"{mapping.path} no longer has the column {(self.saved | self.given)[field]!r}, so "
                         f"{GUARDED_FIELDS[field]}. Name its successor with --map {field}=COLUMN, or --map {field}=NULL."
                     )
-                if column := (self.saved | self.given).get(field):
+                if field not in moderation.FIELDS and (column := (self.saved | self.given).get(field)):
                     self.warnings.append(f"{mapping.path} has no column {column!r} for {field}")
         # Many files of one layout would each give the same hint.
         hints = {hint: mapping.path for mapping in reversed(self.mappings) for hint in mapping.hints}
@@ -169,7 +168,7 @@ class Columns:
     def _reader(self, place: Place, folder: str) -> FieldReader:
         by_words = self.settings.rules == BY_WORDS
         mapper = Mapper(str(place), self.kind, self.given, self.saved, by_words, self.earlier.get(str(place)))
-        return FieldReader(mapper, folder, self.where, self.kept)
+        return FieldReader(mapper, folder, self.where, list(self.earlier.values()), self.kept)
 
     def _source(self, location: Location) -> Source:
         known = all_names(self.kind.names) | set(map(bare, self.given.values()))

@@ -3,22 +3,24 @@
 from typing import Any
 
 from model.errors import UserError
-from pipelines.sources.mapping import Mapping
-from pipelines.sources.settings import SourceSettings
+from pipelines.sources.columns import Columns
+from pipelines.sources.rating_scales import rating_scales
 
 
-def settle(evidence: list[dict[str, Any]], mappings: list[Mapping], settings: SourceSettings) -> list[tuple[bool, int]]:
+def settle(evidence: list[dict[str, Any]], columns: Columns) -> list[tuple[bool, int]]:
     """Returns whether each file puts the day first, and its rating scale, from its row of sql/ingest/evidence.sql.
 
     Each decision is also noted in the file's mapping.
     """
+    settings, mappings = columns.settings, columns.mappings
+    scales = rating_scales(evidence, mappings, list(columns.earlier.values()), settings)
     shown = {order for file in evidence for order in _orders_shown(file)}
     conventions = []
-    for file, mapping in zip(evidence, mappings, strict=True):
+    for file, mapping, scale in zip(evidence, mappings, scales, strict=True):
         order = settings.dates or _date_order(file, shown, mapping.path)
         if order and (file["ambiguous"] or _orders_shown(file)):
             mapping.notes.append(f"dates are read {order}")
-        scale = settings.rating_scale or mapping.rating_scale or _rating_scale(file)
+        mapping.settled_scale = scale if file["ratings"] else None
         if scale == 1:
             mapping.notes.append("ratings of 1 and 0 are thumbs up and down, and are stored as 5 and 1")
         elif scale != 5:
@@ -46,18 +48,3 @@ def _date_order(file: dict[str, Any], shown_by_all: set[str], path: str) -> str 
         raise UserError(f"The dates in {path} could be day-first or month-first (row {file['ambiguous']}). {remedy}")
     (order,) = shown_by_all
     return order
-
-
-def _rating_scale(file: dict[str, Any]) -> int:
-    """Returns the top of the rating scale: 100, 50, 10, 5 or 1. One stray value does not change the scale."""
-    if file["in_thumbs"]:
-        return 1
-    if file["in_tens"] and file["above_10"]:
-        return 50
-    for scale, beyond in ((100, file["above_10"]), (10, file["above_5"])):
-        if not beyond:
-            continue
-        least_share = 0.1 if beyond > 1 else 0.5
-        if beyond >= file["ratings"] * least_share:
-            return scale
-    return 5

@@ -13,6 +13,7 @@ from model.errors import UserError
 from pipelines.connections import urls
 from pipelines.shards.object_store import split
 from pipelines.sources.corpora import PRODUCT_FILES
+from pipelines.sources.file_order import in_order
 from pipelines.sources.limits import LimitError, unpacked_size, zip_entries
 from pipelines.sources.location import LocalFile, Location, ZipMember
 from pipelines.sources.readers import KINDS, reader_of, refuse_pointer
@@ -45,7 +46,7 @@ class SourceFiles(NamedTuple):
 
 
 def find_sources(settings: SourceSettings, base: Path, scratch: Path) -> SourceFiles:
-    """Returns the sources of reviews and of products, each in name order.
+    """Returns the sources of reviews and of products, each with the newest last.
 
     Relative paths start at `base`. Whatever must be downloaded or unpacked goes into `scratch`.
     """
@@ -65,7 +66,7 @@ def find_sources(settings: SourceSettings, base: Path, scratch: Path) -> SourceF
             products = {place for place in reviews if isinstance(place, InDatabase)}
     unread = [name for name in search.passed_over if Path(name).suffix.lower() in UNREAD_KINDS]
     warnings = [f"{name} was not read. The kinds are {KINDS}" for name in unread]
-    return SourceFiles(sorted(reviews, key=str), sorted(products, key=str), warnings[:5])
+    return SourceFiles(in_order(reviews), in_order(products), warnings[:5])
 
 
 def would_be_read(file: str, settings: SourceSettings, base: Path) -> bool:

@@ -1,7 +1,7 @@
 """From one source's columns to batches of our fields, as text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,7 +17,10 @@ from pipelines.sources.expressions import ExpressionError, evaluate
 from pipelines.sources.limits import LONGEST_NAME
 from pipelines.sources.mapper import Mapper
 from pipelines.sources.mapping import REVIEWS, Mapping
+from pipelines.sources.moderation import Moderation
 from pipelines.sources.photo_lists import photo_lists
+from pipelines.sources.review_texts import review_texts
+from pipelines.sources.row_kinds import row_kinds
 from pipelines.sources.rows import Rows
 
 NOT_A_TEXT = "the text is an object or a list: name the key that holds it with --map"
@@ -45,17 +48,27 @@ def compared(fields: pa.Table, lookup: Lookup) -> Batch:
 
 
 class FieldReader:
-    def __init__(self, mapper: Mapper, folder: str, where: str | None, kept: tuple[str, ...] = ()) -> None:
+    """`earlier` is how the sources were last read."""
+
+    def __init__(
+        self, mapper: Mapper, folder: str, where: str | None, earlier: Sequence[Mapping], kept: tuple[str, ...] = ()
+    ) -> None:
         self.mapper = mapper
+        self.earlier = earlier
         self.folder = folder  # where relative paths of photos start
         self.where = where
         self.kept = kept  # the source's own columns that are wanted as they are
         self.found: set[str] = set()  # the fields that had a column
         self.filled: set[str] = set()  # the fields that had a value
+        self._first_row: int | None = None
 
     @property
     def mapping(self) -> Mapping:
         return self.mapper.mapping
+
+    @property
+    def moderation(self) -> Moderation:
+        return Moderation(self.mapping, self.mapping.predecessor(self.earlier, self.mapper.saved), self.where)
 
     def adopt(self, mapping: Mapping) -> None:
         """Reads further rows of a source exactly as its earlier ones were read."""
@@ -63,21 +76,20 @@ class FieldReader:
         self.mapper.is_settled = True
 
     def afresh(self) -> Self:
-        return type(self)(self.mapper.afresh(), self.folder, self.where, self.kept)
+        return type(self)(self.mapper.afresh(), self.folder, self.where, self.earlier, self.kept)
 
     def changes(self, rows: Rows, lookup: Lookup) -> Batch:
         """Cleans only the rows that are new. An expression may read the clock or other rows, so with one all are."""
         mapper = self.mapper
-        mapper.row_numbers = rows.numbers
-        mapper.look_at(rows.columns)
-        given = [source for source in self.mapping.given.values() if source.upper() != "NULL"]
-        if self.where or any(mapper.column(source, rows.columns) is None for source in given):
+        given = [source.casefold() for source in self.mapping.given.values() if source.upper() != "NULL"]
+        if self.where or not set(given) <= {name.casefold() for name in rows.columns.column_names}:
             return compared(self.batch(rows), lookup)
+        self._look_at(rows)
 
         problems = pa.array(rows.problems, pa.string())
         whole_rows = _whole_rows(rows.columns, len(rows.numbers))
         row_hashes = _hashes(pc.coalesce(problems, whole_rows) if problems.null_count < len(problems) else whole_rows)
-        reading = fingerprint(self.mapping.columns, self.mapping.corpus, self.folder)
+        reading = fingerprint(self.mapping.columns, self.mapping.moderation, self.mapping.corpus, self.folder)
         keys = keys_from(halves_of(row_hashes) ^ np.frombuffer(key_of(reading.encode()), "<u8"))
         places = lookup(keys)
         numbers = np.array(rows.numbers, np.int64)
@@ -90,9 +102,15 @@ class FieldReader:
 
     def batch(self, rows: Rows) -> pa.Table:
         """Returns our fields of all the rows, with `whole_row`, which is equal only for rows that are."""
+        self._look_at(rows)
+        return self._fields(rows).append_column("whole_row", _whole_rows(rows.columns, len(rows.numbers)))
+
+    def _look_at(self, rows: Rows) -> None:
         self.mapper.row_numbers = rows.numbers
         self.mapper.look_at(rows.columns)
-        return self._fields(rows).append_column("whole_row", _whole_rows(rows.columns, len(rows.numbers)))
+        if self.mapper.kind is REVIEWS:
+            self.moderation.look_at(rows.columns, self._first_row)
+            self._first_row = self._first_row or next(iter(rows.numbers), None)
 
     def _values(self, names: list[str], rows: Rows) -> dict[str, pa.Array]:
         """Cleans these fields, and notes which of them have a column and which have a value."""
@@ -122,6 +140,8 @@ class FieldReader:
         if self.where:
             left_out = pc.if_else(self._wanted(rows.columns, fields, problems), None, "left out by --where")
             problems = pc.coalesce(problems, left_out)
+        if mapper.kind is REVIEWS:
+            fields |= self._verdicts(rows, fields, problems.is_null()) | review_texts(fields)
         own = {f"own_{place}": mapper.column(name, rows.columns) for place, name in enumerate(self.kept)}
         self.found |= {name for name, values in own.items() if values is not None}
         return pa.table(
@@ -133,6 +153,17 @@ class FieldReader:
                 "problem": problems,
             }
         )
+
+    def _verdicts(self, rows: Rows, fields: dict[str, pa.Array], is_wanted: pa.Array) -> dict[str, pa.Array]:
+        """Returns why each row is `withheld`, and the review that it is a shown reply to."""
+        mapping = self.mapping
+        kinds = row_kinds(rows.columns, fields["review_id"], fields["rating"], set(mapping.columns.values()))
+        is_wanted = pc.and_(is_wanted, pc.or_(kinds.reasons.is_null(), kinds.reply_to.is_valid()))
+        unpublished = self.moderation.reasons(rows.columns, fields, is_wanted, rows.numbers)
+        return {
+            "withheld": pc.coalesce(kinds.reasons, unpublished),
+            "reply_to": pc.if_else(unpublished.is_null(), kinds.reply_to, None),
+        }
 
     def finish(self) -> None:
         """Completes the mapping with what only all the rows can tell."""
@@ -147,6 +178,8 @@ class FieldReader:
                     f"--keep names {name!r}, which {mapping.path} lacks. {mapper.listed()}"
                 )
         mapping.hints = mapper.hints(self.filled)
+        if mapper.kind is REVIEWS:
+            self.moderation.require_earlier_columns(mapper.seen)
 
     def _wanted(self, columns: pa.Table, fields: dict[str, pa.Array], problems: pa.Array) -> pa.Array:
         """--where sees the file's columns, and our fields under the names that are free."""

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.errors import UserError
+from pipelines.sources import moderation
 from pipelines.sources.cells import unlisted, without_placeholders
 from pipelines.sources.corpora import corpus_of
 from pipelines.sources.expressions import ExpressionError, evaluate
@@ -81,7 +82,8 @@ class Mapper:
             self._require_plain_text(self.recogniser)
             self._tell_the_titles_apart(columns)
         for field in self.kind.names:
-            self._recognise(field, columns)
+            if field not in moderation.FIELDS:
+                self._recognise(field, columns)
         title, text = (mapping.recognised.get(field, "") for field in ("title", "text"))
         is_our_guess = (
             self.reads_by_words and not corpus and "text" not in self.saved and {title, text} <= set(self.seen)

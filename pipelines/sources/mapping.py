@@ -1,5 +1,7 @@
 """The record of how a source was read: which column holds each field."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +34,9 @@ class Mapping(BaseModel):
     corpus: str | None = None
     given: dict[str, str] = {}  # by --map: columns or expressions
     recognised: dict[str, str] = {}
-    rating_scale: int | None = None
+    moderation: dict[str, str] = {}  # each column that says whether a row may be shown, and its field
+    rating_scale: int | None = None  # of a known corpus
+    settled_scale: int | None = None  # by which its ratings were read
     notes: list[str] = []
     origin: str | None = None  # the file or object that holds it, if that is known
     is_database: bool = False
@@ -47,12 +51,29 @@ class Mapping(BaseModel):
     def columns(self) -> dict[str, str]:
         return self.recognised | self.given
 
+    @property
+    def layout(self) -> tuple[str | None, ...]:
+        """The files of one source have the same."""
+        return tuple(map(self.columns.get, ("product_id", "text")))
+
+    @property
+    def has_keys(self) -> bool:
+        """In JSON, a column is absent while no row has a value for it."""
+        return bool(re.search(r"\.(nd)?jsonl?(\.gz)?$", self.path, re.IGNORECASE))
+
+    def predecessor(self, earlier: Sequence["Mapping"], saved: dict[str, str]) -> "Mapping | None":
+        """Returns how this file was last read, or else the last file of its source. Else the saved columns stand in."""
+        known = earlier or [Mapping(path="", recognised=saved, given=self.given)]
+        alike = [other for other in known if other.path == self.path or other.layout == self.layout]
+        return next((other for other in alike if other.path == self.path), alike[-1] if alike else None)
+
 
 def described(mappings: list[Mapping]) -> list[str]:
     """Returns a line of text for each distinct mapping, naming the files that were read with it."""
     files: dict[str, list[str]] = {}
     for mapping in mappings:
-        columns = ", ".join(f"{field}={column}" for field, column in mapping.columns.items())
+        pairs = [*mapping.columns.items(), *((field, column) for column, field in mapping.moderation.items())]
+        columns = ", ".join(f"{field}={column}" for field, column in dict.fromkeys(pairs))
         corpus = f" as {mapping.corpus}" if mapping.corpus else ""
         how = f"{corpus}: " + "; ".join([columns, *mapping.notes])
         files.setdefault(how, []).append(mapping.path if mapping.is_database else Path(mapping.path).name)

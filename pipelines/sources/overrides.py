@@ -29,10 +29,13 @@ class Override(NamedTuple):
     notes: tuple[tuple[str, str], ...] = ()  # the shop's own columns, which are kept and not read
 
 
-def read_overrides(path: Path) -> list[Override]:
-    """Raises UserError for a row that cannot be read, since skipping it could show a review that is to be hidden."""
-    if not path.exists() or not path.read_bytes().strip(b"\xef\xbb\xbf \r\n"):
-        return []
+def read_overrides(path: Path) -> list[Override] | None:
+    """Returns None if the file is missing or blank.
+
+    Raises UserError for a row that cannot be read, since skipping it could show a review that is to be hidden.
+    """
+    if not path.exists() or not path.read_bytes().strip(b"\xef\xbb\xbf \r\n\0"):
+        return None
     overrides = []
     source = Source(LocalFile(path), "overrides", "utf-8", None, set(map(bare, COLUMNS)))
     try:

@@ -12,11 +12,7 @@ from pipelines.workspace.queries import sql, sql_folder
 
 def migrate(warehouse: duckdb.DuckDBPyConnection, path: Path) -> None:
     """Applies the migrations that the warehouse lacks. A warehouse from a later version is refused."""
-    files = {int(file.name.partition("_")[0]): file for file in (sql_folder() / "migrations").glob("*.sql")}
-    try:
-        found = warehouse.execute(sql("publish/format_version")).fetchall()[0][0]
-    except duckdb.CatalogException:
-        found = 0
+    files, found = _files(), _format_of(warehouse)
     require_format(f"The warehouse {path}", found, max(files))
     for version in sorted(files):
         if version > found:
@@ -24,6 +20,21 @@ def migrate(warehouse: duckdb.DuckDBPyConnection, path: Path) -> None:
             warehouse.execute(sql("publish/note_migration"), {"version": version})
     if 0 < found < max(files):
         _renew_views(warehouse)
+
+
+def is_outdated(warehouse: duckdb.DuckDBPyConnection) -> bool:
+    return 0 < _format_of(warehouse) < max(_files())
+
+
+def _files() -> dict[int, Path]:
+    return {int(file.name.partition("_")[0]): file for file in (sql_folder() / "migrations").glob("*.sql")}
+
+
+def _format_of(warehouse: duckdb.DuckDBPyConnection) -> int:
+    try:
+        return warehouse.execute(sql("publish/format_version")).fetchall()[0][0]
+    except duckdb.CatalogException:
+        return 0
 
 
 def _apply(warehouse: duckdb.DuckDBPyConnection, migration: str) -> None:

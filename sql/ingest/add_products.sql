@@ -9,5 +9,5 @@ SELECT
     description,
     photo_list,
     category,
-    written(group_id)
+    group_of(group_id)
 FROM batch;

@@ -3,7 +3,11 @@ INSERT INTO read_rows
 SELECT
     $file,
     row_number,
-    coalesce(problem, CASE WHEN nullif(product_id, '') IS NULL THEN 'no product_id' END),
+    coalesce(problem, CASE
+        WHEN nullif(product_id, '') IS NULL THEN 'no product_id'
+        -- Products that share their first digits would become one.
+        WHEN is_rounded(product_id) THEN 'a spreadsheet has rounded the product_id'
+    END),
     row_hash,
     key,
     md5(text),
@@ -12,16 +16,25 @@ SELECT
     nullif(review_id, ''),
     title,
     text,
+    shown_title,
+    shown_text,
+    written_title,
+    written_text,
     -- Control characters alone are no text.
-    NOT regexp_matches(coalesce(title, '') || coalesce(text, ''), '[^\x00-\x20\x7f-\x9f]') AND len(photo_list) = 0,
+    NOT regexp_matches(concat(title, shown_title, text, shown_text), '[^\x00-\x20\x7f-\x9f]') AND len(photo_list) = 0,
     photo_list,
     category,
     product_title,
-    written(group_id),
+    group_of(group_id),
     language,
     verified_of(verified),
+    incentivized_of(incentivized),
+    personal_data,
     reply,
+    withheld,
+    reply_to,
     machine_time,
+    corrected_time_of(posted_at),
     CASE WHEN machine_time IS NULL THEN posted_at END,
     rating,
     votes,
@@ -29,7 +42,5 @@ SELECT
     total_votes,
     label,
     split,
-    published,
-    hidden,
     photos
 FROM (SELECT *, machine_time_of(posted_at) AS machine_time FROM batch);

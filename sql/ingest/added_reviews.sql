@@ -1,8 +1,26 @@
 -- The reviews that the earlier parts lack, in the catalogue's order.
-WITH contents AS (
-    SELECT origins.*, title, text, rating, posted_at, votes, down_votes, label, photos, category, language, verified, reply
+WITH added AS (
+    SELECT
+        attached.file,
+        attached.row_number,
+        flatten(list(own.photos ORDER BY own_row) FILTER (NOT is_reply)) AS more_photos,
+        string_agg(coalesce(shown_text, text), chr(10) ORDER BY own_file, own_row) FILTER (is_reply) AS replies
+    FROM attached
+    JOIN read_rows AS own ON own.file = own_file AND own.row_number = own_row
+    GROUP BY ALL
+),
+contents AS (
+    SELECT
+        origins.*, title, text, shown_title, shown_text, rating, posted_at, votes, down_votes, label, category, language,
+        verified, incentivized, personal_data,
+        CASE
+            WHEN more_photos IS NULL THEN photos
+            ELSE list_filter(more_photos || photos, lambda photo, place: list_position(more_photos || photos, photo) = place)
+        END AS photos,
+        coalesce(reply, replies) AS reply
     FROM origins
     JOIN review_rows USING (file, row_number)
+    LEFT JOIN added USING (file, row_number)
     WHERE former_row IS NULL AND twin IS NULL
     UNION ALL BY NAME
     SELECT origins.*, twin_contents.* EXCLUDE (twin) FROM origins JOIN twin_contents USING (twin)

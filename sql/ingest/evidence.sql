@@ -7,9 +7,12 @@ SELECT
     coalesce(sum(rows) FILTER (bare_rating IS NOT NULL), 0)::BIGINT AS ratings,
     coalesce(sum(rows) FILTER (bare_rating > 5 AND bare_rating <= 100), 0)::BIGINT AS above_5,
     coalesce(sum(rows) FILTER (bare_rating > 10 AND bare_rating <= 100), 0)::BIGINT AS above_10,
-    -- Tripadvisor counts 10 to 50. On a scale of 100, five stars would give only multiples of 20.
-    max(bare_rating) <= 50 AND bool_and(bare_rating % 5 = 0) AND bool_or(bare_rating % 20 = 10) AS in_tens,
-    min(bare_rating) = 1 AND max(bare_rating) = 1 AND bool_or(is_zero(rating_cell)) AND count(stated_rating) = 0 AS in_thumbs
+    coalesce(sum(rows) FILTER (bare_rating = 1), 0)::BIGINT AS ones,
+    coalesce(sum(rows) FILTER (is_zero(rating_cell)), 0)::BIGINT AS zeros,
+    coalesce(sum(rows) FILTER (bare_rating <= 50 AND bare_rating % 5 = 0), 0)::BIGINT AS fives_to_50,
+    coalesce(sum(rows) FILTER (bare_rating % 20 = 10), 0)::BIGINT AS odd_tens,
+    count(stated_rating) AS stated,
+    max(bare_rating) AS highest
 FROM unnest($files::INTEGER[]) AS changed(file)
 LEFT JOIN cells USING (file)
 LEFT JOIN times ON times.cell = time_cell

@@ -30,8 +30,8 @@ WITH reviewed AS (
         sum(md5_number_lower(concat_ws(' ', hex(digest), coalesce(split, ''), review_id)))::VARCHAR AS reviews_digest,
         max(posted_at) AS last_posted_at,
         count_if(is_derived OR is_renamed) AS derived_ids,
-        count_if(is_rounded(product_id) OR is_rounded(review_id)) AS rounded_ids,
-        min(CASE WHEN is_rounded(product_id) THEN product_id WHEN is_rounded(review_id) THEN review_id END) AS rounded_id,
+        count_if(is_rounded(review_id)) AS rounded_ids,
+        min(review_id) FILTER (is_rounded(review_id)) AS rounded_id,
         sum(photos) AS review_photos,
         sum(photo_urls) AS review_photo_urls
     FROM wanted

@@ -11,8 +11,17 @@ SELECT
     unfit,
     unhex(md5(json_array(
         title, text_md5, rating, epoch_us(posted_at), votes, down_votes, label, photos, category, language,
-        verified, reply
+        verified, reply, shown_title, shown_text, incentivized, personal_data
     )::VARCHAR)) AS digest,
+    -- What another row of the same review has too, though it may have another product or derived id.
+    CASE
+        WHEN NOT is_derived THEN md5_number_lower(json_array(review_id, title, text_md5)::VARCHAR)
+        WHEN posted_at IS NOT NULL THEN md5_number_lower(json_array(
+            product_id, epoch_us(posted_at), rating, CASE WHEN second(posted_at) = 0 THEN regexp_extract(text, '^[^.!?\n]*') END
+        )::VARCHAR)
+    END AS identity,
+    personal_data IS NOT NULL AS has_details,
+    reply_to,
     CASE WHEN is_long THEN md5_number_lower(text_md5) END AS text_hash,
     posted_at,
     own_split,
@@ -31,8 +40,7 @@ SELECT
             {'field': 'votes', 'cell': CASE WHEN votes IS NULL THEN written(votes_cell) END},
             {'field': 'down_votes', 'cell': CASE WHEN down_votes IS NULL THEN written(down_votes_cell) END},
             {'field': 'label', 'cell': CASE WHEN label IS NULL THEN written(label_cell) END},
-            {'field': 'split', 'cell': CASE WHEN own_split IS NULL THEN written(split_cell) END},
-            {'field': 'published', 'cell': CASE WHEN is_published IS NULL THEN written(published_cell) END}
+            {'field': 'split', 'cell': CASE WHEN own_split IS NULL THEN written(split_cell) END}
         ]
         IF cell.cell IS NOT NULL
     ] AS unreadable

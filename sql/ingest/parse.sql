@@ -16,9 +16,6 @@ CREATE TABLE counts AS
 SELECT cell, votes_of(cell) AS votes, total_votes_of(cell) AS total
 FROM (SELECT DISTINCT unnest([votes_cell, down_votes_cell, total_votes_cell, label_cell]) AS cell FROM read_rows);
 
-CREATE TABLE moderation AS
-SELECT cell, publication_of(cell) AS is_published FROM (SELECT DISTINCT published_cell AS cell FROM read_rows);
-
 CREATE VIEW parsed_rows AS
 SELECT
     read_rows.*,
@@ -34,21 +31,14 @@ SELECT
     ) AS down_votes,
     CASE WHEN labels.votes <= 4 THEN labels.votes END AS label,
     split_of(split_cell) AS own_split,
-    is_published,
-    CASE
-        -- Only the status itself is kept. A moderator's note may follow it.
-        WHEN NOT is_published THEN 'not published: ' || regexp_extract(published_cell, '(?i)^((not|on) )?[\w-]{1,20}')
-        WHEN truth_of(hidden_cell) THEN 'not published: hidden'
-        WHEN is_empty THEN 'no text, title or photo'
-    END AS unfit
+    coalesce(withheld, CASE WHEN is_empty THEN 'no text, title or photo' END) AS unfit
 FROM read_rows
 LEFT JOIN times ON times.cell = time_cell
 LEFT JOIN ratings ON ratings.cell = rating_cell
 LEFT JOIN counts AS up ON up.cell = votes_cell
 LEFT JOIN counts AS down ON down.cell = down_votes_cell
 LEFT JOIN counts AS total ON total.cell = total_votes_cell
-LEFT JOIN counts AS labels ON labels.cell = label_cell
-LEFT JOIN moderation ON moderation.cell = published_cell;
+LEFT JOIN counts AS labels ON labels.cell = label_cell;
 
 -- With each file's conventions applied.
 CREATE VIEW review_rows AS
@@ -65,12 +55,19 @@ WITH settled AS (
 )
 SELECT
     -- A derived id must be the same tomorrow: no votes, no row number, and photos only if there is nothing else.
-    * REPLACE (coalesce(
-        review_id,
-        left(md5(json_array(
-            product_id, title, text, epoch_us(posted_at), CASE WHEN coalesce(title, text) IS NULL THEN photos_cell END
-        )::VARCHAR), 16)
-    ) AS review_id),
+    * REPLACE (
+        coalesce(
+            review_id,
+            left(md5(json_array(
+                product_id,
+                coalesce(written_title, shown_title, title),
+                coalesce(written_text, shown_text, text),
+                epoch_us(posted_at),
+                CASE WHEN coalesce(written_title, written_text, title, text) IS NULL THEN photos_cell END
+            )::VARCHAR), 16)
+        ) AS review_id,
+        coalesce(corrected_time, posted_at) AS posted_at
+    ),
     review_id IS NULL AS is_derived,
     CASE WHEN any_rating > 0 AND any_rating <= 5 THEN any_rating END AS rating
 FROM settled;

@@ -11,8 +11,12 @@ CREATE TABLE read_rows (
     is_long BOOLEAN,           -- shorter texts are equal by chance
     product_id VARCHAR,
     review_id VARCHAR,
-    title VARCHAR,
+    title VARCHAR,             -- These six are as review_texts.py describes them.
     text VARCHAR,
+    shown_title VARCHAR,
+    shown_text VARCHAR,
+    written_title VARCHAR,
+    written_text VARCHAR,
     is_empty BOOLEAN,
     photos VARCHAR[],
     category VARCHAR,
@@ -20,8 +24,13 @@ CREATE TABLE read_rows (
     group_id VARCHAR,
     language VARCHAR,          -- as written
     verified BOOLEAN,
+    incentivized BOOLEAN,
+    personal_data VARCHAR,     -- the kinds of details that were masked
     reply VARCHAR,
+    withheld VARCHAR,          -- why it is no review, or may not be shown
+    reply_to VARCHAR,          -- the id of the review that it answers
     machine_time TIMESTAMP,
+    corrected_time TIMESTAMP,
     -- The rest are as written. parse.sql reads each distinct one once.
     time_cell VARCHAR,         -- only if it is no machine_time
     rating_cell VARCHAR,
@@ -30,8 +39,6 @@ CREATE TABLE read_rows (
     total_votes_cell VARCHAR,
     label_cell VARCHAR,
     split_cell VARCHAR,
-    published_cell VARCHAR,
-    hidden_cell VARCHAR,
     photos_cell VARCHAR
 );
 

@@ -105,7 +105,6 @@ CREATE MACRO date_words(cell) AS
 -- A date as machines write it. It is UTC unless it has an offset.
 CREATE MACRO machine_time_of(cell) AS
     plausible(CASE
-        -- BST is both British and Bangladesh time, and others are as bad, so such a date is read without its zone.
         WHEN regexp_matches(cell, '^\d{4}[-/]\d\d?[-/]\d')
             THEN try(regexp_replace(cell, ' ([+-]\d\d:?\d\d)$| [A-Z]{3,4}$', '\1')::TIMESTAMPTZ::TIMESTAMP)
         WHEN regexp_full_match(cell, '\d{8}') THEN try_strptime(cell, '%Y%m%d')
@@ -128,6 +127,37 @@ CREATE MACRO written_time_of(cell) AS
             THEN try_strptime(date_words(cell), ['%d %b %y', '%d %b %Y', '%b %d %y', '%b %d %Y', '%Y %b %d'])::DATE + clock_of(cell)
     END);
 
+-- The hours that a named zone lies ahead of UTC. BST, CST and IST each name several zones.
+CREATE MACRO zone_hours(zone) AS
+    MAP {
+        'UTC': 0, 'GMT': 0, 'UT': 0, 'WET': 0, 'WEST': 1, 'CET': 1, 'CEST': 2, 'EET': 2, 'EEST': 3, 'MSK': 3, 'WIB': 7,
+        'SGT': 8, 'HKT': 8, 'JST': 9, 'KST': 9, 'AEST': 10, 'AEDT': 11, 'NZST': 12, 'NZDT': 13, 'HST': -10, 'AKST': -9,
+        'AKDT': -8, 'PST': -8, 'PDT': -7, 'MST': -7, 'MDT': -6, 'CDT': -5, 'EST': -5, 'EDT': -4, 'BRT': -3
+    }[zone];
+
+CREATE MACRO zoned_parts(cell) AS
+    regexp_extract(
+        cell,
+        '^(.*\d:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?) (?:(?:GMT|UTC)?([+-])(\d\d?):?(\d\d)?(?: \(.*\))?|([A-Z]{2,4}))( \d{4})?$',
+        ['local', 'sign', 'hours', 'minutes', 'zone', 'year']
+    );
+
+CREATE MACRO without_zone(parts) AS
+    coalesce(machine_time_of(parts.local), written_time_of(parts.local || parts.year)) - to_minutes(coalesce(
+        60 * zone_hours(parts.zone),
+        (60 * try_cast(parts.hours AS INTEGER) + coalesce(try_cast(parts.minutes AS INTEGER), 0)) * if(parts.sign = '-', -1, 1),
+        0
+    ));
+
+-- A time with a named zone, one as e-mail or JavaScript writes it, or one that shares its cell with other words.
+-- It corrects the readings above. A derived id is made of those, so it does not move.
+CREATE MACRO corrected_time_of(cell) AS
+    plausible(CASE
+        WHEN regexp_matches(cell, '^\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)? ?[|·•;]')
+            THEN machine_time_of(regexp_extract(cell, '^[\d :-]*\d'))
+        WHEN regexp_matches(cell, '\d:\d\d(\.\d+)?( ?[AaPp][Mm])? ([A-Z]{2,4}|[+-]\d)') THEN without_zone(zoned_parts(cell))
+    END);
+
 -- 13/02/2024 or 2-13-24, with any time. Which way round is decided for the whole column.
 CREATE MACRO numeric_date(cell) AS
     regexp_replace(
@@ -143,27 +173,20 @@ CREATE MACRO month_first(cell) AS
     CASE WHEN regexp_matches(cell, '^\d\d?[-/.]')
         THEN plausible(try_strptime(numeric_date(cell), ['%m %d %y', '%m %d %Y'])::DATE + clock_of(cell)) END;
 
-CREATE MACRO truth_of(cell) AS
-    CASE
-        WHEN lower(cell) IN ('true', 't', 'yes', 'y', '1', '1.0') THEN true
-        WHEN lower(cell) IN ('false', 'f', 'no', 'n', '0', '0.0') THEN false
-    END;
-
 CREATE MACRO verified_of(cell) AS
     CASE
         WHEN regexp_matches(cell, '(?i)^(false|f|no|n|0|0\.0)$|^(un|not?|non)[ _-]?(yet[ _-])?(verif|confirm|certif)') THEN false
         WHEN regexp_matches(cell, '(?i)^(true|t|yes|y|1|1\.0|buyer)$|^(verified|certified|confirmed)') THEN true
     END;
 
-CREATE MACRO publication_of(cell) AS
-    CASE
-        WHEN regexp_full_match(cell, '(?i)ok|publish(ed)?|approved?|accepted|visible|public|active|live|enabled|featured') THEN true
-        WHEN regexp_matches(
-            cell,
-            '(?i)^(not\b|not_|un(publish|approv|moderat)|disapprov|spam|hid|reject|pending|awaiting|draft|(post.)?trash|delet|remov|archiv|flag|block|declin|disabl|inactive|private|hold|on.hold)'
-        ) THEN false
-        ELSE truth_of(cell)
-    END;
+-- Under a name such as `incentive`, a cell may say what the reviewer got.
+CREATE MACRO incentivized_of(cell) AS
+    written(cell) IS NOT NULL
+    AND NOT regexp_matches(cell, '(?i)^(false|f|n|0|0\.0|\[\]|\{\}|nein|nee|não|нет|否|organic|unknown)$|^(not?|non)\b|^(not|non|un)[_-]?(incent|spons|paid)');
+
+-- Tables write these for a product that has no variants.
+CREATE MACRO group_of(cell) AS
+    CASE WHEN NOT regexp_full_match(cell, '(?i)[0.-]+|-1(\.0)?|false|undefined|default') THEN written(cell) END;
 
 CREATE MACRO split_of(cell) AS
     CASE

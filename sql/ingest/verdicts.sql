@@ -1,6 +1,4 @@
 -- Decides for every row of the touched products whether it is kept. `reason` is NULL for those that are.
-CREATE TABLE listed AS FROM ledger_rows SEMI JOIN touched USING (product_id);
-
 CREATE TABLE verdicts AS
 SELECT
     file,
@@ -12,8 +10,12 @@ SELECT
         WHEN problem IS NOT NULL THEN problem
         WHEN row_number > min(row_number) OVER same_row THEN 'duplicate: equals row ' || min(row_number) OVER same_row
         -- Before `unfit`, so that a later file can hide a review.
-        WHEN file < max(file) OVER same_key THEN 'superseded: also in ' || $names[max(file) OVER same_key + 1]
-        ELSE unfit
+        WHEN file < last_file THEN 'superseded: also in ' || $names[last_file + 1]
+        WHEN later_file IS NOT NULL THEN 'superseded: also in ' || $names[later_file + 1]
+        WHEN unfit IS NOT NULL OR is_derived THEN unfit
+        -- Within a file, the order of the rows does not tell which verdict is the later.
+        ELSE 'not published: as row ' || min(row_number) FILTER (is_withdrawn AND file = last_file) OVER same_key || ', of the same id'
     END AS reason
-FROM listed
-WINDOW same_row AS (PARTITION BY file, row_hash, product_id), same_key AS (PARTITION BY product_id, review_id);
+FROM (SELECT *, max(file) OVER (PARTITION BY product_id, review_id, is_other) AS last_file FROM listed)
+LEFT JOIN outdated USING (file, identity)
+WINDOW same_row AS (PARTITION BY file, row_hash, product_id), same_key AS (PARTITION BY product_id, review_id, is_other);

@@ -2,7 +2,12 @@
 CREATE OR REPLACE TEMPORARY TABLE hashed AS
 SELECT *, review_hash(review) AS row_hash
 FROM (
-    SELECT product_id, review_id, title, text, rating, posted_at, votes, down_votes, label, split, language, verified, reply
+    SELECT
+        product_id, review_id, rating, posted_at, votes, down_votes, label, split, language, verified, reply, incentivized,
+        coalesce(shown_title, incoming.title) AS title,
+        coalesce(shown_text, incoming.text) AS text,
+        CASE WHEN shown_title IS NOT NULL THEN incoming.title END AS content_title,
+        CASE WHEN shown_text IS NOT NULL THEN incoming.text END AS content_text
     FROM incoming
 ) AS review;
 

@@ -1,16 +1,12 @@
--- Finds the products that are new, changed or gone. Most of their reviews stay as they are, so only the others are written.
+-- Most reviews of the changed products stay as they are, so only the others are written.
 -- DuckDB's own hash() gives equal values to texts that differ in a few places.
 CREATE TEMPORARY MACRO review_hash(review) AS
     md5_number(json_array(
         review['product_id'], review['review_id'], review['title'], md5(review['text']), review['rating'],
         epoch_us(review['posted_at']), review['votes'], review['down_votes'], review['label'], review['split'],
-        review['language'], review['verified'], review['reply']
+        review['language'], review['verified'], review['reply'], review['incentivized'], review['content_title'],
+        review['content_text']
     )::VARCHAR);
-
-CREATE TEMPORARY TABLE changed_products AS
-SELECT product_id FROM catalogue_index ANTI JOIN stored_digests USING (product_id, digest)
-UNION
-SELECT product_id FROM (SELECT product_id FROM products UNION SELECT product_id FROM reviews) ANTI JOIN catalogue_index USING (product_id);
 
 CREATE TEMPORARY TABLE former_reviews AS
 SELECT rowid AS place, product_id, review_id, review_hash(reviews) AS row_hash

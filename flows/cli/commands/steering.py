@@ -38,7 +38,7 @@ def hide(
     workspace: WorkspaceOption = HERE,
     settings: SetOption = None,
 ) -> None:
-    """Keep a review out of every page, export and quote."""
+    """Keep a review out of every page, export and quote, at once."""
     _change(workspace, settings, undo, product_id, review_id, "hide")
 
 
@@ -63,10 +63,10 @@ def _change(
     action: str,
     position: int | None = None,
 ) -> None:
-    from flows.cli.overrides import change_override
+    from flows.cli.overrides import steer
     from flows.settings.settings_file import opened
     from pipelines.sources.overrides import Override
 
-    workspace, _ = opened(folder, arguments.overrides_of(settings))
+    given = arguments.overrides_of(settings)
     ids = arguments.utf8(product_id, "The product's id"), arguments.utf8(review_id, "The review's id")
-    change_override(workspace, Override(*ids, action, position), undo)
+    steer(*opened(folder, given), given, Override(*ids, action, position), undo)

@@ -1,0 +1,62 @@
+"""Tells reviews from the other rows of a table of comments: replies, order notes and pingbacks."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipelines.sources import moderation_words as words
+from pipelines.sources.photo_lists import NOTHING
+from pipelines.sources.usual_names import bare
+
+NO_REVIEW = "not a review"
+NO_ID = [*NOTHING, "0", "0.0", "false"]
+
+
+class RowKinds(NamedTuple):
+    reasons: pa.Array  # why a row is no review, or null
+    reply_to: pa.Array  # for the shop's reply, the id of its review
+
+
+def row_kinds(columns: pa.Table, review_ids: pa.Array, ratings: pa.Array, taken: set[str]) -> RowKinds:
+    """The `taken` columns hold fields."""
+    nothing = pa.nulls(len(columns), pa.string())
+    others, parents, is_reply = nothing, nothing, pa.repeat(False, len(columns))
+    is_the_shops = pa.repeat(True, len(columns))
+    for column in set(columns.column_names) - taken:
+        name, cells = bare(column[: words.LONGEST_NAME]), columns[column]
+        if words.KIND_NAME.fullmatch(name):
+            kinds = _each(cells, lambda cell: bare(cell[: words.LONGEST_NAME]), pa.string())
+            # A bare `type` may be the product's. A row with stars is then a review.
+            is_sure = pc.or_(ratings.is_null(), name.startswith("comment"))
+            is_other = pc.and_(is_sure, _each(kinds, lambda kind: bool(words.OTHER_KIND.fullmatch(kind))))
+            others = pc.coalesce(others, pc.if_else(is_other, kinds, None))
+            is_reply = pc.or_(is_reply, _each(kinds, lambda kind: bool(words.REPLY_KIND.fullmatch(kind))))
+        elif words.REPLY_NAME.fullmatch(name):
+            is_reply = pc.or_(is_reply, _each(cells, lambda cell: bool(words.truth_of(cell))))
+        elif words.PARENT_NAME.fullmatch(name):
+            parents = pc.coalesce(parents, _ids(cells))
+        elif name == "parentid" and "." not in column:  # It may be a parent product's.
+            is_answer = pc.and_(ratings.is_null(), pc.is_in(_ids(cells), review_ids.drop_null()))
+            parents = pc.coalesce(parents, pc.if_else(is_answer, _ids(cells), None))
+        elif name == "userid":  # In WordPress, a guest has none. Another shopper's answer is not the shop's.
+            is_the_shops = _ids(cells).is_valid()
+    is_reply = pc.or_(is_reply, pc.not_equal(parents, review_ids.fill_null("")).fill_null(False))
+    kinds = pc.coalesce(others, pc.if_else(is_reply, "reply", None))
+    is_shown = pc.and_(pc.and_(is_reply, is_the_shops), others.is_null())
+    return RowKinds(
+        pc.binary_join_element_wise(NO_REVIEW, kinds, ": "),
+        pc.if_else(is_shown, pc.coalesce(parents, review_ids), None),
+    )
+
+
+def _ids(cells: pa.ChunkedArray) -> pa.Array:
+    ids = pc.utf8_trim_whitespace(cells.combine_chunks())
+    return pc.if_else(pc.is_in(pc.utf8_lower(ids), pa.array(NO_ID)), None, ids)
+
+
+def _each(cells: pa.Array, read: Callable[[str], object], kind: pa.DataType | None = None) -> pa.Array:
+    """Reads each distinct cell once."""
+    coded = pa.chunked_array(cells).fill_null("").combine_chunks().dictionary_encode()
+    return pa.array(map(read, coded.dictionary.to_pylist()), kind or pa.bool_()).take(coded.indices)

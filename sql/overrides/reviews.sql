@@ -1,0 +1,11 @@
+-- The published reviews of some products' groups, and those of any product with some ids.
+WITH named AS (FROM products WHERE product_id IN (SELECT unnest($products::VARCHAR[])) AND group_id IS NOT NULL)
+SELECT
+    product_id, group_id, review_id, rating, posted_at,
+    document_of(reviews.title, text) AS document,
+    md5(document_of(coalesce(content_title, reviews.title), coalesce(content_text, text))) AS text_key,
+    length(concat_ws(chr(10), coalesce(content_title, reviews.title), coalesce(content_text, text))) AS length
+FROM reviews
+JOIN products USING (product_id)
+WHERE review_id IN (SELECT unnest($ids::VARCHAR[])) OR group_id IN (SELECT group_id FROM named)
+ORDER BY product_id, review_id;
