@@ -116,6 +116,8 @@ class Columns:
                 with self._unchanged(place):
                     yield from ((number, batch) for batch in self._read_file(place, lookup))
         self._report_what_is_lacking()
+        if self.kind is REVIEWS:
+            moderation.refuse_withheld_files(self.mappings)
 
     @contextmanager
     def _unchanged(self, location: Location) -> Iterator[None]:

@@ -20,7 +20,7 @@ def settle(evidence: list[dict[str, Any]], columns: Columns) -> list[tuple[bool,
         order = settings.dates or _date_order(file, shown, mapping.path)
         if order and (file["ambiguous"] or _orders_shown(file)):
             mapping.notes.append(f"dates are read {order}")
-        mapping.settled_scale = scale if file["ratings"] else None
+        mapping.settled_scale = scale if file["ratings"] and not settings.rating_scale else None
         if scale == 1:
             mapping.notes.append("ratings of 1 and 0 are thumbs up and down, and are stored as 5 and 1")
         elif scale != 5:

@@ -36,7 +36,7 @@ class Mapping(BaseModel):
     recognised: dict[str, str] = {}
     moderation: dict[str, str] = {}  # each column that says whether a row may be shown, and its field
     rating_scale: int | None = None  # of a known corpus
-    settled_scale: int | None = None  # by which its ratings were read
+    settled_scale: int | None = None  # that its ratings were found to have
     notes: list[str] = []
     origin: str | None = None  # the file or object that holds it, if that is known
     is_database: bool = False

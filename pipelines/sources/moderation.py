@@ -11,7 +11,16 @@ import pyarrow.compute as pc
 
 from model.errors import UserError
 from pipelines.sources.mapping import Mapping
-from pipelines.sources.moderation_words import HIDDEN, OTHER_STATE, PUBLISHED, Role, meaning_of, role_of, truth_of
+from pipelines.sources.moderation_words import (
+    HIDDEN,
+    OTHER_STATE,
+    PUBLISHED,
+    WITHHELD_FILE,
+    Role,
+    meaning_of,
+    role_of,
+    truth_of,
+)
 from pipelines.sources.photo_lists import NOTHING
 
 FIELDS = (PUBLISHED, HIDDEN)
@@ -170,6 +179,18 @@ class Moderation:
             f"meaning of {value}{f' in row {row}' if row else ''} is not known. List the values that may be shown, "
             f"as in {_option(field, condition)}. If the column has no say in that, add {_option(field, other)}"
         )
+
+
+def refuse_withheld_files(mappings: list[Mapping]) -> None:
+    """Some tools export each status as a file of its own, with no column for it."""
+    names = {mapping.path: mapping.path.rpartition("/")[2] for mapping in mappings}
+    named = [mapping for mapping in mappings if WITHHELD_FILE.search(names[mapping.path])]
+    for mapping in named if len(named) < len(mappings) else []:
+        if not mapping.moderation and not mapping.given.keys() & set(FIELDS):
+            raise UserError(
+                f"By its name, {mapping.path} holds reviews that may not be shown, and no column says otherwise. "
+                "Move it away from the sources. If its reviews may be shown, rename it."
+            )
 
 
 def _has_a_say(column: _Column, counts: Counter[str], role: Role, is_given: bool, is_overruled: bool) -> bool:

@@ -30,7 +30,7 @@ SHOWN = _any(
     "onayland[ıi] onayl[ıi] yay[ıi]nda yay[ıi]nland[ıi] aktif disetujui diterbitkan ditampilkan (đã)?duyệt hiểnthị "
     "одобрен[ао]? опубликован[ао]? активен активн(о|ый|ость) принят[ао]? схвалено опубліковано "
     "已?(审核)?通过 已?发布 已?批准 显示 公开 已?發[布佈] 顯示 承認(済み?)? 公開(中|済み?)? 表示 掲載中? "
-    "승인(됨|완료)? 공개 게시됨? 노출 منشور مقبول อนุมัติ(แล้ว)?"
+    "승인(됨|완료)? 공개 게시(됨)? 노출 منشور مقبول อนุมัติ(แล้ว)?"
 )
 WITHHELD = _any(
     "hidden hide spam deleted? removed archived? rejected denied declined refused blocked banned suspended suppressed "
@@ -45,7 +45,7 @@ WITHHELD = _any(
     "reddedildi silindi gizli beklemede ditolak dihapus disembunyikan menunggu từchối đãxóa chờduyệt "
     "отклон[её]н[ао]? удал[её]н[ао]? скрыт[ао]? спам черновик (на)?модерации заблокирован[ао]? відхилено видалено "
     "已?删除 已?隐藏 已?拒绝 待审核? 审核中 已?屏蔽 已?刪除 已?隱藏 削除(済み?)? 却下 保留 承認待ち 下書き "
-    "삭제됨? 숨김 거부됨? 반려 대기중? مرفوض محذوف"
+    "삭제(됨)? 숨김 거부(됨)? 반려 대기(중)? مرفوض محذوف"
 )
 NOT = _any("not(yet)? non? un dis in nicht niet não nie ne ej ikke tidak belum chưa не 未 非 不 审核[不未] 비 미")
 # These say something only as a cell.
@@ -88,6 +88,9 @@ TRUE_CELL, FALSE_CELL = re.compile(TRUE), re.compile(FALSE)
 OTHER_STATE = re.compile(
     r"(?i)verif|purchase|buyer|deliver|shipped|complete|fulfil|paid|stock|success|employee|member|gold|silver|bronze|"
     r"married|single|\bago\b|^[2-5]\d\d$"
+)
+WITHHELD_FILE = re.compile(
+    r"(?i)(?<![a-z])(?<!no.)(?<!without.)(rejected|spam|pending|un(approved|published|moderated)|deleted|trash(ed)?)(?![a-z])"
 )
 
 KIND_NAME = re.compile(f"(?:{REVIEW}|record|row|entry|post|message)?(?:type|kind|typ|tipo)")
