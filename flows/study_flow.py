@@ -5,6 +5,7 @@ from typing import Any
 from flows.runtime.run import Run, workspace_flow
 from flows.runtime.summary import Summary
 from flows.settings.new_sources import NewSources
+from flows.settings.outputs import require_free
 from flows.settings.study_plan import StudyPlan
 
 
@@ -25,7 +26,7 @@ def study(
     run = Run(workspace, settings, unsaved=save)
     plan = plan or StudyPlan()
     page = run.workspace.local(out) if out else run.workspace.studies / f"{plan.name}.html"
-    run.workspace.require_replaceable(page)
+    require_free(run.workspace, page, run.overrides, save.changes if save else {})
     lexicon = lexicon_of(run, plan)
     analyses = analyse_domains(run, plan, domains_of(run, plan), lexicon, force)
     report_study(run, plan.name, page, analyses)

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from flows.reports.compare_report import tables_of, write_report
 from flows.runtime.run import Run, step
+from flows.settings.outputs import require_free
 from flows.settings.plan import Plan, Variant, variants_of
 from flows.settings.recipe import recipe_of, review_photos
 from flows.tasks.features import training_features
@@ -54,6 +55,7 @@ def comparison_folder(run: Run, catalogue: Catalogue, plan: Plan, out: str | Non
         or fingerprint(plan.model_dump(exclude={"is_paper"}), recipe_of(run.settings, catalogue).model_dump())[:8]
     )
     folder = Path(out) if out else run.workspace.root / "comparisons" / name
+    require_free(run.workspace, folder / "results.md", run.overrides)
     folder.mkdir(parents=True, exist_ok=True)
     return name, folder
 

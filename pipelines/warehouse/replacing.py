@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
@@ -44,12 +45,15 @@ def replacing(
     path = workspace.warehouse.resolve()
     # Under the same name, which DuckDB 1.x expects to find in a user's indexes.
     folder = path.with_name(f".next-{path.stem}")
-    draft = folder / path.name
-    fresh = folder / "compact" / path.name
     with workspace.lock("publish"), ExitStack() as held:
         shutil.rmtree(folder, ignore_errors=True)
         held.callback(shutil.rmtree, folder, ignore_errors=True)
-        fresh.parent.mkdir(parents=True)
+        folder.mkdir(parents=True)
+        # DuckDB cannot write under a path with a question mark: it takes the rest for a URL's query.
+        place = Path(held.enter_context(TemporaryDirectory())) if "?" in str(folder) else folder
+        draft = place / path.name
+        fresh = place / "compact" / path.name
+        fresh.parent.mkdir()
         if path.exists():
             # Closing any descriptor of the file drops this process's lock on it, so ours is closed last.
             present = held.enter_context(path.open("rb"))
@@ -81,9 +85,10 @@ def replacing(
                 "Then run `premise publish`, or the comparison again."
             ) from error
         result = fresh if compact else draft
-        if path.exists():
-            shutil.copymode(path, result)
+        if place != folder:
+            result = Path(shutil.move(result, folder))
         atomic.flush(result)
+        atomic.copy_access(path, result)
         result.replace(path)
 
 

@@ -15,6 +15,7 @@ def test_no_command_writes_over_a_source(shop):
     for command in (*commands, ["study"]):
         assert "one of the sources" in shop.command(*command, "--out", shop.reviews_file, status=1).stderr
     assert "must not be replaced" in shop.command("compare", "--out", shop.workspace.models, status=1).stderr
+    assert "one of the sources" in shop.flow("study", out=str(shop.reviews_file)).message
     assert shop.reviews_file.read_bytes() == before
 
 
@@ -42,6 +43,16 @@ def test_a_date_well_ahead_is_refused_and_one_that_is_stored_gives_way(shop):
     shop.night(str(today))
     assert shop.query("SELECT as_of, count(DISTINCT product_id) FROM top_reviews GROUP BY ALL") == [(today, 13)]
     assert "on time" in shop.command("status").stdout
+
+
+def test_a_workspace_may_have_odd_characters_in_its_path(premise, tmp_path):
+    source = write_csv(tmp_path / "r.csv", [{"product_id": "A", "text": "Boils fast"}])
+    folder = tmp_path / "why? #1 [a*] 100%41 {b} 'é\"" / "w"
+    premise("rank", source, "--set", "ranker=length", workspace=folder)
+    (folder / "warehouse.duckdb").chmod(0o660)
+    premise("clean", workspace=folder)
+    assert "Boils fast" in premise("export", workspace=folder).stdout
+    assert (folder / "warehouse.duckdb").stat().st_mode & 0o777 == 0o660
 
 
 def test_an_ascii_locale_prints_and_opens_any_text(tmp_path):
