@@ -29,9 +29,9 @@ def page(workspace: Workspace, product_id: str, top: int, language: str | None, 
     lines.append(f"{found.product['title'] or product_id}: {counted(len(found.places), 'review')}{stars}")
     if found.topics:
         lines.append(f"Reviewers talk about {listed([topic['label'] for topic in found.topics[:TOPICS_SHOWN]])}.")
-    lines += [f"  {'+' if one['polarity'] == 'pro' else '-'} “{one['quote']}”" for one in found.highlights]
+    lines += [f"  {'+' if one['polarity'] == 'pro' else '-'} “{one['quote']}”{_mark(one)}" for one in found.highlights]
     print(*map(printable, lines), "", sep="\n")
-    rows = [[one["display_rank"], *_cells(one), one["display_reason"]] for one in found.places[:top]]
+    rows = [[one["display_rank"], *_cells(one), one["display_reason"]] for one in found.shown[:top]]
     print_table(["place", "review_id", "stars", "review", "why here"], rows)
     print(f"\nFor the moderator: {len(found.flagged):,} flagged, {len(found.hidden):,} hidden.")
     if out:
@@ -79,7 +79,12 @@ def _print_five(name: str, reviews: Rows) -> None:
 def _cells(review: dict[str, Any]) -> list[str]:
     words = " ".join(f"{review['title'] or ''} {review['text'] or ''}".split())
     stars = "" if review["rating"] is None else f"{review['rating']:.2g}"
-    return [review["review_id"], stars, words if len(words) <= CHARACTERS else f"{words[: CHARACTERS - 1]}…"]
+    words = words if len(words) <= CHARACTERS else f"{words[: CHARACTERS - 1]}…"
+    return [review["review_id"], stars, words + _mark(review)]
+
+
+def _mark(review: dict[str, Any]) -> str:
+    return " (incentivized)" if review["incentivized"] else ""
 
 
 def _row_of(finding: Finding) -> list[str]:

@@ -6,6 +6,7 @@ from flows.runtime.recovery import with_retries
 from flows.runtime.run import Run, step
 from model.errors import StageError, UserError
 from pipelines.delivery.deliver import deliver
+from pipelines.publishing.steering import apply_hides
 
 
 def deliver_if_set(run: Run) -> None:
@@ -17,6 +18,8 @@ def deliver_if_set(run: Run) -> None:
 def deliver_step(run: Run, take_over: bool = False) -> None:
     """Retries by itself, since the whole night need not be repeated for a database that was restarting."""
     export, sources = run.settings.export, run.settings.sources
+    for flag in apply_hides(run.workspace, run.settings.warehouse.wait_seconds).flags:
+        run.flag(flag)
     try:
         passwords = password_in(export.password_block), password_in(sources.password_block if export.keep else None)
         outcome = with_retries(

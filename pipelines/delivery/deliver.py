@@ -11,7 +11,7 @@ from pipelines.delivery.outcome import Outcome
 from pipelines.delivery.outputs import is_among
 from pipelines.delivery.ownership import Claim
 from pipelines.delivery.photo_paths import make_photos_relative
-from pipelines.delivery.places import OwnColumns, places_in, require_pages
+from pipelines.delivery.places import OwnColumns, places_in
 from pipelines.delivery.settings import ExportSettings
 from pipelines.delivery.to_files import ALL_PAGES, LISTING, deliver_to_file, deliver_to_folder
 from pipelines.shards.folder import ShardFolder
@@ -42,7 +42,6 @@ def deliver(
         workspace.scratch() as scratch,
         places_in(workspace.warehouse, None, settings.top, settings.language, own) as places,
     ):
-        require_pages(places.warehouse)
         make_photos_relative(places.warehouse, sources, workspace.root)
         destination = f"{address} {settings.table}" if urls.database_of(address) else address
         claim = Claim(workspace, places.warehouse, destination, take_over)

@@ -1,6 +1,6 @@
 """The rows of an export: one for each place on a product's page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import duckdb
 
 from model.errors import UserError
+from model.junk.flags import JUNK
 from model.progress import log
 from pipelines.warehouse.query import reading
 from pipelines.workspace.queries import sql
@@ -17,8 +18,6 @@ from pipelines.workspace.queries import sql
 if TYPE_CHECKING:
     import pyarrow as pa
 
-FIRST_FORMAT_WITH_PAGES = 6
-FIRST_FORMAT_WITH_ARMS = 7
 LANGUAGES_LISTED = 10
 EVERY_PLACE = 2**31 - 1
 
@@ -44,23 +43,17 @@ class Places:
 def places_in(
     path: Path, as_of: date | None, top: int | str, language: str | None, own: OwnColumns | None
 ) -> Iterator[Places]:
-    """Yields the first `top` places, or "all", of each page on a date, by default the greatest."""
+    """Yields the first `top` places, or "all", of each page on a date, by default the greatest. Junk has none."""
     with reading(path) as warehouse:
         as_of = _kept_date(warehouse, as_of)
-        keep_places(warehouse, as_of, top, language, own)
+        keep_places(warehouse, places_of(warehouse, as_of, top, language, None, JUNK), own)
         yield Places(warehouse, as_of)
 
 
 def keep_places(
-    warehouse: duckdb.DuckDBPyConnection,
-    as_of: date,
-    top: int | str,
-    language: str | None = None,
-    own: OwnColumns | None = None,
-    products: list[str] | None = None,
+    warehouse: duckdb.DuckDBPyConnection, rows: duckdb.DuckDBPyRelation, own: OwnColumns | None = None
 ) -> None:
-    """Makes the temporary table `places`, from the pages of all products or of some."""
-    rows = places_of(warehouse, as_of, top, language, products)
+    """Makes the temporary table `places` of these rows."""
     if own:
         warehouse.register("exported", rows).register("own_cells", own.rows)
         rows = _with_own_columns(warehouse.sql(sql("deliver/with_own_cells")), own.names)
@@ -68,11 +61,22 @@ def keep_places(
 
 
 def places_of(
-    warehouse: duckdb.DuckDBPyConnection, as_of: date, top: int | str, language: str | None, products: list[str] | None
+    warehouse: duckdb.DuckDBPyConnection,
+    as_of: date,
+    top: int | str,
+    language: str | None,
+    products: list[str] | None,
+    left_out: Sequence[str] = (),
 ) -> duckdb.DuckDBPyRelation:
-    """Returns the query for the places of all products' pages, or of some."""
-    query, values = _query(warehouse, as_of, top if isinstance(top, int) else EVERY_PLACE, language, products)
-    return warehouse.sql(query, params=values)
+    """Returns the query for the places of all products' pages, or of some. Praise with a flag `left_out` has none."""
+    values = {
+        "as_of": as_of,
+        "top": min(top, EVERY_PLACE) if isinstance(top, int) else EVERY_PLACE,
+        "language": language and _code(warehouse, language),
+        "products": products,
+        "junk": list(left_out),
+    }
+    return warehouse.sql(sql("operate/export"), params=values)
 
 
 def _with_own_columns(rows: duckdb.DuckDBPyRelation, names: list[str]) -> duckdb.DuckDBPyRelation:
@@ -88,37 +92,6 @@ def _with_own_columns(rows: duckdb.DuckDBPyRelation, names: list[str]) -> duckdb
         )
         columns.append(cell.alias(name))
     return rows.select(duckdb.StarExpression(exclude=["cells"]), *columns)
-
-
-def _query(
-    warehouse: duckdb.DuckDBPyConnection, as_of: date, top: int, language: str | None, products: list[str] | None
-) -> tuple[str, dict[str, object]]:
-    """Returns the query and its values. Exporting only reads, so it may meet a warehouse that is not migrated yet."""
-    values: dict[str, object] = {"as_of": as_of, "top": min(top, EVERY_PLACE)}
-    if not has_pages(warehouse):
-        if language:
-            raise UserError("The warehouse does not know its reviews' languages yet. Run `premise rank` first.")
-        return sql("operate/export_without_pages"), values
-    if _format(warehouse) < FIRST_FORMAT_WITH_ARMS:
-        warehouse.execute(sql("operate/without_arms"))
-    return sql("operate/export"), values | {"language": language and _code(warehouse, language), "products": products}
-
-
-def has_pages(warehouse: duckdb.DuckDBPyConnection) -> bool:
-    return _format(warehouse) >= FIRST_FORMAT_WITH_PAGES
-
-
-def require_pages(warehouse: duckdb.DuckDBPyConnection) -> None:
-    require_format_from(warehouse, FIRST_FORMAT_WITH_PAGES)
-
-
-def require_format_from(warehouse: duckdb.DuckDBPyConnection, least: int) -> None:
-    if _format(warehouse) < least:
-        raise UserError("The warehouse is of an older format. Run `premise rank` first, which migrates it.")
-
-
-def _format(warehouse: duckdb.DuckDBPyConnection) -> int:
-    return warehouse.execute(sql("publish/format_version")).fetchall()[0][0]
 
 
 def _code(warehouse: duckdb.DuckDBPyConnection, language: str) -> str:

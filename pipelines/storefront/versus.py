@@ -13,7 +13,7 @@ from model.display.control import SORT_NAMES, ShopSort
 from model.display.settings import MAIN_TOPICS, PLACES
 from model.metrics.intervals import LEAST_PRODUCTS, Estimate, estimate
 from model.text import listed
-from pipelines.delivery.places import places_of, require_pages
+from pipelines.delivery.places import places_of
 from pipelines.warehouse.history import PastRun
 from pipelines.warehouse.query import Rows, rows_of
 from pipelines.workspace.queries import sql
@@ -139,7 +139,6 @@ def sampled_products(warehouse: duckdb.DuckDBPyConnection, most_reviews: int = s
 
 def open_pages(warehouse: duckdb.DuckDBPyConnection, run: PastRun, products: list[str] | None = None) -> None:
     """Offers these products' pages, or else every distinct page, as the view `places`."""
-    require_pages(warehouse)
     products = sampled_products(warehouse) if products is None else products
     warehouse.register("places", places_of(warehouse, run.as_of, "all", None, products))
     warehouse.execute(sql("storefront/flags"))

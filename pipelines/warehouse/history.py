@@ -13,8 +13,8 @@ from pipelines.warehouse.horizon import MOST_AHEAD
 from pipelines.workspace.database import connect
 from pipelines.workspace.queries import sql
 
-# The user asked for these: by --where, or by keeping older exports beside newer ones.
-EXPECTED_REJECTS = ["superseded", "left out by --where"]
+# These are no sign of broken sources.
+EXPECTED_REJECTS = ["superseded", "left out by --where", "not a review", "another row of a review"]
 
 
 class PastRun(BaseModel):

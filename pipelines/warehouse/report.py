@@ -1,6 +1,5 @@
 """Reads what the report shows, from the warehouse alone."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import duckdb
@@ -30,9 +29,7 @@ class Report:
     product_count: int
 
 
-def read_report(warehouse: duckdb.DuckDBPyConnection, has_pages: bool = True) -> Report:
-    if not has_pages:
-        warehouse.execute(sql("report/without_pages"))
+def read_report(warehouse: duckdb.DuckDBPyConnection) -> Report:
     run = latest(warehouse)
     metrics = rows_of(warehouse, "report/figures", run_id=run.run_id)
     worst = rows_of(warehouse, "report/worst", run_id=run.run_id)
@@ -66,6 +63,4 @@ def _reviews(warehouse: duckdb.DuckDBPyConnection, run: PastRun, first_products:
 
 
 def _by_review(warehouse: duckdb.DuckDBPyConnection, query: str) -> dict[tuple[str, str], object]:
-    with suppress(duckdb.CatalogException):  # An older warehouse gets the table with its next publishing.
-        return {(product, review): value for product, review, value in warehouse.sql(sql(f"report/{query}")).fetchall()}
-    return {}
+    return {(product, review): value for product, review, value in warehouse.sql(sql(f"report/{query}")).fetchall()}

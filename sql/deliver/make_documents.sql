@@ -19,8 +19,9 @@ discussed AS (
     GROUP BY product_id
 ),
 quoted AS (
-    SELECT product_id, list(struct_pack(topic_id, label, polarity, review_id, quote) ORDER BY position) AS highlights
+    SELECT product_id, list(struct_pack(topic_id, label, polarity, review_id, quote, incentivized) ORDER BY position) AS highlights
     FROM highlights
+    JOIN (SELECT product_id, review_id, coalesce(incentivized, false) AS incentivized FROM reviews) USING (product_id, review_id)
     LEFT JOIN topics USING (product_id, topic_id)
     GROUP BY product_id
 )

@@ -1,6 +1,6 @@
 -- A product's five best reviews. To choose the product: SET VARIABLE product_id = '007';
 -- Without that, it shows the product with the most reviews.
-SELECT product_id, product_title, display_rank, review_id, rating, votes, display_reason, title, text
+SELECT product_id, product_title, display_rank, review_id, rating, votes, display_reason, title, text, incentivized
 FROM top_reviews
 WHERE display_rank <= 5
     AND product_id = coalesce(

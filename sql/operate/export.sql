@@ -5,10 +5,17 @@ with_variants AS (
     UNION
     SELECT variant.product_id FROM named JOIN products USING (product_id) JOIN products AS variant USING (group_id)
 ),
+flagged AS (SELECT product_id, review_id, list(DISTINCT flag ORDER BY flag) AS flags FROM review_flags GROUP BY ALL),
 shown AS (
-    SELECT ranked_reviews.* RENAME (product_id AS review_product_id), language
+    SELECT
+        ranked_reviews.* RENAME (product_id AS review_product_id),
+        language,
+        coalesce(flags, []) AS flags,
+        -- A flag can be false, and must not silence a critic. Without stars, any review may be one.
+        list_has_any(flags, $junk::VARCHAR[]) AND rating > 3 AS is_junk
     FROM ranked_reviews
     JOIN reviews USING (product_id, review_id)
+    LEFT JOIN flagged USING (product_id, review_id)
     ANTI JOIN (FROM review_overrides WHERE action = 'hide') USING (product_id, review_id)
     WHERE as_of = $as_of AND ($products::VARCHAR[] IS NULL OR product_id IN (FROM with_variants))
 ),
@@ -57,10 +64,14 @@ placed AS (
                 review_product_id
         )::INTEGER AS place
     FROM distinct_reviews
+    WHERE is_junk IS NOT TRUE OR reason = 'pinned' OR arm = 'control'
     QUALIFY place <= $top
 ),
 pictured AS (
-    SELECT product_id, review_id, list(address ORDER BY position) AS addresses FROM photos GROUP BY product_id, review_id
+    SELECT product_id, review_id, list(address ORDER BY position) AS addresses
+    FROM photos
+    WHERE status NOT IN ('missing', 'not an image', 'not a valid URL', 'HTTP 404', 'HTTP 410', 'refused: not http or https')
+    GROUP BY product_id, review_id
 )
 SELECT
     as_of, placed.product_id, placed.review_id, place AS display_rank, rank, score,
@@ -71,7 +82,9 @@ SELECT
     verified,
     reply,
     coalesce(pictured.addresses, []) AS photos,
-    arm
+    arm,
+    coalesce(incentivized, false) AS incentivized,
+    flags
 FROM placed
 JOIN reviews ON reviews.product_id = review_product_id AND reviews.review_id = placed.review_id
 LEFT JOIN pictured ON pictured.product_id = review_product_id AND pictured.review_id = placed.review_id;

@@ -31,6 +31,7 @@ SELECT
     display_reason,
     round(rating, 1) AS rating,
     votes,
+    coalesce(incentivized, false)::INTEGER AS incentivized,
     left(reviews.title, 120) AS title,
     left(text, $characters) || if(length(text) > $characters, '…', '') AS text
 FROM chosen

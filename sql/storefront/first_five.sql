@@ -2,7 +2,7 @@
 -- model/display/control.py sorts a control's pages in the same way.
 -- Most of the places' bytes are their texts, so only the five get theirs.
 CREATE OR REPLACE TEMPORARY TABLE listed AS
-SELECT * EXCLUDE (title, text), coalesce(length(title) + 1 + length(text), length(title), length(text), 0) AS characters
+SELECT * EXCLUDE (title, text, flags), coalesce(length(title) + 1 + length(text), length(title), length(text), 0) AS characters
 FROM places
 WHERE arm <> 'control';
 

@@ -1,6 +1,6 @@
 -- The reviews that the shop has hidden from a product's page, including those of its variants.
 SELECT
-    product_id AS review_product_id, review_id, reviews.title, text, rating, posted_at, votes, down_votes, verified, reply,
+    product_id AS review_product_id, review_id, reviews.title, text, rating, posted_at, votes, down_votes, verified, reply, incentivized,
     coalesce((
         SELECT list(address ORDER BY position) FROM photos
         WHERE photos.product_id = reviews.product_id AND photos.review_id = reviews.review_id

@@ -15,7 +15,6 @@ from flows.settings.settings import Settings
 from model.display.control import SORT_NAMES, ShopSort
 from model.errors import UserError
 from model.metrics.evaluation import METRICS
-from pipelines.delivery.places import has_pages, require_format_from
 from pipelines.sources.outcomes import Outcomes, read_outcomes
 from pipelines.storefront.remembered import compare_sample
 from pipelines.storefront.trial import read_trial
@@ -28,19 +27,17 @@ from pipelines.workspace.workspace import Workspace
 
 # The pages of a larger catalogue are compared on a sample of its products.
 COMPARED_REVIEWS = 200_000
-FIRST_FORMAT_WITH_PHOTOS = 2
 
 
 def write_report(workspace: Workspace, settings: Settings, failure: Failure | None, path: Path | None = None) -> None:
     """`failure` is that of the last run, if it failed."""
     outcomes, outcomes_problem = _outcomes(workspace, settings)
     with reading(workspace.warehouse) as warehouse, ThreadPoolExecutor(1) as thread:
-        require_format_from(warehouse, FIRST_FORMAT_WITH_PHOTOS)
-        comparing = thread.submit(_sorts, cursor_of(warehouse), workspace) if has_pages(warehouse) else None
-        report = read_report(warehouse, has_pages=comparing is not None)
+        comparing = thread.submit(_sorts, cursor_of(warehouse), workspace)
+        report = read_report(warehouse)
         trial = read_trial(warehouse, report.runs, outcomes)
         held = searchable(workspace, report.reviews, report.products, report.product_count)
-        sorts = comparing.result() if comparing else {}
+        sorts = comparing.result()
     hours = settings.schedule.overdue_hours
     write_page(
         path or workspace.report,

@@ -16,7 +16,18 @@ OTHER_PRODUCT_BYTES = 1_000_000
 PHOTO_BYTES = 1_500_000
 MOST_PHOTOS = 400
 PHOTO_PIXELS = 112
-FIELDS = ("review_id", "display_rank", "rating", "votes", "title", "text", "display_reason", "why", "photos")
+FIELDS = (
+    "review_id",
+    "display_rank",
+    "rating",
+    "votes",
+    "title",
+    "text",
+    "display_reason",
+    "why",
+    "incentivized",
+    "photos",
+)
 # json.dumps would make a new one for every review.
 _JSON = json.JSONEncoder(ensure_ascii=False)
 

@@ -26,9 +26,10 @@ function warnIfStale() {
   health.hidden = health.classList.contains("good");
 }
 
-function card([id, place, rating, votes, title, text, reason, rewarded, pictures]) {
+function card([id, place, rating, votes, title, text, reason, rewarded, incentivized, pictures]) {
   const facts = [`Place ${place}`];
   if (rating !== null) facts.push(`${rating} of 5 stars`);
+  if (incentivized) facts.push("Incentivized review");
   if (votes) facts.push(counted(votes, "helpful vote"));
   const node = element("article", "card");
   node.append(element("p", "faint", [...facts, `review ${id}`].join(" · ")));
