@@ -99,10 +99,6 @@ class ColumnValues:
         return len(self.filled) > 5 and self.share_distinct < 0.5
 
     @property
-    def share_of_verdicts(self) -> float:
-        return self._share_read(self._parsed("verdicts"))
-
-    @property
     def share_of_counts(self) -> float:
         return 1 if self._share(r"^\d{1,7}$") == 1 else self._share_read(self._parsed("counts"))
 

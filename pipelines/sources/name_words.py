@@ -346,11 +346,6 @@ def _language(words: Words) -> float | None:
     return LAST if words & {"language", "lang"} and not words & TRANSFORMED and not is_about_another(words) else None
 
 
-def _published(words: Words) -> float | None:
-    is_state = words & {"state", "status"}
-    return LAST if is_state and words <= is_state | REVIEW | {"moderation", "publish", "attributes", "node"} else None
-
-
 RULES: dict[str, Callable[[Words], float | None]] = {
     "product_id": _product_id,
     "product_title": _product_title,
@@ -367,5 +362,4 @@ RULES: dict[str, Callable[[Words], float | None]] = {
     "incentivized": _incentivized,
     "reply": _reply,
     "language": _language,
-    "published": _published,
 }

@@ -244,8 +244,6 @@ class Recogniser:
                 fits = values.share_of_words >= needed and (is_usual or field == "reply" or not values.is_the_products)
             case "review_id":
                 fits = is_usual or values.share_distinct >= 0.95
-            case "published":
-                fits = is_usual or values.share_of_verdicts >= needed
             case _:
                 fits = True
         return FITS if fits else UNREADABLE

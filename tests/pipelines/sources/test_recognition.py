@@ -59,8 +59,6 @@ def mapper_of(columns):
         ("votes", {"도움수": COUNTS}, "도움수"),
         ("review_id", {"uid": IDS, "comment.id": [None] * 5 + ["1"], "id": COUNTS}, "id"),
         ("title", {"subject": ["product"] * 6, "heading.label": IDS}, "heading.label"),
-        ("published", {"state": ["published"] * 5 + ["unpublished"]}, "state"),
-        ("published", {"state": ["OK", "NY", "CA"] * 2}, None),
         ("product_id", {"product_id": ["1", "1", None] * 2}, "sku"),
         ("photos", {"image": BY_PRODUCT, "customer_pics": PHOTOS}, "customer_pics"),
     ],

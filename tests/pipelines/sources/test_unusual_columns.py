@@ -11,6 +11,7 @@ from pipelines.sources.mapper import Mapper
 from pipelines.sources.mapping import REVIEWS
 from pipelines.sources.name_words import words_of
 from pipelines.sources.nested_columns import with_nested_columns
+from pipelines.sources.replies import without_private_replies
 from pipelines.sources.rows import Rows
 from tests.files import ingested, saved, values
 
@@ -217,16 +218,22 @@ def test_a_shops_reply_is_read(workspace, tmp_path, reply):
     ("public", "private"),
     [
         ({"comment": {"content": "Noted", "public": True}}, {"comment": {"content": "Code", "public": False}}),
-        ({"comment_content": "Noted", "comment_public": "1"}, {"comment_content": "Code", "comment_public": "0"}),
         ({"reply": {"body": "Noted"}}, {"reply": {"body": "Code", "isPrivate": True}}),
         ({"reviewReply": "Noted", "isPublicReply": True}, {"reviewReply": "Code", "isPublicReply": False}),
         ({"reply": "Noted"}, {"reply": "Code", "reply_visibility": "private"}),
         ({"reply": "Noted"}, {"private_reply": "Code", "Reply (private)": "Code"}),
-        ({"reply": "Noted"}, {"reply": {"to": "someone", "words": "Code"}}),
+        ({"reply": "Noted"}, {"reply": {"signed": "Shop", "words": "Code"}}),
     ],
 )
 def test_a_private_reply_is_not_read(workspace, tmp_path, public, private):
     assert replies_of(workspace, tmp_path, public, private) == ["Noted", None]
+
+
+def test_a_comment_that_may_be_private_is_the_reply_beside_another_text():
+    columns = {"sku": SKUS, "content": TEXTS, "comment_content": OTHER_TEXTS, "comment_public": list("101010")}
+    assert {"text": "content", "reply": "comment_content"}.items() <= mapping_of(columns).items()
+    replies = without_private_replies(pa.table(columns))["comment_content"]
+    assert replies.is_valid().to_pylist() == [True, False] * 3
 
 
 def test_other_customers_replies_names_and_the_review_itself_are_no_reply():
