@@ -118,7 +118,7 @@ def test_a_saved_ranker_gives_the_same_scores(tmp_path):
 
 
 def test_network_training_and_detr_import_on_a_bare_gpu_machine():
-    absent = ["pydantic", "duckdb", "prefect", "apache_beam", "gensim", "scipy", "selectolax", "tomlkit"]
+    absent = ["pydantic", "duckdb", "prefect", "apache_beam", "gensim", "scipy", "selectolax", "sklearn", "tomlkit"]
     modules = "model.rankers.networks, model.photos.detr, model.photos.batches"
     code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import {modules}"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
