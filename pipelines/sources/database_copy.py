@@ -28,6 +28,7 @@ from pipelines.sources.fields import FieldReader
 from pipelines.sources.mapping import Mapping
 from pipelines.sources.nested_columns import with_nested_columns
 from pipelines.sources.rows import BATCH_ROWS, Rows
+from pipelines.sources.usual_names import bare
 from pipelines.workspace import atomic
 
 VERSION = 2
@@ -155,9 +156,7 @@ def _with_changes(table: DatabaseTable, reader: FieldReader, earlier: Copy, key:
         fetched = table.batches_with(key, [listing.keys[row] for row in wanted.to_pylist()])
         new, new_keys = [], []
         for rows in with_nested_columns(_numbered(fetched), card.nested_columns):
-            if not _filled(rows) <= card.filled_columns:
-                raise _MustReadWholeError("a column has its first values")
-            new.append(reader.batch(rows))
+            new.append(_read_alone(reader, rows, earlier.card))
             new_keys += rows.columns[key].chunks
         if new:
             new_places = wanted.take(pc.index_in(pa.chunked_array(new_keys, pa.string()), wanted_keys))
@@ -166,6 +165,23 @@ def _with_changes(table: DatabaseTable, reader: FieldReader, earlier: Copy, key:
             yield _placed(_versioned(pa.concat_tables(new), listing.hashes.take(new_places)), new_places)
 
     return _written(earlier.path, batches(), card)
+
+
+def _read_alone(reader: FieldReader, rows: Rows, card: Card) -> pa.Table:
+    """Returns our fields of some changed rows, unless it takes the other rows to tell what they mean."""
+    if not _filled(rows) <= card.filled_columns:
+        raise _MustReadWholeError("a column has its first values")
+    try:
+        batch = reader.batch(rows)
+    except UserError as error:  # A whole read names the right row, if it fails too.
+        raise _MustReadWholeError("a changed row cannot be read by itself") from error
+    if reader.mapping != card.mapping:
+        raise _MustReadWholeError("the changed rows show a column in a new light")
+    unrated = rows.columns.filter(batch["rating"].is_null())
+    for name in unrated.column_names:
+        if bare(name) == "parentid" and set(unrated[name].to_pylist()) - {None, "", "0"}:
+            raise _MustReadWholeError("a changed row may be a reply to another")
+    return batch
 
 
 def _written(path: Path, batches: Iterator[pa.Table], card: Card) -> Copy:

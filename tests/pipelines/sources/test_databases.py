@@ -132,6 +132,25 @@ def test_a_column_that_gets_its_first_values_is_recognised_that_night(workspace,
     assert ("Two", 3) in values(ingested(workspace, database.url, changed_at="changed"), "text", "votes")
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "INSERT INTO r VALUES (3, 'p', 'Thank you, from the shop', NULL, 1, 'TX', NULL)",
+        "UPDATE r SET state = '0' WHERE review_id = 2",
+    ],
+    ids=["a reply", "a value that alone looks like moderation"],
+)
+def test_a_changed_row_means_what_it_means_among_the_others(workspace, tmp_path, change):
+    shop = servers.sqlite(tmp_path / "shop.db")
+    shop.run(
+        "CREATE TABLE r (review_id INTEGER PRIMARY KEY, sku, body, rating, parent_id, state, changed)",
+        "INSERT INTO r VALUES (1, 'p', 'One', 5, 0, 'TX', NULL), (2, 'p', 'Two', 4, 0, 'NY', NULL)",
+    )
+    ingested(workspace, shop.url, changed_at="changed")
+    shop.run(change)
+    assert values(ingested(workspace, shop.url, changed_at="changed"), "text") == [("One",), ("Two",)]
+
+
 def test_a_filter_that_reads_the_clock_is_applied_to_every_row_every_night(workspace, shop, monkeypatch):
     def night(hour):
         clock = f"{hour} AND now() IS NOT NULL"
