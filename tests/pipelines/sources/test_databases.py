@@ -200,7 +200,7 @@ def test_a_filter_and_an_expression_apply_to_the_changed_rows(workspace, databas
 def test_a_table_that_loses_its_moderation_stops_the_night(workspace, shop):
     recognised = ingested(workspace, shop.url).contents.review_files[0].recognised
     shop.run("ALTER TABLE reviews RENAME COLUMN approved TO checked")
-    with pytest.raises(UserError, match="unpublished reviews would be shown"):
+    with pytest.raises(UserError, match="no longer has the column 'approved'"):
         ingested(workspace, shop.url, recognised=recognised, rules=2)
 
 
