@@ -14,7 +14,7 @@ SCORES = "SELECT product_id, review_id, rank, score FROM ranked_reviews ORDER BY
 def shop(shop):
     rows = [row | {"rating": 1 if row["review_id"] == "r1" else 5} for row in review_rows()]
     shop.products = product_rows()
-    shop.export([*rows, {"product_id": "kettle", "review_id": "advert", "text": CHEAP_JUNK["advert"], "rating": 5}])
+    shop.export([*rows, {"product_id": "kettle", "review_id": "advert", "text": CHEAP_JUNK["advert"], "rating": 3}])
     shop.set({"ranker": "auto", "report.nightly": True})
     return shop
 
@@ -41,14 +41,15 @@ def override(shop, *rows):
     write_csv(shop.workspace.overrides, [dict(zip(names, row, strict=False)) for row in rows])
 
 
-def test_the_commands_hold_from_the_next_publishing_change_no_score_and_can_be_undone(shop):
+def test_a_hide_holds_at_once_and_a_pin_from_the_next_publishing_and_they_change_no_score_and_can_be_undone(shop):
     shop.night("2025-03-01")
     before, scores = exported(shop), shop.query(SCORES)
     assert all(column(before["kettle"][:5], "display_reason"))
     commands = [("pin", "kettle", "advert"), ("hide", "boots", "r1"), ("pin", "boots", "r7", "--position", 6)]
     for command in commands:
         shop.command(*command)
-    assert exported(shop) == before
+    assert exported(shop)["kettle"] == before["kettle"]
+    assert column(exported(shop)["boots"]) == [review for review in column(before["boots"]) if review != "r1"]
 
     summary = shop.night("2025-03-01")
     pages = exported(shop)
@@ -59,7 +60,11 @@ def test_the_commands_hold_from_the_next_publishing_change_no_score_and_can_be_u
     assert shop.query(SCORES) == scores
     assert "the shop has hidden it" in shop.command("explain", "boots", "r1").stdout
     assert "the shop has pinned it" in shop.command("explain", "kettle", "advert").stdout
-    assert shop.query("SELECT stars, hidden, reviews FROM hidden_counts ORDER BY stars") == [(1, 1, 3), (5, 0, 17)]
+    assert shop.query("SELECT stars, hidden, reviews FROM hidden_counts ORDER BY stars") == [
+        (1, 1, 3),
+        (3, 0, 1),
+        (5, 0, 16),
+    ]
     assert any("1 of 3 with 1 star" in note for note in summary.notes)
 
     for command in commands:
@@ -90,8 +95,9 @@ def test_a_hidden_review_leaves_the_exports_of_earlier_dates_and_backfills_too(s
 
 def test_an_override_that_matches_nothing_is_reported_and_a_bad_row_stops_the_night(shop):
     override(shop, ("hide", "kettle", "r0"), ("hide", "kettle", "1.23457E+16"), ("pin", "toaster", "r0"))
-    (warning,) = shop.night("2025-03-01").warnings
-    assert all(words in warning for words in ("line 3", "line 4", "rounded"))
+    summary = shop.night("2025-03-01")
+    ((flag,), (warning,)) = summary.flags, summary.warnings
+    assert ("line 3" in flag, "rounded" in flag, "line 4" in warning) == (True, True, True)
     assert shop.query("SELECT line FROM review_overrides WHERE review_id IS NULL ORDER BY line") == [(3,), (4,)]
 
     override(shop, ("hid", "kettle", "r0"))

@@ -49,6 +49,7 @@ class Page:
             languages=np.array(column("languages", lambda row: "en")),
             sketches=sketches_of(pa.array([text or "" for text in column("texts", prose)])),
             is_hidden=np.isin(self.rows, hidden),
+            has_details=np.zeros(len(self.rows), bool),
             praise=praise,
             complaint=complaint,
             named=praise + complaint,

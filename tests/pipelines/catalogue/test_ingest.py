@@ -95,16 +95,16 @@ def test_a_folder_gives_its_reviews_and_its_products_file(workspace, tmp_path):
 def test_bad_csv_rows_are_rejected_and_cost_no_other_row(workspace, tmp_path):
     lines = [
         "product_id,published,text",
-        'p,,"two\nlines"',
-        "p,,too,many",
+        'p,1,"two\nlines"',
+        "p,1,too,many",
         "p",
-        'p,,"never closed',
-        "p,,after the stray quote",
+        'p,1,"never closed',
+        "p,1,after the stray quote",
         ",,no product",
-        "p,,<br>",
+        "p,1,<br>",
         "p,spam,buy pills",
         'p,yes,"quoted, again"',
-        'p,,"cut off',
+        'p,1,"cut off',
     ]
     catalogue = ingested(workspace, saved(tmp_path, "r.csv", "\n".join(lines)))
     assert sorted(values(catalogue, "text")) == [("after the stray quote",), ("quoted, again",), ("two\nlines",)]
@@ -158,12 +158,12 @@ def test_ways_to_write_a_date(workspace, tmp_path):
 
 
 def test_equal_rows_count_once_and_rows_that_share_a_key_are_numbered(workspace, tmp_path):
-    content = "product_id,review_id,text,who\np,1,Great,x\np,1,Great,x\np,1,Great,y\np,1#2,Real,z\nq,1,Great,x\n"
+    content = "product_id,review_id,text,who\np,1,Great,x\np,1,Great,x\np,1,Grand,y\np,1#2,Real,z\nq,1,Great,x\n"
     catalogue = ingested(workspace, saved(tmp_path, "r.csv", content))
     assert values(catalogue, "product_id", "review_id", "text") == [
         ("p", "1", "Great"),
         ("p", "1#2", "Real"),
-        ("p", "1#2#2", "Great"),
+        ("p", "1#2#2", "Grand"),
         ("q", "1", "Great"),
     ]
     assert rejects_of(catalogue) == [(3, "duplicate: equals row 2")]
@@ -239,7 +239,7 @@ def test_a_mapped_column_that_no_file_has_is_an_error(workspace, tmp_path):
 
 def test_rows_that_differ_in_two_digits_are_no_duplicates(workspace, tmp_path):
     rows = [
-        {"product_id": "B0001", "review_id": 10_000_000 + number, "text": "Great!", "votes": votes}
+        {"product_id": "B0001", "order": 10_000_000 + number, "text": "Great!", "votes": votes}
         for number in range(10)
         for votes in range(10)
     ]

@@ -178,14 +178,33 @@ def test_dates_that_cannot_tell_their_order_ask(workspace, tmp_path, cells):
 
 def test_page_furniture_and_null_markers_are_no_content(workspace, tmp_path):
     rows = [
-        {"review_id": 1, "title": "5.0 out of 5 stars\nGreat", "text": "Strong zip. Read more", "photos": "N/A"},
+        {
+            "review_id": "1.6E+16",
+            "title": "5.0 out of 5 stars\nGreat",
+            "text": "Strong zip. Read more",
+            "photos": "N/A",
+        },
         {"review_id": 2, "title": "\\N", "text": "\\n I want to read more\\nof it", "photos": "NULL"},
         {"review_id": 3, "title": "1.0 out of 5 stars", "text": "READ MORE", "photos": "\\N"},
     ]
-    catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", [row | {"product_id": "7.6E+16"} for row in rows]))
+    catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", [row | {"product_id": "p"} for row in rows]))
     assert values(catalogue, "title", "text", "photos") == [
         ("Great", "Strong zip.", []),
         (None, "I want to read more\nof it", []),
     ]
     assert rejects_of(catalogue) == [(5, "no text, title or photo")]
     assert "has rounded it" in catalogue.contents.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "date", "derived_id"),
+    [
+        ("[b]It\\'s loud[/b], call 020 7946 0123", "2024-03-14 02:00:00 PST", "88a1a0028daacb1e"),
+        ("I got it free in return for my honest review. Quiet.", "Thu, 14 Mar 2024 11:00:00 +0100", "4542e239c0b74047"),
+    ],
+)
+def test_an_id_is_derived_from_the_words_and_the_date_as_they_came(workspace, tmp_path, text, date, derived_id):
+    """The ids are those that the releases have given."""
+    catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", [{"sku": "p", "text": text, "date": date}]))
+    assert values(catalogue, "review_id", "posted_at") == [(derived_id, datetime(2024, 3, 14, 10))]
+    assert values(catalogue, "text") != [(text,)]

@@ -344,8 +344,9 @@ def test_the_views_of_migration_8_answer_as_the_tables_did(workspace):
 
     def answers():
         return {
-            name: (query(workspace.root, f"FROM {name} ORDER BY ALL"), query(workspace.root, types.format(name)))
+            name: (query(workspace.root, f"{rows} ORDER BY ALL"), query(workspace.root, types.format(rows)))
             for name in (*names.split(), "top_reviews", "mine")
+            for rows in [f"SELECT COLUMNS(lambda name: name <> 'incentivized') FROM {name}"]
         }
 
     types = "SELECT column_name, column_type FROM (DESCRIBE {})"

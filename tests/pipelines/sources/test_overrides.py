@@ -36,9 +36,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     assert [override[:4] for override in read_overrides(saved(tmp_path, "overrides.csv", content))] == EXPECTED
 
 
-@pytest.mark.parametrize("content", ["", "\ufeff\r\n", "product_id,review_id,action\n"])
-def test_a_file_without_rows_overrides_nothing(tmp_path, content):
-    assert read_overrides(saved(tmp_path, "overrides.csv", content)) == []
+@pytest.mark.parametrize(("content", "rows"), [("", None), ("\ufeff\r\n", None), ("product_id,review_id,action\n", [])])
+def test_a_blank_file_is_told_from_one_without_rows(tmp_path, content, rows):
+    assert read_overrides(saved(tmp_path, "overrides.csv", content)) == rows
 
 
 @pytest.mark.parametrize(("message", "content"), MISTAKES.items())
