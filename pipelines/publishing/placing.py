@@ -142,7 +142,8 @@ def _changes(followed: list[Seen], catalogue: Catalogue, warehouse: Warehouse) -
             run_with(warehouse, "overrides/add_rows", incoming=catalogue.take(bucket, rows, columns))
     table = pa.Table.from_pylist(list(map(asdict, followed)), SEEN).append_column("number", [range(len(followed))])
     run_with(warehouse, "overrides/changes", followed=table)
-    arrivals, seen = defaultdict(list), {}
+    arrivals = defaultdict(list)
+    seen: dict[Seen, Seen] = {}  # One row may be a candidate for many, and has its runs hashed once.
     for row in warehouse.table("candidates").to_arrow_table().to_pylist():
         new = _seen(row)
         arrivals[followed[row["number"]]].append(seen.setdefault(new, new))
@@ -159,7 +160,7 @@ def _changes(followed: list[Seen], catalogue: Catalogue, warehouse: Warehouse) -
 
 
 def _seen(row: dict[str, Any]) -> Seen:
-    return Seen(*(row[name] for name in SEEN.names), row["document"], row.get("grams") or ())
+    return Seen(**{name: row[name] for name in (*SEEN.names, "document")}, stored_grams=row.get("grams") or ())
 
 
 def _shelf_of(catalogue: Catalogue, product_ids: set[str]) -> "_Shelf":

@@ -19,6 +19,7 @@ from pipelines.sources.mapper import Mapper
 from pipelines.sources.mapping import REVIEWS, Mapping
 from pipelines.sources.moderation import Moderation
 from pipelines.sources.photo_lists import photo_lists
+from pipelines.sources.plain_text import without_markup
 from pipelines.sources.review_texts import review_texts
 from pipelines.sources.row_kinds import row_kinds
 from pipelines.sources.rows import Rows
@@ -142,6 +143,8 @@ class FieldReader:
             problems = pc.coalesce(problems, left_out)
         if mapper.kind is REVIEWS:
             fields |= self._verdicts(rows, fields, problems.is_null()) | review_texts(fields)
+        of_product = ("product_title",) if mapper.kind is REVIEWS else ("title", "description")
+        fields |= {name: without_markup(fields[name]) for name in of_product}
         own = {f"own_{place}": mapper.column(name, rows.columns) for place, name in enumerate(self.kept)}
         self.found |= {name for name, values in own.items() if values is not None}
         return pa.table(

@@ -142,15 +142,17 @@ class Moderation:
         mapping = self.mapping
         given = {source.casefold(): field for field, source in mapping.given.items()}
         taken = {column for field, column in mapping.recognised.items() if field not in FIELDS}
-        # The keys beside the text are the review's own. Those of another `comment` are the shop's reply's.
         own_object = mapping.columns.get("text", "").rpartition(".")[0]
+        # A `comment` that is not the text may be the shop's reply, with a status of its own.
+        has_comment = mapping.columns.get("reply", "").casefold().startswith("comment")
+        of_the_reply = ("comment",) if has_comment else ("comment.", "comments.")
         for name in names:
             if field := given.get(name.casefold()):
                 if field in FIELDS:
                     yield name, Role(field, is_vague=False, is_time=False)
                 continue
             key = name.removeprefix(f"{own_object}.")
-            role = None if key.casefold().startswith(("comment.", "comments.")) else role_of(key)
+            role = None if key.casefold().startswith(of_the_reply) else role_of(key)
             if role is None or (name in taken and role.field == PUBLISHED):
                 continue
             is_settled = any(_names(mapping.given.get(field, ""), name) for field in FIELDS)

@@ -127,8 +127,8 @@ def test_a_file_that_a_guard_refuses_is_not_saved_as_the_source(shop, tmp_path):
     assert shop.night().counts["reviews_ranked"] == len(shop.rows)
 
 
-def test_a_photo_that_is_missing_is_not_delivered(shop):
-    shop.set({"photos.detector": "detr", "encoders.enabled": False, "ranker": "premise-zero"})
+def test_a_photo_that_is_missing_is_not_delivered(shop, tiny_encoders):
+    shop.set({"photos.detector": "detr", "ranker": "premise-zero"} | tiny_encoders)
     shop.export([*shop.rows, kettle("pictured", "The lid cracked", photos="gone.jpg|https://shop.invalid/1.jpg")])
     shop.night()
     assert delivered(shop)["pictured"]["photos"] == ["https://shop.invalid/1.jpg"]

@@ -200,3 +200,11 @@ def test_a_reply_comes_and_goes_with_a_later_file_that_leaves_its_review_as_it_i
     for row, reply in [("", None), ("3,7,Write to help@example.com,1,comment,1,1,", "Write to [e-mail address]")] * 2:
         later.write_text(COMMENTS + f"2,7,Folds flat,1,review,0,0,5\n{row}")
         assert values(ingested(workspace, tmp_path / "*.csv"), "reply") == [(reply,), (None,)]
+
+
+def test_a_private_reply_does_not_withhold_its_review(workspace, tmp_path):
+    rows = [
+        {"sku": "A", "review_content": TEXTS[n], "comment_content": "Thank you", "comment_public": n} for n in (0, 1)
+    ]
+    catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", rows))
+    assert sorted(values(catalogue, "text", "reply")) == [(TEXTS[0], None), (TEXTS[1], "Thank you")]
