@@ -73,7 +73,7 @@ class DatabaseTable:
         """A server hashes the rows itself, so only keys and hashes travel. SQLite's rows are in this process anyway."""
         is_local = self.connection.dialect.name == "sqlite"
         content = sa.text("source.*") if is_local else self._row_hash()
-        listed = sa.select(sa.column(key).label("row_key_"), content).select_from(self.relation)
+        listed: sa.Select[Any, Any] = sa.select(sa.column(key).label("row_key_"), content).select_from(self.relation)
         keys: list[Any] = []
         texts, hashes = [], []
         with self._streamed(listed.order_by(*map(sa.column, self.primary_key))) as result:
@@ -108,7 +108,7 @@ class DatabaseTable:
     def _select(self) -> sa.Select[Any]:
         return sa.select(sa.text("*")).select_from(self.relation)
 
-    def _streamed(self, statement: sa.Executable) -> sa.CursorResult[Any]:
+    def _streamed(self, statement: sa.Executable) -> "sa.CursorResult[*tuple[Any, ...]]":
         return self.connection.execute(statement, execution_options={"yield_per": BATCH_ROWS})
 
     def _fetched(self, statement: sa.Executable) -> Iterator[pa.Table]:
