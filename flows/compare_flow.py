@@ -14,6 +14,7 @@ from flows.tasks.compare import (
     splits_to_compare_on,
     variants_to_compare,
 )
+from flows.tasks.experiment import experiment
 from flows.tasks.ingest import ingest_step
 from pipelines.comparison.results import results_of
 
@@ -28,13 +29,13 @@ def compare(
     save: NewSources | None = None,
 ) -> Summary:
     """Trains and evaluates rankers, ablations and sweeps on one split. It changes no model and no ranking."""
-    run = Run(workspace, settings, unsaved=save)
-    catalogue = ingest_step(run)
-    if not review_photos(run.settings, catalogue):  # Product photos alone change no score, so none is detected.
-        run = run.varied({"photos.detector": "none"})
-    splits = splits_to_compare_on(run, catalogue, plan)
-    name, folder = comparison_folder(run, catalogue, plan, out)
-    variants = variants_to_compare(run, catalogue, plan)
-    contenders = [run_trials(run, variant, plan, splits, force) for variant in variants]
-    report_comparison(run, name, folder, plan, variants, results_of(contenders))
+    with experiment(Run(workspace, settings, unsaved=save)) as run:
+        catalogue = ingest_step(run)
+        if not review_photos(run.settings, catalogue):  # Product photos alone change no score, so none is detected.
+            run = run.varied({"photos.detector": "none"})
+        splits = splits_to_compare_on(run, catalogue, plan)
+        name, folder = comparison_folder(run, catalogue, plan, out)
+        variants = variants_to_compare(run, catalogue, plan)
+        contenders = [run_trials(run, variant, plan, splits, force) for variant in variants]
+        report_comparison(run, name, folder, plan, variants, results_of(contenders))
     return run.finish()

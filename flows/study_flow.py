@@ -7,6 +7,7 @@ from flows.runtime.summary import Summary
 from flows.settings.new_sources import NewSources
 from flows.settings.outputs import require_free
 from flows.settings.study_plan import StudyPlan
+from flows.tasks.experiment import experiment
 
 
 @workspace_flow("study")
@@ -28,6 +29,7 @@ def study(
     page = run.workspace.local(out) if out else run.workspace.studies / f"{plan.name}.html"
     require_free(run.workspace, page, run.overrides, save.changes if save else {})
     lexicon = lexicon_of(run, plan)
-    analyses = analyse_domains(run, plan, domains_of(run, plan), lexicon, force)
+    with experiment(run) as run:
+        analyses = analyse_domains(run, plan, domains_of(run, plan), lexicon, force)
     report_study(run, plan.name, page, analyses)
     return run.finish()

@@ -26,6 +26,7 @@ from pipelines.stages.features import Features
 from pipelines.training.data_split import DataSplit
 from pipelines.training.train import Prepared
 from pipelines.training.windows import judged_products
+from pipelines.workspace.workspace import Workspace
 
 
 def splits_to_compare_on(run: Run, catalogue: Catalogue, plan: Plan) -> list[DataSplit]:
@@ -90,7 +91,8 @@ def run_trials(run: Run, variant: Variant, plan: Plan, splits: list[DataSplit], 
 
 @step("trial")
 def trial_step(run: Run, trial: Trial, force: bool) -> pa.Table:
-    rows, is_new = outcome(run.workspace, trial, force)
+    # Not in an experiment's shards, which cleaning removes.
+    rows, is_new = outcome(Workspace(run.workspace.root, run.settings.shards.url), trial, force)
     if trial.ranker not in UNTRAINED:
         run.summary.count("trials_run" if is_new else "trials_reused", 1)
     return rows
