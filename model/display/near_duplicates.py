@@ -15,7 +15,9 @@ LEADERS = 20
 DISAGREEING_STARS = 2
 
 
-def originals_of(sketches: np.ndarray, ratings: np.ndarray, products: np.ndarray, least_likeness: float) -> np.ndarray:
+def originals_of(
+    sketches: np.ndarray, text_keys: np.ndarray, ratings: np.ndarray, products: np.ndarray, least_likeness: float
+) -> np.ndarray:
     """Returns the row of the better review that each one repeats, or -1. They are sorted by product, the best first."""
     originals = np.full(len(sketches), -1)
     waiting = np.flatnonzero((sketches != EMPTY).any(1))
@@ -25,9 +27,10 @@ def originals_of(sketches: np.ndarray, ratings: np.ndarray, products: np.ndarray
         leaders = leader_of[~leads]
         waiting = waiting[~leads]
         # One word can turn a verdict round, so a review that disagrees in stars must be the same throughout.
+        # A sketch cannot tell that: it is a sample, and of the opening only.
         disagrees = np.abs(ratings[waiting] - ratings[leaders]) >= DISAGREEING_STARS
-        least = np.where(disagrees, max(1, least_likeness), least_likeness)
-        alike = likeness(sketches[waiting], sketches[leaders]) >= least
+        alike = likeness(sketches[waiting], sketches[leaders]) >= least_likeness
+        alike &= ~disagrees | (text_keys[waiting] == text_keys[leaders])
         originals[waiting[alike]] = leaders[alike]
         waiting = waiting[~alike]
     return originals

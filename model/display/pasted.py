@@ -33,25 +33,28 @@ def bands_of(sketches: np.ndarray) -> np.ndarray:
 
 
 def pasted_from(
-    sketches: np.ndarray, products: np.ndarray, posted: np.ndarray, long_reviews: np.ndarray, threads: int = 1
+    sketches: np.ndarray,
+    products: np.ndarray,
+    posted: np.ndarray,
+    votes: np.ndarray,
+    long_reviews: np.ndarray,
+    threads: int = 1,
 ) -> np.ndarray:
     """Returns, for each review that was pasted, the row of a like one under another product. For the others, -1.
 
-    The first to be posted is spared, if the dates tell which that is. `posted` is NaN without a date, and
-    `long_reviews` holds how many reviews of at least LEAST_CHARACTERS each product has.
+    One copy is always spared, or pasting a review would silence it: the first to be posted, and of those the one with
+    the most votes. `posted` is NaN without a date, and `long_reviews` holds how many reviews of at least
+    LEAST_CHARACTERS each product has.
     """
     groups = _groups(sketches, threads)
     rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
-    rows = rows[np.lexsort((products[rows], posted[rows], groups[rows]))]
+    rows = rows[np.lexsort((products[rows], -votes[rows], posted[rows], groups[rows]))]
     firsts = _leaders(rows, groups)
     is_elsewhere = products[rows] != products[firsts]
     copies, originals = rows[is_elsewhere], firsts[is_elsewhere]
-    seconds = _leaders(copies, groups)
 
     others = np.full(len(sketches), -1)
     others[copies] = originals
-    is_not_earlier = ~(posted[originals] < posted[seconds])
-    others[originals[is_not_earlier]] = seconds[is_not_earlier]
 
     shared = np.concatenate([copies, originals])
     pairs = _distinct(groups[shared].astype(np.int64) * len(long_reviews) + products[shared])

@@ -20,6 +20,7 @@ class PageReviews:
     ages: np.ndarray  # in days, when the catalogue's votes were counted
     languages: np.ndarray  # codes, or ""
     sketches: np.ndarray
+    text_keys: np.ndarray  # a hash of the whole text
     is_hidden: np.ndarray
     has_details: np.ndarray  # personal ones. It keeps its standing, but leads no page
     # [reviews, topics]: how much a review says for and against each topic, and in passages that use its label.

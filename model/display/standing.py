@@ -38,7 +38,8 @@ def standing_of(
     order = np.lexsort((-scores, -quality, groups))
     # A flagged review is no original, or a padded copy could take the honest review down with it.
     sound = order[~is_out[order]]
-    found = originals_of(reviews.sketches[sound], reviews.ratings[sound], groups[sound], settings.duplicate_likeness)
+    texts = reviews.sketches[sound], reviews.text_keys[sound]
+    found = originals_of(*texts, reviews.ratings[sound], groups[sound], settings.duplicate_likeness)
     originals = np.full(len(order), -1)
     originals[sound] = np.where((found >= 0) & ~is_allowed[sound], sound[found], -1)
 

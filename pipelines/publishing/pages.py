@@ -14,6 +14,7 @@ from model.display.place_reasons import reasons_for
 from model.display.reviews import PageReviews, Pin
 from model.display.settings import PLACES, DisplaySettings
 from model.display.standing import Standing, standing_of
+from model.keys import halves_of
 from model.ragged import starts_of
 from pipelines.publishing import variants
 from pipelines.publishing.mentions import Mentions
@@ -97,6 +98,7 @@ class PageBuilder:
             ages=ages,
             languages=reviews["language"].fill_null("").to_numpy().astype(str),
             sketches=sketches,
+            text_keys=halves_of(reviews["text_key"].combine_chunks())[:, 0],
             is_hidden=self.is_hidden,
             has_details=reviews["personal_data"].is_valid().to_numpy() & ~self.is_allowed,
             praise=mentions.praise,

@@ -50,11 +50,11 @@ def pasted_reviews(catalogue: Catalogue, sketches: Store, as_of: date, stop: Eve
     def long_reviews(bucket: int) -> tuple[pa.Table, list[np.ndarray]]:
         if stop.is_set():
             raise CancelledError
-        reviews = catalogue.reviews(bucket, ["review_id", "text_key", "length", "posted_at"])
+        reviews = catalogue.reviews(bucket, ["review_id", "text_key", "length", "posted_at", "votes"])
         is_long = pc.and_(posted_by(reviews, as_of), pc.greater_equal(reviews["length"], LEAST_CHARACTERS))
         long = reviews.filter(is_long)
         found = [stored_sketches(sketches, bucket, long)] if len(long) else []
-        return reviews.select(["review_id", "posted_at"]).append_column("is_long", is_long), found
+        return reviews.select(["review_id", "posted_at", "votes"]).append_column("is_long", is_long), found
 
     with ThreadPoolExecutor(threads()) as pool:
         tables, matrices = zip(*pool.map(long_reviews, catalogue.buckets), strict=True)
@@ -68,9 +68,9 @@ def pasted_reviews(catalogue: Catalogue, sketches: Store, as_of: date, stop: Eve
     # Variants may share a text. Their groups are numbered in the order of the long reviews, which decides ties.
     groups = pa.array(group_numbers(index)[products]).dictionary_encode().indices.to_numpy()
     posted = reviews["posted_at"].cast(pa.int64()).to_numpy().astype(float)[long]
-    others = pasted_from(
-        np.concatenate([one for found in matrices for one in found]), groups, posted, np.bincount(groups), threads()
-    )
+    votes = reviews["votes"].fill_null(0).to_numpy()[long]
+    sketched = np.concatenate([one for found in matrices for one in found])
+    others = pasted_from(sketched, groups, posted, votes, np.bincount(groups), threads())
 
     def ids_of(rows: np.ndarray) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
         return index["product_id"].take(products[rows]), reviews["review_id"].take(long[rows])

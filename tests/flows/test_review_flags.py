@@ -63,6 +63,20 @@ def test_a_duplicate_is_found_when_retyped_and_when_pasted_under_another_product
     assert [flag[0] for flag in invented.query(FLAGS)] == ["kettle"]
 
 
+def test_no_copy_silences_a_critic_or_an_original_without_a_date(invented):
+    praise, shared = " ".join(REVIEWS["boots"] * 2), REVIEWS["kettle"][0]
+    rows = [row | {"posted_at": "", "votes": 3 * (row["text"] == shared)} for row in invented.rows]
+    rows.append(added("boots", "pasted", shared, ""))
+    invented.export(rows)
+    invented.night("2025-03-01")
+    assert invented.query(FLAGS) == [("boots", "pasted", "duplicate")]
+
+    fan, critic = added("lamp", "fan", praise), added("lamp", "critic", f"{praise} UPDATE: it caught fire.")
+    invented.export([*rows, fan | {"rating": 5}, critic | {"rating": 1}])
+    invented.night("2025-03-02", settings={"ranker": "length"})
+    assert invented.query(FLAGS) == []
+
+
 def test_flags_follow_the_greatest_date_and_leave_with_their_review(invented):
     invented.export([*invented.rows, added("boots", "mash", CHEAP_JUNK["gibberish"], "2024-01-01")])
     invented.night("2025-03-01")

@@ -38,6 +38,7 @@ class Page:
 
         self.rows = np.arange(count)
         ages, praise, complaint = numbers("ages"), said("praise"), said("complaint")
+        texts = [text or "" for text in column("texts", prose)]
         reviews = PageReviews(
             groups=numbers("products", 0).astype(int),
             ratings=numbers("ratings"),
@@ -47,7 +48,8 @@ class Page:
             posted=-ages,
             ages=ages,
             languages=np.array(column("languages", lambda row: "en")),
-            sketches=sketches_of(pa.array([text or "" for text in column("texts", prose)])),
+            sketches=sketches_of(pa.array(texts)),
+            text_keys=np.array([texts.index(text) for text in texts]),
             is_hidden=np.isin(self.rows, hidden),
             has_details=np.zeros(len(self.rows), bool),
             praise=praise,

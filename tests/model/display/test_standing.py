@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.display.near_duplicates import originals_of, sketches_of
+from model.display.near_duplicates import sketches_of
 from model.display.pasted import pasted_from
 from tests.model.display.one_product import Page, prose
 
@@ -48,6 +48,13 @@ def test_a_review_that_turns_the_verdict_round_is_no_duplicate_but_a_copy_with_o
     assert page([0] * 4, texts=[*texts[:3], prose(1)], ratings=[5, 1, 1, 5]) == [1, 2, 4, 3]
 
 
+@pytest.mark.parametrize("words", [20, 150, 400])
+def test_a_critics_update_to_a_copied_text_is_no_duplicate_however_late_it_comes(words):
+    texts = [prose(0, words), f"{prose(0, words)} UPDATE: it caught fire", f"{prose(0, words)} Not."]
+    assert Page(2, texts=texts[:2], ratings=[5, 1]).standing.originals.tolist() == [-1, -1]
+    assert Page(2, texts=texts[::2], ratings=[5, 1]).standing.originals.tolist() == [-1, -1]
+
+
 def test_one_viral_review_does_not_lift_middling_new_ones_over_the_old():
     ages = [700] * 100 + [1] + [700] * 99
     usual, viral = (page([most] + [3] * 99 + [0] + [3] * 99, ages)[100] for most in (20, 5000))
@@ -55,15 +62,15 @@ def test_one_viral_review_does_not_lift_middling_new_ones_over_the_old():
 
 
 def test_a_flood_of_copies_leaves_one_on_top():
-    texts = pa.array([f"{prose(0)} {number}" for number in range(100)] + [prose(1)])
-    assert originals_of(sketches_of(texts), np.ones(101), np.zeros(101, int), 0.7).tolist() == [-1, *[0] * 99, -1]
+    texts = [f"{prose(0)} {number}" for number in range(100)] + [prose(1)]
+    assert Page(101, texts=texts).standing.originals.tolist() == [-1, *[0] * 99, -1]
 
 
 @pytest.mark.parametrize(
     "texts", [(prose(0, 20) + prose(1, 20), prose(0, 20) + prose(2, 20)), ("Good", "Not good"), ("👍", "👎")]
 )
 def test_texts_that_merely_overlap_are_no_duplicates(texts):
-    assert originals_of(sketches_of(pa.array(texts)), np.ones(2), np.zeros(2, int), 0.7).tolist() == [-1, -1]
+    assert Page(2, texts=list(texts)).standing.originals.tolist() == [-1, -1]
 
 
 @given(st.lists(st.tuples(st.integers(0, 2**40), st.none() | st.integers(0, 9999), st.text(max_size=3)), min_size=1))
@@ -87,15 +94,17 @@ def test_an_allowed_review_is_no_duplicate_and_a_hidden_one_is_no_original():
     assert page([0] * 3, texts=texts, hidden=[0]) == [3, 1, 2]
 
 
-def pasted(texts, products, posted, long_reviews=20):
+def pasted(texts, products, posted, votes=None, long_reviews=20):
     counts = np.full(max(products) + 1, long_reviews)
-    return pasted_from(sketches_of(pa.array(texts)), np.array(products), np.array(posted, float), counts).tolist()
+    columns = np.array(products), np.array(posted, float), np.array(votes or [0] * len(texts))
+    return pasted_from(sketches_of(pa.array(texts)), *columns, counts).tolist()
 
 
-def test_of_a_text_under_several_products_the_first_is_spared_if_dates_tell_which_that_is():
+def test_of_a_text_under_several_products_one_is_spared_by_its_date_or_else_by_its_votes():
     texts = [prose(0), f"{prose(0).upper()}!", prose(0), prose(1)]
-    assert pasted(texts, [0, 1, 2, 2], [5, 3, 9, 1]) == [1, -1, 1, -1]
-    assert pasted(texts, [0, 1, 2, 2], [None] * 4) == [1, 0, 0, -1]
+    assert pasted(texts, [0, 1, 2, 2], [5, 3, 9, 1], votes=[9, 0, 0, 0]) == [1, -1, 1, -1]
+    assert pasted(texts, [0, 1, 2, 2], [4] * 4, votes=[0, 0, 2, 0]) == [2, 2, -1, -1]
+    assert pasted(texts, [0, 1, 2, 2], [None] * 4) == [-1, 0, 0, -1]
 
 
 def test_copies_within_one_product_are_not_pasted():
