@@ -1,5 +1,7 @@
 """The reasons that a match on the pretrained encoders adds to a score, with the sentences and regions that matched."""
 
+from collections.abc import Container
+
 from model.encoders.grid import place_of
 from model.explanation.reasons import Reason
 from model.junk.flags import quoted
@@ -19,6 +21,18 @@ def match_reasons(match: Match, weights: MatchWeights) -> list[Reason]:
         evidence[3] = _photos(match.photos)
     terms = weights.terms([match])[0].tolist()
     return [Reason(*reason) for reason in zip(MATCH_SIGNALS, terms, evidence, strict=True) if reason[1]]
+
+
+def without_passages_of(hidden: Container[bytes], match: Match) -> Match:
+    """Takes out the passages of the texts with these keys, so that they are not quoted. The signals stay the same."""
+    if (text := match.text) is None:
+        return match
+
+    def shown(one: PassageMatch) -> PassageMatch:
+        return one._replace(source=None) if one.source and one.source.key in hidden else one
+
+    closest = text.with_reviews and shown(text.with_reviews)
+    return match._replace(text=text._replace(passages=list(map(shown, text.passages)), with_reviews=closest))
 
 
 def _subject(text: TextMatch) -> str:

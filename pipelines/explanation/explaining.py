@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from model.errors import UserError
 from model.explanation.dispatch import reasons_for
-from model.explanation.of_matches import match_reasons
+from model.explanation.of_matches import match_reasons, without_passages_of
 from model.explanation.pairings import Pairing, pairings_of
 from model.explanation.parts import Parts, parts_of
 from model.explanation.points import Point, stems_of
@@ -107,7 +107,20 @@ def _rank_of(score: float, published: Published) -> int:
 
 
 def _checked(published: Published, document: Document) -> Checked:
-    return published.matcher.checked(document) if published.matcher else Checked(Match(), [])
+    if published.matcher is None:
+        return Checked(Match(), [])
+    match, flags = published.matcher.checked(document)
+    hidden = {Document(review["title"], review["text"]).text_key for review in published.hidden}
+    return Checked(without_passages_of(hidden, match), flags)
+
+
+def _without_hidden_photos(published: Published, match: Match) -> Match:
+    """The page shows the regions that matched as crops."""
+    if (photos := match.photos) is None or photos.is_with_product:
+        return match
+    hidden = {photo.key for review in published.hidden for photo in published.photos.for_encoders(review["photos"])}
+    regions = [region for region in photos.regions if region.other_photo not in hidden]
+    return match._replace(photos=photos._replace(regions=regions))
 
 
 def _match_reasons(published: Published, match: Match) -> list[Reason]:
@@ -139,7 +152,7 @@ def _explanation(
         parts_of(scorer, product, document, stars),
         pairings_of(scorer, product, document),
         [Touch(point, point.touched_by(stems)) for point in published.points],
-        checked.match,
+        _without_hidden_photos(published, checked.match),
         _sum(counted),
         checked.flags,
     )

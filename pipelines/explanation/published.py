@@ -109,6 +109,11 @@ class Published:
         is_matched = self.matcher is not None and self.matcher.vectors is not None and bool(self.photos.usable)
         return is_matched or self.photos.is_read_by_model
 
+    @property
+    def hidden(self) -> list[dict[str, Any]]:
+        """The reviews that the shop has hidden. Others are still matched with them, but never quote them."""
+        return self.reviews.filter(pc.field("is_hidden")).to_pylist()
+
     def document(self, review: dict[str, Any]) -> Document:
         """Returns the review as the model read it."""
         return Document(review["title"], review["text"], self.photos.for_model(review["photos"]))

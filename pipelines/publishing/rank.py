@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from model.display.control import ControlSettings
 from model.display.settings import DisplaySettings
-from model.explanation.of_matches import match_reasons
+from model.explanation.of_matches import match_reasons, without_passages_of
 from model.junk.flags import DUPLICATE, PERSONAL_DATA, Flag
 from model.junk.screening import FLAGS
 from model.ragged import positions_of
@@ -101,7 +101,15 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
         evidence = f"It held {details}, now masked. The shop's own copy of the text is not."
         flags[row] = [*flags.get(row, []), Flag(PERSONAL_DATA, evidence)]
     flags = {row: own for row, own in flags.items() if not builder.is_allowed[row]}
-    reasons = {row: match_reasons(match, weights) for row, match in found.matches.items() if weights}
+    hidden = np.flatnonzero(builder.is_hidden)
+    hidden_texts: dict[int, set[bytes]] = {}  # By product, since a stored ranking depends on its own group alone.
+    for product_number, key in zip(products[hidden], reviews["text_key"].take(hidden).to_pylist(), strict=True):
+        hidden_texts.setdefault(product_number, set()).add(key)
+    reasons = {
+        row: match_reasons(without_passages_of(hidden_texts.get(products[row], ()), match), weights)
+        for row, match in found.matches.items()
+        if weights
+    }
 
     ranks = np.empty(len(reviews), np.int64)
     ranks[np.lexsort((-found.scores, products))] = positions_of(np.bincount(products)) + 1

@@ -8,6 +8,7 @@ from flows.cli.explain import draft, explain
 from model.errors import UserError
 from pipelines.explanation.explaining import drafted, explained
 from pipelines.publishing import reasons
+from tests.files import write_csv
 from tests.invented_reviews import CHEAP_JUNK
 from tests.pages import MARKUP
 
@@ -113,6 +114,31 @@ def test_padding_or_repeating_a_draft_never_raises_its_score(shop, tiny_encoders
         scores["as its own title"] = drafted(published, text, text, 4).review["score"]
         assert {draft: score for draft, score in scores.items() if score > plain.review["score"] + 1e-6} == {}
     assert "repetition" in [flag.flag for flag in drafted(published, None, DRAFT + " blah" * 200, 4).flags]
+
+
+def test_a_hidden_review_is_still_matched_with_but_never_shown_as_evidence(shop, tiny_encoders):
+    shop.add_photos()
+    photos = [product["photos"] for product in shop.products]
+    shop.products[0]["photos"] = ""
+    for number, row in enumerate(shop.rows[:12]):
+        said = "Janet at the till was rude" if number else DRAFT
+        row |= {"text": f"{said}, on visit number {number}.", "photos": photos[number]}
+    shop.export()
+    shop.set({"ranker": "premise-zero", "encoders.top": 12, "warehouse.explained_reviews": 12} | tiny_encoders)
+    kept, *others = (row["review_id"] for row in shop.rows[:12])
+
+    def shown():
+        shop.night()
+        stored = shop.query(f"SELECT evidence FROM reasons WHERE product_id = '{PRODUCT}' AND review_id = '{kept}'")
+        (found,) = explained(shop.published(PRODUCT), kept)
+        assert found.unaccounted == 0
+        quoted = ["Janet" in str(evidence) for evidence in (stored, found.reasons, found.match.text)]
+        return [*quoted, bool(found.match.photos.regions)], found.review["score"]
+
+    before, score = shown()
+    assert before == [True] * 4
+    write_csv(shop.workspace.overrides, [{"product_id": PRODUCT, "review_id": one, "action": "hide"} for one in others])
+    assert shown() == ([False] * 4, score)
 
 
 def test_the_matchings_reason_counts_from_its_mean_on_dev(shop):
