@@ -7,7 +7,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from flows.runtime.lifeline import lifeline
@@ -17,9 +18,10 @@ from flows.settings.settings import POOL, Settings
 from model.errors import UserError
 from model.progress import log
 from pipelines.engine.process_group import process_group, python_module
-from pipelines.workspace.workspace import Workspace
+from pipelines.workspace.workspace import SETTINGS_FILE, Workspace, is_same_file
 
 WATCH_SECONDS = 30
+NIGHTS = "nightly-rank/nightly-rank"
 
 
 def up(workspace: Workspace, port: int, overrides: dict[str, Any]) -> None:
@@ -32,6 +34,9 @@ def up(workspace: Workspace, port: int, overrides: dict[str, Any]) -> None:
         from flows.cli.deployments import deploy
         from flows.runtime.watch import Watch
 
+        # In the workspace's own database, another path is the one that it was copied or moved from.
+        if server is None or not _has_own_database(workspace):
+            _require_no_other_workspace(workspace)
         deploy(workspace, settings, overrides)
         with Watch(workspace, overrides, is_server_local=server is not None) as watch, _worker(POOL) as worker:
             _print_instructions(workspace, settings, is_server_local=server is not None)
@@ -68,6 +73,28 @@ def work(workspace: Workspace, pool: str) -> None:
     raise UserError("The Prefect worker stopped. Its log is above; run `premise worker` again.")
 
 
+def _has_own_database(workspace: Workspace) -> bool:
+    return is_same_file(Path(os.environ["PREFECT_HOME"]).expanduser(), workspace.prefect)
+
+
+def _require_no_other_workspace(workspace: Workspace) -> None:
+    """A server has one set of deployments, so deploying would stop the nights of the workspace that has them."""
+    from prefect import get_client
+    from prefect.exceptions import ObjectNotFound
+
+    # What this user may not look at, as in another's home, is taken to exist.
+    with suppress(ObjectNotFound, FileNotFoundError, NotADirectoryError), get_client(sync_client=True) as client:
+        other = Path(client.read_deployment_by_name(NIGHTS).parameters.get("workspace") or workspace.root)
+        with suppress(PermissionError):
+            (other / SETTINGS_FILE).stat()
+        if not is_same_file(other, workspace.root):
+            raise UserError(
+                f"This Prefect server runs the nights of {other}, and can serve only one workspace. "
+                "For a server of this one's own, unset PREFECT_API_URL and PREFECT_HOME, and choose another --port. "
+                f"To stop the other's nights and take over, first run `prefect deployment delete {NIGHTS}`."
+            )
+
+
 def _print_instructions(workspace: Workspace, settings: Settings, is_server_local: bool) -> None:
     url = os.environ["PREFECT_API_URL"]
     schedule = settings.schedule
@@ -80,7 +107,7 @@ def _print_instructions(workspace: Workspace, settings: Settings, is_server_loca
     lines += [
         "To run it now, in another terminal:",
         f"  export PREFECT_API_URL={shlex.quote(url)}",
-        "  prefect deployment run nightly-rank/nightly-rank",
+        f"  prefect deployment run {NIGHTS}",
         "Ctrl-C stops everything.",
     ]
     print("\n".join(lines), flush=True)

@@ -73,10 +73,20 @@ def prefect_api(workspace: Workspace, port: int | None = None) -> Iterator[subpr
             command = python_module("prefect", "server", "start", "--host", LOOPBACK, "--port", str(port), *options)
             log.info("Starting a Prefect server")
             log_file = running.enter_context(output.open("wb"))
-            server = running.enter_context(process_group(command, {}, log_file))
+            server = running.enter_context(process_group(command, _closed_to_other_sites(port), log_file))
             importlib.import_module("prefect.flow_engine")  # Takes seconds, which would otherwise be idle.
             _wait_for(url, server, output)
         yield server
+
+
+def _closed_to_other_sites(port: int) -> dict[str, str]:
+    """By default, Prefect lets any page in the operator's browser use its API. What the operator has set wins."""
+    defaults = {
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": f"http://{LOOPBACK}:{port},http://localhost:{port}",
+        # CORS alone hides the answer, but a plain form's request would still be carried out.
+        "PREFECT_SERVER_CSRF_PROTECTION_ENABLED": "true",
+    }
+    return {name: os.environ.get(name, value) for name, value in defaults.items()}
 
 
 def _free_port(port: int) -> int:

@@ -7,6 +7,7 @@ from prefect.settings import PREFECT_API_URL, temporary_settings
 from flows.settings import settings_file
 from pipelines.sources.synthetic import write_catalogue
 from pipelines.workspace.workspace import Workspace
+from tests.prefect_api import posted
 from tests.processes import alive, descendants, eventually, premise_up, query
 from tests.web import answer, save_webhook, web_server
 
@@ -27,7 +28,7 @@ class Server:
 
     def start_night(self):
         deployment = httpx.get(f"{self.api}/deployments/name/nightly-rank/nightly-rank").json()["id"]
-        return httpx.post(f"{self.api}/deployments/{deployment}/create_flow_run", json={}).json()["id"]
+        return posted(self.api, f"deployments/{deployment}/create_flow_run", {})["id"]
 
     def state(self, night):
         return httpx.get(f"{self.api}/flow_runs/{night}").json()["state_name"]
@@ -35,7 +36,7 @@ class Server:
     def wait_until_blocked(self, nights):
         """Waits until this many nights have reached the lock that the test holds."""
         blocked = {"logs": {"text": {"query": '"Waiting for another run"'}}}
-        eventually(lambda: len(httpx.post(f"{self.api}/logs/filter", json=blocked, timeout=60).json()) == nights)
+        eventually(lambda: len(posted(self.api, "logs/filter", blocked)) == nights)
 
 
 def test_no_night_is_lost_in_silence_and_none_blocks_the_next(tmp_path):

@@ -7,10 +7,10 @@ import subprocess
 from datetime import date
 from pathlib import Path
 
-import httpx
 import pytest
 
 from pipelines.sources.synthetic import write_catalogue
+from tests.prefect_api import posted
 from tests.processes import BIN, alive, descendants, eventually, listening_addresses, premise_up, query, run
 
 pytestmark = pytest.mark.slow
@@ -36,7 +36,7 @@ def deployments(environment):
             "limit": (found["global_concurrency_limit"] or {}).get("limit"),
             "schedules": [(s["schedule"]["cron"], s["schedule"]["timezone"]) for s in found["schedules"]],
         }
-        for found in httpx.post(f"{environment['PREFECT_API_URL']}/deployments/filter").json()
+        for found in posted(environment["PREFECT_API_URL"], "deployments/filter")
     }
 
 
@@ -71,6 +71,25 @@ def test_a_deployment_run_ranks_into_duckdb(tmp_path, prefect_server):
     assert deployments(prefect_server) == made
 
 
+def test_a_second_workspace_gets_a_servers_deployments_only_once_the_first_is_gone(tmp_path, monkeypatch):
+    first, second = tmp_path / "first", tmp_path / "elsewhere" / "second"
+    second.mkdir(parents=True)
+    with premise_up(first) as (_, environment):
+
+        def served():
+            return {found["parameters"]["workspace"] for found in deployments(environment).values()}
+
+        for name, value in environment.items():
+            monkeypatch.setenv(name, value)
+        with pytest.raises(AssertionError, match=r"nights of .*first, .* unset PREFECT_API_URL"), premise_up(second):
+            pass
+        assert served() == {str(first)}
+
+        (first / "premise.toml").unlink()
+        with premise_up(second):
+            assert served() == {str(second)}
+
+
 def test_a_port_in_use_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = run("premise", "up", "--port", taken.getsockname()[1], cwd=tmp_path, status=1)
@@ -88,11 +107,11 @@ def test_regions_and_training_go_to_the_gpu_pool_and_a_missing_worker_is_an_erro
         assert "premise worker --pool gpu" in run("premise", "regions", status=1, **here).stderr
         with subprocess.Popen([BIN / "premise", "worker", "--pool", "gpu"], env=os.environ | environment) as worker:
             try:
-                eventually(lambda: httpx.post(f"{api}/work_pools/gpu/workers/filter").json())
+                eventually(lambda: posted(api, "work_pools/gpu/workers/filter"))
                 done = run("premise", "rank", **here)
             finally:
                 worker.terminate()
-        handed = httpx.post(f"{api}/flow_runs/filter", json={"work_pools": {"name": {"any_": ["gpu"]}}}).json()
+        handed = posted(api, "flow_runs/filter", {"work_pools": {"name": {"any_": ["gpu"]}}})
     assert [found["state_name"] for found in handed] == ["Completed"] * 2
     assert "train: step" not in done.stderr
     assert "product photos with review photos" in done.stdout
