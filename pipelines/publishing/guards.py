@@ -108,7 +108,7 @@ def losses(catalogue: Catalogue, last: PastRun, then: Census, settings: GuardSet
             f"the sources shrank from {before:,} reviews to {reviews:,}, by {lost / before:.0%}, "
             f"and guards.max_shrink is {settings.max_shrink:.0%}"
         )
-    elif sign := _sign_of_a_cut(catalogue, lost, before, then, settings):
+    elif sign := _sign_of_a_cut(catalogue, last.rows_read - contents.rows_read, before, then, settings):
         yield f"the sources look cut short: {sign}"
     rejects = {reason: rows for reason, rows in contents.rejects.items() if reason not in EXPECTED_REJECTS}
     bad = sum(rejects.values())
@@ -123,13 +123,17 @@ def losses(catalogue: Catalogue, last: PastRun, then: Census, settings: GuardSet
 
 
 def _sign_of_a_cut(catalogue: Catalogue, lost: int, before: int, then: Census, settings: GuardSettings) -> str | None:
-    """Reviews are deleted here and there. An export that stops early loses whole products, or its latest days."""
+    """Reviews are deleted here and there. An export that stops early loses whole products, or its latest days.
+
+    `lost` counts rows, so reviews that a moderator has withdrawn are no sign.
+    """
     index, limit = catalogue.index, f"guards.max_cut is {settings.max_cut:.0%}"
     cut = next((file.path for file in catalogue.contents.review_files if file.is_cut_short), None)
     if cut and lost > 0 and settings.max_cut < 1:
-        return f"{cut} ends in the middle of a row, and {lost:,} reviews are gone"
+        return f"{cut} ends in the middle of a row, and {lost:,} rows are gone"
     emptied = then.reviewed - pc.sum(pc.greater(index["reviews"], 0)).as_py()
-    if emptied >= LEAST_PRODUCTS and emptied > settings.max_cut * then.reviewed and then.orphans >= settings.least_rows:
+    is_many = emptied >= LEAST_PRODUCTS and then.orphans >= settings.least_rows
+    if lost > 0 and is_many and emptied > settings.max_cut * then.reviewed:
         return f"{emptied:,} of the {then.reviewed:,} reviewed products have lost all their reviews, and {limit}"
     if min(then.newer, lost) >= settings.least_rows and min(then.newer, lost) > settings.max_cut * before:
         return f"the latest {then.newer:,} of the {before:,} reviews are gone, and {limit}"

@@ -21,6 +21,7 @@ from pipelines.sources.mapper import Mapper
 from pipelines.sources.mapping import REVIEWS, Kind, Mapping
 from pipelines.sources.nested_columns import with_nested_columns
 from pipelines.sources.readers import read_rows
+from pipelines.sources.review_texts import with_review_texts
 from pipelines.sources.rows import Source, ahead
 from pipelines.sources.settings import BY_WORDS, SourceSettings
 from pipelines.sources.usual_names import all_names, bare
@@ -85,6 +86,7 @@ class Columns:
                     f"the rows are those of the {'query' if table.query is not None else f'table {table.name}'}"
                 )
                 reader.mapping.is_database = True
+                reader.is_copy_kept = bool(self.changed_at)
                 how = (self.kind.name, self.table, self.given, self.where, self.changed_at, self.settings.rules)
                 path = folder / f"{fingerprint(VERSION, place.address, str(photos_from), how)}.parquet"
                 self.copies[place] = copied(table, reader, path, self.changed_at, force)
@@ -110,14 +112,18 @@ class Columns:
             if unchanged and number in unchanged:
                 self.mappings.append(unchanged[number].model_copy(deep=True))
             elif isinstance(place, InDatabase):
-                yield from ((number, compared(batch, lookup)) for batch in ahead(self.copies[place].batches()))
+                yield from ((number, self._fit(compared(rows, lookup))) for rows in ahead(self.copies[place].batches()))
                 self.mappings.append(self.copies[place].card.mapping.model_copy(deep=True))
             else:
                 with self._unchanged(place):
-                    yield from ((number, batch) for batch in self._read_file(place, lookup))
+                    yield from ((number, self._fit(batch)) for batch in self._read_file(place, lookup))
         self._report_what_is_lacking()
         if self.kind is REVIEWS:
             moderation.refuse_withheld_files(self.mappings)
+
+    def _fit(self, batch: Batch) -> Batch:
+        is_due = self.kind is REVIEWS and len(batch.new) and "shown_text" not in batch.new.column_names
+        return batch._replace(new=with_review_texts(batch.new)) if is_due else batch
 
     @contextmanager
     def _unchanged(self, location: Location) -> Iterator[None]:

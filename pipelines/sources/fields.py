@@ -20,8 +20,8 @@ from pipelines.sources.mapping import REVIEWS, Mapping
 from pipelines.sources.moderation import Moderation
 from pipelines.sources.photo_lists import photo_lists
 from pipelines.sources.plain_text import without_markup
-from pipelines.sources.review_texts import review_texts
-from pipelines.sources.row_kinds import row_kinds
+from pipelines.sources.review_texts import with_review_texts
+from pipelines.sources.row_kinds import parent_column, row_kinds
 from pipelines.sources.rows import Rows
 
 NOT_A_TEXT = "the text is an object or a list: name the key that holds it with --map"
@@ -61,6 +61,7 @@ class FieldReader:
         self.kept = kept  # the source's own columns that are wanted as they are
         self.found: set[str] = set()  # the fields that had a column
         self.filled: set[str] = set()  # the fields that had a value
+        self.is_copy_kept = False  # Then every row is masked before it is written. Otherwise only the new ones are.
         self._first_row: int | None = None
 
     @property
@@ -77,7 +78,9 @@ class FieldReader:
         self.mapper.is_settled = True
 
     def afresh(self) -> Self:
-        return type(self)(self.mapper.afresh(), self.folder, self.where, self.earlier, self.kept)
+        other = type(self)(self.mapper.afresh(), self.folder, self.where, self.earlier, self.kept)
+        other.is_copy_kept = self.is_copy_kept
+        return other
 
     def changes(self, rows: Rows, lookup: Lookup) -> Batch:
         """Cleans only the rows that are new. An expression may read the clock or other rows, so with one all are."""
@@ -90,7 +93,8 @@ class FieldReader:
         problems = pa.array(rows.problems, pa.string())
         whole_rows = _whole_rows(rows.columns, len(rows.numbers))
         row_hashes = _hashes(pc.coalesce(problems, whole_rows) if problems.null_count < len(problems) else whole_rows)
-        reading = fingerprint(self.mapping.columns, self.mapping.moderation, self.mapping.corpus, self.folder)
+        mapping = self.mapping
+        reading = fingerprint(mapping.columns, mapping.moderation, mapping.parent_column, mapping.corpus, self.folder)
         keys = keys_from(halves_of(row_hashes) ^ np.frombuffer(key_of(reading.encode()), "<u8"))
         places = lookup(keys)
         numbers = np.array(rows.numbers, np.int64)
@@ -104,13 +108,20 @@ class FieldReader:
     def batch(self, rows: Rows) -> pa.Table:
         """Returns our fields of all the rows, with `whole_row`, which is equal only for rows that are."""
         self._look_at(rows)
-        return self._fields(rows).append_column("whole_row", _whole_rows(rows.columns, len(rows.numbers)))
+        fields = with_review_texts(self._fields(rows)) if self.is_copy_kept else self._fields(rows)
+        return fields.append_column("whole_row", _whole_rows(rows.columns, len(rows.numbers)))
 
     def _look_at(self, rows: Rows) -> None:
         self.mapper.row_numbers = rows.numbers
         self.mapper.look_at(rows.columns)
         if self.mapper.kind is REVIEWS:
-            self.moderation.look_at(rows.columns, self._first_row)
+            moderation, mapping = self.moderation, self.mapping
+            moderation.look_at(rows.columns, self._first_row)
+            ids = (
+                self.mapper.column(mapping.columns.get(name, ""), rows.columns) for name in ("review_id", "product_id")
+            )
+            known = mapping.parent_column or (moderation.before and moderation.before.parent_column)
+            mapping.parent_column = known or parent_column(rows.columns, *ids)
             self._first_row = self._first_row or next(iter(rows.numbers), None)
 
     def _values(self, names: list[str], rows: Rows) -> dict[str, pa.Array]:
@@ -142,7 +153,7 @@ class FieldReader:
             left_out = pc.if_else(self._wanted(rows.columns, fields, problems), None, "left out by --where")
             problems = pc.coalesce(problems, left_out)
         if mapper.kind is REVIEWS:
-            fields |= self._verdicts(rows, fields, problems.is_null()) | review_texts(fields)
+            fields |= self._verdicts(rows, fields, problems.is_null())
         of_product = ("product_title",) if mapper.kind is REVIEWS else ("title", "description")
         fields |= {name: without_markup(fields[name]) for name in of_product}
         own = {f"own_{place}": mapper.column(name, rows.columns) for place, name in enumerate(self.kept)}
@@ -159,8 +170,7 @@ class FieldReader:
 
     def _verdicts(self, rows: Rows, fields: dict[str, pa.Array], is_wanted: pa.Array) -> dict[str, pa.Array]:
         """Returns why each row is `withheld`, and the review that it is a shown reply to."""
-        mapping = self.mapping
-        kinds = row_kinds(rows.columns, fields["review_id"], fields["rating"], set(mapping.columns.values()))
+        kinds = row_kinds(rows.columns, fields["review_id"], fields["rating"], self.mapping)
         is_wanted = pc.and_(is_wanted, pc.or_(kinds.reasons.is_null(), kinds.reply_to.is_valid()))
         unpublished = self.moderation.reasons(rows.columns, fields, is_wanted, rows.numbers)
         return {

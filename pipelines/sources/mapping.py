@@ -35,6 +35,7 @@ class Mapping(BaseModel):
     given: dict[str, str] = {}  # by --map: columns or expressions
     recognised: dict[str, str] = {}
     moderation: dict[str, str] = {}  # each column that says whether a row may be shown, and its field
+    parent_column: str | None = None  # a parent_id that was found to name the row that is answered
     rating_scale: int | None = None  # of a known corpus
     settled_scale: int | None = None  # that its ratings were found to have
     notes: list[str] = []

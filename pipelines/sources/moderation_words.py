@@ -99,7 +99,7 @@ PARENT_NAME = re.compile("(?:comment|review)parent(?:id)?|parent(?:comment|revie
 REPLY_KIND = re.compile(
     f"(?:shop|store|owner|admin|seller|merchant|review)?{_any('reply response antwort réponse respuesta resposta')}"
 )
-OTHER_KIND = re.compile(r"\w*(?:note|log|question|answer)|pingback|trackback|webhook\w*")
+OTHER_KIND = re.compile(r"\w*note|actionlog|question|answer|pingback|trackback|webhook\w*")
 
 
 class Role(NamedTuple):

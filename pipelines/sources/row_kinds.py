@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipelines.sources import moderation_words as words
+from pipelines.sources.mapping import Mapping
 from pipelines.sources.photo_lists import NOTHING
 from pipelines.sources.usual_names import bare
 
@@ -19,12 +20,26 @@ class RowKinds(NamedTuple):
     reply_to: pa.Array  # for the shop's reply, the id of its review
 
 
-def row_kinds(columns: pa.Table, review_ids: pa.Array, ratings: pa.Array, taken: set[str]) -> RowKinds:
-    """The `taken` columns hold fields."""
+def parent_column(columns: pa.Table, review_ids: pa.Array | None, product_ids: pa.Array | None) -> str | None:
+    """A `parent_id` may be a parent product's. It names the answered row if its values are the product's rows."""
+    if review_ids is None:
+        return None
+    product_ids = pa.repeat("", len(columns)) if product_ids is None else product_ids
+    for name in columns.column_names:
+        if bare(name) == "parentid" and "." not in name:
+            parents = _ids(columns[name])
+            rows = pc.index_in(parents, review_ids).filter(parents.is_valid())
+            is_own = pc.equal(product_ids.take(rows), product_ids.filter(parents.is_valid())).fill_null(False)
+            if 0 < len(rows) < len(columns) and pc.mean(is_own).as_py() > 0.5:
+                return name
+    return None
+
+
+def row_kinds(columns: pa.Table, review_ids: pa.Array, ratings: pa.Array, mapping: Mapping) -> RowKinds:
     nothing = pa.nulls(len(columns), pa.string())
     others, parents, is_reply = nothing, nothing, pa.repeat(False, len(columns))
     is_the_shops = pa.repeat(True, len(columns))
-    for column in set(columns.column_names) - taken:
+    for column in sorted(set(columns.column_names) - set(mapping.columns.values())):
         name, cells = bare(column[: words.LONGEST_NAME]), columns[column]
         if words.KIND_NAME.fullmatch(name):
             kinds = _each(cells, lambda cell: bare(cell[: words.LONGEST_NAME]), pa.string())
@@ -35,11 +50,8 @@ def row_kinds(columns: pa.Table, review_ids: pa.Array, ratings: pa.Array, taken:
             is_reply = pc.or_(is_reply, _each(kinds, lambda kind: bool(words.REPLY_KIND.fullmatch(kind))))
         elif words.REPLY_NAME.fullmatch(name):
             is_reply = pc.or_(is_reply, _each(cells, lambda cell: bool(words.truth_of(cell))))
-        elif words.PARENT_NAME.fullmatch(name):
+        elif words.PARENT_NAME.fullmatch(name) or column == mapping.parent_column:
             parents = pc.coalesce(parents, _ids(cells))
-        elif name == "parentid" and "." not in column:  # It may be a parent product's.
-            is_answer = pc.and_(ratings.is_null(), pc.is_in(_ids(cells), review_ids.drop_null()))
-            parents = pc.coalesce(parents, pc.if_else(is_answer, _ids(cells), None))
         elif name == "userid":  # In WordPress, a guest has none. Another shopper's answer is not the shop's.
             is_the_shops = _ids(cells).is_valid()
     is_reply = pc.or_(is_reply, pc.not_equal(parents, review_ids.fill_null("")).fill_null(False))

@@ -118,6 +118,15 @@ def test_an_export_that_is_cut_at_a_rows_end_stops_the_night_and_scattered_delet
     assert shop.night().flags == []
 
 
+def test_a_wave_of_spam_that_a_moderator_withdraws_is_no_cut(shop):
+    shop.set({"ranker": "length"})
+    rows = [row | {"status": "approved"} for row in numbered(30, dated=True)]
+    shop.export(rows)
+    shop.night()
+    shop.export([row | {"status": "spam"} if row["review_id"] >= 275 else row for row in rows])
+    assert shop.night().counts["reviews_ranked"] == 275
+
+
 def test_a_file_that_a_guard_refuses_is_not_saved_as_the_source(shop, tmp_path):
     shop.night()
     before = settings_file.saved(shop.workspace)

@@ -6,12 +6,15 @@ holds a study. Format 5 holds its own small encoders, and a date that premise-ze
 Format 6 also holds topics, variants and overrides. Format 7 is ranked by premise-zero without photos, and holds a
 control, a history of votes, and the checksums of cards, manifests and footers. Format 8 is like it, with versions
 that two dates share, and a catalogue with ledgers. In format-8-patches, the catalogue's parts have patches.
+delivered/format-8 is a small shop without ids, whose texts are unclean, with overrides and a delivered table.
 An archive needs guards.stale_days = 0, since its sources never change.
 """
 
 import csv
 import shutil
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -63,7 +66,7 @@ def test_a_stored_workspace_keeps_its_history_cache_and_scores(archive, tmp_path
     assert {name: query(tmp_path, f"FROM {name} ORDER BY ALL") for name in studies} == studies
 
 
-def test_one_setting_restores_the_order_of_format_5_and_its_warehouse_is_read_unmigrated(tmp_path, premise):
+def test_one_setting_restores_the_order_of_format_5_and_reading_migrates_its_warehouse(tmp_path, premise):
     with tarfile.open(Path(__file__).with_name("format-5.tar.xz")) as stored:
         stored.extractall(tmp_path, filter="data")
     then = query(tmp_path, PAGES)
@@ -124,3 +127,31 @@ def test_stored_patches_give_the_reviews_that_were_published(tmp_path):
     assert any(len(files_of(part)) == 2 for part in catalogue.contents.reviews)
     published = query(tmp_path, "SELECT product_id, review_id, text FROM reviews ORDER BY ALL")
     assert values(catalogue, "product_id", "review_id", "text") == published
+
+
+@pytest.mark.parametrize("first", ["rank", "publish", "deliver"])
+def test_format_8_keeps_its_ids_its_overrides_and_its_delivered_table(tmp_path, premise, first):
+    with tarfile.open(Path(__file__).parent / "delivered" / "format-8.tar.xz") as stored:
+        stored.extractall(tmp_path, filter="data")
+
+    def table():
+        with closing(sqlite3.connect(tmp_path / "storefront.db")) as storefront:
+            return dict(
+                storefront.execute("SELECT review_id, text FROM premise_reviews ORDER BY product_id, display_rank")
+            )
+
+    then = table()
+    source = tmp_path / "shop" / "reviews.csv"
+    source.write_text(source.read_text().replace("theif", "thief"))
+    premise(first, workspace=tmp_path)
+    assert "Flagged" not in premise("rank", workspace=tmp_path).stdout
+    now = table()
+    assert [then[review_id] for review_id in then.keys() - now.keys()] == ["Words that a moderator has denied"]
+    assert now.keys() < then.keys()
+    assert list(now.values()) == [
+        "It isn't loud.",
+        "[This review was collected as part of a promotion.] Very quiet.",
+        "Fine.",
+        "Boils fast, and it's quiet.",
+        "The lid came loose. Write to [e-mail address] or ring [phone number].",
+    ]

@@ -88,7 +88,8 @@ def test_every_column_that_withholds_a_row_counts(workspace, tmp_path, columns):
         {"hidden_in_steam_china": ("true", "true")},
         {"published_at": ("2024-03-01", "")},
         {"type": ("Note", "Tablet")},
-        {"parent_id": (0, 1)},
+        {"parent_id": (0, 77)},
+        {"parent_id": (1, 1)},
     ],
     ids=str,
 )
@@ -208,3 +209,10 @@ def test_a_private_reply_does_not_withhold_its_review(workspace, tmp_path):
     ]
     catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", rows))
     assert sorted(values(catalogue, "text", "reply")) == [(TEXTS[0], None), (TEXTS[1], "Thank you")]
+
+
+def test_a_parent_id_that_names_rows_marks_replies_also_in_a_later_file(workspace, tmp_path):
+    saved(tmp_path, "1.csv", "id,sku,text,parent_id\n1,A,The remote died,\n2,A,Folds flat,\n3,A,We will send one,1\n")
+    ingested(workspace, tmp_path / "*.csv")
+    saved(tmp_path, "2.csv", "id,sku,text,parent_id\n4,A,Thank you,2\n")
+    assert values(ingested(workspace, tmp_path / "*.csv"), "reply") == [("We will send one",), ("Thank you",)]
