@@ -6,6 +6,7 @@ merge the rows that follow into one text, or change dialect, with no error.
 
 import csv
 import itertools
+import math
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -15,9 +16,12 @@ from pipelines.sources.corpora import REVIEW_CORPORA, corpus_of
 from pipelines.sources.grid import HEADER_ROWS, Header, Record, find_header, rows_below
 from pipelines.sources.limits import MAX_LINE_CHARACTERS, lines_of
 from pipelines.sources.rows import Rows, Source
+from pipelines.sources.stray_quotes import continues, has_width, holds_rows
 
 SEPARATORS = ",\t;|"
 SAMPLE_LINES = 100_000
+# So a wrong guess about a broken text cannot cost the rest of the file.
+MOST_FURTHER_LINES = 50
 
 
 def read_csv(source: Source, pads_short_rows: bool = False) -> Iterator[Rows]:
@@ -39,7 +43,7 @@ def read_csv(source: Source, pads_short_rows: bool = False) -> Iterator[Rows]:
             file.seek(0)
             quoted = may_be_quoted and _tsv_is_quoted(file, len(header.cells))
         file.seek(0)
-        records = _records(lines_of(file), separator, quoted)
+        records = _records(lines_of(file), separator, quoted, header if quoted else None)
         if pads_short_rows:
             blank = [""] * len(header.cells)
             records = ((number, cells + blank[len(cells) :], problem) for number, cells, problem in records)
@@ -77,10 +81,11 @@ def _tsv_is_quoted(file: IO[str], width: int) -> bool:
     return left_open <= fragments
 
 
-def _records(file: Iterator[str], separator: str, quoted: bool) -> Iterator[Record]:
+def _records(file: Iterator[str], separator: str, quoted: bool, header: Header | None = None) -> Iterator[Record]:
     """Yields the line number, cells and problem of each row that is not blank.
 
     Broken quoting loses only the line on which the row starts. The row's other lines are parsed again.
+    Below a `header`, rows that a quote has merged are parted too, and a broken text's further lines are rejected.
     """
     again: deque[str] = deque()
     taken: list[str] = []
@@ -97,19 +102,34 @@ def _records(file: Iterator[str], separator: str, quoted: bool) -> Iterator[Reco
             taken.append(line)
             yield line
 
+    width = max((place for place, name in enumerate(header.cells, 1) if name.strip()), default=0) if header else 0
+    unchecked = header.place + 1 if header and width > 1 else math.inf  # the rows down to the header
+    broken, doubted_until = "", 0
     number = 1
     while True:
         reader = csv.reader(lines(), delimiter=separator, quotechar='"' if quoted else None, strict=True)
         try:
             for cells in reader:
                 if any(map(str.strip, cells)):
-                    yield number, cells, None
+                    if unchecked <= 0 and len(taken) > 1 and holds_rows(cells, taken, separator, width):
+                        raise csv.Error("its quote is closed only in a later row")
+                    problem = None
+                    if number <= doubted_until and has_width(cells, width):
+                        if len(taken) == 1 and continues(cells, broken, separator):
+                            problem = "broken quoting: it is more of the text above"
+                        else:
+                            doubted_until = 0
+                    yield number, cells, problem
+                    unchecked -= 1
                 number += len(taken)
                 taken.clear()
             return
         except csv.Error as error:
             failure = str(error) if len(taken) > 1 else failure
             yield number, [], f"broken quoting: {error}"
+            if unchecked <= 0 and taken:
+                broken, doubted_until = taken[0], number + MOST_FURTHER_LINES
+            unchecked -= 1
             number += 1
             again.extendleft(reversed(taken[1:]))
             taken.clear()
