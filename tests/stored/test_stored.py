@@ -6,6 +6,7 @@ holds a study. Format 5 holds its own small encoders, and a date that premise-ze
 Format 6 also holds topics, variants and overrides. Format 7 is ranked by premise-zero without photos, and holds a
 control, a history of votes, and the checksums of cards, manifests and footers. Format 8 is like it, with versions
 that two dates share, and a catalogue with ledgers. In format-8-patches, the catalogue's parts have patches.
+Format 9 has a disclosure, a masked address and a hide whose review has gone.
 delivered/format-8 is a small shop without ids, whose texts are unclean, with overrides and a delivered table.
 An archive needs guards.stale_days = 0, since its sources never change.
 """
@@ -155,3 +156,13 @@ def test_format_8_keeps_its_ids_its_overrides_and_its_delivered_table(tmp_path, 
         "Boils fast, and it's quiet.",
         "The lid came loose. Write to [e-mail address] or ring [phone number].",
     ]
+
+
+def test_format_9_knows_a_hidden_review_that_comes_back_under_another_id(tmp_path, premise):
+    with tarfile.open(Path(__file__).with_name("format-9.tar.xz")) as stored:
+        stored.extractall(tmp_path, filter="data")
+    with (tmp_path / "shop" / "reviews.csv").open("a") as file:
+        file.write("synthetic-001,back,The clerk of the Elm Street branch is a thief,1,2024-09-02,0,\n")
+    premise("rank", "--as-of", "2025-01-02", workspace=tmp_path)
+    assert query(tmp_path, "SELECT review_id FROM review_overrides") == [("back",)]
+    assert query(tmp_path, "SELECT review_id FROM top_reviews WHERE incentivized") == [("gift",)]
