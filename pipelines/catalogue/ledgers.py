@@ -85,7 +85,25 @@ def read_reviews(
         cards.append(_card(columns, digest, mapping).model_copy(update=findings))
         own = new.filter(pc.equal(new["file"], number)).select(LEDGER.names).cast(LEDGER)
         tables.append(pa.concat_tables([known.get(number, LEDGER.empty_table()), own]))
+    for number in changed:
+        cards[number].mapping.lost_tail = _lost_tail(tables[number], mappings[number], earlier, len(digests))
+        columns.mappings[number].lost_tail = cards[number].mapping.lost_tail
     return Ledgers(cards, tables, changed)
+
+
+def _lost_tail(rows: pa.Table, mapping: Mapping, earlier: Earlier, files: int) -> int:
+    """An only file follows the only earlier one, whatever its name."""
+    is_only = files == len(earlier.ledgers) == 1
+    before = next((one.mapping for one in earlier.ledgers if is_only or one.mapping.path == mapping.path), None)
+    if before is None or mapping.is_database:
+        return 0
+    former = earlier.tables[before.path]
+    if len(rows) >= len(former):
+        return max(0, before.lost_tail - (len(rows) - len(former)))
+    ids = ["product_id", "review_id"]
+    kept = former.select([*ids, "row_number"]).join(rows.select(ids), ids, join_type="left semi")
+    last = pc.max(kept["row_number"]).as_py()
+    return before.lost_tail + (0 if last is None else pc.sum(pc.greater(former["row_number"], last)).as_py())
 
 
 def read_products(staging: Staging, sources: OpenSources, digests: list[str], earlier: Earlier) -> Ledgers:

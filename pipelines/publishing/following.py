@@ -12,6 +12,8 @@ DERIVED_ID = re.compile(r"[0-9a-f]{16}(#\d+)?")
 GRAM = 4
 # A wording with fewer runs than this is equal to another by chance.
 TELLING_GRAMS = 20
+# With this many, it is no stock phrase either.
+UNIQUE_GRAMS = 60
 # How alike two wordings of one review are, where the ids differ. Unrelated long texts reach 0.3.
 EDITED, BARELY_EDITED = 0.5, 0.75
 # Where its time, to the second, tells most of it.
@@ -55,6 +57,7 @@ class Changes(NamedTuple):
     gone: set[Seen]  # the published rows that the sources lack: at least the followed ones and their rivals
     renamed: Mapping[str, str | None]  # for a product that is gone, the new one with its reviews, if there is one
     new_products: set[str]
+    common: set[str]  # the followed wordings that several published reviews have
     published: Callable[[str], Sequence[Seen]]  # a product's reviews
 
 
@@ -99,10 +102,17 @@ def _claim(old: Seen, new: Seen, is_lost: bool, changes: Changes) -> tuple[float
     may_have_product = has_product or (old.product_id in changes.renamed and new.product_id in changes.new_products)
     has_date = _are_of_one_day(old.posted_at, new.posted_at)
     may_have_date = has_date or old.posted_at is None or new.posted_at is None
+    has_stars = old.rating == new.rating or None in (old.rating, new.rating)
     likeness = 1 if old.wording == new.wording else min(_likeness(old, new), 0.99)
     if likeness == 1:
-        is_as_before = may_have_product and may_have_date and old.rating == new.rating and (has_date or not is_lost)
-        is_plausible = len(old.grams) >= TELLING_GRAMS or is_as_before or (has_id and (may_have_product or has_date))
+        is_telling = len(old.grams) >= TELLING_GRAMS
+        agrees = has_stars and may_have_date
+        is_plausible = (
+            len(old.grams) >= UNIQUE_GRAMS
+            or (has_id and (may_have_product or has_date or is_telling))
+            or (agrees and (is_telling or (may_have_product and (has_date or not is_lost))))
+            or (not is_lost and old.wording not in changes.common and (has_stars or has_product))
+        )
     elif has_id and has_product:
         # The ids may be row numbers, or be used again.
         is_rewritten = not is_lost or has_date or likeness >= EDITED
@@ -113,24 +123,39 @@ def _claim(old: Seen, new: Seen, is_lost: bool, changes: Changes) -> tuple[float
     elif not is_lost and may_have_product and (old.is_derived or new.is_derived):
         has_moment = has_date and old.posted_at == new.posted_at and bool(old.posted_at and old.posted_at.second)
         least = REWRITTEN if has_moment else EDITED if may_have_date else BARELY_EDITED
-        is_plausible = likeness >= least and _stands_out(old, new, changes, margin=1)
+        is_added_to = has_stars and may_have_date and _overlap(old, new) >= BARELY_EDITED
+        is_plausible = (likeness >= least or is_added_to) and _stands_out(old, new, changes, margin=1)
     else:
-        is_plausible = likeness >= BARELY_EDITED and may_have_date and _stands_out(old, new, changes, margin=2)
+        others = [other for other in changes.published(old.product_id) if other != old]
+        # While the product's other reviews keep their ids, another id is another review's.
+        may_have_id = old.is_derived or new.is_derived or not others or any(one in changes.gone for one in others)
+        is_alike = likeness >= BARELY_EDITED and may_have_id and may_have_date and has_stars
+        is_plausible = is_alike and _stands_out(old, new, changes, margin=2)
     # Under its own id, a review may be rewritten. So a like text with the same id outdoes a liker one with another.
     facts = has_id and has_product and likeness >= EDITED, likeness, has_product, has_id, has_date
     return (likeness == 1, *facts, old.rating == new.rating, old.review_id == new.review_id) if is_plausible else None
 
 
+def is_listed_twice(old: Seen, new: Seen) -> bool:
+    """Tells whether two rows with one wording, under different products, are one review."""
+    is_telling = len(old.grams) >= TELLING_GRAMS
+    has_moment = old.posted_at is not None and (old.posted_at, old.rating) == (new.posted_at, new.rating)
+    if old.is_derived and new.is_derived:
+        return is_telling and has_moment
+    return old.own_id == new.own_id and (is_telling or has_moment)
+
+
 def _is_copy(old: Seen, new: Seen, changes: Changes) -> bool:
-    """An older file may keep the old row while a newer one brings it with another product or a mended typo."""
-    if len(old.grams) < TELLING_GRAMS:
-        return False
-    has_id = old.own_id == new.own_id
-    may_have_id = old.is_derived and new.is_derived and old.posted_at == new.posted_at
+    """An older file may keep the old row while a newer one brings it with other ids or a mended typo."""
+    is_alike = len(old.grams) >= TELLING_GRAMS and (old.posted_at, old.rating) == (new.posted_at, new.rating)
+    are_derived = old.is_derived and new.is_derived
+    has_product = old.product_id == new.product_id
     if old.wording == new.wording:
-        return has_id or (may_have_id and (new.product_id in changes.new_products or new.product_id == old.product_id))
-    is_near = (has_id or may_have_id) and old.product_id == new.product_id and _likeness(old, new) >= BARELY_EDITED
-    return is_near and _stands_out(old, new, changes, margin=2)
+        is_imported_again = has_product and (are_derived or old.posted_at is not None)
+        is_renamed = are_derived and new.product_id in changes.new_products
+        return is_listed_twice(old, new) or (is_alike and (is_imported_again or is_renamed))
+    is_near = is_alike and has_product and (are_derived or old.own_id == new.own_id)
+    return is_near and _dice(old, new) >= BARELY_EDITED and _stands_out(old, new, changes, margin=2)
 
 
 def _stands_out(old: Seen, new: Seen, changes: Changes, margin: float) -> bool:
@@ -141,10 +166,18 @@ def _stands_out(old: Seen, new: Seen, changes: Changes, margin: float) -> bool:
 
 
 def _likeness(first: Seen, second: Seen) -> float:
-    """Dice's coefficient of the runs. A text that was only added to, or cut, counts as barely edited."""
-    shared, smaller = len(first.grams & second.grams), min(len(first.grams), len(second.grams))
-    is_within = smaller >= TELLING_GRAMS and shared >= 0.95 * smaller
-    return max(2 * shared / max(1, len(first.grams) + len(second.grams)), BARELY_EDITED * is_within)
+    """A text that was only added to, or cut, counts as barely edited."""
+    is_within = min(len(first.grams), len(second.grams)) >= TELLING_GRAMS and _overlap(first, second) >= 0.95
+    return max(_dice(first, second), BARELY_EDITED * is_within)
+
+
+def _dice(first: Seen, second: Seen) -> float:
+    return 2 * len(first.grams & second.grams) / max(1, len(first.grams) + len(second.grams))
+
+
+def _overlap(first: Seen, second: Seen) -> float:
+    """The share of the shorter one's runs that the other has. A word or two would be within any text."""
+    return len(first.grams & second.grams) / max(TELLING_GRAMS / 2, min(len(first.grams), len(second.grams)))
 
 
 def _are_of_one_day(first: datetime | None, second: datetime | None) -> bool:

@@ -41,7 +41,6 @@ class Census(NamedTuple):
     products: int = 0
     reviewed: int = 0  # products
     orphans: int = 0  # reviews of the products that have none now
-    newer: int = 0  # reviews that are newer than all of the catalogue's
 
 
 def written_at(catalogue: Catalogue) -> datetime | None:
@@ -123,7 +122,7 @@ def losses(catalogue: Catalogue, last: PastRun, then: Census, settings: GuardSet
 
 
 def _sign_of_a_cut(catalogue: Catalogue, lost: int, before: int, then: Census, settings: GuardSettings) -> str | None:
-    """Reviews are deleted here and there. An export that stops early loses whole products, or its latest days.
+    """Reviews are deleted here and there. An export that stops early loses whole products, and its last rows.
 
     `lost` counts rows, so reviews that a moderator has withdrawn are no sign.
     """
@@ -135,8 +134,9 @@ def _sign_of_a_cut(catalogue: Catalogue, lost: int, before: int, then: Census, s
     is_many = emptied >= LEAST_PRODUCTS and then.orphans >= settings.least_rows
     if lost > 0 and is_many and emptied > settings.max_cut * then.reviewed:
         return f"{emptied:,} of the {then.reviewed:,} reviewed products have lost all their reviews, and {limit}"
-    if min(then.newer, lost) >= settings.least_rows and min(then.newer, lost) > settings.max_cut * before:
-        return f"the latest {then.newer:,} of the {before:,} reviews are gone, and {limit}"
+    file = max(catalogue.contents.review_files, key=lambda file: file.lost_tail)
+    if (tail := min(file.lost_tail, lost)) >= settings.least_rows and tail > settings.max_cut * before:
+        return f"{file.path} has lost its last {file.lost_tail:,} rows, and {limit}"
     gone = then.products - len(index)
     if gone >= settings.least_rows and gone > settings.max_shrink * then.products:
         return (

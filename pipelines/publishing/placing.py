@@ -20,7 +20,7 @@ import pyarrow.compute as pc
 
 from pipelines.catalogue.catalogue import REVIEWS, Catalogue
 from pipelines.publishing import variants
-from pipelines.publishing.following import TELLING_GRAMS, Changes, Seen, fates
+from pipelines.publishing.following import Changes, Seen, fates, is_listed_twice
 from pipelines.publishing.overrides import SEEN, Overrides, Target
 from pipelines.sources.overrides import HIDE, PIN, Override
 from pipelines.warehouse.query import rows_of, run_with
@@ -155,8 +155,9 @@ def _changes(followed: list[Seen], catalogue: Catalogue, warehouse: Warehouse) -
     gone = set(map(_seen, warehouse.table("rivals").to_arrow_table().to_pylist()))
     renamed = dict(warehouse.table("renamed").fetchall())
     new_products = {product_id for (product_id,) in warehouse.table("new_products").fetchall()}
+    common = {wording for (wording,) in warehouse.table("common_wordings").fetchall()}
     warehouse.execute(sql("overrides/close_changes"))
-    return Changes(arrivals, gone, renamed, new_products, published)
+    return Changes(arrivals, gone, renamed, new_products, common, published)
 
 
 def _seen(row: dict[str, Any]) -> Seen:
@@ -187,7 +188,10 @@ class _Shelf:
         self.product_ids = reviews["product_id"].to_pylist()
         self.firsts = variants.first_copies(reviews).tolist()
         self.rows_with_id = defaultdict(list)
+        self.rows_with = defaultdict(list)  # by document
         self.copies = defaultdict(list)
+        for row, document in enumerate(reviews["document"].to_pylist()):
+            self.rows_with[document].append(row)
         for row, review_id in enumerate(reviews["review_id"].to_pylist()):
             self.rows_with_id[review_id].append(row)
             self.copies[self.firsts[row]].append(row)
@@ -206,15 +210,15 @@ class _Shelf:
         return self.with_copies(Target(override, [self._seen(rows[0])] if is_one else [], [], page))
 
     def with_copies(self, target: Target) -> Target:
-        """A hide also holds for the same id and words under a product that is no variant."""
+        """A hide also holds where a product that is no variant lists the review."""
         found = dict.fromkeys(target.reviews)
         for review in target.reviews:
             for row in self.rows_with_id[review.review_id]:
-                is_telling = target.override.action == HIDE and len(review.grams) >= TELLING_GRAMS
                 if self.product_ids[row] == review.product_id:
                     found |= dict.fromkeys(map(self._seen, self.copies[self.firsts[row]]))
-                elif is_telling and (other := self._seen(row)).wording == review.wording:
-                    found[other] = None
+            if target.override.action == HIDE:
+                others = [row for row in self.rows_with[review.document] if self.product_ids[row] != review.product_id]
+                found |= {other: None for other in map(self._seen, others) if is_listed_twice(review, other)}
         reviews, page = list(found), target.page
         if reviews and target.override.action == PIN:
             # If its page is gone, as after renaming, a pin goes with its review.

@@ -176,7 +176,7 @@ class Columns:
     def _reader(self, place: Place, folder: str) -> FieldReader:
         by_words = self.settings.rules == BY_WORDS
         mapper = Mapper(str(place), self.kind, self.given, self.saved, by_words, self.earlier.get(str(place)))
-        return FieldReader(mapper, folder, self.where, list(self.earlier.values()), self.kept)
+        return FieldReader(mapper, folder, self.where, [*self.earlier.values(), *self.mappings], self.kept)
 
     def _source(self, location: Location) -> Source:
         known = all_names(self.kind.names) | set(map(bare, self.given.values()))

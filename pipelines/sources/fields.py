@@ -49,7 +49,7 @@ def compared(fields: pa.Table, lookup: Lookup) -> Batch:
 
 
 class FieldReader:
-    """`earlier` is how the sources were last read."""
+    """`earlier` is how the sources were last read, and then those before this one."""
 
     def __init__(
         self, mapper: Mapper, folder: str, where: str | None, earlier: Sequence[Mapping], kept: tuple[str, ...] = ()
@@ -117,11 +117,10 @@ class FieldReader:
         if self.mapper.kind is REVIEWS:
             moderation, mapping = self.moderation, self.mapping
             moderation.look_at(rows.columns, self._first_row)
-            ids = (
-                self.mapper.column(mapping.columns.get(name, ""), rows.columns) for name in ("review_id", "product_id")
-            )
+            names = ("review_id", "product_id", "rating")
+            own = {name: self.mapper.column(mapping.columns.get(name, ""), rows.columns) for name in names}
             known = mapping.parent_column or (moderation.before and moderation.before.parent_column)
-            mapping.parent_column = known or parent_column(rows.columns, *ids)
+            mapping.parent_column = known or parent_column(rows.columns, own)
             self._first_row = self._first_row or next(iter(rows.numbers), None)
 
     def _values(self, names: list[str], rows: Rows) -> dict[str, pa.Array]:

@@ -44,6 +44,7 @@ class Mapping(BaseModel):
     size: int = 0  # of a text file, in bytes
     ends_with_line_break: bool = False
     is_cut_short: bool = False
+    lost_tail: int = 0  # how many of its last rows it has lost, and not got back
     lacking: dict[str, str] = {}  # each field whose mapped column it lacks, with the error that would say so
     held_back: list[str] = []  # the fields that stay empty, since filling them would change the review ids
     hints: list[str] = []  # about unused columns that look like an empty field

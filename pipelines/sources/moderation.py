@@ -13,6 +13,7 @@ from model.errors import UserError
 from pipelines.sources.mapping import Mapping
 from pipelines.sources.moderation_words import (
     HIDDEN,
+    MODERATORS_WORD,
     OTHER_STATE,
     PUBLISHED,
     WITHHELD_FILE,
@@ -22,6 +23,8 @@ from pipelines.sources.moderation_words import (
     truth_of,
 )
 from pipelines.sources.photo_lists import NOTHING
+from pipelines.sources.recognition import JOINED_BY
+from pipelines.sources.usual_names import bare
 
 FIELDS = (PUBLISHED, HIDDEN)
 WITHHELD = "not published"
@@ -74,13 +77,17 @@ class Moderation:
         for name, role in self._candidates(columns.column_names):
             if name in mapping.moderation:
                 continue
+            # Most columns have loose names, and their first cells show that they hold no codes.
+            if role.is_loose and name not in known and len(pc.unique(columns[name][:200])) > MOST_CODES + 1:
+                continue
             column = _Column(name, role.field, columns[name].combine_chunks(), is_filtered=_names(self.where, name))
             counts = _counts(column.cells)
             is_given = mapping.given.get(role.field, "").casefold() == name.casefold()
             if name not in known:
-                if not _has_a_say(column, counts, role, is_given, is_overruled=role.field in mapping.given):
+                is_overruled = role.field in mapping.given
+                if not is_given and not _has_a_say(column, counts, role, is_overruled):
                     continue
-                self._require_usual_numbers(column, counts)
+                self._require_clear_meaning(column, counts, role)
             if first_row is not None and column.verdict("") is None:
                 raise self._unknown(column, "", first_row)
             mapping.moderation[name] = role.field
@@ -124,7 +131,8 @@ class Moderation:
             if given and given.upper() == "NULL":
                 continue
             wanted = []
-            if before and before.given.get(field) == given and not (mapping.has_keys and field == HIDDEN):
+            is_answered = before is not None and (before.given.get(field) != given or field in before.lacking)
+            if before and not is_answered and not (mapping.has_keys and field == HIDDEN):
                 wanted = [name for name, own in before.moderation.items() if own == field]
                 wanted += [before.recognised[field]] if field in before.recognised else []
             found = [name for name, own in mapping.moderation.items() if own == field]
@@ -141,7 +149,8 @@ class Moderation:
     def _candidates(self, names: list[str]) -> Iterator[tuple[str, Role]]:
         mapping = self.mapping
         given = {source.casefold(): field for field, source in mapping.given.items()}
-        taken = {column for field, column in mapping.recognised.items() if field not in FIELDS}
+        fields = [source for field, source in mapping.columns.items() if field not in FIELDS]
+        taken = {column for source in fields for column in source.split(JOINED_BY)}
         own_object = mapping.columns.get("text", "").rpartition(".")[0]
         # A `comment` that is not the text may be the shop's reply, with a status of its own.
         has_comment = mapping.columns.get("reply", "").casefold().startswith("comment")
@@ -149,22 +158,24 @@ class Moderation:
         for name in names:
             if field := given.get(name.casefold()):
                 if field in FIELDS:
-                    yield name, Role(field, is_vague=False, is_time=False)
+                    yield name, Role(field)
                 continue
             key = name.removeprefix(f"{own_object}.")
             role = None if key.casefold().startswith(of_the_reply) else role_of(key)
-            if role is None or (name in taken and role.field == PUBLISHED):
+            if role is None or (name in taken and (role.field == PUBLISHED or role.is_loose)):
                 continue
             is_settled = any(_names(mapping.given.get(field, ""), name) for field in FIELDS)
             if not is_settled and mapping.given.get(role.field, "").upper() != "NULL":
                 yield name, role
 
-    def _require_usual_numbers(self, column: _Column, counts: Counter[str]) -> None:
-        """Most reviews are approved. If most are not 1, this shop counts in another way."""
-        others = [cell for cell in counts if OTHER_NUMBERS.fullmatch(cell)]
+    def _require_clear_meaning(self, column: _Column, counts: Counter[str], role: Role) -> None:
+        withholding = [cell for cell in counts if column.verdict(cell) is False and meaning_of(cell) is None]
         approved = sum(rows for cell, rows in counts.items() if column.verdict(cell))
-        if others and column.field == PUBLISHED and 2 * approved < counts.total():
-            raise self._unknown(column, others[0], None)
+        # Most reviews are approved. If most are not 1, this shop counts in another way.
+        may_count_otherwise = column.field == PUBLISHED and 2 * approved < counts.total()
+        for cell in withholding:
+            if role.is_loose or (may_count_otherwise and OTHER_NUMBERS.fullmatch(cell)):
+                raise self._unknown(column, cell, None)
 
     def _unknown(self, column: _Column, cell: str, row: int | None) -> UserError:
         mapping, field = self.mapping, column.field
@@ -173,6 +184,8 @@ class Moderation:
         quoted = column.name if column.is_expression else '"{}"'.format(column.name.replace('"', '""'))
         listed = ", ".join(f"'{one}'" for one in shown[:MOST_CODES] + [""] * (field == HIDDEN))
         condition = f"coalesce({quoted}, '') {'NOT IN' if field == HIDDEN else 'IN'} ({listed})"
+        if field == PUBLISHED and any(map(TIME.match, _counts(column.cells))):
+            condition = f"coalesce({quoted}, '') > '0001'"
         if not column.is_expression and not re.fullmatch(r"[\w .#-]*", given := mapping.given.get(field, "")):
             condition = f"({given}) {'OR' if field == HIDDEN else 'AND'} {condition}"
         other = next((name for name, own in mapping.moderation.items() if own == field and name != column.name), "NULL")
@@ -195,21 +208,24 @@ def refuse_withheld_files(mappings: list[Mapping]) -> None:
             )
 
 
-def _has_a_say(column: _Column, counts: Counter[str], role: Role, is_given: bool, is_overruled: bool) -> bool:
-    """The values decide. `is_overruled` means that --map gives the field, and so dismisses a column of mere codes."""
-    if is_given or not counts:
-        return is_given
-    plain = column._replace(is_filtered=False)
-    if role.is_time:
+def _has_a_say(column: _Column, counts: Counter[str], role: Role, is_overruled: bool) -> bool:
+    """The values decide. `is_overruled` means that --map gives the field, and so dismisses a column in doubt."""
+    if not counts or role.is_time:
         return any(TIME.match(cell) for cell in counts)
     # OK is also Oklahoma.
-    if any(meaning_of(cell) is not None and cell != "OK" and CODE.fullmatch(cell) for cell in counts):
-        return True
+    worded = Counter({cell: rows for cell, rows in counts.items() if meaning_of(cell) is not None and cell != "OK"})
+    is_mostly_worded = 2 * worded.total() > counts.total()
+    if role.is_loose:
+        if is_mostly_worded and len(counts) <= MOST_CODES:
+            return not role.is_vague or any(MODERATORS_WORD.search(bare(cell)) for cell in worded)
+        return not role.is_vague and not is_overruled and all(truth_of(cell) is not None for cell in counts)
     are_codes = len(counts) <= MOST_CODES and all(CODE.fullmatch(cell) for cell in counts)
-    known = [plain.verdict(cell) is not None and not (role.is_vague and cell == "OK") for cell in counts]
-    if role.is_vague or is_overruled:
-        return all(known)
-    return all(known) or (are_codes and not any(OTHER_STATE.search(cell) for cell in counts))
+    if is_mostly_worded or (worded and (are_codes or not role.is_vague)):
+        return True
+    are_known = all(column._replace(is_filtered=False).verdict(cell) is not None for cell in counts)
+    if role.is_vague:
+        return are_known and "OK" not in counts and (len(counts) > 1 or not OTHER_NUMBERS.fullmatch(*counts))
+    return are_known or (are_codes and not is_overruled and not any(OTHER_STATE.search(cell) for cell in counts))
 
 
 def _counts(cells: pa.Array) -> Counter[str]:

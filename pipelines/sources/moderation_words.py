@@ -5,6 +5,8 @@ They are matched without case, accents, spaces or punctuation, so `Is Approved` 
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from pipelines.sources.usual_names import bare
@@ -34,6 +36,7 @@ SHOWN = _any(
 )
 WITHHELD = _any(
     "hidden hide spam deleted? removed archived? rejected denied declined refused blocked banned suspended suppressed "
+    "abusive (in|under|needs?|requires?|awaiting)(review|moderation|approval) unmoderated unreviewed "
     "(post)?trash(ed)? pending draft private disabled deactivated withdrawn discarded quarantined? flagged offline "
     "abgelehnt gelöscht versteckt verborgen ausgeblendet gesperrt archiviert ausstehend entwurf deaktiviert privat "
     "refusée? rejetée? supprimée? masquée? cachée? archivée? enattente brouillon désactivée? privée? "
@@ -50,44 +53,60 @@ WITHHELD = _any(
 NOT = _any("not(yet)? non? un dis in nicht niet não nie ne ej ikke tidak belum chưa не 未 非 不 审核[不未] 비 미")
 # These say something only as a cell.
 ALSO_SHOWN = _any("ok featured released passed ham normal 正常")
-ALSO_WITHHELD = _any(
-    "not(yet)?$ awaiting waiting submitted queued (on)?hold (in|under|needs?)(review|moderation) unmoderated "
-    "unreviewed notmoderated reject hid inprüfung wartend"
-)
+ALSO_WITHHELD = _any("not(yet)? awaiting waiting submitted queued (on)?hold reject inprüfung wartend")
 TRUE = _any("true t yes y 1 on ja wahr oui vrai sí sim verdadero vero tak evet ya да истина 是 はい 예")
 FALSE = _any("false f no n 0 off nein nee nej falsch non faux não falso nie hay[ıi]r tidak нет ложь 否 いいえ 아니오")
 
 STATE = _any(
-    "status statut moderation moderated moderación moderação moderazione modération curated visibility visibilité "
-    "approval publication validation freigabe sichtbarkeit zustand situação aprobación aprovação durum[u]? trạngthái "
-    "статус состояние модерация 状态 狀態 审核 ステータス 状態 상태 สถานะ الحالة"
+    "status statut moderations? moderated moderación moderação moderazione curated visibility visibilité approval "
+    "publication validation freigabe sichtbarkeit situação aprobación aprovação onay durumu? trạngthái "
+    "статус состояние модераци[яи] публикации 状态 狀態 审核 ステータス 状態 상태 สถานะ الحالة"
 )
-# As often a part of the writer's address.
-STATE_OR_PLACE = _any("state estado stato état stan tila")
+# As often a part of the writer's address, or the condition of used goods.
+STATE_OR_PLACE = _any("state estado stato état stan tila zustand")
 # As often something else: a screen, a programme, a sale.
 VAGUE = _any("display show live online offline public valid private privat flagged publication validation 显示 表示")
 REVIEW = _any(
-    "reviews? comments? rating feedback ugc content avis bewertungs? rezensions? reseña avaliação recensione ulasan "
+    "(product)?review comment avis bewertungs? rezensions? reseña avaliação recensione ulasan "
     "отзыва? 评论 評論 评价 レビュー 口コミ 리뷰"
 )
+BEFORE = _any("reviews comments rating feedback ugc content post workflow aasm fields website uf ox")
 BESIDE = _any(
-    "is was has been can should do ist est es de del della da di du mark(ed)? as soft admin moderator manually auto "
-    "attributes node data details meta current code id name label text value flag flg yn bool ind 是否 フラグ 여부 "
-    "(on|in|to|by)(the)?(site|website|store|storefront|shop|web|frontend|(product)?page|admin|moderator|merchant)"
+    "is was has been can should do ist est es de del della der la da di du mark(ed)? as soft admin moderator manually "
+    "auto attributes node data details meta current result c flag flg yn bool ind 是否 フラグ 設定 여부 "
+    "(on|in|to|by)(the)?(site|website|store|storefront|shop|web|widget|frontend|(product)?page|admin|moderator)"
 )
 WHEN = _any("at on date time timestamp datetime am le em en")
-_AROUND = f"(?:{REVIEW}|{BESIDE}|{STATE}|{STATE_OR_PLACE})*"
-HIDING_NAME = re.compile(f"{_AROUND}(?:{WITHHELD}|{NOT}{SHOWN}|del(?=flag|flg)|isdel|deletion){_AROUND}(?:{WHEN}|by)?")
-SHOWING_NAME = re.compile(f"{_AROUND}(?:{SHOWN}|{STATE}|{STATE_OR_PLACE}){_AROUND}(?P<when>at|on)?")
-VAGUE_NAME = re.compile(f"{BESIDE}*(?:{REVIEW}?{VAGUE}{REVIEW}?|{STATE_OR_PLACE})(?:{BESIDE}|{WHEN})*")
+_STATE = f"(?:{STATE}|{STATE_OR_PLACE})(?:code|id|name|label|text|value)?"
+_AROUND = f"(?:{REVIEW}|{BESIDE}|{_STATE})*"
+_HIDES = f"(?:{WITHHELD}|{NOT}{SHOWN}|del(?=flag|flg|yn)|isdel|deletion|(?<=is)secret)"
+HIDING_NAME = re.compile(f"{BEFORE}?{_AROUND}{_HIDES}{_AROUND}(?:{WHEN}|by)?")
+SHOWING_NAME = re.compile(
+    f"{BEFORE}?{_AROUND}(?:{SHOWN}|{_STATE}){_AROUND}(?P<when>at|on|(?<=approved)date|(?<=approval)date)?"
+)
+VAGUE_NAME = re.compile(f"{BESIDE}*(?:{REVIEW}?{VAGUE}{REVIEW}?|{STATE_OR_PLACE}(?:code|id|name)?)(?:{BESIDE}|{WHEN})*")
+# Among words that are not known, these may still be about the review.
+LOOSELY_HIDING = re.compile("un(approved|published)|spam|deleted|hidden|rejected")
+LOOSELY_SHOWING = re.compile("approved|published|moderat|visible")
+ANOTHER_SUBJECT = re.compile(
+    _any(
+        "order pay ship deliver return refund claim warranty loan user customer author reviewer account profile member "
+        "seller vendor brand product(?!review) item listing variant stock reply replies response answer question photo "
+        "image picture video media mail request reward coupon translat sync google facebook china parent name count "
+        "total bestell commande pedido заказ 订单 注文 주문"
+    )
+)
 
 SHOWN_CELL = re.compile(f"(?:auto|manually)?(?:{SHOWN}|{ALSO_SHOWN})|{NOT}{WITHHELD}")
-WITHHELD_CELL = re.compile(f"{WITHHELD}|{NOT}{SHOWN}|{ALSO_WITHHELD}")  # A moderator's note may follow it.
+WITHHELD_CELL = re.compile(f"{WITHHELD}|{NOT}{SHOWN}|{ALSO_WITHHELD}")
+# These are a moderator's words, whatever their column is called.
+MODERATORS_WORD = re.compile(_any("appro[vu] apro[bv] publi(sh|[ée]|cad) spam reject moderat freigegeben одобрен"))
+MARKS = dict.fromkeys("✅✓✔☑", "yes") | dict.fromkeys("❌✗✘☐", "no")
 TRUE_CELL, FALSE_CELL = re.compile(TRUE), re.compile(FALSE)
 # What else a column called `status` tells of: the purchase, the writer, or the scraper's request.
 OTHER_STATE = re.compile(
     r"(?i)verif|purchase|buyer|deliver|shipped|complete|fulfil|paid|stock|success|employee|member|gold|silver|bronze|"
-    r"married|single|\bago\b|^[2-5]\d\d$"
+    r"married|single|answered|replied|\bago\b|^[2-5]\d\d$"
 )
 WITHHELD_FILE = re.compile(
     r"(?i)(?<![a-z])(?<!no.)(?<!without.)(rejected|spam|pending|un(approved|published|moderated)|deleted|trash(ed)?)(?![a-z])"
@@ -104,28 +123,38 @@ OTHER_KIND = re.compile(r"\w*note|actionlog|question|answer|pingback|trackback|w
 
 class Role(NamedTuple):
     field: str
-    is_vague: bool  # the name alone proves little
-    is_time: bool  # as in approved_at
+    is_vague: bool = False  # the name alone proves little
+    is_time: bool = False  # as in approved_at
+    is_loose: bool = False  # the name has words that are not known
 
 
+@lru_cache(maxsize=4096)
 def role_of(name: str) -> Role | None:
-    """Tells whether a column's name is about the row being shown, and about nothing else."""
+    """Tells what a column's name says of showing the row. None if it is about something else."""
     name = bare(name)
     if len(name) > LONGEST_NAME:
         return None
     is_vague = bool(VAGUE_NAME.fullmatch(name))
     if HIDING_NAME.fullmatch(name):
-        return Role(HIDDEN, is_vague, False)
-    found = SHOWING_NAME.fullmatch(name)
-    return Role(PUBLISHED, is_vague, bool(found["when"])) if found else None
+        return Role(HIDDEN, is_vague)
+    if found := SHOWING_NAME.fullmatch(name):
+        return Role(PUBLISHED, is_vague, bool(found["when"]))
+    if ANOTHER_SUBJECT.search(name):
+        return None
+    hides = LOOSELY_HIDING.search(name)
+    return Role(HIDDEN if hides else PUBLISHED, is_vague=not hides and not LOOSELY_SHOWING.search(name), is_loose=True)
 
 
 def meaning_of(cell: str) -> bool | None:
     """Returns whether a word such as `approved` or `spam` lets a row be shown, or None for any other."""
-    word = bare(cell[:LONGEST_NAME])
-    return True if SHOWN_CELL.fullmatch(word) else False if WITHHELD_CELL.match(word) else None
+    words = [bare(word) for word in re.split(r"[\s_:;,(-]+|(?<=[a-z])(?=[A-Z])", cell[:LONGEST_NAME])]
+    if SHOWN_CELL.fullmatch("".join(words)):
+        return True
+    # A moderator's note may follow.
+    return False if any(WITHHELD_CELL.fullmatch(opening) for opening in accumulate(words[:4])) else None
 
 
 def truth_of(cell: str) -> bool | None:
-    word = "" if cell.startswith("-") else bare(cell.removesuffix(".0")[:LONGEST_NAME])
+    cell = MARKS.get(cell[:1], cell.partition("(")[0].removesuffix(".0"))
+    word = "" if cell.startswith("-") else bare(cell[:LONGEST_NAME])
     return True if TRUE_CELL.fullmatch(word) else False if FALSE_CELL.fullmatch(word) else None

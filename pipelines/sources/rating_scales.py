@@ -11,7 +11,8 @@ from pipelines.sources.settings import SourceSettings
 Evidence = dict[str, Any]  # a row of sql/ingest/evidence.sql
 THUMBS = 1
 # So many ratings do not all stay at the bottom of a scale by chance.
-TELLING_RATINGS = 30
+TELLING_RATINGS = 8
+TELLING_THUMBS = 30
 
 
 def rating_scales(
@@ -39,18 +40,26 @@ def _one_scale(files: list[tuple[Evidence, Mapping]], before: int | None) -> int
     evidence = [file for file, _ in files]
     scale = _scale_shown(evidence)
     highest = max(file["highest"] or 0 for file in evidence)
-    if before and (before > scale or (before == THUMBS and highest <= THUMBS)):
+    if before in (THUMBS, 5) and highest <= THUMBS:
         scale = before
     for file, mapping in files:
         own = _scale_shown([file])
-        is_lower = own < scale and file["ratings"] + file["zeros"] >= TELLING_RATINGS
+        is_telling = file["ratings"] + file["zeros"] >= (TELLING_THUMBS if own == THUMBS else TELLING_RATINGS)
+        is_lower = own < scale and is_telling
         if is_lower or (own > scale and file["above_5" if scale <= 5 else "above_10"] > 1):
-            raise UserError(
-                f"The ratings in {mapping.path} look as if they were out of {own}, and the source's other or earlier "
-                f"ones out of {scale}. Say which they all are with rating_scale = {scale} or {own} under [sources] in "
-                "premise.toml. If the scales really differ, give that file's column of ratings another name."
-            )
+            raise _question(mapping, own, scale)
+        # The high ratings are gone. They may have been mistakes, or these may be a bad day's.
+        if before and before > max(scale, 5) and file["ratings"]:
+            raise _question(mapping, scale, before)
     return scale
+
+
+def _question(mapping: Mapping, own: int, other: int) -> UserError:
+    return UserError(
+        f"The ratings in {mapping.path} look as if they were out of {own}, and the source's other or earlier ones out "
+        f"of {other}. Say which they all are with rating_scale = {other} or {own} under [sources] in premise.toml. "
+        "If the scales really differ, give that file's column of ratings another name."
+    )
 
 
 def _scale_shown(evidence: list[Evidence]) -> int:

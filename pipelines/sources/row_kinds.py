@@ -20,17 +20,20 @@ class RowKinds(NamedTuple):
     reply_to: pa.Array  # for the shop's reply, the id of its review
 
 
-def parent_column(columns: pa.Table, review_ids: pa.Array | None, product_ids: pa.Array | None) -> str | None:
-    """A `parent_id` may be a parent product's. It names the answered row if its values are the product's rows."""
-    if review_ids is None:
-        return None
-    product_ids = pa.repeat("", len(columns)) if product_ids is None else product_ids
+def parent_column(columns: pa.Table, own: dict[str, pa.Array | None]) -> str | None:
+    """A `parent_id` may be a parent product's. `own` has the columns of review_id, product_id and rating.
+
+    It names the answered row if its values are rows of the same product, or if only rows without stars have one.
+    """
+    review_ids, ratings = own["review_id"], own["rating"]
+    product_ids = pa.repeat("", len(columns)) if own["product_id"] is None else own["product_id"]
     for name in columns.column_names:
-        if bare(name) == "parentid" and "." not in name:
+        if review_ids is not None and bare(name) == "parentid" and "." not in name:
             parents = _ids(columns[name])
             rows = pc.index_in(parents, review_ids).filter(parents.is_valid())
             is_own = pc.equal(product_ids.take(rows), product_ids.filter(parents.is_valid())).fill_null(False)
-            if 0 < len(rows) < len(columns) and pc.mean(is_own).as_py() > 0.5:
+            are_unrated = ratings is not None and _ids(ratings.filter(parents.is_valid())).null_count == len(rows)
+            if len(rows) and (are_unrated or (len(rows) < len(columns) and pc.mean(is_own).as_py() > 0.5)):
                 return name
     return None
 
@@ -51,7 +54,8 @@ def row_kinds(columns: pa.Table, review_ids: pa.Array, ratings: pa.Array, mappin
         elif words.REPLY_NAME.fullmatch(name):
             is_reply = pc.or_(is_reply, _each(cells, lambda cell: bool(words.truth_of(cell))))
         elif words.PARENT_NAME.fullmatch(name) or column == mapping.parent_column:
-            parents = pc.coalesce(parents, _ids(cells))
+            ids = _ids(cells)  # A reply_to may be the writer's address.
+            parents = pc.coalesce(parents, pc.if_else(pc.match_substring_regex(ids, r"[@\s]"), None, ids))
         elif name == "userid":  # In WordPress, a guest has none. Another shopper's answer is not the shop's.
             is_the_shops = _ids(cells).is_valid()
     is_reply = pc.or_(is_reply, pc.not_equal(parents, review_ids.fill_null("")).fill_null(False))
@@ -64,7 +68,7 @@ def row_kinds(columns: pa.Table, review_ids: pa.Array, ratings: pa.Array, mappin
 
 
 def _ids(cells: pa.ChunkedArray) -> pa.Array:
-    ids = pc.utf8_trim_whitespace(cells.combine_chunks())
+    ids = pc.utf8_trim_whitespace(pa.chunked_array(cells).combine_chunks())
     return pc.if_else(pc.is_in(pc.utf8_lower(ids), pa.array(NO_ID)), None, ids)
 
 

@@ -17,7 +17,7 @@ SELECT
     CASE
         WHEN NOT is_derived THEN md5_number_lower(json_array(review_id, title, text_md5)::VARCHAR)
         WHEN posted_at IS NOT NULL THEN md5_number_lower(json_array(
-            product_id, epoch_us(posted_at), rating, CASE WHEN second(posted_at) = 0 THEN regexp_extract(text, '^[^.!?\n]*') END
+            product_id, epoch_us(posted_at), rating, CASE WHEN second(posted_at) = 0 OR posted_at::TIME >= TIME '23:59:59' THEN regexp_extract(text, '^[^.!?\n]*') END
         )::VARCHAR)
     END AS identity,
     personal_data IS NOT NULL AS has_details,
@@ -47,4 +47,9 @@ SELECT
 FROM review_rows
 WHERE problem IS NULL
 UNION ALL BY NAME
-SELECT file, row_number, row_hash, key, problem, '' AS product_id FROM read_rows WHERE problem IS NOT NULL;
+SELECT
+    file, row_number, row_hash, key, problem, '' AS product_id,
+    -- A list of deletions may have ids alone.
+    CASE WHEN problem = 'no product_id' AND withheld LIKE 'not published%' THEN review_id END AS review_id
+FROM read_rows
+WHERE problem IS NOT NULL;

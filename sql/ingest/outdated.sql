@@ -39,7 +39,7 @@ JOIN sizes USING (file, product_id)
 LEFT JOIN listed_again USING (file, product_id, later_file)
 WHERE CASE
     -- A day is shared by chance, and so is an opening. Not so a second, or an edit that takes personal details out.
-    WHEN is_derived THEN second(posted_at) > 0 OR has_details
+    WHEN is_derived THEN (second(posted_at) > 0 AND posted_at::TIME < TIME '23:59:59') OR has_details
     -- Variants that each have a file share most of their reviews.
     ELSE is_withdrawn_later OR is_listed_again OR (is_telling AND 2 * shared_reviews <= reviews)
 END

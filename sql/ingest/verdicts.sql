@@ -12,10 +12,14 @@ SELECT
         -- Before `unfit`, so that a later file can hide a review.
         WHEN file < last_file THEN 'superseded: also in ' || $names[last_file + 1]
         WHEN later_file IS NOT NULL THEN 'superseded: also in ' || $names[later_file + 1]
-        WHEN unfit IS NOT NULL OR is_derived THEN unfit
+        WHEN unfit IS NOT NULL THEN unfit
+        WHEN file <= withdrawing_file THEN 'not published: by its id in ' || $names[withdrawing_file + 1]
         -- Within a file, the order of the rows does not tell which verdict is the later.
         ELSE 'not published: as row ' || min(row_number) FILTER (is_withdrawn AND file = last_file) OVER same_key || ', of the same id'
     END AS reason
 FROM (SELECT *, max(file) OVER (PARTITION BY product_id, review_id, is_other) AS last_file FROM listed)
 LEFT JOIN outdated USING (file, identity)
+LEFT JOIN (
+    SELECT review_id, max(file) AS withdrawing_file FROM ledger_rows WHERE problem IS NOT NULL GROUP BY review_id
+) USING (review_id)
 WINDOW same_row AS (PARTITION BY file, row_hash, product_id), same_key AS (PARTITION BY product_id, review_id, is_other);

@@ -50,3 +50,10 @@ SELECT rows_gone.*, document_of(title, text) AS document
 FROM rows_gone
 JOIN reviews USING (product_id, review_id)
 WHERE wording IN (SELECT wording FROM candidates) OR product_id IN (SELECT product_id FROM followed);
+
+CREATE TEMPORARY TABLE common_wordings AS
+SELECT md5(document_of(title, text))
+FROM reviews
+WHERE text IN (SELECT document[strpos(document, chr(10)) + 1:] FROM rivals SEMI JOIN followed USING (product_id, review_id))
+GROUP BY ALL
+HAVING count(*) > 1;

@@ -6,3 +6,4 @@ DROP TABLE new_products;
 DROP TABLE renamed;
 DROP TABLE candidates;
 DROP TABLE rivals;
+DROP TABLE common_wordings;

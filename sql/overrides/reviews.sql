@@ -1,4 +1,4 @@
--- The published reviews of some products' groups, and those of any product with some ids.
+-- The published reviews of some products' groups, and those of any product with some ids, or with the time and text of one.
 WITH named AS (FROM products WHERE product_id IN (SELECT unnest($products::VARCHAR[])) AND group_id IS NOT NULL)
 SELECT
     product_id, group_id, review_id, rating, posted_at,
@@ -7,5 +7,7 @@ SELECT
     length(concat_ws(chr(10), coalesce(content_title, reviews.title), coalesce(content_text, text))) AS length
 FROM reviews
 JOIN products USING (product_id)
-WHERE review_id IN (SELECT unnest($ids::VARCHAR[])) OR group_id IN (SELECT group_id FROM named)
+WHERE review_id IN (SELECT unnest($ids::VARCHAR[]))
+    OR group_id IN (SELECT group_id FROM named)
+    OR (posted_at, text) IN (SELECT (posted_at, text) FROM reviews WHERE review_id IN (SELECT unnest($ids::VARCHAR[])))
 ORDER BY product_id, review_id;

@@ -105,7 +105,9 @@ def numbered(products, dated=False):
     ]
 
 
-@pytest.mark.parametrize(("dated", "words"), [(False, "4 of the 30 reviewed products"), (True, "the latest 40 of the")])
+@pytest.mark.parametrize(
+    ("dated", "words"), [(False, "4 of the 30 reviewed products"), (True, "has lost its last 40 rows")]
+)
 def test_an_export_that_is_cut_at_a_rows_end_stops_the_night_and_scattered_deletions_do_not(shop, dated, words):
     shop.set({"ranker": "length"})
     rows = numbered(30, dated)
@@ -113,6 +115,8 @@ def test_an_export_that_is_cut_at_a_rows_end_stops_the_night_and_scattered_delet
     shop.night()
     shop.export(rows[:260])
     assert words in shop.flow("nightly-rank").message
+    shop.export([*rows[:260], rows[0] | {"review_id": 1000}])
+    assert shop.flow("nightly-rank").is_failed()
     assert len(list((shop.site / "products").iterdir())) == 30
     shop.export([row for row in rows if row["review_id"] % 7])
     assert shop.night().flags == []

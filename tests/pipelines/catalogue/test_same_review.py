@@ -24,9 +24,15 @@ def test_any_row_that_withholds_an_id_withdraws_its_review(workspace, tmp_path, 
     ]
 
 
-def test_without_ids_a_rejected_second_post_leaves_the_first(workspace, tmp_path):
-    source = files(tmp_path, "sku,text,status", r=["A,Boils fast,ok", "A,Boils fast,rejected"])
-    assert values(ingested(workspace, source), "text") == [("Boils fast",)]
+def test_without_ids_a_row_withdraws_the_review_with_its_words_and_date(workspace, tmp_path):
+    rows = ["A,Rude,2026-03-01,ok", "A,Rude,2026-03-01,spam", "A,Fine,2026-03-01,ok", "A,Fine,2026-03-02,spam"]
+    assert values(ingested(workspace, files(tmp_path, "sku,text,date,status", r=rows)), "text") == [("Fine",)]
+
+
+def test_a_later_row_withdraws_a_review_by_its_id_alone(workspace, tmp_path):
+    for rows, kept in [(["3,B,Fine,ok"], 3), (["2,,,deleted", "3,B,Fine,ok"], 2), (["3,B,Fine,ok"], 3)]:
+        source = files(tmp_path, "review_id,sku,text,status", a=["1,A,Boils fast,ok", "2,A,Rude,ok"], b=rows)
+        assert ingested(workspace, source).size == kept
 
 
 def test_a_row_for_each_photo_is_one_review_with_all_of_them_and_other_ids_stay(workspace, tmp_path):
@@ -46,6 +52,10 @@ def test_a_row_for_each_photo_is_one_review_with_all_of_them_and_other_ids_stay(
         ["r_31.01.2026.csv", "r_01.02.2026.csv"],
         ["r-12-31-2025.csv", "r-01-02-2026.csv"],
         ["Dec 2025.csv", "February 2026.csv", "Apr 2026.csv"],
+        ["31122025.csv", "01012026.csv"],
+        ["20251231.csv", "20260101.csv", "20260120.csv", "20261020.csv"],
+        ["12-2025.csv", "01-2026.csv"],
+        ["Sept 30, 2025.csv", "Jan 1, 2026.csv"],
         ["a.csv", "B.csv", "marketplace.csv"],
     ],
     ids=str,

@@ -207,3 +207,34 @@ def test_a_pin_follows_its_review_to_a_renamed_product(shop):
     shop.rows = [row | {"product_id": "A-2"} for row in shop.rows]
     shop.night()
     assert (shop.places()[0]["votes"], shop.places()[0]["display_reason"]) == (shortest, "pinned")
+
+
+def dated(product, text, day=1, rating=5):
+    return {"product_id": product, "text": text, "date": f"2026-03-{day:02}", "rating": rating}
+
+
+STOCK = "Arrived quickly and works exactly as described"
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "shown"),
+    [
+        ([dated("A", "Bob stinks")], [dated("B", "Bob stinks", day=9)], []),
+        ([dated("A", "Bob stinks")], [dated("A", "Bob stinks") | {"title": "About the courier"}], []),
+        ([dated("A", RUDE)], [dated("A", RUDE.replace("theif", f"thief. {TEXTS[3]}"))], []),
+        ([dated("A", RUDE), dated("B", RUDE)], [dated("A", RUDE), dated("B", RUDE)], []),
+        ([dated("A", STOCK)], [dated("A", STOCK), dated("A", f"{STOCK}, but it scalded my hand", rating=1)], [1]),
+        ([dated("A", "Good"), dated("C", "Good")], [dated("C", "Good"), dated("B", "Good", day=9)], [0, 1]),
+    ],
+)
+def test_without_ids_a_hide_follows_short_and_added_words_and_spares_a_stranger(workspace, first, then, shown):
+    others = [
+        dated(product, text) | {"votes": 100 + n} for n, (product, text) in enumerate(zip("AB", TEXTS, strict=False))
+    ]
+    shop = Shop(workspace, first)
+    shop.rows += others
+    shop.night()
+    shop.steer(0)
+    shop.rows = [row | {"votes": number} for number, row in enumerate(then)] + others
+    shop.night()
+    assert shop.shown() == {*shown, 100, 101}

@@ -59,6 +59,10 @@ def options_in(refusal):
         {"deleted_at": ("", "2026-03-01 10:00:00")},
         {"deleted_at": ("0000-00-00 00:00:00", "1772359200")},
         {"del_flag": (0, 2)},
+        {"ProductReview_IsApproved": ("✅", "❌")},
+        {"Estado de la reseña": ("Publicada", "Pendiente")},
+        {"needs_moderation": ("No", "Yes (a link)")},
+        {"decision_2": ("approved", "rejected")},
         {"is_spam": (0, 0), "is_deleted": (0, 1)},
         {"approved": (1, 1), "status": ("live", "removed")},
         {"approved": (1, 0), "status": ("live", "")},
@@ -85,6 +89,10 @@ def test_every_column_that_withholds_a_row_counts(workspace, tmp_path, columns):
         {"user_active": (1, 0)},
         {"is_featured": ("true", "false")},
         {"display": (5, 2)},
+        {"display_name": ("Holden", "Deleted user"), "show_name": (1, 0), "public_id": (2, 3)},
+        {"estado": ("Hidalgo", "Sonora"), "Zustand": ("Neu", "Gebraucht")},
+        {"private_rating": (4, 5), "reply_to": ("a@example.com", "b@example.com"), "deleted_reviews": (2, 0)},
+        {"usage": ("private", "public"), "refund": ("approved", "rejected")},
         {"hidden_in_steam_china": ("true", "true")},
         {"published_at": ("2024-03-01", "")},
         {"type": ("Note", "Tablet")},
@@ -104,6 +112,7 @@ def test_a_column_about_something_else_withholds_nothing(workspace, tmp_path, co
         {"Review Status": ("approved", "")},
         {"approved": ("true", "maybe")},
         {"status": (1, 7)},
+        {"approved_date": ("2026-01-02", "")},
         {"is_spam": ("no", "perhaps")},
         {"approved": (1, 1), "state": ("live", "escalated")},
     ],
@@ -216,3 +225,16 @@ def test_a_parent_id_that_names_rows_marks_replies_also_in_a_later_file(workspac
     ingested(workspace, tmp_path / "*.csv")
     saved(tmp_path, "2.csv", "id,sku,text,parent_id\n4,A,Thank you,2\n")
     assert values(ingested(workspace, tmp_path / "*.csv"), "reply") == [("We will send one",), ("Thank you",)]
+
+
+def test_true_and_false_under_a_name_that_is_partly_known_get_a_question(workspace, tmp_path):
+    path = export(tmp_path, approved_v2=(1, 0))
+    with pytest.raises(UserError, match="'approved_v2'") as refusal:
+        ingested(workspace, path)
+    assert [shown(workspace, path, map=option) for option in options_in(refusal)] == [TEXTS[:2], TEXTS]
+
+
+@pytest.mark.parametrize("later", [{}, {"status": ("", "")}])
+def test_on_a_first_reading_a_later_file_must_have_the_status_of_an_earlier_one(workspace, tmp_path, later):
+    with pytest.raises(UserError, match="'status'"):
+        ingested(workspace, export(tmp_path, "1.csv", status=("ok", "spam")), export(tmp_path, "2.csv", **later))

@@ -25,13 +25,19 @@ def stars(workspace, folder, **sources):
     ],
 )
 @pytest.mark.parametrize("replaces", [False, True])
-def test_a_small_file_has_the_scale_of_its_source(workspace, tmp_path, first, second, right, replaces):
+def test_a_small_file_has_the_scale_of_its_source_or_gets_a_question(
+    workspace, tmp_path, first, second, right, replaces
+):
     earlier = write(tmp_path, "a", first)
     stars(workspace, tmp_path)
     write(tmp_path, "b", second)
     if replaces:
         earlier.unlink()
-    assert stars(workspace, tmp_path, recognised=SAVED)[-len(second) :] == right
+    if replaces and max(first) > 5:
+        with pytest.raises(UserError, match="rating_scale"):
+            stars(workspace, tmp_path, recognised=SAVED)
+    else:
+        assert stars(workspace, tmp_path, recognised=SAVED)[-len(second) :] == right
 
 
 def test_later_ratings_can_show_that_the_scale_is_larger(workspace, tmp_path):
@@ -42,7 +48,7 @@ def test_later_ratings_can_show_that_the_scale_is_larger(workspace, tmp_path):
 
 
 def test_files_that_plainly_disagree_get_a_question_unless_their_columns_differ(workspace, tmp_path):
-    write(tmp_path, "a", [4, 5] * 20)
+    write(tmp_path, "a", [4, 5] * 5)
     write(tmp_path, "b", [8, 10, 2])
     with pytest.raises(UserError, match="rating_scale"):
         stars(workspace, tmp_path)
