@@ -224,7 +224,7 @@ def _has_a_say(column: _Column, counts: Counter[str], role: Role, is_overruled: 
         return True
     are_known = all(column._replace(is_filtered=False).verdict(cell) is not None for cell in counts)
     if role.is_vague:
-        return are_known and "OK" not in counts and (len(counts) > 1 or not OTHER_NUMBERS.fullmatch(*counts))
+        return are_known and "OK" not in counts and (len(counts) > 1 or not any(map(OTHER_NUMBERS.fullmatch, counts)))
     return are_known or (are_codes and not is_overruled and not any(OTHER_STATE.search(cell) for cell in counts))
 
 
