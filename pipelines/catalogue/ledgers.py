@@ -20,7 +20,7 @@ from pipelines.catalogue.staging import OpenSources
 from pipelines.sources.columns import Columns
 from pipelines.sources.conventions import settle
 from pipelines.sources.fields import Batch
-from pipelines.sources.mapping import Mapping
+from pipelines.sources.mapping import LostTail, Mapping
 from pipelines.sources.month_names import dates_in_words
 from pipelines.sources.photo_lists import URL
 from pipelines.sources.rows import BATCH_ROWS, ahead
@@ -86,24 +86,27 @@ def read_reviews(
         own = new.filter(pc.equal(new["file"], number)).select(LEDGER.names).cast(LEDGER)
         tables.append(pa.concat_tables([known.get(number, LEDGER.empty_table()), own]))
     for number in changed:
-        cards[number].mapping.lost_tail = _lost_tail(tables[number], mappings[number], earlier, len(digests))
-        columns.mappings[number].lost_tail = cards[number].mapping.lost_tail
+        tail = _lost_tail(tables[number], mappings[number], earlier, len(digests))
+        cards[number].mapping.lost_tail = columns.mappings[number].lost_tail = tail
     return Ledgers(cards, tables, changed)
 
 
-def _lost_tail(rows: pa.Table, mapping: Mapping, earlier: Earlier, files: int) -> int:
+def _lost_tail(rows: pa.Table, mapping: Mapping, earlier: Earlier, files: int) -> LostTail:
     """An only file follows the only earlier one, whatever its name."""
     is_only = files == len(earlier.ledgers) == 1
     before = next((one.mapping for one in earlier.ledgers if is_only or one.mapping.path == mapping.path), None)
     if before is None or mapping.is_database:
-        return 0
-    former = earlier.tables[before.path]
-    if len(rows) >= len(former):
-        return max(0, before.lost_tail - (len(rows) - len(former)))
+        return LostTail()
     ids = ["product_id", "review_id"]
-    kept = former.select([*ids, "row_number"]).join(rows.select(ids), ids, join_type="left semi")
-    last = pc.max(kept["row_number"]).as_py()
-    return before.lost_tail + (0 if last is None else pc.sum(pc.greater(former["row_number"], last)).as_py())
+    former, lost = earlier.tables[before.path].select([*ids, "row_number"]), before.lost_tail
+    if lost.rows and len(pa.Table.from_pylist(lost.some).join(rows.select(ids), ids, join_type="left semi")):
+        lost = LostTail()
+    if len(rows) >= len(former):
+        return LostTail(rows=max(0, lost.rows - (len(rows) - len(former))), some=lost.some)
+    last = pc.max(former.join(rows.select(ids), ids, join_type="left semi")["row_number"])
+    tail = former.filter(pc.greater(former["row_number"], last)).drop_null()
+    some = tail.select(ids).take(np.linspace(0, len(tail) - 1, min(len(tail), 10), dtype=int)).to_pylist()
+    return LostTail(rows=lost.rows + len(tail), some=lost.some if lost.rows else some)
 
 
 def read_products(staging: Staging, sources: OpenSources, digests: list[str], earlier: Earlier) -> Ledgers:
@@ -191,6 +194,8 @@ def _read_month_names(staging: Staging, earlier: Earlier, unchanged: list[pa.Tab
 
 def _evidence(staging: Staging, changed: list[int]) -> dict[int, dict[str, Any]]:
     """Parses the staged cells. Returns what each changed source shows of its conventions."""
+    if staging.table("read_rows").filter("zoned_cell IS NOT NULL").limit(1).fetchall():
+        staging.execute(sql("ingest/corrected_times")).execute(sql("ingest/correct_times"))
     staging.execute(sql("ingest/parse"))
     found = staging.sql(sql("ingest/evidence"), params={"files": changed}).to_arrow_table().to_pylist()
     return {row.pop("file"): row for row in found}

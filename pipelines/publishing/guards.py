@@ -134,9 +134,9 @@ def _sign_of_a_cut(catalogue: Catalogue, lost: int, before: int, then: Census, s
     is_many = emptied >= LEAST_PRODUCTS and then.orphans >= settings.least_rows
     if lost > 0 and is_many and emptied > settings.max_cut * then.reviewed:
         return f"{emptied:,} of the {then.reviewed:,} reviewed products have lost all their reviews, and {limit}"
-    file = max(catalogue.contents.review_files, key=lambda file: file.lost_tail)
-    if (tail := min(file.lost_tail, lost)) >= settings.least_rows and tail > settings.max_cut * before:
-        return f"{file.path} has lost its last {file.lost_tail:,} rows, and {limit}"
+    file = max(catalogue.contents.review_files, key=lambda file: file.lost_tail.rows)
+    if (tail := min(file.lost_tail.rows, lost)) >= settings.least_rows and tail > settings.max_cut * before:
+        return f"{file.path} has lost its last {file.lost_tail.rows:,} rows, and {limit}"
     gone = then.products - len(index)
     if gone >= settings.least_rows and gone > settings.max_shrink * then.products:
         return (

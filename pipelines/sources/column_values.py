@@ -30,7 +30,7 @@ REPEATS_THAT_SHOW_A_PRODUCTS_VALUE = 3
 
 @cache
 def _parsers() -> duckdb.DuckDBPyConnection:
-    return connect(threads=1).execute(sql("ingest/values"))
+    return connect(threads=1).execute(sql("ingest/values")).execute(sql("ingest/corrected_times"))
 
 
 class ColumnValues:

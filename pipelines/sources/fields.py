@@ -152,7 +152,7 @@ class FieldReader:
             left_out = pc.if_else(self._wanted(rows.columns, fields, problems), None, "left out by --where")
             problems = pc.coalesce(problems, left_out)
         if mapper.kind is REVIEWS:
-            fields |= self._verdicts(rows, fields, problems.is_null())
+            fields |= self._verdicts(rows, fields, pc.and_(problems.is_null(), fields["product_id"].is_valid()))
         of_product = ("product_title",) if mapper.kind is REVIEWS else ("title", "description")
         fields |= {name: without_markup(fields[name]) for name in of_product}
         own = {f"own_{place}": mapper.column(name, rows.columns) for place, name in enumerate(self.kept)}

@@ -27,6 +27,13 @@ REVIEWS = Kind("reviews", REVIEW_NAMES, ("product_id", "text"), REVIEW_CORPORA, 
 PRODUCTS = Kind("products", PRODUCT_NAMES, ("product_id",), PRODUCT_CORPORA, "products.")
 
 
+class LostTail(BaseModel):
+    """The last rows that a file has lost. They count until some come back, or as many others have come."""
+
+    rows: int = 0
+    some: list[dict[str, str]] = []  # their product_id and review_id
+
+
 class Mapping(BaseModel):
     """How one file was read."""
 
@@ -44,7 +51,7 @@ class Mapping(BaseModel):
     size: int = 0  # of a text file, in bytes
     ends_with_line_break: bool = False
     is_cut_short: bool = False
-    lost_tail: int = 0  # how many of its last rows it has lost, and not got back
+    lost_tail: LostTail = LostTail()
     lacking: dict[str, str] = {}  # each field whose mapped column it lacks, with the error that would say so
     held_back: list[str] = []  # the fields that stay empty, since filling them would change the review ids
     hints: list[str] = []  # about unused columns that look like an empty field

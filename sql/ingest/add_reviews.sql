@@ -34,7 +34,7 @@ SELECT
     withheld,
     reply_to,
     machine_time,
-    corrected_time_of(posted_at),
+    CASE WHEN may_be_corrected(posted_at) THEN posted_at END,
     CASE WHEN machine_time IS NULL THEN posted_at END,
     rating,
     votes,

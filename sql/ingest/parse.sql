@@ -20,6 +20,7 @@ CREATE VIEW parsed_rows AS
 SELECT
     read_rows.*,
     coalesce(machine_time, times.moment) AS posted_at,
+    corrected_time,
     day_first_at,
     month_first_at,
     bare_rating,
@@ -34,6 +35,7 @@ SELECT
     coalesce(withheld, CASE WHEN is_empty THEN 'no text, title or photo' END) AS unfit
 FROM read_rows
 LEFT JOIN times ON times.cell = time_cell
+LEFT JOIN corrections USING (zoned_cell)
 LEFT JOIN ratings ON ratings.cell = rating_cell
 LEFT JOIN counts AS up ON up.cell = votes_cell
 LEFT JOIN counts AS down ON down.cell = down_votes_cell

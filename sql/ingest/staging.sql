@@ -30,7 +30,7 @@ CREATE TABLE read_rows (
     withheld VARCHAR,          -- why it is no review, or may not be shown
     reply_to VARCHAR,          -- the id of the review that it answers
     machine_time TIMESTAMP,
-    corrected_time TIMESTAMP,
+    zoned_cell VARCHAR,        -- the time as written, if it may_be_corrected
     -- The rest are as written. parse.sql reads each distinct one once.
     time_cell VARCHAR,         -- only if it is no machine_time
     rating_cell VARCHAR,
@@ -66,6 +66,9 @@ CREATE TABLE touched (product_id VARCHAR);
 
 -- The dates that month_names.py has read.
 CREATE TABLE worded_dates (cell VARCHAR, moment TIMESTAMP);
+
+-- The times that corrected_times.sql has read.
+CREATE TABLE corrections (zoned_cell VARCHAR, corrected_time TIMESTAMP);
 
 -- How each file writes its dates and ratings.
 CREATE TABLE conventions (file INTEGER, day_first BOOLEAN, rating_scale INTEGER);

@@ -74,6 +74,7 @@ def test_a_hide_holds_at_once_and_a_pin_from_the_next_publishing_and_they_change
 
 
 def test_allow_clears_a_flag_and_the_review_stands_with_others_of_its_length(shop):
+    shop.export([*shop.rows[:-1], shop.rows[-1] | {"rating": 5}])
     shop.night()
     assert shown(shop, "kettle")[-1] == "advert"
     shop.command("allow", "kettle", "advert")

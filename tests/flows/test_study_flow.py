@@ -99,6 +99,7 @@ def test_mistakes_name_their_remedy(shop, tmp_path):
 
     assert "Too few reviews to study" in failure()
     write_planted(shop.reviews_file)
+    shop.set({"sources.map.rating": "NULL"})
     assert "No review has the category 'Toys'" in failure(categories=["Toys"])
     assert "funny and cool" in failure(label="useful-share")
     assert "--without bert" in failure(encoder=str(tmp_path))

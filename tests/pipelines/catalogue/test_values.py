@@ -11,7 +11,7 @@ from model.errors import UserError
 from pipelines.workspace.queries import sql
 from tests.files import ingested, rejects_of, values, write_csv
 
-ENGINE = duckdb.connect().execute(sql("ingest/values"))
+ENGINE = duckdb.connect().execute(sql("ingest/values")).execute(sql("ingest/corrected_times"))
 ANY_TIME = "coalesce(machine_time_of(cell), written_time_of(cell))"
 CHRISTMAS = datetime(2025, 12, 25)
 

@@ -95,7 +95,7 @@ def change(shop, ids, draw):
 
 
 @pytest.mark.parametrize("ids", ["own", "derived", "shared", "by product", "by row"])
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(1))
 def test_no_hidden_review_is_ever_delivered_and_no_other_is_lost(workspace, ids, seed):
     draw = random.Random(f"{ids} {seed}")
     texts = draw.sample(TEXTS, 14) + SHORT

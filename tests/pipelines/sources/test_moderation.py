@@ -7,6 +7,10 @@ import shlex
 import pytest
 
 from model.errors import UserError
+from pipelines.sources.columns import Columns
+from pipelines.sources.location import LocalFile
+from pipelines.sources.mapping import REVIEWS
+from pipelines.sources.settings import SourceSettings
 from tests.files import ingested, saved, values, write_csv
 
 TEXTS = ["Boils fast and is quiet", "The lid is a little loose", "Not to be shown"]
@@ -24,6 +28,12 @@ def export(folder, name="r.csv", **columns):
 
 def shown(workspace, *paths, **sources):
     return [text for (text,) in values(ingested(workspace, *paths, **sources), "text")]
+
+
+def withheld(path):
+    """Why each row is, without the rest of an ingest."""
+    ((_, batch),) = Columns(REVIEWS, [LocalFile(path)], SourceSettings(rules=2)).read()
+    return [reason and reason.partition(":")[0] for reason in batch.new["withheld"].to_pylist()]
 
 
 def options_in(refusal):
@@ -69,10 +79,8 @@ def options_in(refusal):
     ],
     ids=str,
 )
-def test_every_column_that_withholds_a_row_counts(workspace, tmp_path, columns):
-    catalogue = ingested(workspace, export(tmp_path, **columns))
-    assert values(catalogue, "text") == [(text,) for text in TEXTS[:2]]
-    assert catalogue.contents.rejects == {"not published": 1}
+def test_every_column_that_withholds_a_row_counts(tmp_path, columns):
+    assert withheld(export(tmp_path, **columns)) == [None, None, "not published"]
 
 
 @pytest.mark.parametrize(
@@ -101,8 +109,8 @@ def test_every_column_that_withholds_a_row_counts(workspace, tmp_path, columns):
     ],
     ids=str,
 )
-def test_a_column_about_something_else_withholds_nothing(workspace, tmp_path, columns):
-    assert shown(workspace, export(tmp_path, **columns)) == TEXTS
+def test_a_column_about_something_else_withholds_nothing(tmp_path, columns):
+    assert withheld(export(tmp_path, **columns)) == [None] * 3
 
 
 @pytest.mark.parametrize(
