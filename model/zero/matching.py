@@ -101,5 +101,6 @@ def _matched(requests: Sequence[Request], vectors: Vectors, most_passages: int) 
         for row in rows:
             product, review = requests[row]
             text = match_text(review, product, most_passages, of_passages, space) if space else None
-            matches[row] = Match(text, match_photos(review, product, of_photos))
+            beside = product.photos_beside(review)
+            matches[row] = Match(text, match_photos(review.photos, product.photos, beside, of_photos))
     return matches

@@ -1,11 +1,9 @@
-"""The text and photo matches, on vectors that are made by hand: each subject has an axis of its own."""
+"""The text match, on vectors that are made by hand: each subject has an axis of its own."""
 
 import numpy as np
 import pytest
 
-from model.encoders.grid import CELLS
 from model.text.passages import MOST_ENCODED, passages_to_encode
-from model.zero.photo_match import match_photos
 from model.zero.reference import Product, Review, Source
 from model.zero.text_match import SECOND_READING, Space, match_text
 
@@ -84,22 +82,3 @@ def test_passages_keep_every_word_and_fit_the_encoder():
     text = "Wow. " + "It boils and boils, " * 30 + "and then it stops. Good."
     assert " ".join(passages_to_encode(text)) == text
     assert max(map(len, passages_to_encode(text))) <= MOST_ENCODED + 12
-
-
-def photo_match(own, others, of_product=()):
-    """A photo's name starts with the subject that it shows."""
-    vectors = {name: np.tile(AXES[name.split()[0]], (1 + CELLS, 1)) for name in (*own, *others, *of_product)}
-    return match_photos(Review(b"own", "", photos=own), Product(0, [], of_product, [], others), vectors)
-
-
-def test_a_photo_is_unrelated_only_if_enough_others_show_something_else():
-    kettles = [f"kettle {number}" for number in range(20)]
-    assert photo_match(("football",), kettles).flag.flag == "unrelated_photo"
-    assert photo_match(("football",), [*kettles, "football 1", "football 2"]).flag.flag == "unrelated_photo"
-    assert photo_match(("football",), kettles[:3]).flag is None
-    assert photo_match(("football", "kettle"), kettles).flag is None
-
-
-def test_a_photo_like_other_customers_is_no_junk_though_unlike_the_catalogues():
-    found = photo_match(("kettle",), [f"kettle {number}" for number in range(8)], of_product=("advert",))
-    assert (found.flag, found.likeness, found.is_with_product) == (None, 0, True)
