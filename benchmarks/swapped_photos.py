@@ -2,7 +2,7 @@
 
 python -m benchmarks.swapped_photos DATA FOLDER
 
-Every review with a photo is checked, and not only those near the top of a page.
+A night matches the photos of at most 48 reviews of a product. One garment has 50, so two go unchecked.
 """
 
 import csv
@@ -34,7 +34,7 @@ def main(data: Path, folder: Path) -> None:
         writer = csv.DictWriter(file, list(reviews[0]))
         writer.writeheader()
         writer.writerows(reviews)
-    premise(workspace, "rank", "--set", f"encoders.top={len(reviews)}")
+    premise(workspace, "rank")
     with reading(workspace.warehouse) as warehouse:
         flagged = {review for (review,) in warehouse.execute(UNRELATED).fetchall()}
 
