@@ -24,10 +24,10 @@ from model.ragged import positions_of
 from pipelines.catalogue.ingest import ingest
 from pipelines.engine.engine import Engine
 from pipelines.registry.vectors import prepare_vectors
-from pipelines.stages.embed import embed
+from pipelines.stages.embed_words import embed_words
 from pipelines.stages.features import WITH_TEXT, Features
 from pipelines.stages.regions import regions
-from pipelines.stages.tokens import tokenize
+from pipelines.stages.tokenize_words import tokenize_words
 from pipelines.workspace.workspace import Workspace
 
 STEPS = 200
@@ -38,8 +38,8 @@ SHARPNESS = 5
 def own_photos(workspace: Workspace, settings: Settings) -> Examples:
     """The reviews whose photo shows their product."""
     engine, catalogue = Engine(workspace, settings.engine), ingest(workspace, settings.sources, settings.shards)
-    tokens = tokenize(engine, catalogue, settings.text)[0]
-    words = embed(engine, tokens, prepare_vectors(workspace, catalogue, tokens, settings.embedding))[0]
+    tokens = tokenize_words(engine, catalogue, settings.text)[0]
+    words = embed_words(engine, tokens, prepare_vectors(workspace, catalogue, tokens, settings.embedding))[0]
     features = Features(
         catalogue, tokens, words, regions(engine, catalogue, settings.photos.detection, settings.photos)
     )

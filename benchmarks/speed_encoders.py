@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
 from PIL import Image
+from pipelines.stages.sentence_vectors import NO_TEXT, EncodeSentences, sentence_encoder
 from sentence_transformers import SentenceTransformer
 from transformers import AutoImageProcessor, AutoModel
 
@@ -23,7 +24,6 @@ from pipelines.engine.engine import Engine
 from pipelines.engine.settings import EngineSettings
 from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.photo_vectors import EncodePhotos
-from pipelines.stages.sentence_vectors import NO_TEXT, EncodeSentences, sentence_encoder
 from pipelines.stages.stage import run_stage
 from pipelines.workspace.workspace import Workspace
 

@@ -16,10 +16,10 @@ from pipelines.engine.work import Cost, Item, Perform
 from pipelines.registry.models import Model
 from pipelines.registry.vectors import VectorTable
 from pipelines.shards.folder import Part
-from pipelines.stages.embed import embed
+from pipelines.stages.embed_words import embed_words
 from pipelines.stages.features import Features
 from pipelines.stages.score import score
-from pipelines.stages.tokens import tokenize
+from pipelines.stages.tokenize_words import tokenize_words
 from pipelines.workspace.workspace import Workspace
 
 
@@ -51,9 +51,9 @@ def _turn(workspace: Workspace, catalogue: Catalogue, vectors: VectorTable, mode
 
     def stages(engine: Engine) -> tuple[int, dict[str, float]]:
         times = [time.perf_counter()]
-        tokens = tokenize(engine, catalogue, TextSettings(), force=True)[0]
+        tokens = tokenize_words(engine, catalogue, TextSettings(), force=True)[0]
         times.append(time.perf_counter())
-        words = embed(engine, tokens, vectors, force=True)[0]
+        words = embed_words(engine, tokens, vectors, force=True)[0]
         times.append(time.perf_counter())
         reviews = score(engine, Features(catalogue, tokens, words), model, date.today(), force=True).scored
         times.append(time.perf_counter())

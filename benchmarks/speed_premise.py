@@ -21,9 +21,9 @@ from pipelines.registry.models import Models
 from pipelines.registry.recipe import Recipe
 from pipelines.registry.vectors import prepare_vectors
 from pipelines.sources.settings import SourceSettings
-from pipelines.stages.embed import embed
+from pipelines.stages.embed_words import embed_words
 from pipelines.stages.features import WITH_TEXT, Features
-from pipelines.stages.tokens import tokenize
+from pipelines.stages.tokenize_words import tokenize_words
 from pipelines.training.data_split import DataSplit
 from pipelines.training.train import Prepared, train
 from pipelines.training.windows import training_data
@@ -44,9 +44,9 @@ def measure(workspace_folder: Path, data: Path, sample: bool) -> dict[str, Any]:
         reviews=[reviews], products=products, where="hash(product_id) % 25 = 0" if sample else None
     )
     engine, catalogue = Engine(workspace, EngineSettings()), ingest(workspace, sources, ShardSettings())
-    tokens = tokenize(engine, catalogue, recipe.text)[0]
+    tokens = tokenize_words(engine, catalogue, recipe.text)[0]
     vectors = prepare_vectors(workspace, catalogue, tokens, recipe.embedding)
-    features = Features(catalogue, tokens, embed(engine, tokens, vectors)[0])
+    features = Features(catalogue, tokens, embed_words(engine, tokens, vectors)[0])
     model = train(Models(workspace), "premise", Prepared(features, vectors), recipe)
     network = cast(Any, model.load()).network
     shards, steps = (3, 2) if sample else (4, 8)

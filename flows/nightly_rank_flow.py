@@ -37,7 +37,7 @@ def nightly_rank(
     features = features_for(run, catalogue, model)
     with closing(PastedSearch.begin(run.engine, catalogue, run.as_of, model.spec.is_checked)) as search:
         scores = score_step(run, features, model)
-        checker = checker_for(run, features, model)
+        checker = checker_for(run, features, model, run.as_of)
         topics = topics_for(run, model, checker)
         publish_step(run, scores, checker, topics, reason, search=search)
     if run.settings.report.nightly:

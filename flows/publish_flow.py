@@ -25,7 +25,7 @@ def publish(
     """Writes a date's ranking and metrics into the warehouse. With force, it ranks every product anew."""
     run = Run(workspace, settings, as_of, skip_guards)
     scores, choice = scores_without_training(run)
-    checker = checker_for(run, scores.features, choice.model)
+    checker = checker_for(run, scores.features, choice.model, run.as_of)
     topics = topics_for(run, choice.model, checker)
     publish_step(run, scores, checker, topics, choice.reason, force)
     if run.settings.report.nightly:

@@ -26,7 +26,7 @@ from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.photo_vectors import photo_encoder
 from pipelines.stages.regions import with_local_weights
 from pipelines.stages.repair import discarding_damaged_shards
-from pipelines.stages.sentence_vectors import sentence_encoder
+from pipelines.stages.sentence_encoding import sentence_encoder
 from pipelines.workspace.workspace import Workspace
 
 

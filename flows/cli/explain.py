@@ -11,13 +11,14 @@ from flows.runtime.summary import SYNTHETIC
 from flows.settings import settings_file
 from model.progress import log
 from model.text.for_messages import shortened
-from model.zero.text_match import PassageMatch
+from model.zero.matching import PassageMatch
 from pipelines.explanation import in_words
 from pipelines.explanation.explaining import Explanation, drafted, explained
 from pipelines.explanation.published import Published
 from pipelines.stages.repair import discarding_damaged_shards
 
 ROWS = 5
+PASSAGES = 20
 WIDTH = 110
 
 
@@ -26,6 +27,8 @@ def explain(folder: Path, overrides: dict[str, Any], product_id: str, review_id:
         explanations = explained(published, review_id)
     for explanation in explanations:
         print(printable(f"{explanation.review['review_id']}: {in_words.headline(published, explanation)}"))
+        if explanation.review["incentivized"]:
+            print("It is an incentivized review.")
         _print_score(explanation)
     _write(out, published, explanations)
 
@@ -83,16 +86,18 @@ def _print_score(explanation: Explanation) -> None:
         rows = [(f"{share.added:+.3f}", f"{share.without:.3f}", shortened(text, WIDTH)) for share, text in best]
         print_table(["adds", "score without it", "one of its strongest sentences"], rows)
         print()
-    if text := explanation.match.text:
-        print_table(["on the subject", "sentence", "cosine", "its best match"], list(map(_matched, text.passages)))
+    if passages := explanation.match.passages:
+        header = ["counts", "tells", "read as", "passage", "cosine", "its best match"]
+        print_table(header, list(map(_matched, passages[:PASSAGES])))
         print()
 
 
 def _matched(match: PassageMatch) -> list[str]:
-    best = ""
-    if source := match.source:
-        best = f"{'description' if source.is_description else 'review'}: {shortened(source.passage, WIDTH // 2)}"
-    return [f"{match.relevance:.0%}", shortened(match.passage, WIDTH // 2), f"{match.cosine:.2f}", best]
+    read = [f"{match.counts:.0%}", f"{match.tells:.2f}", match.read_as, shortened(match.passage, WIDTH // 2)]
+    if match.best is None:
+        return [*read, "", ""]
+    whose, source = match.best
+    return [*read, f"{source.cosine:.2f}", f"{whose}: {shortened(source.passage, WIDTH // 2)}"]
 
 
 def _write(out: Path | None, published: Published, explanations: list[Explanation]) -> None:

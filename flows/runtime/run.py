@@ -1,8 +1,9 @@
 """What the steps of one flow run share."""
 
 import copy
+from collections.abc import Callable
 from datetime import UTC, date, datetime
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from prefect import runtime
 
@@ -13,13 +14,14 @@ from flows.settings import settings_file
 from flows.settings.date_range import require_near
 from flows.settings.new_sources import NewSources
 from flows.settings.settings import Settings
-from model.encoders.settings import FrozenEncoderSettings
 from model.errors import UserError
 from model.progress import log
 from pipelines.engine.engine import Engine
-from pipelines.matching.vectors import StoredVectors
 from pipelines.registry.models import Models
+from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.usable_photos import Photos
+
+T = TypeVar("T")
 
 
 class Run:
@@ -46,7 +48,7 @@ class Run:
         self.summary = Summary(synthetic=self.settings.sources.synthetic)
         # Training and ranking share these, so that photos are looked for once, and an encoder fails once.
         self.photos: dict[int, Photos] = {}  # by photos.max_photos
-        self.vectors: dict[FrozenEncoderSettings, StoredVectors] = {}
+        self.encoder_failures: dict[EncoderSource, str] = {}
 
     @property
     def saved_settings(self) -> Settings:
@@ -69,6 +71,15 @@ class Run:
         other.settings = settings_file.load(self.workspace, other.overrides)
         return other
 
+    def trying(self, encoder: EncoderSource, work: Callable[[], T]) -> T | None:
+        """Returns None if the work cannot load that encoder, which this run then does not try again."""
+        if encoder not in self.encoder_failures:
+            try:
+                return work()
+            except UserError as error:
+                self.encoder_failures[encoder] = str(error)
+        return None
+
     def warn(self, message: str) -> None:
         if message not in self.summary.warnings:
             log.warning("%s", message)
@@ -83,12 +94,8 @@ class Run:
     def finish(self) -> Summary:
         """Completes the summary, and puts it on the run's page if it has one in Prefect."""
         summary = self.summary
-        for vectors in self.vectors.values():
-            for counted, number in vectors.counts.items():
-                summary.count(counted, number)
-            for failure in vectors.failures.values():
-                if not summary.flags:
-                    self.warn(failure)
+        for failure in self.encoder_failures.values() if not summary.flags else ():
+            self.warn(failure)
         if not direct_run_id.get():
             show_summary(summary)
         return summary

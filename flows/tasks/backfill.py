@@ -8,8 +8,8 @@ import numpy as np
 from flows.runtime.decorators import step
 from flows.runtime.run import Run
 from flows.tasks.choice import Choice, ranking_choice
-from flows.tasks.features import checker_for
-from flows.tasks.publish import guard_step, pass_on, rules_of
+from flows.tasks.features import checker_for, with_photo_vectors
+from flows.tasks.publish import flags_of_encoders, guard_step, pass_on, rules_of
 from flows.tasks.selection import accepted, model_of, stored_decision
 from flows.tasks.topics import topics_for
 from model.errors import UserError
@@ -63,7 +63,7 @@ def publish_dates(run: Run, scores: Scores, reason: str, from_date: date, start:
         began = run.started_at
         atomic.write_text(note, began.isoformat())
 
-    checker = checker_for(run, scores.features, scores.model)
+    checker = checker_for(run, scores.features, scores.model, to_date)
     topics = topics_for(run, scores.model, checker)
     days = [start + timedelta(days=number) for number in range((to_date - start).days + 1)]
     nights_kept = 0
@@ -96,6 +96,8 @@ def publish_date_step(
     facts = RunFacts(
         run_id, run.started_at, reason, run.settings.sources.synthetic, backfills=True, spares_nights=not force
     )
+    checker = checker and with_photo_vectors(run, checker, scores.as_of)
+    facts = facts._replace(flags=flags_of_encoders(run))
     pass_on(run, publish(run.engine, scores, facts, rules_of(run), checker, topics))
     run.summary.count("dates_ranked", 1)
 

@@ -1,30 +1,35 @@
-"""Runs the stages whose output a ranker reads: screen, tokenize, embed and regions."""
+"""Runs the stages whose output a ranker and the checks of its pages read."""
 
 from dataclasses import asdict, replace
+from datetime import date
 from functools import partial
 
 from flows.runtime.decorators import step
 from flows.runtime.pools import has_own_pool, run_in_pool
 from flows.runtime.run import Run
 from flows.settings.recipe import detection_settings, review_photos, text_settings
+from flows.tasks.reading import reading_for
 from flows.tasks.selection import zero_model
 from model.photos.detector import PhotoSettings
 from model.rankers.specs import RANKERS
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.matching.checker import Checker
-from pipelines.matching.vectors import StoredVectors
+from pipelines.matching.pictured import photos_to_encode
 from pipelines.photos.addresses import PRIVATE
 from pipelines.photos.files import NOT_FETCHED
 from pipelines.photos.statuses import OK
+from pipelines.registry.choice import AUTO_TRAINS
 from pipelines.registry.models import Model
 from pipelines.registry.statistics import StoredStatistics, prepare_statistics
 from pipelines.registry.vectors import VectorTable, prepare_vectors
 from pipelines.shards.store import Store
-from pipelines.stages.embed import embed
+from pipelines.stages.embed_words import embed_words
+from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.features import Features
+from pipelines.stages.photo_vectors import encode_photos, photo_store
 from pipelines.stages.regions import regions
 from pipelines.stages.screen import screen
-from pipelines.stages.tokens import tokenize
+from pipelines.stages.tokenize_words import tokenize_words
 from pipelines.stages.usable_photos import Photos, found_photos
 from pipelines.training.train import Prepared
 
@@ -34,11 +39,17 @@ HINTS = {
 }
 
 
+def stages_of(run: Run, model: Model | None) -> frozenset[str]:
+    """Returns the stages whose output the model reads, or without one those of the ranker that is set."""
+    ranker = run.settings.ranker
+    return (model.spec if model else RANKERS[AUTO_TRAINS if ranker == "auto" else ranker]).stages
+
+
 def features_for(run: Run, catalogue: Catalogue, model: Model) -> Features:
     """Prepares a stored model's input, by the settings that it was trained with."""
     model.require_intact()  # Even if every score is cached, so that damage is told on the night that it is there.
-    tokens = tokenize_step(run, catalogue, model) if model.text_settings else None
-    words = embed_step(run, tokens, model.vectors) if tokens and model.vectors else None
+    tokens = tokenize_words_step(run, catalogue, model) if model.text_settings else None
+    words = embed_words_step(run, tokens, model.vectors) if tokens and model.vectors else None
     screened = screen_step(run, catalogue, model.statistics) if model.statistics else None
     # This runs even if every photo failed in training, so that they are tried again and the failure stays in sight.
     photos = None
@@ -48,7 +59,7 @@ def features_for(run: Run, catalogue: Catalogue, model: Model) -> Features:
     return Features(catalogue, tokens, words, photos if model.card.uses_photos else None, screened)
 
 
-def checker_for(run: Run, features: Features, model: Model) -> Checker | None:
+def checker_for(run: Run, features: Features, model: Model, as_of: date | None) -> Checker | None:
     """Returns what checks a model's pages. One without statistics of its own is checked with premise-zero's."""
     if not model.spec.is_checked:
         return None
@@ -58,7 +69,7 @@ def checker_for(run: Run, features: Features, model: Model) -> Checker | None:
         statistics = zero_model(run, catalogue).statistics
         assert statistics is not None
         screened = screen_step(run, catalogue, statistics)
-    return _checker(run, catalogue, screened, detection_settings(run.settings, model))
+    return _checker(run, catalogue, screened, model, as_of)
 
 
 def training_features(run: Run, catalogue: Catalogue, ranker: str) -> Prepared:
@@ -66,12 +77,12 @@ def training_features(run: Run, catalogue: Catalogue, ranker: str) -> Prepared:
     spec = RANKERS[ranker]
     stages = spec.stages
     detection = run.settings.photos.detection
-    tokens = tokenize_step(run, catalogue, None) if "tokenize" in stages else None
+    tokens = tokenize_words_step(run, catalogue, None) if "tokenize" in stages else None
     photos = None
     if "photos" in spec.tables:
         photos = (regions_step if "regions" in stages else _photos)(run, catalogue, detection)
     vectors = vectors_step(run, catalogue, tokens) if tokens and "embed" in stages else None
-    words = embed_step(run, tokens, vectors) if tokens and vectors else None
+    words = embed_words_step(run, tokens, vectors) if tokens and vectors else None
     if not review_photos(run.settings, catalogue):
         if photos and photos.statuses:
             run.summary.notes.append("No review has a photo at hand to match the product photos with.")
@@ -81,18 +92,33 @@ def training_features(run: Run, catalogue: Catalogue, ranker: str) -> Prepared:
 
     statistics = prepare_statistics(run.workspace, catalogue)
     screened = screen_step(run, catalogue, statistics)
-    checker = _checker(run, catalogue, screened, detection)
+    checker = _checker(run, catalogue, screened, None, None)
     return Prepared(Features(catalogue, tokens, words, photos, screened), vectors, statistics, checker)
 
 
-def _checker(run: Run, catalogue: Catalogue, screened: Store, detection: PhotoSettings) -> Checker:
-    encoders = run.settings.encoders
-    if not encoders.enabled:
-        return Checker(Features(catalogue, screened=screened), None, encoders.top)
-    if encoders not in run.vectors:
-        run.vectors[encoders] = StoredVectors(run.engine, catalogue.id, encoders, run.settings.photos.device)
-    features = Features(catalogue, photos=_photos(run, catalogue, detection), screened=screened)
-    return Checker(features, run.vectors[encoders], encoders.top)
+def _checker(run: Run, catalogue: Catalogue, screened: Store, model: Model | None, as_of: date | None) -> Checker:
+    if not run.settings.encoders.enabled:
+        return Checker(Features(catalogue, screened=screened))
+    reading = reading_for(run, catalogue, model)
+    photos = _photos(run, catalogue, detection_settings(run.settings, model))
+    return with_photo_vectors(run, Checker(Features(catalogue, photos=photos, screened=screened), reading), as_of)
+
+
+def with_photo_vectors(run: Run, checker: Checker, as_of: date | None) -> Checker:
+    """Encodes the photos that are matched on that date, or without a date among all reviews."""
+    if checker.features.photos:
+        encoder = EncoderSource.of_photos(run.settings.encoders, run.workspace)
+        # If the encoder fails, the vectors of earlier nights still serve.
+        run.trying(encoder, lambda: encode_photos_step(run, checker.features, encoder, as_of))
+        checker = replace(checker, photo_vectors=photo_store(run.workspace, encoder))
+    return replace(checker, failed=tuple(sorted(source.id for source in run.encoder_failures)))
+
+
+@step("encode-photos")
+def encode_photos_step(run: Run, features: Features, encoder: EncoderSource, as_of: date | None) -> None:
+    keys = photos_to_encode(features, as_of)
+    new = encode_photos(run.engine, features.catalogue, keys, encoder, run.settings.photos.device)
+    run.summary.count("photos_encoded", new)
 
 
 @step("screen")
@@ -102,21 +128,21 @@ def screen_step(run: Run, catalogue: Catalogue, statistics: StoredStatistics) ->
     return screened
 
 
-@step("tokenize")
-def tokenize_step(run: Run, catalogue: Catalogue, model: Model | None, force: bool = False) -> Store:
-    tokens, new = tokenize(run.engine, catalogue, text_settings(run.settings, model), force)
-    run.summary.count("texts_tokenized", new)
+@step("tokenize-words")
+def tokenize_words_step(run: Run, catalogue: Catalogue, model: Model | None, force: bool = False) -> Store:
+    tokens, new = tokenize_words(run.engine, catalogue, text_settings(run.settings, model), force)
+    run.summary.count("texts_split_into_words", new)
     return tokens
 
 
-@step("word-vectors")
+@step("network-vectors")
 def vectors_step(run: Run, catalogue: Catalogue, tokens: Store, force: bool = False) -> VectorTable:
     return prepare_vectors(run.workspace, catalogue, tokens, run.settings.embedding, force)
 
 
-@step("embed")
-def embed_step(run: Run, tokens: Store, vectors: VectorTable, force: bool = False) -> Store:
-    words, new = embed(run.engine, tokens, vectors, force)
+@step("embed-words")
+def embed_words_step(run: Run, tokens: Store, vectors: VectorTable, force: bool = False) -> Store:
+    words, new = embed_words(run.engine, tokens, vectors, force)
     run.summary.count("words_embedded", new)
     return words
 

@@ -48,7 +48,8 @@ def publish_step(
 ) -> None:
     settings = run.settings
     summary = run.summary
-    facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic, flags=tuple(summary.flags))
+    flags = *summary.flags, *flags_of_encoders(run)
+    facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic, flags=flags)
     report = stage.publish(run.engine, scores, facts, rules_of(run), checker, topics, force, search)
     pass_on(run, report)
     summary.counts = report.counts | summary.counts
@@ -87,6 +88,11 @@ def publish_step(
         )
     if not summary.metrics:
         summary.notes.append("There are no metrics: no product has votes that tell its reviews apart.")
+
+
+def flags_of_encoders(run: Run) -> tuple[str, ...]:
+    failures = run.encoder_failures.values()
+    return tuple(f"an encoder could not run, so reviews were checked without it. {why.rstrip('.')}" for why in failures)
 
 
 def pass_on(run: Run, report: stage.Report) -> None:

@@ -15,7 +15,7 @@ from model.encoders.side_by_side import side_by_side
 from model.gpu_memory import BatchLimit
 from model.pretrained import from_cache_or_hub, load_tokenizer, loading
 
-MOST_TOKENS = 48
+MOST_TOKENS = 64
 WIDTH_STEP = 4
 # A night encodes few sentences at a time, and pays for whole batches. Below this size a CPU loses speed.
 BATCH_TOKENS = {"cpu": 192, "cuda": 16_384}
@@ -41,10 +41,26 @@ class SentenceEncoder:
             tokens = self.tokenizer(list(sentences), truncation=True, max_length=MOST_TOKENS)["input_ids"]
             return self.limit.fitted(lambda most: self._in_batches(tokens, most), least=MOST_TOKENS)
 
+    def encode_alone(self, tokens: np.ndarray) -> np.ndarray:
+        """Returns the vector of each token, as if it were a whole sentence."""
+        with self._one_call:
+            opening, *closing = self.tokenizer("")["input_ids"]
+            sentences = [[opening, token, *closing] for token in tokens.tolist()]
+            return self.limit.fitted(lambda most: self._in_batches(sentences, most), least=MOST_TOKENS)
+
+    @property
+    def input_embeddings(self) -> np.ndarray:
+        """[vocabulary, size]"""
+        return self.network.get_input_embeddings().weight.detach().float().cpu().numpy()
+
+    @property
+    def tokenizer_definition(self) -> str:
+        return str(self.tokenizer.backend_tokenizer.to_str())
+
     def _in_batches(self, tokens: list[list[int]], batch_tokens: int) -> np.ndarray:
         # The shape of a batch decides how sums are rounded. So that no vector depends on the rest of its batch, a
         # sentence's own length sets the width, and a batch that is not full is filled with repeats.
-        widths = np.array([WIDTH_STEP * math.ceil(len(ids) / WIDTH_STEP) for ids in tokens])
+        widths = np.array([min(len(ids), WIDTH_STEP) * math.ceil(len(ids) / WIDTH_STEP) for ids in tokens])
         rows_of_batches, batches = [], []
         for width in np.unique(widths).tolist():
             rows = np.flatnonzero(widths == width)

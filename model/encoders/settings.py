@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from model.bounds import at_least
-
 Precision = Literal["bfloat16", "float32"]
 
 
@@ -14,12 +12,13 @@ class FrozenEncoderSettings:
     enabled: bool = True
     text: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     photos: str = "facebook/dinov2-small"
-    top: int = 5  # how many of each product's first places are checked
+    share: float = 0  # the least share of the passages that the sentence encoder reads itself
     # On a CPU. With None, sentences are encoded in the fastest precision, and photos in float32.
     precision: Precision | None = None
 
     def __post_init__(self) -> None:
-        at_least(1, self, "top")
+        if not 0 <= self.share <= 1:
+            raise ValueError("share must be between 0 and 1")
 
 
 def fastest_precision() -> Precision:

@@ -1,50 +1,65 @@
-"""The reasons that a match on the pretrained encoders adds to a score, with the sentences and regions that matched."""
+"""The reasons that reading and matching add to a score, with the passages and regions that gave them."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Sequence
 
 from model.encoders.grid import place_of
 from model.explanation.reasons import Reason
 from model.junk.flags import quoted
-from model.zero.matching import MATCH_SIGNALS, Match, MatchWeights
+from model.zero.matching import MATCH_SIGNALS, Match, MatchWeights, PassageMatch, Source
 from model.zero.photo_match import PhotoMatch
-from model.zero.text_match import PassageMatch, TextMatch
 
-# A passage below this relevance is quoted as the one that is off the subject.
+# A passage that counts less than this is quoted as the one that does not count.
 WEAK = 0.5
 
 
 def match_reasons(match: Match, weights: MatchWeights) -> list[Reason]:
-    evidence: list[str | None] = [None] * len(MATCH_SIGNALS)
-    if text := match.text:
-        evidence[:3] = _subject(text), _closest(text.with_reviews), _closest(text.with_description)
-    if match.photos:
-        evidence[3] = _photos(match.photos)
-    terms = weights.terms([match])[0].tolist()
+    terms = weights.terms(match.signals).tolist()
+    passages = match.passages
+    evidence = (
+        _lost(passages, [one.said for one in passages], "says something") if terms[0] else None,
+        _lost(passages, [one.relevance for one in passages], "is about the product") if terms[1] else None,
+        _substance(passages, is_raised=terms[2] > 0),
+        _closest((one, one.with_reviews) for one in passages),
+        _closest((one, one.with_description) for one in passages),
+        match.photos and _photos(match.photos),
+    )
     return [Reason(*reason) for reason in zip(MATCH_SIGNALS, terms, evidence, strict=True) if reason[1]]
 
 
 def without_passages_of(hidden: Container[bytes], match: Match) -> Match:
     """Takes out the passages of the texts with these keys, so that they are not quoted. The signals stay the same."""
-    if (text := match.text) is None:
-        return match
-
-    def shown(one: PassageMatch) -> PassageMatch:
-        return one._replace(source=None) if one.source and one.source.key in hidden else one
-
-    closest = text.with_reviews and shown(text.with_reviews)
-    return match._replace(text=text._replace(passages=list(map(shown, text.passages)), with_reviews=closest))
+    passages = [
+        one._replace(with_reviews=None) if one.with_reviews and one.with_reviews.key in hidden else one
+        for one in match.passages
+    ]
+    return match._replace(passages=passages)
 
 
-def _subject(text: TextMatch) -> str:
-    finding = f"{text.share:.0%} of what was read is about the product"
-    weakest = min(text.passages, key=lambda passage: passage.relevance)
-    return f"{finding}, but not {quoted(weakest.passage)}" if weakest.relevance < WEAK else finding
+def _lost(passages: Sequence[PassageMatch], counts: list[float], what: str) -> str:
+    if not passages or min(counts) == 1:
+        return "much of it is not words"
+    sizes = [len(one.passage) for one in passages]
+    share = sum(size * count for size, count in zip(sizes, counts, strict=True)) / sum(sizes)
+    weakest = passages[counts.index(min(counts))].passage
+    return f"{share:.0%} of it {what}" + (f", but not {quoted(weakest)}" if min(counts) < WEAK else "")
 
 
-def _closest(match: PassageMatch | None) -> str | None:
-    if match is None or match.source is None:
+def _substance(passages: Sequence[PassageMatch], is_raised: bool) -> str | None:
+    if not passages:
         return None
-    return f"{quoted(match.passage)} matches {quoted(match.source.passage)} at {match.cosine:.2f}"
+    if is_raised:
+        best = max(passages, key=lambda one: one.tells * one.counts)
+        return f"it tells more than most for its length, as in {quoted(best.passage)}"
+    worst = max(passages, key=lambda one: (1 - one.tells) * one.counts * len(one.passage))
+    return f"it tells less than most for its length, as in {quoted(worst.passage)}"
+
+
+def _closest(matches: Iterable[tuple[PassageMatch, Source | None]]) -> str | None:
+    found = [(source.cosine, own.passage, source.passage) for own, source in matches if source]
+    if not found:
+        return None
+    cosine, own, other = max(found)
+    return f"{quoted(own)} matches {quoted(other)} at {cosine:.2f}"
 
 
 def _photos(photos: PhotoMatch) -> str:

@@ -10,6 +10,7 @@ from model.explanation.token_places import passage_of_tokens
 from model.progress import Progress
 from model.rankers.networks import NetworkRanker
 from model.text.passages import Passage, joined, passages_to_explain
+from model.zero.telling import Telling
 
 # Bounds the memory that the variants of a huge review take.
 CHARACTERS_AT_ONCE = 2_000_000
@@ -20,6 +21,22 @@ CHARACTERS_IN_ALL = 5_000_000
 class Share(NamedTuple):
     added: float
     without: float  # the score, if this alone is left out
+
+
+class Told(NamedTuple):
+    """What a review's passages were read as."""
+
+    telling: Telling
+    starts: np.ndarray  # in bytes
+    content_size: int
+
+    def signals(self, passages: list[Passage], cases: np.ndarray) -> np.ndarray:
+        """Returns the MATCH_SIGNALS of the text for each case, which marks those of the `passages` that are kept."""
+        sizes = np.array([len((passage.text + passage.space).encode()) for passage in passages], int)
+        owners, rows = np.nonzero(cases[:, np.searchsorted(np.cumsum(sizes), self.starts, "right")])
+        content_sizes = self.content_size * (cases @ sizes) / max(1, sizes.sum())
+        signals = self.telling.take(rows)._replace(owners=owners).signals(content_sizes)
+        return np.column_stack([signals, np.full(len(cases), np.nan)])
 
 
 class Parts(NamedTuple):
@@ -34,10 +51,10 @@ class Parts(NamedTuple):
         return self.base + sum(share.added for share in shares if share)
 
 
-def parts_of(scorer: Scorer, product: Document, review: Document, stars: np.ndarray) -> Parts:
+def parts_of(scorer: Scorer, product: Document, review: Document, stars: np.ndarray, told: Told | None) -> Parts:
     """Returns the Shapley value of each passage, each photo and the stars.
 
-    `stars` holds the review's rating and the product's mean.
+    `stars` holds the review's rating and the product's mean. The match of the photos is left out.
     """
     passages = passages_to_explain(review.title, review.text)
     count = len(passages)
@@ -64,7 +81,9 @@ def parts_of(scorer: Scorer, product: Document, review: Document, stars: np.ndar
             rated = np.where(some[:, -1:], stars, stars[[1, 1]])
             scores.append(scorer.scores(product, [variant(case) for case in some], rated))
             progress.reach(start + len(some))
-        return np.concatenate(scores)
+        weights = scorer.ranker.match_weights
+        by_reading = weights.terms(told.signals(passages, cases[:, :count])).sum(1) if told and weights else 0
+        return np.concatenate(scores) + by_reading
 
     found = shapley(scores_of, count + len(review.photos) + 1, orders)
     shares = [Share(*pair) for pair in zip(found.added.tolist(), found.without.tolist(), strict=True)]

@@ -2,7 +2,7 @@
 
 A ranker scores in two steps. `signals` does the expensive work on a review and its product, and its result is cached.
 `finish` turns signals into scores. It is cheap and runs every night, since new reviews move a product's mean stars.
-A ranker with `match_weights` has a third step for each product's best reviews: see model/zero/cascade.py.
+A ranker with `match_weights` has a third step which reads each review beside its product's others: see model/zero.
 """
 
 from abc import ABC, abstractmethod
@@ -54,7 +54,7 @@ class Ranker(Protocol):
 
     @property
     def match_weights(self) -> MatchWeights | None:
-        """What the matching on pretrained encoders adds to a score. None if it adds nothing."""
+        """What the reading and the matching add to a score. None if it adds nothing."""
         ...
 
     @property

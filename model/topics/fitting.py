@@ -1,24 +1,26 @@
 """Fits a category's topics: k-means over passages, in which the nouns count most and the verdict does not count."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import normalize
 
-from model.text.passages import passages_to_quote
+from model.ragged import positions_of
+from model.reading.reader import Encode, Reader
+from model.reading.record import Passages
 from model.topics import prototypes
 from model.topics.labels import Word, label_of, phrases_in
-from model.topics.opinions import Encode, fit_opinions, sentiment_axis
 from model.topics.terms import Terms
-from model.topics.topic_model import NO_TOPIC, TopicModel, nearest_clusters
+from model.topics.topic_model import NO_TOPIC, TopicModel, nearest_clusters, quotable
 
 LEAST_PASSAGES = 20
-# The encoder reads this many passages and terms. Clustering and stars need no encoder, and use more.
-ENCODED_PASSAGES = 2500
+# The terms' vectors are fitted to those of so many passages. Clustering uses more.
+PASSAGES_WITH_VECTORS = 2500
 ENCODED_TERMS = 2000
 MOST_PASSAGES = 20_000
 PASSAGES_OF_A_REVIEW = 24
@@ -39,22 +41,19 @@ SAME_PROPERTY = 0.9
 class Sample(NamedTuple):
     passages: list[str]
     reviews: np.ndarray  # the number of each passage's review
-    ratings: np.ndarray  # of that review, or NaN
+    vectors: np.ndarray  # of the first passages, as the encoder has them
 
 
 def fit_topics(
-    documents: Sequence[str], ratings: np.ndarray, encode: Encode, earlier_labels: Collection[str] = ()
+    sample: Sample, side: np.ndarray, encode: Encode, earlier_labels: Collection[str] = ()
 ) -> TopicModel | None:
-    """The documents are in a random order, and only the first ones are read. Returns None if they say too little."""
-    sample = _sample(documents, ratings)
-    encoded = sample.passages[:ENCODED_PASSAGES]
+    """`side` is the direction from complaints to praise. Returns None if the sample says too little."""
     terms = Terms.of(sample.passages)
     vocabulary = terms.frequent(1, ENCODED_TERMS)
-    if min(len(encoded), len(vocabulary)) < LEAST_PASSAGES:
+    if min(len(sample.passages), len(vocabulary)) < LEAST_PASSAGES:
         return None
     matrix = terms.matrix(vocabulary)
     phrases = phrases_in(sample.passages)
-    vectors = encode(encoded)
     spellings = [phrases.spelling((term,)) for term in vocabulary.tolist()]
     words = encode(spellings)
 
@@ -63,7 +62,9 @@ def fit_topics(
     shares = _shares_with_forms(matrix.mean(0), meanings)
     is_property = (words @ encode(prototypes.PROPERTIES).T).max(1) >= SAME_PROPERTY
     weights = nouns * np.minimum(1, COMMON_SHARE / shares) ** np.where(is_property, 1, 2)
-    term_vectors = _term_vectors(matrix[: len(encoded)], _without_verdicts(vectors, encode), meanings, weights)
+    term_vectors = _term_vectors(
+        matrix[: len(sample.vectors)], _without_verdicts(sample.vectors, side), meanings, weights
+    )
     centres = _centres(matrix @ term_vectors)
 
     clusters = nearest_clusters(matrix, term_vectors, centres).topics
@@ -78,8 +79,7 @@ def fit_topics(
     names = _with_one_form(names, encode)
     labels = sorted({name for name in names if name})
     topic_of_centre = np.array([labels.index(name) if name else NO_TOPIC for name in names])
-    opinions = fit_opinions(sample.passages, sample.ratings, vectors, encode)
-    return TopicModel(tuple(labels), vocabulary, term_vectors, centres, topic_of_centre, *opinions)
+    return TopicModel(tuple(labels), vocabulary, term_vectors, centres, topic_of_centre)
 
 
 def _with_one_form(names: list[str | None], encode: Encode) -> list[str | None]:
@@ -92,15 +92,13 @@ def _with_one_form(names: list[str | None], encode: Encode) -> list[str | None]:
     return [name and forms[first_alike[forms.index(name)]] for name in names]
 
 
-def _sample(documents: Sequence[str], ratings: np.ndarray) -> Sample:
-    review_of: dict[str, int] = {}
-    for number, document in enumerate(documents):
-        if len(review_of) >= MOST_PASSAGES:
-            break
-        for passage in passages_to_quote(document)[:PASSAGES_OF_A_REVIEW]:
-            review_of.setdefault(passage, number)
-    reviews = np.array(list(review_of.values()), int)
-    return Sample(list(review_of), reviews, ratings[reviews])
+def sample_of(documents: pa.Array, passages: Passages, reader: Reader) -> Sample:
+    """The documents are in a random order, and only the first ones are taken."""
+    rows, quotes = quotable(documents, passages)
+    firsts = np.unique(quotes.dictionary_encode().indices.to_numpy(), return_index=True)[1]
+    firsts = firsts[positions_of(np.bincount(passages.owners[rows[firsts]])) < PASSAGES_OF_A_REVIEW][:MOST_PASSAGES]
+    vectors = reader.restored(passages.vectors[rows[firsts[:PASSAGES_WITH_VECTORS]]])
+    return Sample(quotes.take(firsts).to_pylist(), passages.owners[rows[firsts]], vectors)
 
 
 def _noun_chances(words: np.ndarray, encode: Encode) -> np.ndarray:
@@ -127,9 +125,9 @@ def _without_names(nouns: np.ndarray, spellings: list[str]) -> np.ndarray:
     return np.where(has_capital, WEIGHT_OF_NAMES * nouns, nouns)
 
 
-def _without_verdicts(vectors: np.ndarray, encode: Encode) -> np.ndarray:
+def _without_verdicts(vectors: np.ndarray, side: np.ndarray) -> np.ndarray:
     """Removes what all passages share, and their sentiment. Praise and blame of one thing then lie together."""
-    axis = normalize(sentiment_axis(encode)[0][None])[0]
+    axis = normalize(side[None])[0]
     centred = normalize(vectors - vectors.mean(0))
     return normalize(centred - np.outer(centred @ axis, axis))
 

@@ -9,11 +9,10 @@ import pyarrow.compute as pc
 
 from model.junk.masks import MASK
 from model.junk.profanity import has_profanity
+from model.reading.record import LEAST_SIDE
 
 HIGHLIGHTS = 5
-# A passage praises or complains from this sentiment on.
-LEAST_SENTIMENT = 0.2
-# A quote must be clearer than that, and more so if its review's stars do not bear it out.
+# A quote must be clearer than LEAST_SIDE, and more so if its review's stars do not bear it out.
 LEAST_QUOTED_SENTIMENT = 0.3
 LEAST_UNSUPPORTED_SENTIMENT = 0.7
 # A quote that does not use its topic's label must fit the topic this well.
@@ -50,7 +49,7 @@ def polarity_of(sentiment: np.ndarray, ratings: np.ndarray) -> np.ndarray:
 
     Words alone can mislead, so a one-star review is never taken to praise, nor a five-star one to complain.
     """
-    sides = np.where(np.abs(sentiment) >= LEAST_SENTIMENT, np.sign(sentiment), 0).astype(np.int8)
+    sides = np.where(np.abs(sentiment) >= LEAST_SIDE, np.sign(sentiment), 0).astype(np.int8)
     return np.where(sides * (ratings - 3) <= -2, 0, sides)
 
 
@@ -61,7 +60,7 @@ def worth_as_quote(
     sizes = pc.binary_length(quotes).to_numpy()
     is_unfinished = pc.is_in(pc.utf8_slice_codeunits(quotes, -1), pa.array(list("?？,;:，、"))).to_numpy()
     can_stand_alone = (pc.utf8_length(quotes).to_numpy() <= MOST_CHARACTERS) & ~is_unfinished
-    worth = fit + 0.8 * is_named + 0.8 * np.abs(sentiment).clip(max=1) + 0.2 * substance.clip(max=1)
+    worth = fit + 0.8 * is_named + 0.8 * np.abs(sentiment).clip(max=1) + 0.8 * substance.clip(max=1)
     worth -= 0.5 * (sizes / BEST_BYTES - 1).clip(0)
     is_quotable = can_stand_alone & (sizes >= LEAST_BYTES) & (is_named | (fit >= LEAST_UNNAMED_FIT))
     # The search is slow, and a passage with a fainter verdict is never quoted.

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from model.ragged import owners_of
+from model.text.by_word import ByWord
 from model.text.words import words_as_written
 
 # A word's opening stands for all its forms. A Korean character is a whole syllable.
@@ -26,6 +25,9 @@ def term_of(word: str) -> int:
     return zlib.crc32(word.lower().replace("’", "'")[:size].encode())
 
 
+_terms_in = ByWord(lambda words: (list(map(term_of, words_as_written(word))) for word in words), pa.uint64())
+
+
 class Terms(NamedTuple):
     """The terms of some passages, end to end."""
 
@@ -34,17 +36,9 @@ class Terms(NamedTuple):
     passages: int
 
     @classmethod
-    def of(cls, passages: Sequence[str]) -> Self:
-        words = [words_as_written(passage) for passage in passages]
-        hashes = np.fromiter(map(term_of, chain.from_iterable(words)), np.uint64)
-        return cls(hashes, owners_of(np.array([len(own) for own in words], int)), len(passages))
-
-    def with_pairs(self) -> Self:
-        """Adds each pair of neighbouring terms, so that "not good" differs from "good"."""
-        is_pair = self.owners[1:] == self.owners[:-1]
-        pairs = (self.hashes[:-1] << np.uint64(32) | self.hashes[1:])[is_pair]
-        owners = np.concatenate([self.owners, self.owners[1:][is_pair]])
-        return type(self)(np.concatenate([self.hashes, pairs]), owners, self.passages)
+    def of(cls, passages: pa.Array | Sequence[str]) -> Self:
+        terms = _terms_in(pa.array(passages, pa.string()))
+        return cls(terms.flatten().to_numpy(), pc.list_parent_indices(terms).to_numpy(), len(passages))
 
     def frequent(self, least: int, most: int) -> np.ndarray:
         """Returns the sorted hashes of up to `most` of the commonest terms that occur `least` times or more."""

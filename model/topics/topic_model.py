@@ -1,24 +1,24 @@
 """The topics of one category, and how a passage is given one of them from its words alone.
 
-The encoder is too slow to read every review. It reads a sample when the model is fitted, and what it found is kept as
-a vector for each term. A passage's vector is then the sum of its terms' vectors.
+Each term has a vector in which nouns count most and verdicts not at all. A passage's is the sum of its terms' vectors.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from model.ragged import owners_of
-from model.text.passages import passages_to_quote
+from model.reading.record import Kind, Passages
 from model.topics.terms import Terms
 
 NO_TOPIC = -1
 # A passage has a topic if its vector reaches this far towards the topic's centre, and at this cosine or more.
 LEAST_EVIDENCE = 0.25
 LEAST_COSINE = 0.4
+LEAST_BYTES = 6
+WITHOUT_TOPICS = [Kind.FILLER, Kind.ADVERT, Kind.DISCLOSURE, Kind.UNRELATED]
 
 MENTION = pa.struct(
     {
@@ -27,7 +27,7 @@ MENTION = pa.struct(
         "is_named": pa.bool_(),  # it uses a word of the topic's label
         "fit": pa.float32(),  # the cosine with the topic's centre
         "sentiment": pa.float32(),  # about -1 for a clear complaint, and 1 for clear praise
-        "substance": pa.float32(),  # low if it tells of the reviewer, or gives a verdict without a reason
+        "substance": pa.float32(),  # how much it tells
     }
 )
 
@@ -44,20 +44,15 @@ class TopicModel:
     term_vectors: np.ndarray  # [terms, size]
     centres: np.ndarray  # [clusters, size], at unit length
     topic_of_centre: np.ndarray  # NO_TOPIC for a cluster that has no name
-    opinion_terms: np.ndarray  # sorted hashes of terms and of their pairs
-    opinion_weights: np.ndarray  # [opinion_terms, 2], for sentiment and substance
 
-    def mentions_in(self, documents: Sequence[str]) -> pa.ListArray:
+    def mentions_in(self, documents: pa.Array, passages: Passages) -> pa.ListArray:
         """Returns, for each document, a MENTION for every passage that has a topic."""
-        passages = [passages_to_quote(document) for document in documents]
-        quotes = [passage for own in passages for passage in own]
-        terms = Terms.of(quotes)
-        topics, fits, is_named = self._assigned(terms)
-        sentiment, substance = (opinion_features(terms, self.opinion_terms) @ self.opinion_weights).T
-        columns = [quotes, topics, is_named, fits, sentiment, substance]
+        rows, quotes = quotable(documents, passages)
+        topics, fits, is_named = self._assigned(Terms.of(quotes))
+        columns = [quotes, topics, is_named, fits, passages.sides[rows], passages.tells[rows]]
         arrays = [pa.array(column, field.type) for column, field in zip(columns, MENTION, strict=True)]
         has_topic = topics != NO_TOPIC
-        owners = owners_of(np.array([len(own) for own in passages], int))[has_topic]
+        owners = passages.owners[rows[has_topic]]
         mentions = pa.StructArray.from_arrays(arrays, fields=list(MENTION)).filter(has_topic)
         return pa.ListArray.from_arrays(np.searchsorted(owners, np.arange(len(documents) + 1)), mentions)
 
@@ -89,8 +84,9 @@ def nearest_clusters(matrix: np.ndarray, term_vectors: np.ndarray, centres: np.n
     return Assignment(np.where(is_clear, evidence.argmax(1), NO_TOPIC), cosines)
 
 
-def opinion_features(terms: Terms, vocabulary: np.ndarray) -> np.ndarray:
-    """Returns sparse rows that are shrunk by their passage's length, so that a long passage is no stronger opinion."""
-    matrix = terms.with_pairs().matrix(vocabulary)
-    scale = (np.bincount(terms.owners, minlength=terms.passages).clip(1) ** -0.5).astype(np.float32)
-    return matrix.multiply(scale[:, None]).tocsr()
+def quotable(documents: pa.Array, passages: Passages) -> tuple[np.ndarray, pa.Array]:
+    """Returns the rows of the passages that may have a topic, and their words. No quote carries a link onto a page."""
+    quotes = passages.spans.texts(documents)
+    is_kept = (passages.sizes >= LEAST_BYTES) & ~np.isin(passages.kinds, WITHOUT_TOPICS)
+    is_kept &= ~pc.match_substring(quotes, "://").to_numpy(zero_copy_only=False)
+    return np.flatnonzero(is_kept), quotes.filter(is_kept)

@@ -2,31 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from model.junk.flags import Flag
+from model.junk.flags import Flag, quoted
+from model.reading.record import LEAST_SIDE, Kind, Passages
 from model.zero.photo_match import PhotoMatch, match_photos
-from model.zero.reference import Product, Review
-from model.zero.text_match import FIRST_READING, SECOND_READING, Space, TextMatch, match_text, passages_read
+from model.zero.telling import TEXT_SIGNALS, Telling
+from model.zero.text_flags import BARS, EVIDENCE, text_flags
+from model.zero.text_match import NO_SOURCE, PassageMatches, match_passages
 
-# What the matching tells a ranker. A signal is NaN where there was nothing to match with.
-MATCH_SIGNALS = ("on the subject", "review match", "description match", "photo match")
-
-
-class Match(NamedTuple):
-    text: TextMatch | None = None
-    photos: PhotoMatch | None = None
-
-    @property
-    def signals(self) -> list[float]:
-        of_text = [self.text.log_share, self.text.agreement, self.text.coverage] if self.text else [np.nan] * 3
-        return [*of_text, self.photos.likeness if self.photos else np.nan]
-
-    @property
-    def flags(self) -> list[Flag]:
-        return [part.flag for part in self if part and part.flag]
+PHOTO_MATCH = "photo match"
+# What the reading and the matching tell a ranker. A signal is NaN where there was nothing to read or to match with.
+MATCH_SIGNALS = (*TEXT_SIGNALS, PHOTO_MATCH)
+# So many of a product's reviews with photos are matched, each with the photos of so many others.
+PICTURED_REVIEWS = 48
+OTHER_PHOTOS = 24
 
 
 @dataclass(frozen=True)
@@ -34,73 +28,139 @@ class MatchWeights:
     """How a ranker turns the signals of a match into an addition to its score."""
 
     weights: np.ndarray
-    centres: np.ndarray  # the value at which a signal adds nothing, which is what an unmatched review gets
+    centres: np.ndarray  # the value at which a signal adds nothing
 
-    def terms(self, matches: Sequence[Match]) -> np.ndarray:
-        """Returns what each signal adds to each review's score, as [reviews, MATCH_SIGNALS]."""
-        signals = np.array([match.signals for match in matches]).reshape(-1, len(MATCH_SIGNALS))
+    def terms(self, signals: np.ndarray) -> np.ndarray:
+        """Returns what each of the MATCH_SIGNALS, in the last axis, adds to the score."""
         return np.nan_to_num((signals - self.centres) * self.weights)
 
 
-class Request(NamedTuple):
-    product: Product
-    review: Review
+class Source(NamedTuple):
+    passage: str
+    key: bytes  # of the review or description that it is from
+    cosine: float
 
 
-class Vectors(Protocol):
-    """Where vectors come from. `prepare` computes them in bulk, and then they are read one bucket at a time."""
+class PassageMatch(NamedTuple):
+    passage: str
+    kind: Kind
+    side: float
+    tells: float
+    said: float  # with `relevance`, as in Telling
+    relevance: float
+    with_reviews: Source | None  # its best match among the other reviews' passages
+    with_description: Source | None
 
-    def prepare(self, passages: Mapping[int, Mapping[str, bytes]], photos: set[bytes]) -> None:
-        """Encodes what is new. `passages` holds, by bucket, each passage with the key of the text that it is from."""
-        ...
+    @property
+    def counts(self) -> float:
+        """The share of it that counts."""
+        return self.said * self.relevance
 
-    def space(self) -> Space | None:
-        """Returns the encoded prototypes, or None if there is no sentence encoder."""
-        ...
+    @property
+    def read_as(self) -> str:
+        """Its kind and its side, such as "finding, complaint"."""
+        side = "" if abs(self.side) < LEAST_SIDE else ", praise" if self.side > 0 else ", complaint"
+        return self.kind.name.lower() + side
 
-    def of_passages(self, bucket: int, passages: set[str]) -> Mapping[str, np.ndarray]:
-        """Leaves out those that could not be encoded."""
-        ...
-
-    def of_photos(self, photos: set[bytes]) -> Mapping[bytes, np.ndarray]:
-        """Leaves out those that could not be encoded."""
-        ...
-
-
-def matches_of(requests: Sequence[Request], vectors: Vectors) -> list[Match]:
-    """Reads a few passages of each review, and more of those in which one of them is weak."""
-    matches = _matched(requests, vectors, FIRST_READING)
-    doubtful = [row for row, match in enumerate(matches) if match.text and match.text.deserves_second_reading]
-    for row, match in zip(
-        doubtful, _matched([requests[row] for row in doubtful], vectors, SECOND_READING), strict=True
-    ):
-        matches[row] = match if match.text else matches[row]
-    return matches
+    @property
+    def best(self) -> tuple[str, Source] | None:
+        """The closer of its two matches, and whose that is."""
+        sources = {"review": self.with_reviews, "description": self.with_description}
+        found = [(whose, source) for whose, source in sources.items() if source]
+        return max(found, key=lambda one: one[1].cosine, default=None)
 
 
-def _matched(requests: Sequence[Request], vectors: Vectors, most_passages: int) -> list[Match]:
-    rows_of: dict[int, list[int]] = {}
-    passages: dict[int, dict[str, bytes]] = {}
-    photos: dict[int, set[bytes]] = {}
-    for row, (product, review) in enumerate(requests):
-        rows_of.setdefault(product.bucket, []).append(row)
-        wanted = passages.setdefault(product.bucket, {})
-        if read := passages_read(review, most_passages):
-            wanted |= dict.fromkeys(read, review.key)
-            wanted |= {source.passage: source.key for source in product.sources_for(review)}
-        wanted_photos = photos.setdefault(product.bucket, set())
-        if review.photos:
-            wanted_photos.update(review.photos, product.photos, product.photos_beside(review))
-    vectors.prepare(passages, set().union(*photos.values()))
+class Match(NamedTuple):
+    """One review's, in full."""
 
-    matches = [Match()] * len(requests)
-    space = vectors.space() if requests else None
-    for bucket, rows in rows_of.items():
-        of_passages = vectors.of_passages(bucket, set(passages[bucket]))
-        of_photos = vectors.of_photos(photos[bucket])
-        for row in rows:
-            product, review = requests[row]
-            text = match_text(review, product, most_passages, of_passages, space) if space else None
-            beside = product.photos_beside(review)
-            matches[row] = Match(text, match_photos(review.photos, product.photos, beside, of_photos))
-    return matches
+    signals: np.ndarray
+    passages: Sequence[PassageMatch] = ()
+    photos: PhotoMatch | None = None
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Those of some whole products: a product's description, its distinct reviews by key, and the next product's."""
+
+    documents: pa.Array
+    keys: pa.Array
+    products: np.ndarray
+    passages: Passages
+    content_sizes: np.ndarray  # in bytes, of what the cheap checks left
+    is_flagged: np.ndarray  # by the cheap checks
+    is_critical: np.ndarray  # by its stars, which only make a flag harder to get
+
+    @cached_property
+    def matches(self) -> PassageMatches:
+        return match_passages(self.passages, self.products, self.is_flagged)
+
+    @cached_property
+    def telling(self) -> Telling:
+        return Telling.of(self.passages, self.matches)
+
+    def signals(self) -> np.ndarray:
+        """Returns [texts, TEXT_SIGNALS]."""
+        return self.telling.signals(self.content_sizes)
+
+    def rows_of(self, text: int) -> slice:
+        """Returns the rows of a text's passages."""
+        return slice(*np.searchsorted(self.passages.owners, [text, text + 1]))
+
+    def flags(self) -> dict[int, Flag]:
+        found = {}
+        for text, flag in text_flags(self.passages, self.telling, self.is_critical).items():
+            own, telling = self.passages.take(self.rows_of(text)), self.telling.take(self.rows_of(text))
+            lost = 1 - telling.said * telling.relevance
+            example = own.spans.texts(self.documents)[(lost * own.chances[:, BARS[flag][0]]).argmax()].as_py()
+            share = np.average(lost, weights=own.sizes)
+            evidence = f"{EVIDENCE[flag]}, and {share:.0%} of it tells nothing of the product: {quoted(example)}."
+            found[text] = Flag(flag, evidence)
+        return found
+
+    def in_full(self, texts: np.ndarray) -> list[list[PassageMatch]]:
+        """Returns the passages of each of these texts, in words."""
+        passages, matches, telling = self.passages, self.matches, self.telling
+        owners, rows = passages.rows_of(texts)
+
+        def words_of(rows: np.ndarray) -> list[str]:
+            return passages.spans.take(rows).texts(self.documents).to_pylist()
+
+        def sources_of(column: int) -> list[Source | None]:
+            others = matches.sources[rows, column]
+            keys = self.keys.take(passages.owners[others]).to_pylist()
+            found = map(Source, words_of(others), keys, matches.cosines[rows, column].tolist())
+            return [
+                None if other == NO_SOURCE else source for other, source in zip(others.tolist(), found, strict=True)
+            ]
+
+        kinds = map(Kind, passages.chances[rows].argmax(1).tolist())
+        values = (one[rows].tolist() for one in (passages.sides, passages.tells, telling.said, telling.relevance))
+        found: list[list[PassageMatch]] = [[] for _ in texts]
+        for owner, *facts in zip(owners, words_of(rows), kinds, *values, sources_of(0), sources_of(1), strict=True):
+            found[owner].append(PassageMatch(*facts))
+        return found
+
+
+class Pictured(NamedTuple):
+    """A review with photos."""
+
+    length: int
+    photos: tuple[bytes, ...]  # their hashes
+
+
+def chosen_among(reviews: Sequence[Pictured]) -> list[Pictured]:
+    """Returns those of a product whose photos are matched: the longest, since they can reach its page."""
+    return sorted(set(reviews), key=lambda review: (-review.length, review.photos))[:PICTURED_REVIEWS]
+
+
+def match_pictured(
+    reviews: Sequence[Pictured], of_product: Sequence[bytes], vectors: Mapping[bytes, np.ndarray]
+) -> dict[Pictured, PhotoMatch]:
+    """The reviews are those that `chosen_among` returned."""
+    firsts = sorted({review.photos[0] for review in reviews})
+    found = {}
+    for review in reviews:
+        others = [photo for photo in firsts if photo not in review.photos][:OTHER_PHOTOS]
+        if match := match_photos(review.photos, of_product, others, vectors):
+            found[review] = match
+    return found

@@ -1,4 +1,4 @@
-"""The score of premise-zero: how much a review says, less its junk, plus how well that matches the product.
+"""The score of premise-zero: how much a review tells, less its junk, plus how well that matches the product.
 
 The unit is the natural logarithm of an amount of content, so adding 0.7 is worth saying twice as much.
 """
@@ -13,10 +13,10 @@ JUNK_SIGNALS = ("content", "padding", "flags")
 PADDING_WEIGHT = 0.5
 # Keeps a few repeated marks in a very short review from counting as much padding.
 PRIOR_CHARACTERS = 40
-# More than any match can add or take, so a flagged review scores below its clean twin whether or not either is matched.
+# More than any match can add, so a flagged review scores below its clean twin.
 FLAG_PENALTY = 4.0
 # In the order of MATCH_SIGNALS. A photo that is no more like the product than an unrelated one adds nothing.
-MATCH_WEIGHTS = MatchWeights(weights=np.array([1.5, 0.3, 0.15, 1.2]), centres=np.array([-0.03, 0.5, 0.45, 0.2]))
+MATCH_WEIGHTS = MatchWeights(np.array([1, 1, 1, 0.3, 0.15, 1.2]), centres=np.array([0, 0, np.log(0.5), 0.5, 0.35, 0.2]))
 
 
 def junk_signals(reviews: pa.Table) -> Signals:

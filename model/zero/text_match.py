@@ -1,213 +1,115 @@
-"""Matches a review's passages with its product's, by the mean of each passage's best K cosines (PREMISE's top-K)."""
+"""Matches passages with their product's, by the mean of each one's best K cosines (PREMISE's top-K)."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from model.junk.flags import ADVERT, DELIVERY_ONLY, OFF_TOPIC, Flag, quoted
-from model.text.passages import passages_to_encode, spread
-from model.zero import prototypes
-from model.zero.reference import Product, Review, Source
+from model.ragged import positions_of
+from model.reading.record import OBSERVATIONS, Kind, Passages
 
-# How many of a review's passages are read at first, and how many if one of those is weak.
-FIRST_READING = 3
-SECOND_READING = 10
 TOP_K = 3
-# The bar is the mean match that all but one in 200 real reviews reach. It is lower with fewer passages to match with.
-SOURCE_COUNTS = (0, 2, 4, 8, 16, 34)
-BARS = (-0.1, 0.06, 0.14, 0.23, 0.29, 0.335)
-# Some products' reviews differ far more than others'. So this share of the bar follows how well the sample's passages
-# match each other, which is usually ABOVE_THE_BAR higher.
-OWN_SHARE = 0.4
-ABOVE_THE_BAR = 0.19
-LEAST_TEXTS_FOR_OWN_BAR = 6
-# A passage's margin is its match less the bar. Its relevance rises from 0 to 1 between these two margins.
-UNRELATED, RELATED = -0.13, -0.05
-# A review with one passage of this margin is about the product, however far the rest of it strays.
-CLEARLY_RELATED = 0.16
-# The mean margin of a few passages varies by chance. It may lie this far below zero, over the square of their number.
-CHANCE = 0.15
-# Reviews of other goods are much like REVIEW_TALK too, so a match with it counts this much less.
-REVIEW_TALK_DISCOUNT = 0.15
-# A passage is of a prototype's kind if it is this near it, and nearer than to anything else.
-LEAST_LIKENESS = 0.3
-# Talk of phones and waiting is a little like talk of delivery. So a review that is clearly about the product is taken
-# to stray into delivery only if one of its passages is this near a prototype.
-CLEARLY_DELIVERY = 0.45
-# A shorter review is never flagged. It may say little, but it takes no room from the others.
-LEAST_FLAGGED_CHARACTERS = 150
-# A flag needs less than this share of the review to be on the subject.
-FLAGGED_SHARE = 0.9
-# In a review of few passages, one that the encoder misreads weighs much. So nearly all of it must be off the subject.
-FEW_PASSAGES = 3
-FLAGGED_SHARE_OF_FEW = 0.2
-LEAST_SHARE = 0.15
-SAMPLES_KEPT = 64
+# The sample that a product's reviews are matched with. It is drawn from the texts with the least keys, so no date, vote
+# or id has a say in it.
+DESCRIPTION_PASSAGES = 16
+SAMPLED_TEXTS = 128
+REVIEW_PASSAGES = 96
+PASSAGES_OF_A_REVIEW = 4  # unless the product has few reviews
+LEAST_BYTES = 25
+# Other reviews' talk of delivery must not vouch for more of the same.
+CAN_VOUCH = [*OBSERVATIONS, Kind.VERDICT, Kind.BACKGROUND]
+LEAST_CHANCE = 0.7
+# With fewer texts, nothing can be said of what is usual for the product.
+LEAST_TEXTS = 5
+# Passages that have less than this cosine in common are so varied that being unlike them says little.
+LEAST_USUAL = 0.08
+# What is pasted twice does not vouch for itself.
+SAME_PASSAGE = 0.99
+PASSAGES_AT_ONCE = 2048
+NO_SOURCE = -1
 
 
-class Sample(NamedTuple):
-    """The passages that a review is matched with."""
+class PassageMatches(NamedTuple):
+    """A row for each passage. Where there was nothing to match with, a value is NaN and a source NO_SOURCE."""
 
-    vectors: np.ndarray
-    vouching: np.ndarray  # the vectors of those that can vouch for a passage
-    bar: float
+    nearness: np.ndarray  # its mean cosine with the other reviews, as a share of theirs with each other
+    agreement: np.ndarray  # the mean of its TOP_K cosines with the other reviews
+    cosines: np.ndarray  # [passages, 2]: its best with another review, and with the description
+    sources: np.ndarray  # the rows of those two passages
 
 
-@dataclass(frozen=True)
-class Space:
-    """The encoder's vectors, less what any two texts have in common, with the prototypes among them."""
+def match_passages(passages: Passages, products: np.ndarray, is_flagged: np.ndarray) -> PassageMatches:
+    """The two arrays have a row for each text: each product's description, and then its distinct reviews by key.
 
-    centre: np.ndarray
-    adverts: np.ndarray
-    delivery: np.ndarray
-    review_talk: np.ndarray
-    other_subjects: np.ndarray
-    unknown_languages: np.ndarray
-    _samples: dict[tuple[Source, ...], Sample] = field(default_factory=dict, init=False)
+    A text that is flagged vouches for no other.
+    """
+    count = len(passages.owners)
+    nearness, agreement = np.full((2, count), np.nan, np.float32)
+    found = PassageMatches(nearness, agreement, np.full((count, 2), np.nan, np.float32), np.full((count, 2), NO_SOURCE))
+    places = positions_of(np.bincount(products))
+    is_sampled = ((places > 0) & (places <= SAMPLED_TEXTS) & ~is_flagged)[passages.owners]
+    is_sampled &= (passages.sizes >= LEAST_BYTES) & (passages.chances[:, CAN_VOUCH].sum(1) > LEAST_CHANCE)
+    descriptions = np.flatnonzero(places == 0)
+    edges = np.searchsorted(
+        passages.owners, [descriptions, descriptions + 1, np.append(descriptions[1:], len(products))]
+    )
+    for first, start, end in edges.T.tolist():
+        rows = start + np.flatnonzero(is_sampled[start:end])
+        turns = positions_of(np.unique(passages.owners[rows], return_counts=True)[1]) // PASSAGES_OF_A_REVIEW
+        sample = np.sort(rows[np.argsort(turns, kind="stable")[:REVIEW_PASSAGES]])
+        _match_product(passages, range(start, end), sample, np.arange(first, start)[:DESCRIPTION_PASSAGES], found)
+    return found
+
+
+def _match_product(
+    passages: Passages, rows: range, sample: np.ndarray, description: np.ndarray, found: PassageMatches
+) -> None:
+    """Fills these rows of `found`."""
+    sampled = passages.owners[sample]
+    has_enough = len(set(sampled.tolist())) >= LEAST_TEXTS
+    of_sample, of_description = _Vectors.of(passages, sample), _Vectors.of(passages, description)
+
+    def with_others(own: _Vectors, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the cosines with the sample, which are 0 for a text's own passages, and the mean of the others."""
+        cosines = own.cosines(of_sample)
+        is_other = (owners[:, None] != sampled) & (cosines < SAME_PASSAGE)
+        cosines *= is_other
+        others = len(sampled) - np.searchsorted(sampled, owners, "right") + np.searchsorted(sampled, owners)
+        return cosines, cosines.sum(1) / others.astype(np.float32)
+
+    usual = with_others(of_sample, sampled)[1].mean() if has_enough else np.nan
+    for start in rows[::PASSAGES_AT_ONCE]:
+        some = slice(start, min(start + PASSAGES_AT_ONCE, rows.stop))
+        own = _Vectors.of(passages, some)
+        if len(description):
+            places, found.cosines[some, 1] = _taken_best(own.cosines(of_description))
+            found.sources[some, 1] = description[places]
+        if has_enough:
+            cosines, means = with_others(own, passages.owners[some])
+            found.nearness[some] = 1 + (means - usual) / max(usual, LEAST_USUAL)
+            places, best = zip(*(_taken_best(cosines) for _ in range(TOP_K)), strict=True)
+            found.sources[some, 0] = np.where(best[0] > 0, sample[places[0]], NO_SOURCE)
+            found.cosines[some, 0], found.agreement[some] = best[0], sum(best) / TOP_K
+
+
+class _Vectors(NamedTuple):
+    steps: np.ndarray
+    scales: np.ndarray  # to unit length
 
     @classmethod
-    def of(cls, vectors: Mapping[str, np.ndarray]) -> Self:
-        """`vectors` holds those of the prototypes."""
-        centre = np.array([vectors[sentence] for sentence in prototypes.OTHER_SUBJECTS], np.float32).mean(0)
-        return cls(centre, *(_centred([vectors[sentence] for sentence in kind], centre) for kind in prototypes.KINDS))
+    def of(cls, passages: Passages, rows: np.ndarray | slice) -> "_Vectors":
+        steps = passages.vectors[rows].astype(np.float32)
+        return cls(steps, np.einsum("ij,ij->i", steps, steps).clip(1) ** -0.5)
 
-    def placed(self, vectors: list[np.ndarray]) -> np.ndarray:
-        return _centred(vectors, self.centre)
-
-    def sample_of(self, sources: list[Source], vectors: Mapping[str, np.ndarray]) -> Sample:
-        """Most reviews of a product have the same sources, so the latest samples are kept."""
-        if (sample := self._samples.get(tuple(sources))) is None:
-            if len(self._samples) >= SAMPLES_KEPT:
-                self._samples.clear()
-            theirs = self.placed([vectors[source.passage] for source in sources])
-            # Other reviews' talk of delivery must not vouch for more of the same.
-            is_kept = _nearest(theirs, self.delivery) <= _nearest(theirs, self.review_talk).clip(LEAST_LIKENESS)
-            bar = _bar(theirs[is_kept], np.array([source.key.hex() for source in sources])[is_kept])
-            sample = self._samples[tuple(sources)] = Sample(theirs, theirs[is_kept], bar)
-        return sample
+    def cosines(self, others: "_Vectors") -> np.ndarray:
+        products = self.steps @ others.steps.T
+        products *= self.scales[:, None]
+        products *= others.scales
+        return products
 
 
-class PassageMatch(NamedTuple):
-    passage: str
-    relevance: float  # from 0 to 1
-    source: Source | None  # the passage that it matches best
-    cosine: float
-
-
-class TextMatch(NamedTuple):
-    passages: list[PassageMatch]
-    share: float  # of the passages read that is on the subject
-    agreement: float  # the mean match with other reviews. NaN without any
-    coverage: float  # the mean of each described point's best match. NaN without a description
-    with_reviews: PassageMatch | None  # the closest match with another review
-    with_description: PassageMatch | None
-    flag: Flag | None
-    deserves_second_reading: bool
-
-    @property
-    def log_share(self) -> float:
-        return float(np.log(max(self.share, LEAST_SHARE)))
-
-
-def passages_read(review: Review, most: int) -> list[str]:
-    return spread(passages_to_encode(review.content), most)
-
-
-def match_text(
-    review: Review, product: Product, most_passages: int, vectors: Mapping[str, np.ndarray], space: Space
-) -> TextMatch | None:
-    """Returns None if the review has no content, or if a vector is lacking."""
-    read = passages_read(review, most_passages)
-    sources = product.sources_for(review)
-    texts = [*read, *(source.passage for source in sources)]
-    if not read or any(text not in vectors for text in texts):
-        return None
-    own = space.placed([vectors[passage] for passage in read])
-    sample = space.sample_of(sources, vectors)
-    cosines = own @ sample.vectors.T
-    margins, kinds = _margins_of(own, sample, space)
-    relevance = np.interp(margins, [UNRELATED, RELATED], [0, 1])
-
-    lengths = np.array([len(passage) for passage in read])
-    share = float(np.average(relevance, weights=lengths))
-    is_described = np.array([source.is_description for source in sources], bool)
-    agreement = top_k(cosines[:, ~is_described]).mean() if not is_described.all() else np.nan
-    coverage = cosines[:, is_described].max(0).mean() if is_described.any() else np.nan
-    passages = [
-        PassageMatch(passage, float(value), sources[row.argmax()] if sources else None, float(row.max(initial=0)))
-        for passage, value, row in zip(read, relevance, cosines, strict=True)
-    ]
-
-    def closest(among: np.ndarray) -> PassageMatch | None:
-        if not among.any():
-            return None
-        row, column = np.unravel_index(np.where(among, cosines, -1).argmax(), cosines.shape)
-        return passages[row]._replace(source=sources[column], cosine=float(cosines[row, column]))
-
-    flag = None
-    is_weak = np.average(margins, weights=lengths) < -CHANCE / len(read) ** 2 and margins.max() < CLEARLY_RELATED
-    strays_enough = share < (FLAGGED_SHARE if len(read) > FEW_PASSAGES else FLAGGED_SHARE_OF_FEW)
-    if is_weak and strays_enough and len(review.content) >= LEAST_FLAGGED_CHARACTERS:
-        flag = _flag(passages, kinds, share)
-    has_more = len(read) < len(passages_read(review, SECOND_READING))
-    is_doubtful = has_more and (is_weak or relevance.min() < 0.5)
-    best = closest(~is_described), closest(is_described)
-    return TextMatch(passages, share, float(agreement), float(coverage), *best, flag, bool(is_doubtful))
-
-
-def _margins_of(own: np.ndarray, sample: Sample, space: Space) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the margin of each of the review's passages, and the flag that it speaks for if that is low."""
-    support = top_k(own @ sample.vouching.T)
-    review_talk = _nearest(own, space.review_talk)
-    margins = np.maximum(support, review_talk - REVIEW_TALK_DISCOUNT) - sample.bar
-
-    # The first kind stands for a passage that is near no prototype, or nearer to the product.
-    on_subject = np.maximum(support, review_talk).clip(LEAST_LIKENESS)
-    kinds = space.adverts, space.delivery, space.unknown_languages, space.other_subjects
-    kind = np.argmax([on_subject, *(_nearest(own, examples) for examples in kinds)], axis=0)
-    is_advert, is_delivery, is_unreadable = kind == 1, kind == 2, kind == 3
-    is_clearly_related = (margins[~is_advert & ~is_delivery] >= CLEARLY_RELATED).any()
-    if is_clearly_related and _nearest(own, space.delivery)[is_delivery].max(initial=0) < CLEARLY_DELIVERY:
-        is_delivery[:] = False
-    margins[is_advert | is_delivery] = margins[is_advert | is_delivery].clip(max=UNRELATED)
-    # A weak match proves nothing about a language that the encoder does not know.
-    margins[is_unreadable] = margins[is_unreadable].clip(min=0)
-    return margins, np.where(is_advert, ADVERT, np.where(is_delivery, DELIVERY_ONLY, OFF_TOPIC))
-
-
-def _nearest(vectors: np.ndarray, kind: np.ndarray) -> np.ndarray:
-    return (vectors @ kind.T).max(1)
-
-
-def _bar(vectors: np.ndarray, texts: np.ndarray) -> float:
-    """`texts` names the review or description that each of the sample's vectors is from."""
-    bar = np.interp(len(vectors), SOURCE_COUNTS, BARS)
-    if len(set(texts)) < LEAST_TEXTS_FOR_OWN_BAR:
-        return float(bar)
-    among_themselves = np.median(top_k(np.where(texts[:, None] == texts, -1, vectors @ vectors.T)))
-    return float((1 - OWN_SHARE) * bar + OWN_SHARE * (among_themselves - ABOVE_THE_BAR))
-
-
-def top_k(cosines: np.ndarray) -> np.ndarray:
-    """Returns the mean of each row's TOP_K highest values, or 0 for a row without any."""
-    return np.sort(cosines, axis=1)[:, -TOP_K:].mean(1) if cosines.shape[1] else np.zeros(len(cosines))
-
-
-def _flag(passages: list[PassageMatch], kinds: np.ndarray, share: float) -> Flag:
-    """An advert or a tale of delivery has passages that match nothing too, so a third of them decides the kind."""
-    kind = next((kind for kind in (ADVERT, DELIVERY_ONLY) if np.mean(kinds == kind) >= 1 / 3), OFF_TOPIC)
-    of_kind = [passage for passage, own in zip(passages, kinds, strict=True) if own == kind] or passages
-    example = quoted(min(of_kind, key=lambda passage: passage.relevance).passage)
-    finding = {
-        ADVERT: "It reads like an advert",
-        DELIVERY_ONLY: "It is about the delivery",
-        OFF_TOPIC: "It matches the description and other reviews poorly",
-    }
-    return Flag(kind, f"{finding[kind]}, and {1 - share:.0%} of it is not about the product: {example}.")
-
-
-def _centred(vectors: list[np.ndarray], centre: np.ndarray) -> np.ndarray:
-    moved = np.array(vectors, np.float32).reshape(-1, len(centre)) - centre
-    return moved / np.linalg.norm(moved, axis=1, keepdims=True)
+def _taken_best(cosines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Takes out each row's highest, and returns its place and value. For a small K, that is quicker than sorting."""
+    cells = np.arange(len(cosines)), cosines.argmax(1)
+    best = cosines[cells]
+    cosines[cells] = -1
+    return cells[1], best

@@ -1,5 +1,6 @@
 """A snapshot of the sources: reviews and products in buckets, which later stages read and never change."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cached_property, lru_cache
@@ -180,9 +181,9 @@ class Catalogue:
         """Returns the reviews at these places of the bucket, of which there is at least one. It reads little else."""
         return self.read_slice(RowSlice.of(self.review_parts(bucket), rows), columns)
 
-    def pictured_reviews(self, bucket: int) -> pa.Table:
-        """Returns product_id, review_id and photos of the bucket's reviews that name a photo."""
-        columns = ["product_id", "review_id", "photos"]
+    def pictured_reviews(self, bucket: int, more: Sequence[str] = ()) -> pa.Table:
+        """Returns product_id, review_id, photos and more columns of the bucket's reviews that name a photo."""
+        columns = ["product_id", "review_id", "photos", *more]
         index = self._index_of(bucket).filter(pc.field("review_photos") > 0)
         rows = self.rows_of(bucket, index["product_id"])
         reviews = self.take(bucket, rows, columns) if len(rows) else REVIEWS.empty_table().select(columns)

@@ -36,7 +36,7 @@ def clean_shards(
     for leftovers in (JOBS, STAGED_FILES):
         shards.remove_folder(leftovers)
     # These were made for a training, from texts that may be gone. Models keep their own.
-    for folder in (workspace.statistics, workspace.vectors):
+    for folder in (workspace.statistics, workspace.vectors, workspace.reading):
         shutil.rmtree(folder, ignore_errors=True)
 
     in_use = InUse(workspace, catalogue, models, texts, detections, encoders, clean_photos(workspace, catalogue))

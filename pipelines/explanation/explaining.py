@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.display.top_set import CRITICAL_BELOW
 from model.errors import UserError
 from model.explanation.dispatch import reasons_for
 from model.explanation.of_matches import match_reasons, without_passages_of
@@ -16,7 +17,7 @@ from model.explanation.points import Point, stems_of
 from model.explanation.reasons import Reason, Scored
 from model.explanation.scorer import Document
 from model.junk.flags import Flag
-from model.zero.matching import Match
+from model.zero.matching import PHOTO_MATCH, Match
 from pipelines.explanation.matched import Checked
 from pipelines.explanation.published import Published
 from pipelines.sources.values.plain.markup import plain_texts
@@ -40,14 +41,14 @@ class Explanation:
     parts: Parts
     pairings: list[Pairing] | None
     touches: list[Touch]
-    match: Match  # on the encoders, whether or not it counts in the score
-    matched: float  # what the match adds to the score
+    match: Match
+    by_photo_match: float  # what that adds to the score
     flags: list[Flag]
 
     @property
     def total(self) -> float:
         """The score as it comes out now."""
-        return self.parts.total + self.matched
+        return self.parts.total + self.by_photo_match
 
     @property
     def unaccounted(self) -> float:
@@ -78,13 +79,10 @@ def explained(published: Published, review_id: str | None) -> list[Explanation]:
 def _of_published(published: Published, review: dict[str, Any]) -> Explanation:
     document = published.document(review)
     stars = published.stars(review["rating"])
-    checked = _checked(published, document._replace(photos=published.photos.for_encoders(review["photos"])))
-    # A night matches only each product's best reviews. The published score tells whether this was one.
-    gap = review["score"] - published.scorer.scores(published.product, [document], stars[None])[0]
-    reasons = _match_reasons(published, checked.match)
-    counted = reasons if abs(gap - _sum(reasons)) < abs(gap) else []
+    pictured = document._replace(photos=published.photos.for_encoders(review["photos"]))
+    checked = _checked(published, pictured, review["rating"])
     checked = checked._replace(flags=published.flags.get(review["review_id"], []))
-    return _explanation(published, review, document, stars, checked, counted)
+    return _explanation(published, review, document, stars, checked)
 
 
 def drafted(published: Published, title: str | None, text: str, rating: float | None) -> Explanation:
@@ -94,24 +92,22 @@ def drafted(published: Published, title: str | None, text: str, rating: float | 
         raise UserError("The draft is empty. Give its text in quotes, or - to read it from stdin.")
     stars = published.stars(rating, is_new=True)
     score = float(published.scorer.scores(published.product, [document], stars[None])[0])
-    checked = _checked(published, document)
-    # A draft is always matched, so that two drafts can be compared. A night matches only each product's best reviews.
-    counted = _match_reasons(published, checked.match)
-    score += _sum(counted)
+    checked = _checked(published, document, rating)
+    score += sum(reason.contribution for reason in _match_reasons(published, checked.match))
     review = {"review_id": None, "score": score, "rank": _rank_of(score, published), "rating": rating}
-    return _explanation(published, review, document, stars, checked, counted)
+    return _explanation(published, review, document, stars, checked)
 
 
 def _rank_of(score: float, published: Published) -> int:
     return 1 + int(np.sum(published.reviews["score"].to_numpy() >= score - 1e-6))
 
 
-def _checked(published: Published, document: Document) -> Checked:
+def _checked(published: Published, document: Document, rating: float | None) -> Checked:
     if published.matcher is None:
-        return Checked(Match(), [])
-    match, flags = published.matcher.checked(document)
+        return Checked.unmatched()
+    checked = published.matcher.checked(document, is_critical=rating is not None and rating < CRITICAL_BELOW)
     hidden = {Document(review["title"], review["text"]).text_key for review in published.hidden}
-    return Checked(without_passages_of(hidden, match), flags)
+    return checked._replace(match=without_passages_of(hidden, checked.match))
 
 
 def _without_hidden_photos(published: Published, match: Match) -> Match:
@@ -128,19 +124,10 @@ def _match_reasons(published: Published, match: Match) -> list[Reason]:
     return match_reasons(match, weights) if weights else []
 
 
-def _sum(reasons: list[Reason]) -> float:
-    return sum(reason.contribution for reason in reasons)
-
-
 def _explanation(
-    published: Published,
-    review: dict[str, Any],
-    document: Document,
-    stars: np.ndarray,
-    checked: Checked,
-    counted: list[Reason],
+    published: Published, review: dict[str, Any], document: Document, stars: np.ndarray, checked: Checked
 ) -> Explanation:
-    """`counted` holds the reasons of the match, if it counts in the score."""
+    matched = _match_reasons(published, checked.match)
     scorer, product = published.scorer, published.product
     examples = scorer.examples(product, [document])
     scored = Scored(examples, scorer.ranker.signals(examples), stars[None], np.array([review["rating"] is not None]))
@@ -148,11 +135,11 @@ def _explanation(
     return Explanation(
         review,
         document,
-        reasons_for(scorer.ranker, scored, [counted])[0],
-        parts_of(scorer, product, document, stars),
+        reasons_for(scorer.ranker, scored, [matched])[0],
+        parts_of(scorer, product, document, stars, checked.told),
         pairings_of(scorer, product, document),
         [Touch(point, point.touched_by(stems)) for point in published.points],
         _without_hidden_photos(published, checked.match),
-        _sum(counted),
+        sum(reason.contribution for reason in matched if reason.reason == PHOTO_MATCH),
         checked.flags,
     )

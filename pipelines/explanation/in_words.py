@@ -19,6 +19,8 @@ TOPICS_SUGGESTED = 4
 POINTS_SUGGESTED = 2
 # A point of the description is suggested only if this share of the product's reviews touch it.
 LEAST_INTEREST = 0.05
+# At this cosine, a passage speaks of a point of the description in other words.
+SAME_POINT = 0.5
 # What a reason means, where it has no evidence of its own.
 MEANINGS = {
     "style": "its punctuation, capitals and digits",
@@ -74,15 +76,21 @@ def advice(published: Published, explanation: Explanation) -> list[str]:
         for flag in explanation.flags
     ]
     (said,) = stems_of([explanation.document.whole])
+    raised = published.matcher.topics_raised(explanation.document, published.quotes) if published.matcher else set()
     unsaid = [
         label
         for label, stems in zip(published.topics, stems_of(published.topics), strict=True)
-        if not said.keys() & stems and label.casefold() not in explanation.document.whole.casefold()
+        if label not in raised
+        and not said.keys() & stems
+        and label.casefold() not in explanation.document.whole.casefold()
     ]
     if unsaid:
         found.append(f"Add what you found about {listed(unsaid[:TOPICS_SUGGESTED])}, which other reviewers discuss.")
     # A description is partly advertising, so it is the second choice.
-    points = [] if unsaid else [point for point in explanation.untouched if point.share >= LEAST_INTEREST]
+    sources = (one.with_description for one in explanation.match.passages)
+    met = [source.passage for source in sources if source and source.cosine >= SAME_POINT]
+    points = [point for point in explanation.untouched if point.share >= LEAST_INTEREST and not unsaid]
+    points = [point for point in points if not any(passage in point.text for passage in met)]
     found += [f"Say whether this claim holds: “{shortened(point.text, 120)}”" for point in points[:POINTS_SUGGESTED]]
     if not unsaid and not points:
         found.append("Add anything that you have seen for yourself: how long you used it, and what worked or failed.")
@@ -115,8 +123,8 @@ def lines_by_part(explanation: Explanation) -> list[Line]:
     lines += [Line(f"Photo {number}", "", share.added) for number, share in enumerate(parts.photos, 1)]
     if parts.stars.added:
         lines.append(Line("Its stars", "", parts.stars.added))
-    if explanation.matched:
-        lines.append(Line("Its match with the product", "", explanation.matched))
+    if explanation.by_photo_match:
+        lines.append(Line("Its photos' match with the product", "", explanation.by_photo_match))
     return _adding_up([*lines, Line("An empty review of this product", "", parts.base)], explanation)
 
 

@@ -20,9 +20,11 @@ from model.vectors.table import WordVectors
 from pipelines.catalogue.snapshots import Catalogues
 from pipelines.explanation.matched import ProductMatcher
 from pipelines.explanation.photos import PublishedPhotos
-from pipelines.matching.vectors import UnstoredVectors, VectorSources
 from pipelines.photos.settings import PhotoSection
 from pipelines.registry.models import Model, Models
+from pipelines.stages.embed import Reading
+from pipelines.stages.encoder_source import EncoderSource
+from pipelines.stages.photo_vectors import photo_store
 from pipelines.warehouse.history import PastRun, latest
 from pipelines.warehouse.query import no_such_product, reading, rows_of
 from pipelines.workspace.queries import sql
@@ -45,6 +47,7 @@ class Published:
     flags: dict[str, list[Flag]]  # by review id
     matcher: ProductMatcher | None  # None if the model reads whole texts
     topics: list[str]  # their labels, the commonest first
+    quotes: pa.Table  # some of each label
     is_control: bool
 
     @classmethod
@@ -61,6 +64,7 @@ class Published:
             others, descriptions = warehouse.execute(sql("explain/samples")).fetchall()[0]
             flags = _flags(warehouse, product_id)
             topics = [topic["label"] for topic in rows_of(warehouse, "storefront/topics", product=product_id)]
+            quotes = warehouse.sql(sql("explain/quotes"), params={"product": product_id}).to_arrow_table()
             is_control = run.control_sort is not None and rows_of(warehouse, "explain/arm", **chosen) == [
                 {"arm": CONTROL}
             ]
@@ -79,7 +83,10 @@ class Published:
             catalogue = Catalogues(workspace.shard_folder).current()
             matcher = ProductMatcher(
                 scorer.statistics,
-                UnstoredVectors(VectorSources.of(workspace, encoders, section.device)) if encoders.enabled else None,
+                Reading.stored(workspace, model, encoders),
+                photo_store(workspace, EncoderSource.of_photos(encoders, workspace))
+                if encoders.enabled and photos.usable
+                else None,
                 catalogue.bucket_with(product_id) if catalogue else 0,
                 Document(title, description, photos.for_encoders(addresses)),
                 [
@@ -100,14 +107,14 @@ class Published:
             flags,
             matcher,
             topics,
+            quotes,
             is_control,
         )
 
     @property
     def credits_photos(self) -> bool:
         """Whether a photo of the product can raise a review's score."""
-        is_matched = self.matcher is not None and self.matcher.vectors is not None and bool(self.photos.usable)
-        return is_matched or self.photos.is_read_by_model
+        return bool(self.matcher and self.matcher.photo_vectors) or self.photos.is_read_by_model
 
     @property
     def hidden(self) -> list[dict[str, Any]]:

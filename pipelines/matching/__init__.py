@@ -1,1 +1,1 @@
-"""Runs the cascade of junk checks and encoder matches over a catalogue's reviews."""
+"""Matches a catalogue's reviews with their products, from what the stages have stored."""

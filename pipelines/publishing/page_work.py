@@ -1,6 +1,6 @@
 """One work item of the stage `pages`: it ranks some groups of variants, and writes their rows for the warehouse."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -11,7 +11,6 @@ from model.display.page import NEW_DAYS
 from model.errors import first_line
 from model.metrics.evaluation import product_metrics
 from model.progress import log
-from pipelines.matching.vectors import PhotosWantedError, VectorSources, WorkerVectors
 from pipelines.publishing.rank import KEPT, PageInputs, Ranked, rank
 from pipelines.publishing.reasons import REASONS, reasons
 from pipelines.shards.folder import QUICK, Part, ShardFolder
@@ -28,15 +27,12 @@ class PageTask(NamedTuple):
 
 
 class Outcome(BaseModel):
-    passages_encoded: int = 0
-    wanted_photos: list[str] = []  # their keys. If there are any, no table was written
-    encoder_failures: dict[str, str] = {}
     reasons_failure: str | None = None
 
     @property
     def is_complete(self) -> bool:
         """False if the work is to be done again on the next night."""
-        return not self.encoder_failures and self.reasons_failure is None
+        return self.reasons_failure is None
 
 
 @dataclass(frozen=True)
@@ -44,39 +40,28 @@ class PageWork:
     """It is pickled and sent to the workers."""
 
     scores: Scores
-    inputs: PageInputs  # Its checker has no vectors. Each item makes its own.
-    vectors: VectorSources | None
+    inputs: PageInputs
     relevant: int
     explained_reviews: int
     job_folder: ShardFolder
-    tried_photos: set[bytes] = field(default_factory=set)
 
     def __call__(self, task: PageTask) -> list[Part]:
         """It writes no part of a store. The tables and the `Outcome` lie in the task's folder."""
         folder = self.job_folder / task.name
         inputs = self.inputs._replace(pasted=task.pasted)
-        vectors = WorkerVectors(self.vectors, self.tried_photos) if self.vectors else None
-        if inputs.checker:
-            inputs = inputs._replace(checker=replace(inputs.checker, vectors=vectors))
         buckets = task.products["bucket"]
         by_bucket = {one: task.products.filter(pc.equal(buckets, one)) for one in pc.unique(buckets).to_pylist()}
 
         outcome = Outcome()
-        try:
-            for name, table in self._tables(rank(self.scores, inputs, by_bucket), outcome).items():
-                folder.write(name, table, QUICK)
-        except PhotosWantedError as error:
-            outcome.wanted_photos = [key.hex() for key in error.photos]
-        if vectors:
-            outcome.passages_encoded = vectors.write_sentences()
-            outcome.encoder_failures = vectors.failures
+        for name, table in self._tables(rank(self.scores, inputs, by_bucket), outcome).items():
+            folder.write(name, table, QUICK)
         folder.write_bytes(OUTCOME, outcome.model_dump_json().encode())
         return []
 
     def _tables(self, ranked: Ranked, outcome: Outcome) -> dict[str, pa.Table]:
         reviews = pa.concat_tables(ranked.reviews.values())
         ranker = self.scores.model.card.ranker
-        metrics = product_metrics(reviews.drop_columns(["flags", "match_reasons"]), ranker, self.relevant)
+        metrics = product_metrics(reviews.drop_columns(["flags", "title", "text"]), ranker, self.relevant)
         return {
             "ranks": reviews.select(KEPT),
             "places": ranked.places,

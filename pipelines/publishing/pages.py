@@ -1,4 +1,4 @@
-"""Builds the pages of some whole groups of variants, as often as their reviews' scores and flags change."""
+"""Builds the pages of some whole groups of variants."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -13,7 +13,7 @@ from model.display.page import Group
 from model.display.page_order import PageOrder, page_order_of
 from model.display.place_reasons import reasons_for
 from model.display.reviews import PageReviews, Pin
-from model.display.settings import PLACES, DisplaySettings
+from model.display.settings import DisplaySettings
 from model.keys import halves_of
 from model.ragged import starts_of
 from pipelines.publishing import variants
@@ -105,21 +105,6 @@ class PageBuilder:
             complaint=mentions.complaint,
             named=mentions.named,
         ).take(self._distinct)
-        self._last_page_order: tuple[bytes, PageOrder] | None = None
-        # By group, its last pages and what they were built from. Most groups do not change from round to round.
-        self._built: dict[int, tuple[bytes, list[_Page]]] = {}
-
-    def best_places(self, scores: np.ndarray, is_flagged: np.ndarray) -> np.ndarray:
-        """Returns the best place that each review has on any page of ours. So a score never depends on the arm."""
-        distinct = self._distinct
-        page_order = self._page_order(scores, is_flagged)
-        places = np.zeros(len(scores), np.int64)
-        places[distinct] = np.maximum(PLACES + 1, page_order.ranks)
-        for members, _, pages in self._each_group(page_order):
-            for page in pages:
-                leading = distinct[members[page.leading]]
-                places[leading] = np.minimum(places[leading], np.arange(1, len(leading) + 1))
-        return places[self._firsts]
 
     def pages(self, scores: np.ndarray, is_flagged: np.ndarray) -> Pages:
         distinct = self._distinct
@@ -174,13 +159,6 @@ class PageBuilder:
         return found
 
     def _page_order(self, scores: np.ndarray, is_flagged: np.ndarray) -> PageOrder:
-        """Returns the page order of the distinct reviews. The last round of checks often changes nothing."""
-        state = scores.tobytes() + is_flagged.tobytes()
-        if self._last_page_order is None or self._last_page_order[0] != state:
-            self._last_page_order = state, self._new_page_order(scores, is_flagged)
-        return self._last_page_order[1]
-
-    def _new_page_order(self, scores: np.ndarray, is_flagged: np.ndarray) -> PageOrder:
         distinct = self._distinct
         is_flagged = np.bincount(self._firsts, is_flagged, len(scores)) > 0
         scores = self._with_allowed(scores, is_flagged)[distinct]
@@ -203,11 +181,7 @@ class PageBuilder:
         """Yields each group's places among the distinct reviews, the group, and its pages."""
         for number, members in enumerate(_rows_by_group(self._reviews.groups)):
             group = Group(self._reviews, page_order, members, self._settings.balanced)
-            order = group.page_order.merit, group.page_order.by_score, group.page_order.is_held_back
-            state = b"".join(column.tobytes() for column in order)
-            if number not in self._built or self._built[number][0] != state:
-                self._built[number] = state, list(self._pages_of(number, group, self._distinct[members]))
-            yield members, group, self._built[number][1]
+            yield members, group, list(self._pages_of(number, group, self._distinct[members]))
 
     def _pages_of(self, number: int, group: Group, rows: np.ndarray) -> Iterator[_Page]:
         """Yields each product's default page, and a page for each language that changes the top."""

@@ -18,7 +18,6 @@ from pipelines.catalogue.catalogue import REJECTS_FILE, Catalogue
 from pipelines.catalogue.snapshots import Catalogues
 from pipelines.engine.engine import Engine
 from pipelines.matching.checker import Checker
-from pipelines.matching.vectors import StoredVectors
 from pipelines.photos.statuses import read_statuses
 from pipelines.publishing.current_tables import follow_sources
 from pipelines.publishing.guards import census, changed_at, guard, ndcg_drop
@@ -87,13 +86,10 @@ def publish(
     search = search or PastedSearch.begin(engine, scores.features.catalogue, scores.as_of, checker is not None)
     with engine.job_folder() as job_folder:
         ranking = _ranking(engine, job_folder, scores, search, run, rules, checker, topics, force)
-        failures = [
-            f"an encoder could not run, so new reviews had only the cheap checks. {failure.rstrip('.')}"
-            for failure in (checker.failures if checker else [])
-        ]
         if why := next(filter(None, (item.outcome.reasons_failure for item in ranking.done)), None):
-            failures.append(f"the table reasons lacks rows, since working them out failed: {why}")
-        run = run._replace(flags=(*run.flags, *failures))
+            run = run._replace(
+                flags=(*run.flags, f"the table reasons lacks rows, since working them out failed: {why}")
+            )
         made_by = settings_id(scores, checker, topics, rules)
         with replacing(engine.workspace, rules.warehouse.wait_seconds) as warehouse:
             return _stored(warehouse, engine.workspace, scores, ranking, run, rules, made_by, force)
@@ -122,8 +118,6 @@ def _ranking(
     has_quotes = all(past.as_of <= scores.as_of for past in runs)
     stale = to_be_ranked(path, products, scores.as_of, has_quotes, force)
     done = rank_groups(engine, job_folder, scores, inputs, stale, rules.relevant, explained if has_quotes else 0)
-    if checker and isinstance(checker.vectors, StoredVectors):
-        checker.vectors.note_complete()
     return _Ranking(products, done, has_quotes, placing)
 
 

@@ -7,31 +7,29 @@ import pyarrow as pa
 
 from model.display.control import ControlSettings
 from model.display.settings import DisplaySettings
-from model.explanation.of_matches import match_reasons, without_passages_of
 from model.junk.flags import DUPLICATE, PERSONAL_DATA, Flag
 from model.junk.screening import FLAGS
 from model.ragged import positions_of
 from model.signals.record import Signals
 from pipelines.catalogue.catalogue import posted_by, product_numbers
-from pipelines.matching.checker import Checker, Findings
+from pipelines.matching.checker import Checker, Findings, with_matches
 from pipelines.publishing import pages as page_building
 from pipelines.publishing.mentions import Mentions
 from pipelines.publishing.overrides import Overrides
 from pipelines.publishing.quotes import quotes_of
 from pipelines.shards.store import Store
-from pipelines.stages.features import COLUMNS
+from pipelines.stages.features import WITH_TEXT
 from pipelines.stages.score import Scores
 from pipelines.stages.sketches import stored_sketches
 from pipelines.stages.topics import Topics
 
 # Equal scores stay in this order, by content, so neither votes nor row order can decide.
 TIES = [("product_id", "ascending"), ("text_key", "ascending"), ("review_id", "ascending")]
-READ = list(dict.fromkeys([*COLUMNS, *page_building.COLUMNS, "label", "split"]))
+READ = list(dict.fromkeys([*WITH_TEXT, *page_building.COLUMNS, "label", "split"]))
 KEPT = [
     *("product_id", "review_id", "rank", "score", "display_rank", "rating"),
     *("group_id", "group_rank", "is_held_back", "is_hidden", "flags"),
 ]
-REASONS = pa.list_(pa.struct({"reason": pa.string(), "contribution": pa.float64(), "evidence": pa.string()}))
 
 
 class PageInputs(NamedTuple):
@@ -47,8 +45,9 @@ class PageInputs(NamedTuple):
 
 
 class Ranked(NamedTuple):
-    reviews: dict[int, pa.Table]  # by bucket, with the columns READ, KEPT, match_reasons and `row` of the bucket
+    reviews: dict[int, pa.Table]  # by bucket, with the columns READ, KEPT and `row` of the bucket
     signals: dict[int, Signals]  # of those reviews
+    findings: dict[int, Findings]  # likewise, if they were checked
     places: pa.Table  # the leading places of the pages
     quotes: pa.Table  # the passages that have a topic
 
@@ -76,18 +75,21 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
         inputs.control,
     )
     duplicates = _pasted_among(reviews, inputs.pasted)
-    everyone = np.arange(len(reviews))
-    is_pasted = np.isin(everyone, list(duplicates))
-
-    def page_order(scores: np.ndarray, is_flagged: np.ndarray) -> np.ndarray:
-        return builder.best_places(scores, is_flagged | is_pasted)
-
-    weights = scores.ranker.match_weights
     signals = {bucket: scores.signals_of(bucket, own) for bucket, own in tables.items()}
-    found = Findings(np.concatenate([scores.finished(signals[bucket], own) for bucket, own in tables.items()]), {}, {})
-    if inputs.checker:
-        found = inputs.checker.check(tables, found.scores, weights, page_order)
-    pages = builder.pages(found.scores, is_pasted | np.isin(everyone, list(found.flags)))
+    findings = {bucket: inputs.checker.check(bucket, own) for bucket, own in tables.items()} if inputs.checker else {}
+    finished = np.concatenate(
+        [
+            with_matches(scores.finished(signals[bucket], own), scores.ranker, findings.get(bucket))
+            for bucket, own in tables.items()
+        ]
+    )
+    ends = np.cumsum([len(own) for own in tables.values()])
+    flags = {
+        start + row: own
+        for start, found in zip([0, *ends], findings.values(), strict=False)
+        for row, own in found.flags.items()
+    }
+    pages = builder.pages(finished, np.isin(np.arange(len(reviews)), [*duplicates, *flags]))
 
     repeats = np.flatnonzero(pages.originals >= 0)
     originals = reviews.select(["product_id", "review_id"]).take(pages.originals[repeats]).to_pylist()
@@ -95,39 +97,30 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
         is_own = products[row] == products[pages.originals[row]]
         product = "this product" if is_own else f"the variant {original['product_id']}"
         duplicates[row] = Flag(DUPLICATE, f"It says nearly the same as review {original['review_id']} of {product}.")
-    flags = found.flags | {row: [*found.flags.get(row, []), flag] for row, flag in duplicates.items()}
+    flags |= {row: [*flags.get(row, []), flag] for row, flag in duplicates.items()}
     has_details = reviews["personal_data"].is_valid().to_numpy()
     for row, details in zip(np.flatnonzero(has_details).tolist(), reviews["personal_data"].drop_null(), strict=True):
         evidence = f"It held {details}, now masked. The shop's own copy of the text is not."
         flags[row] = [*flags.get(row, []), Flag(PERSONAL_DATA, evidence)]
     flags = {row: own for row, own in flags.items() if not builder.is_allowed[row]}
-    hidden = np.flatnonzero(builder.is_hidden)
-    hidden_texts: dict[int, set[bytes]] = {}  # By product, since a stored ranking depends on its own group alone.
-    for product_number, key in zip(products[hidden], reviews["text_key"].take(hidden).to_pylist(), strict=True):
-        hidden_texts.setdefault(product_number, set()).add(key)
-    reasons = {
-        row: match_reasons(without_passages_of(hidden_texts.get(products[row], ()), match), weights)
-        for row, match in found.matches.items()
-        if weights
-    }
 
     ranks = np.empty(len(reviews), np.int64)
-    ranks[np.lexsort((-found.scores, products))] = positions_of(np.bincount(products)) + 1
+    ranks[np.lexsort((-finished, products))] = positions_of(np.bincount(products)) + 1
     columns = {
-        "score": pa.array(found.scores),
+        "score": pa.array(finished),
         "rank": pa.array(ranks),
         "display_rank": pa.array(pages.display_ranks),
         "group_rank": pa.array(pages.group_ranks),
         "is_held_back": pa.array(pages.is_held_back),
         "is_hidden": pa.array(builder.is_hidden),
         "flags": pa.array(map(flags.get, range(len(reviews))), FLAGS),
-        "match_reasons": pa.array(map(reasons.get, range(len(reviews))), REASONS),
     }
     for name, column in columns.items():
         reviews = reviews.append_column(name, column)
-    ends = np.cumsum([len(own) for own in tables.values()])
     by_bucket = {bucket: reviews[end - len(own) : end] for (bucket, own), end in zip(tables.items(), ends, strict=True)}
-    return Ranked(by_bucket, signals, pages.places, quotes_of(reviews, mentions, pages.is_held_back | has_details))
+    return Ranked(
+        by_bucket, signals, findings, pages.places, quotes_of(reviews, mentions, pages.is_held_back | has_details)
+    )
 
 
 def _pasted_among(reviews: pa.Table, pasted: pa.Table) -> dict[int, Flag]:

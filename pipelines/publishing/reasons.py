@@ -1,12 +1,18 @@
 """The reasons for the scores of each product's first reviews."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 
 from model.explanation.dispatch import reasons_for
+from model.explanation.of_matches import match_reasons, without_passages_of
 from model.explanation.reasons import Reason, Scored
 from model.signals.record import Signals
+from model.zero.matching import MatchWeights
 from pipelines.catalogue.catalogue import stars_among
+from pipelines.matching.checker import Findings
 from pipelines.publishing.rank import Ranked
 from pipelines.stages.score import Scores
 
@@ -26,23 +32,34 @@ def reasons(scores: Scores, ranked: Ranked, top: int) -> pa.Table:
     """Returns the reasons of the reviews in the `top` first places."""
     chosen = {}
     signals = []
+    matched: list[list[Reason]] = []
+    weights = scores.ranker.match_weights
     for bucket, reviews in ranked.reviews.items():
-        reviews = reviews.append_column("mean_stars", [stars_among(reviews)[:, 1]])
         rows = np.flatnonzero(reviews["display_rank"].to_numpy() <= top)
-        rows = rows[np.argsort(reviews["row"].to_numpy()[rows])]
-        first = reviews.take(rows)
-        if len(first):
-            texts = scores.features.catalogue.take(bucket, first["row"].to_numpy(), ["title", "text"])
-            chosen[bucket] = first.append_column("title", texts["title"]).append_column("text", texts["text"])
+        if len(rows):
+            chosen[bucket] = reviews.append_column("mean_stars", [stars_among(reviews)[:, 1]]).take(rows)
             signals.append(Signals(ranked.signals[bucket].names, ranked.signals[bucket].values[rows]))
-    return _reasons_table(scores, chosen, Signals.concatenate(signals)) if chosen else REASONS.empty_table()
+            if weights and ranked.findings:
+                matched += _of_matches(reviews, rows, ranked.findings[bucket], weights)
+    return _reasons_table(scores, chosen, Signals.concatenate(signals), matched) if chosen else REASONS.empty_table()
 
 
-def _reasons_table(scores: Scores, reviews_by_bucket: dict[int, pa.Table], signals: Signals) -> pa.Table:
+def _of_matches(
+    reviews: pa.Table, rows: np.ndarray, findings: Findings, weights: MatchWeights
+) -> Iterator[list[Reason]]:
+    hidden = defaultdict(set)  # By product, since a stored ranking depends on its own group alone.
+    for review in reviews.select(["product_id", "text_key"]).filter(reviews["is_hidden"]).to_pylist():
+        hidden[review["product_id"]].add(review["text_key"])
+    for product_id, match in zip(reviews["product_id"].take(rows).to_pylist(), findings.in_full(rows), strict=True):
+        yield match_reasons(without_passages_of(hidden[product_id], match), weights)
+
+
+def _reasons_table(
+    scores: Scores, reviews_by_bucket: dict[int, pa.Table], signals: Signals, matched: list[list[Reason]]
+) -> pa.Table:
     reviews = pa.concat_tables(reviews_by_bucket.values())
     ratings = reviews["rating"].to_numpy()
     means = reviews["mean_stars"].to_numpy()
-    matched = [[Reason(**reason) for reason in reasons or []] for reasons in reviews["match_reasons"].to_pylist()]
     is_rated = ~np.isnan(ratings)
     stars = np.column_stack([np.where(is_rated, ratings, means), means]).astype(np.float32)
     scored = Scored(scores.features.examples(reviews_by_bucket), signals, stars, is_rated)

@@ -18,17 +18,12 @@ from pipelines.workspace.queries import sql
 
 
 def to_be_ranked(path: Path, products: pa.Table, as_of: date, needs_quotes: bool, force: bool) -> pa.Table:
-    """Returns the products for whose ranking key there is no version. `is_new` marks those that the warehouse lacks.
-
-    If the file cannot be read just now, that is all of them.
-    """
-    keys, known = pa.array([], KEY), pa.array([], pa.string())
-    with suppress(duckdb.Error), connect(path, read_only=True) as warehouse:
-        known = warehouse.table("products").select("product_id").to_arrow_table()["product_id"]
-        if not force:
+    """Returns the products for whose ranking key there is no version. If the file cannot be read now, all."""
+    keys = pa.array([], KEY)
+    if not force:
+        with suppress(duckdb.Error), connect(path, read_only=True) as warehouse:
             keys = _usable(warehouse, as_of, needs_quotes)["ranking_key"].cast(KEY)
-    stale = products.filter(pc.invert(pc.is_in(products["ranking_key"], keys)))
-    return stale.append_column("is_new", pc.invert(pc.is_in(stale["product_id"], known)))
+    return products.filter(pc.invert(pc.is_in(products["ranking_key"], keys)))
 
 
 def store_versions(

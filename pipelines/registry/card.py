@@ -12,7 +12,7 @@ from pipelines.registry.recipe import Recipe
 from pipelines.shards.checksums import sealed, unsealed
 from pipelines.workspace import atomic
 
-MODEL_FORMAT = 4
+MODEL_FORMAT = 5
 # It decides when retraining is due, and never a score.
 UNCHECKED = ("created_at",)
 

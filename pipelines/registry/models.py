@@ -26,6 +26,7 @@ from pipelines.workspace.workspace import Workspace
 ZERO = "premise-zero"
 CARD = "model.json"
 LABELS = "labels.npy"
+READING = "reading"
 TOPICS = "topics"
 ID_DIGITS = 12
 SAVED_ENDINGS = (".safetensors", ".json", ".txt")
@@ -65,7 +66,7 @@ class Model:
 
     @property
     def scoring_files(self) -> list[Path]:
-        others = {self.folder / "vectors", self.folder / "statistics", self.folder / TOPICS}
+        others = {self.folder / name for name in ("vectors", "statistics", READING, TOPICS)}
         return [file for file in self.folder.rglob("*") if file.is_file() and not others & set(file.parents)]
 
     def suits(self, synthetic: bool) -> bool:

@@ -1,102 +1,104 @@
-"""embed: one half-precision vector for each distinct word, from a frozen table. All words lie in bucket 0."""
+"""embed: reads every passage. It stores each one's vector, side and kind, and how much it tells."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import partial
 from typing import Self
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from model.encoders.settings import FrozenEncoderSettings
 from model.keys import fingerprint
-from model.vectors.table import WordVectors
+from model.reading.record import Passages
+from model.text.documents import documents_of
 from pipelines.engine.engine import Engine
-from pipelines.engine.staged_files import StagedFiles
-from pipelines.engine.work import Item
-from pipelines.registry.vectors import VectorTable
-from pipelines.shards.store import Store, unstored
-from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
-from pipelines.stages.tokens import Tokenize
+from pipelines.engine.work import Cost, Item
+from pipelines.registry.models import Model
+from pipelines.registry.reading import StoredReader
+from pipelines.shards.store import Store
+from pipelines.stages.encoder_source import SECONDS_TO_LOAD_AN_ENCODER, EncoderSource
+from pipelines.stages.sentence_encoding import PASSAGES_PER_SECOND, encoded
+from pipelines.stages.stage import InUse, Retention, Task
+from pipelines.stages.text_stage import TextStage
+from pipelines.stages.tokenize import SentReader, Tokenize, spans_and_tokens
+from pipelines.workspace.workspace import Workspace
 
 VERSION = 1
-WORDS_IN_A_PART = 16_384
+PASSAGES_OF_A_TEXT = 6
 
 
 @dataclass(frozen=True)
-class Embed(Stage[Work]):
-    tokens: Store
-    table_id: str
-    table_files: StagedFiles
+class Reading:
+    """A model's reader, and what it has read."""
 
-    name = "embed"
-    store = "words"
-    unit = "words"
+    reader: StoredReader
+    encoder: EncoderSource
+    share: float  # of the passages that the encoder reads. It is 0 if the encoder cannot be loaded
+    store: Store
 
     @classmethod
-    def of(cls, tokens: Store, table: VectorTable) -> Self:
-        return cls(tokens, table.id, StagedFiles(table.folder))
+    def stored(cls, workspace: Workspace, model: Model, settings: FrozenEncoderSettings) -> Self | None:
+        """Opens what the last night with these settings left."""
+        reader = StoredReader.within(model.folder) if settings.enabled else None
+        if reader is None:
+            return None
+        share = reader.share_with(settings)
+        store = Store.open(workspace.shard_folder / Embed.store / store_name(reader, share))
+        return cls(reader, EncoderSource.of_text(settings, workspace), share, store)
+
+
+@dataclass(frozen=True)
+class Embed(TextStage):
+    reader: SentReader
+    tokens: Store
+    encoder: EncoderSource
+    share: float
+
+    name = "embed"
+    store = "sentence-vectors"
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint(VERSION, self.table_id, self.tokens.folder.name)
+        return store_name(self.reader.stored, self.share)
 
     @property
     def rows_per_second(self) -> float:
-        return 50_000
+        return 30_000
 
-    def missing(self, store: Store) -> Work:
-        unread = sorted({part.name for part in self.tokens.parts} - set(store.inputs))
-        found = self._words_in(unread)
-        new_rows, _ = unstored(found, store.keys(0, pa.string()))
-        words = found.take(new_rows).to_pylist()
-        chunks = [words[start : start + WORDS_IN_A_PART] for start in range(0, len(words), WORDS_IN_A_PART)]
-        items = [Item(Task(0, chunk), len(chunk)) for chunk in chunks]
-        return Work(items=items, covers=self.tokens.covers, inputs=[part.name for part in self.tokens.parts])
+    def cost(self, rows: int) -> Cost:
+        if not self.share:
+            return super().cost(rows)
+        seconds = rows / self.rows_per_second + rows * PASSAGES_OF_A_TEXT * self.share / PASSAGES_PER_SECOND
+        return Cost(seconds, SECONDS_TO_LOAD_AN_ENCODER, "auto", is_parallel=True)
 
     @contextmanager
     def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:
-        folder = self.table_files.root
-        files = engine.stage_files(f"vectors-{self.table_id}", folder, folder.iterdir() if items else ())
-        yield replace(self, table_files=files), items
-
-    def read(self, task: Task) -> pa.Table:
-        return pa.table({"key": pa.array(task.what, pa.string())})
+        if items:
+            encoder = self.encoder.staged(engine) if self.share else self.encoder
+            yield replace(self, reader=self.reader.staged(engine), encoder=encoder), items
+        else:
+            yield self, items
 
     def transform(self, task: Task, rows: pa.Table) -> pa.Table:
-        words = rows["key"].combine_chunks()
-        vectors = _loaded(self.table_files).lookup(words)
-        return pa.table({"key": words, "vector": pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])})
+        keys = rows["text_key"].combine_chunks()
+        reader = self.reader.load()
+        passages = reader.quickly(*spans_and_tokens(self.tokens.lookup(task.bucket, keys)["passages"].combine_chunks()))
+        passages = reader.checked(passages, documents_of(rows), self.share, partial(encoded, self.encoder))
+        return pa.table({"key": keys, "passages": passages.as_lists(len(rows))})
 
     @classmethod
     def retained(cls, in_use: InUse) -> Iterator[Retention]:
-        """A word is kept only while a text has it, since a rare one, such as a name, is part of a removed review."""
-        shards = in_use.workspace.shard_folder
-        pairs = [(model.text_settings, model.vectors) for model in in_use.models if model.text_settings]
-        for settings, table in dict.fromkeys(pairs):
-            tokens = Tokenize(in_use.catalogue, settings).folder(shards)
-            if table and tokens.manifest():
-                yield cls.of(Store.open(tokens), table)._retention()
-
-    def _retention(self) -> Retention:
-        parts = [part.name for part in self.tokens.parts]
-        live_keys = lru_cache(maxsize=1)(lambda bucket: self._words_in(parts))
-        return Retention(self.fingerprint, live_keys, WORDS_IN_A_PART, inputs=parts)
-
-    def _words_in(self, token_parts: Iterable[str]) -> pa.Array:
-        found: set[str] = set()
-        for part in token_parts:
-            sentences = self.tokens.folder.read(part, ["sentences"])["sentences"]
-            found.update(pc.unique(pc.list_flatten(sentences, recursive=True)).to_pylist())
-        return pa.array(sorted(found), pa.string())
+        for tokenize in Tokenize.in_use(in_use):
+            stored = tokenize.reader.stored
+            for settings in in_use.encoders:
+                yield Retention(store_name(stored, stored.share_with(settings)), tokenize.live_keys)
 
 
-def embed(engine: Engine, tokens: Store, table: VectorTable, force: bool = False) -> tuple[Store, int]:
-    """Returns the store of word vectors, and how many words were new to it."""
-    store, work = run_stage(engine, Embed.of(tokens, table), force)
-    return store, work.rows
+def passages_in(store: Store, bucket: int, keys: pa.ChunkedArray) -> Passages:
+    """Returns the passages of the texts with these keys."""
+    return Passages.from_lists(store.lookup(bucket, keys.combine_chunks(), ["passages"])["passages"].combine_chunks())
 
 
-@lru_cache(maxsize=1)
-def _loaded(table_files: StagedFiles) -> WordVectors:
-    return WordVectors.load(table_files.opened())
+def store_name(reader: StoredReader, share: float) -> str:
+    return fingerprint(VERSION, reader.card.id, share)

@@ -1,4 +1,4 @@
-"""encode-photos: the vectors of each photo that the cascade asks for. One that cannot be decoded gets a status."""
+"""encode-photos: the vectors of each photo that is matched. One that cannot be decoded gets a status."""
 
 import threading
 from collections.abc import Iterator
@@ -7,14 +7,19 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from model.keys import KEY, fingerprint
+from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.engine import Engine
 from pipelines.engine.work import Cost
+from pipelines.photos.files import last_seen
 from pipelines.photos.statuses import OK
+from pipelines.shards.store import Store
 from pipelines.stages.encoder_source import SECONDS_TO_LOAD_AN_ENCODER, EncoderSource
 from pipelines.stages.photo_stage import PHOTOS_IN_A_PART, PhotoStage
-from pipelines.stages.stage import InUse, Retention, Task
+from pipelines.stages.stage import InUse, Retention, Task, run_stage
+from pipelines.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from model.encoders.photo_encoder import PhotoEncoder
@@ -61,6 +66,17 @@ class EncodePhotos(PhotoStage):
         for settings in in_use.encoders:
             stage = cls(in_use.catalogue.id, None, "cpu", EncoderSource.of_photos(settings, in_use.workspace))
             yield Retention(stage.fingerprint, lambda bucket: in_use.photo_keys, PHOTOS_IN_A_PART[1] // 4)
+
+
+def encode_photos(engine: Engine, catalogue: Catalogue, keys: pa.Array, encoder: EncoderSource, device: str) -> int:
+    """Returns how many of the photos with these keys were new to the store."""
+    files = last_seen(engine.shards)
+    stage = EncodePhotos(catalogue.id, files.filter(pc.is_in(files["key"], keys)), device, encoder)
+    return run_stage(engine, stage)[1].rows
+
+
+def photo_store(workspace: Workspace, encoder: EncoderSource) -> Store:
+    return Store.open(EncodePhotos("", None, "cpu", encoder).folder(workspace.shard_folder))
 
 
 @lru_cache(maxsize=1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Self
 
 import numpy as np
@@ -20,10 +20,11 @@ from pipelines.engine.work import Item
 from pipelines.registry.topics import StoredTopics, TopicCard
 from pipelines.shards.row_slice import row_slices
 from pipelines.shards.store import Store, unstored
+from pipelines.stages.embed import Embed, passages_in
 from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
 from pipelines.stages.unseen import unseen_reviews
 
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class AssignTopics(Stage[Work]):
     catalogue: Catalogue
     stored: StoredTopics
     files: StagedFiles
+    passages: Store  # of the stage embed
 
     name = "topics"
     store = "topics"
@@ -38,11 +40,11 @@ class AssignTopics(Stage[Work]):
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint(VERSION, self.stored.card.id)
+        return _store_name(self.stored, self.passages.folder.name)
 
     @property
     def rows_per_second(self) -> float:
-        return 5000
+        return 15_000
 
     def missing(self, store: Store) -> Work:
         catalogue = self.catalogue
@@ -72,23 +74,21 @@ class AssignTopics(Stage[Work]):
         numbers, keys = _sets_and_keys(self.catalogue, self.stored, task.bucket, rows)
         tables = []
         for number in np.unique(numbers).tolist():
-            documents = documents_of(rows.filter(numbers == number)).to_pylist()
-            model = models[number]
-            mentions = model.mentions_in(documents) if model else pa.array([[]] * len(documents), pa.list_(MENTION))
+            own = rows.filter(numbers == number)
+            if model := models[number]:
+                mentions = model.mentions_in(
+                    documents_of(own), passages_in(self.passages, task.bucket, own["text_key"])
+                )
+            else:
+                mentions = pa.array([[]] * len(own), pa.list_(MENTION))
             tables.append(pa.table({"key": keys.filter(numbers == number), "mentions": mentions}))
         return pa.concat_tables(tables)
 
-    def live_keys(self, bucket: int) -> pa.Array:
-        if bucket not in self.catalogue.buckets:
-            return pa.array([], KEY)
-        reviews = self.catalogue.reviews(bucket, ["product_id", "text_key"])
-        return _sets_and_keys(self.catalogue, self.stored, bucket, reviews)[1]
-
     @classmethod
     def retained(cls, in_use: InUse) -> Iterator[Retention]:
-        for stored in filter(None, map(StoredTopics.of, in_use.models)):
-            stage = cls(in_use.catalogue, stored, StagedFiles(stored.folder))
-            yield Retention(stage.fingerprint, stage.live_keys)
+        for stored in filter(None, (StoredTopics.within(model.folder) for model in in_use.models)):
+            for read in Embed.retained(in_use):
+                yield Retention(_store_name(stored, read.fingerprint), partial(_live_keys, in_use.catalogue, stored))
 
 
 @dataclass(frozen=True)
@@ -105,9 +105,19 @@ class Topics:
         return self.store.lookup(bucket, keys).select(["mentions"]).append_column("topic_set", [numbers])
 
 
-def assign_topics(engine: Engine, catalogue: Catalogue, stored: StoredTopics) -> Topics:
-    store, _ = run_stage(engine, AssignTopics(catalogue, stored, StagedFiles(stored.folder)))
+def assign_topics(engine: Engine, catalogue: Catalogue, stored: StoredTopics, passages: Store) -> Topics:
+    store, _ = run_stage(engine, AssignTopics(catalogue, stored, StagedFiles(stored.folder), passages))
     return Topics(catalogue, stored, store)
+
+
+def _store_name(stored: StoredTopics, of_passages: str) -> str:
+    return fingerprint(VERSION, stored.card.id, of_passages)
+
+
+def _live_keys(catalogue: Catalogue, stored: StoredTopics, bucket: int) -> pa.Array:
+    if bucket not in catalogue.buckets:
+        return pa.array([], KEY)
+    return _sets_and_keys(catalogue, stored, bucket, catalogue.reviews(bucket, ["product_id", "text_key"]))[1]
 
 
 def _sets_and_keys(

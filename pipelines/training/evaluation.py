@@ -1,4 +1,4 @@
-"""Evaluates a ranker on one split. Only the encoders' vectors are stored."""
+"""Evaluates a ranker on one split. Nothing is stored."""
 
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -13,7 +13,7 @@ from model.progress import Progress
 from model.rankers.interface import Ranker
 from model.signals.record import Signals
 from pipelines.catalogue.catalogue import REVIEWS, stars_among
-from pipelines.matching.checker import Checker
+from pipelines.matching.checker import Checker, with_matches
 from pipelines.stages.features import COLUMNS, Features
 from pipelines.training.data_split import DataSplit
 
@@ -30,24 +30,19 @@ class Evaluation(NamedTuple):
     seconds: float  # of scoring alone
 
 
-def cheap_scores(ranker: Ranker, features: Features, reviews_by_bucket: dict[int, pa.Table]) -> np.ndarray:
+def cheap_scores(ranker: Ranker, features: Features, bucket: int, reviews: pa.Table) -> np.ndarray:
     """Returns the scores before any match is added."""
-    scores = []
-    for bucket, reviews in reviews_by_bucket.items():
-        slices = (reviews.slice(start, SLICE_REVIEWS) for start in range(0, len(reviews), SLICE_REVIEWS))
-        signals = Signals.concatenate([ranker.signals(features.examples({bucket: piece})) for piece in slices])
-        scores.append(ranker.finish(signals, stars_among(reviews)))
-    return np.concatenate(scores)
+    slices = (reviews.slice(start, SLICE_REVIEWS) for start in range(0, len(reviews), SLICE_REVIEWS))
+    signals = Signals.concatenate([ranker.signals(features.examples({bucket: piece})) for piece in slices])
+    return ranker.finish(signals, stars_among(reviews))
 
 
 def scoring_by(ranker: Ranker, features: Features, checker: Checker | None = None) -> Scoring:
-    def score(reviews_by_bucket: dict[int, pa.Table]) -> np.ndarray:
-        scores = cheap_scores(ranker, features, reviews_by_bucket)
-        if checker and ranker.match_weights:
-            return checker.check(reviews_by_bucket, scores, ranker.match_weights).scores
-        return scores
+    def score(bucket: int, reviews: pa.Table) -> np.ndarray:
+        findings = checker.check(bucket, reviews) if checker and ranker.match_weights else None
+        return with_matches(cheap_scores(ranker, features, bucket, reviews), ranker, findings)
 
-    return score
+    return lambda reviews_by_bucket: np.concatenate([score(*one) for one in reviews_by_bucket.items()])
 
 
 def waves_of(

@@ -1,9 +1,8 @@
-"""Fits the weights that premise-plus gives to the matches, on the best reviews of some train products."""
+"""Fits the weights that premise-plus gives to the matches, on the reviews of some train products."""
 
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.labels import votes_of
@@ -22,21 +21,16 @@ MOST_REVIEWS = 20_000
 def with_match_weights(ranker: PlusRanker, features: Features, checker: Checker, data_split: DataSplit) -> PlusRanker:
     """Returns the ranker unchanged if nothing could be matched."""
     chosen = first_products(judged_products(data_split, "train", least=1, unvoted=True), MOST_REVIEWS)
-    signals: list[list[float]] = []
-    residuals = []
-    product_ids = []
+    signals, residuals, product_ids = [], [], []
     for wave in waves_of(data_split, "train", [product.product_id for product in chosen]):
-        reviews = pa.concat_tables(wave.values())
-        scores = cheap_scores(ranker, features, wave)
-        matches = checker.check(wave, scores, ranker.match_weights).matches
-        exposure = exposure_of(data_split.catalogue.ages(reviews), product_numbers(reviews))
-        unexplained = ranker.experts.unexposed(votes_of(reviews["votes"], reviews["label"]), exposure) - scores
-        has_split = pc.is_valid(reviews["split"]).to_numpy()
-        rows = np.array([row for row in matches if has_split[row]], int)
-        signals += [matches[row].signals for row in rows]
-        residuals.append(unexplained[rows])
-        product_ids += reviews["product_id"].take(rows).to_pylist()
-    if np.isnan(signals).all():
+        for bucket, reviews in wave.items():
+            exposure = exposure_of(data_split.catalogue.ages(reviews), product_numbers(reviews))
+            votes = ranker.experts.unexposed(votes_of(reviews["votes"], reviews["label"]), exposure)
+            has_split = pc.is_valid(reviews["split"]).to_numpy()
+            signals.append(checker.check(bucket, reviews).signals[has_split])
+            residuals.append((votes - cheap_scores(ranker, features, bucket, reviews))[has_split])
+            product_ids += reviews["product_id"].filter(has_split).to_pylist()
+    if all(np.isnan(some).all() for some in signals):
         return ranker
     products = np.unique(product_ids, return_inverse=True)[1]
-    return replace(ranker, priors=ranker.priors.fitted(np.array(signals), np.concatenate(residuals), products))
+    return replace(ranker, priors=ranker.priors.fitted(np.concatenate(signals), np.concatenate(residuals), products))

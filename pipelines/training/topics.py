@@ -1,7 +1,8 @@
 """Fits the topics of each large category, and one set that the others share."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -9,26 +10,28 @@ import pyarrow.compute as pc
 
 from model.keys import seeds_of
 from model.progress import log
+from model.reading.record import Passages
 from model.text.documents import documents_of
 from model.topics.topic_model import TopicModel
-from pipelines.catalogue.catalogue import REVIEWS, Catalogue
+from pipelines.catalogue.catalogue import Catalogue
 from pipelines.registry.topics import SHARED
-from pipelines.shards.store import Store
+from pipelines.stages.embed import Reading
+from pipelines.stages.features import Features
+from pipelines.stages.sentence_encoding import encoded
 
 LEAST_REVIEWS = 50
 MOST_CATEGORIES = 24
 SAMPLED_REVIEWS = 8000
-SAMPLED_COLUMNS = ["text_key", "title", "text", "rating"]
-
-Encode = Callable[[Sequence[str]], np.ndarray]
+SAMPLED_COLUMNS = ["text_key", "title", "text"]
 
 
 def fit_categories(
-    catalogue: Catalogue, screened: Store, encode: Encode, earlier_labels: Mapping[str, Sequence[str]]
+    features: Features, reading: Reading, earlier_labels: Mapping[str, Sequence[str]]
 ) -> dict[str, TopicModel | None]:
     """Returns the topics by category. A topic keeps its earlier label where that still fits."""
-    from model.topics.fitting import fit_topics
+    from model.topics.fitting import fit_topics, sample_of
 
+    catalogue = features.catalogue
     sizes: Counter[str] = Counter()
     for _, _, categories in _categorised(catalogue, []):
         sizes.update(categories.tolist())
@@ -36,28 +39,28 @@ def fit_categories(
     own = [category for category in largest if sizes[category] >= LEAST_REVIEWS]
     sizes[SHARED] = catalogue.size - sum(sizes[category] for category in own)
 
-    nothing = REVIEWS.empty_table().select(SAMPLED_COLUMNS)
-    samples: dict[str, list[pa.Table]] = {category: [nothing] for category in (SHARED, *own)}
+    samples: dict[str, list[pa.Table]] = {category: [] for category in (SHARED, *own)}
     for bucket, reviews, categories in _categorised(catalogue, ["text_key"]):
         categories = np.where(np.isin(categories, own), categories, SHARED)
         draws = seeds_of(reviews["text_key"].to_pylist()) / 2.0**64
         rows = np.flatnonzero(draws * [sizes[category] for category in categories] <= SAMPLED_REVIEWS)
         if len(rows):
             drawn = catalogue.take(bucket, rows, SAMPLED_COLUMNS)
-            flags = screened.lookup(bucket, drawn["text_key"].combine_chunks(), ["flags"])["flags"]
-            is_sound = pc.list_value_length(flags).to_numpy() == 0
-            for category, sample in samples.items():
-                sample.append(drawn.filter((categories[rows] == category) & is_sound))
+            is_sound = pc.list_value_length(features.screened_rows({bucket: drawn})["flags"]).to_numpy() == 0
+            read = reading.store.lookup(bucket, drawn["text_key"].combine_chunks())
+            drawn = drawn.append_column("passages", read["passages"])
+            for category, tables in samples.items():
+                tables.append(drawn.filter((categories[rows] == category) & is_sound))
 
-    remembering = _remembering(encode)
-    sets = {}
-    for number, (category, sample) in enumerate(samples.items(), 1):
-        reviews = pa.concat_tables(sample).sort_by([("text_key", "ascending"), ("rating", "ascending")])
-        if len(reviews):
-            log.info("topics: fitting set %d of %d, on %s reviews", number, len(samples), f"{len(reviews):,}")
-        documents = documents_of(reviews).to_pylist()
-        earlier = earlier_labels.get(category, ())
-        sets[category] = fit_topics(documents, reviews["rating"].to_numpy(), remembering, earlier)
+    reader = reading.reader.load()
+    sets = dict.fromkeys(samples)
+    for number, (category, tables) in enumerate(samples.items(), 1):
+        if count := sum(map(len, tables)):
+            log.info("topics: fitting set %d of %d, on %s reviews", number, len(samples), f"{count:,}")
+            reviews = pa.concat_tables(tables).sort_by("text_key")
+            sample = sample_of(documents_of(reviews), Passages.from_lists(reviews["passages"].combine_chunks()), reader)
+            encode = partial(encoded, reading.encoder)
+            sets[category] = fit_topics(sample, reader.side, encode, earlier_labels.get(category, ()))
     return sets
 
 
@@ -66,15 +69,3 @@ def _categorised(catalogue: Catalogue, columns: list[str]) -> Iterator[tuple[int
     for bucket in catalogue.buckets:
         reviews = catalogue.reviews(bucket, ["product_id", *columns])
         yield bucket, reviews, catalogue.categories(bucket, reviews).fill_null(SHARED).to_numpy(zero_copy_only=False)
-
-
-def _remembering(encode: Encode) -> Encode:
-    """Categories share most of their words, and all the examples."""
-    known: dict[str, np.ndarray] = {}
-
-    def encoded(texts: Sequence[str]) -> np.ndarray:
-        if new := sorted(set(texts) - known.keys()):
-            known.update(zip(new, encode(new), strict=True))
-        return np.array([known[text] for text in texts], np.float32)
-
-    return encoded

@@ -68,8 +68,8 @@ def fit(
         hyperparameters = hyperparameters._replace(encoder=replace(encoder, name=str(local)))
     data = training_data(features, data_split, spec, recipe.training, recipe.labels.relevant)
     ranker = spec.ranker.fit(data, hyperparameters)
-    del data  # The encoders need the memory that its windows hold.
-    if prepared.checker and prepared.checker.vectors:
+    del data  # The matches need the memory that its windows hold.
+    if prepared.checker and prepared.checker.matches:
         # This loads LightGBM, which only a trained ranker needs.
         from pipelines.training.match_weights import with_match_weights
 
@@ -120,6 +120,8 @@ def train(
         by_policy=by_policy,
     )
     model = models.add(ranker, card, vectors, statistics)
+    if checker and checker.reading:
+        checker.reading.reader.copied_to(model.folder)
     note_labels(model, features.catalogue)
     shutil.rmtree(checkpoints, ignore_errors=True)
     return model

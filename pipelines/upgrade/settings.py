@@ -9,7 +9,7 @@ from pipelines.workspace.state import STATE_KEYS, edit_state
 from pipelines.workspace.toml_file import edit_toml, read_toml
 from pipelines.workspace.workspace import Workspace
 
-RETIRED_KEYS = ("sources.rules", "plus.matching", "plus.matching_steps", "plus.matching_size")
+RETIRED_KEYS = ("sources.rules", "plus.matching", "plus.matching_steps", "plus.matching_size", "encoders.top")
 
 
 def saved_tables(workspace: Workspace) -> dict[str, dict[str, Any]]:

@@ -10,7 +10,7 @@ def disk_use(workspace: Workspace) -> Counter[str]:
     used = Counter({"shards": sum(workspace.shard_folder.sizes().values())})
     counted_inodes = set()
     folders = workspace.models, workspace.vectors, workspace.checkpoints, workspace.downloads, workspace.prefect
-    for place in (workspace.warehouse, *folders, workspace.copies):
+    for place in (workspace.warehouse, *folders, workspace.copies, workspace.reading):
         for file in (place, *place.rglob("*")):
             if file.is_file() and (facts := file.stat()).st_ino not in counted_inodes:
                 counted_inodes.add(facts.st_ino)

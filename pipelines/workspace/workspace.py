@@ -44,6 +44,7 @@ class Workspace:
         self.shards_url = shards_url
         self.vectors = self.root / "vectors"
         self.statistics = self.root / "statistics"
+        self.reading = self.root / "reading"
         self.downloads = self.root / "downloads"
         self.copies = self.root / "copies"  # of database tables
         self.models = self.root / "models"
@@ -69,7 +70,7 @@ class Workspace:
         """Tells whether the path is among the files that the workspace works with. Its pages and reports are not."""
         files = [self.warehouse, self.settings, self.state, self.overrides, self.root / "topics.csv", self.revisions]
         files += [self.root / f"{self.warehouse.name}.wal", self.root / f"{SETTINGS_FILE}.bak"]
-        folders = [self.shards, self.vectors, self.statistics, self.downloads, self.copies, self.models]
+        folders = [self.shards, self.vectors, self.statistics, self.reading, self.downloads, self.copies, self.models]
         folders += [self.checkpoints, self.prefect, self.locks, self.notes, self.root / "scratch"]
         path = path.resolve()
         return any(is_same_file(own, place) for own in (*files, *folders) for place in (path, *path.parents))

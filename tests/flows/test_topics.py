@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pipelines.matching.vectors import ShardVectors
 from scipy import sparse
 
 from model.topics.topic_model import MENTION
-from pipelines.matching.vectors import ShardVectors
 from pipelines.publishing.mentions import Mentions
 from pipelines.publishing.quotes import quotes_of
 from pipelines.warehouse.query import answer, example

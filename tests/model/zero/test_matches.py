@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from model.zero.reference import Product, Review, Source
 
 from model.text.passages import MOST_ENCODED, passages_to_encode
-from model.zero.reference import Product, Review, Source
 from model.zero.text_match import SECOND_READING, Space, match_text
 
 SUBJECTS = ("advert", "delivery", "talk", "news", "unreadable", "kettle", "football")

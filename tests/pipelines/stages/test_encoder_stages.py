@@ -2,17 +2,17 @@
 
 import numpy as np
 import pytest
+from pipelines.matching.vectors import StoredVectors, UnstoredVectors, VectorSources
+from pipelines.stages.sentence_vectors import sentence_encoder
 
 from model.encoders.settings import FrozenEncoderSettings
 from model.keys import key_of
 from pipelines.demo.synthetic import FINDINGS, write_catalogue
 from pipelines.engine.engine import Engine
 from pipelines.engine.settings import EngineSettings
-from pipelines.matching.vectors import StoredVectors, UnstoredVectors, VectorSources
 from pipelines.photos.files import last_seen
 from pipelines.photos.settings import PhotoSection
 from pipelines.stages.encoder_source import EncoderSource
-from pipelines.stages.sentence_vectors import sentence_encoder
 from pipelines.stages.usable_photos import found_photos
 from tests.files import ingested
 from tests.on_beam import on_beam

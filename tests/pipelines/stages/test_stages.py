@@ -24,11 +24,11 @@ from pipelines.registry.models import Models
 from pipelines.registry.vectors import prepare_vectors
 from pipelines.shards.folder import ShardFolder
 from pipelines.shards.store import Store
-from pipelines.stages.embed import embed
+from pipelines.stages.embed_words import embed_words
 from pipelines.stages.features import COLUMNS, WITH_TEXT, Features
 from pipelines.stages.regions import regions
 from pipelines.stages.score import score, score_table
-from pipelines.stages.tokens import tokenize
+from pipelines.stages.tokenize_words import tokenize_words
 from pipelines.training.data_split import DataSplit
 from pipelines.training.train import Prepared, train
 from pipelines.training.windows import training_data
@@ -46,10 +46,10 @@ pytestmark = pytest.mark.slow
 def night(workspace, shop, model=None, **layout):
     engine = Engine(workspace, EngineSettings())
     catalogue = ingested(workspace, shop, **layout)
-    tokens, texts = tokenize(engine, catalogue, SETTINGS.text)
+    tokens, texts = tokenize_words(engine, catalogue, SETTINGS.text)
     photos = regions(engine, catalogue, SETTINGS.photos.detection, SETTINGS.photos)
     vectors = model.vectors if model else prepare_vectors(workspace, catalogue, tokens, SETTINGS.embedding)
-    words, new_words = embed(engine, tokens, vectors)
+    words, new_words = embed_words(engine, tokens, vectors)
     features = Features(catalogue, tokens, words, photos)
     model = model or train(Models(workspace), "premise", Prepared(features, vectors), recipe_of(SETTINGS, catalogue))
     scores, by_key = score(engine, features, model, TODAY), {}
@@ -137,7 +137,7 @@ def test_a_part_of_reviews_with_no_token_at_all_is_scored(first, copy):
     write_csv(shop / "reviews.csv", [{"product_id": "p", "text": "", "photos": photo}])
     engine, catalogue = Engine(workspace, EngineSettings()), ingested(workspace, shop)
     tokens, photos = (
-        tokenize(engine, catalogue, SETTINGS.text)[0],
+        tokenize_words(engine, catalogue, SETTINGS.text)[0],
         regions(engine, catalogue, SETTINGS.photos.detection, SETTINGS.photos),
     )
     (bucket,) = catalogue.buckets
@@ -154,10 +154,10 @@ def test_a_date_before_every_review_scores_nothing(first):
 def test_a_changed_setting_reuses_no_row_and_force_redoes_them(first, copy):
     workspace, shop = copy
     engine, catalogue = Engine(workspace, EngineSettings()), ingested(workspace, shop)
-    short, new = tokenize(engine, catalogue, replace(SETTINGS.text, max_tokens=2))
+    short, new = tokenize_words(engine, catalogue, replace(SETTINGS.text, max_tokens=2))
     assert new == first.new["texts"]
     assert {sum(map(len, text)) for text in short.folder.read(short.parts[0].name)["sentences"].to_pylist()} == {2}
-    forced, new = tokenize(engine, catalogue, SETTINGS.text, force=True)
+    forced, new = tokenize_words(engine, catalogue, SETTINGS.text, force=True)
     assert (new, forced.parts) == (first.new["texts"], first.features.tokens.parts)
 
 

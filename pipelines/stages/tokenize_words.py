@@ -1,4 +1,4 @@
-"""tokenize: each distinct text of a bucket, as sentences of tokens."""
+"""tokenize-words: each distinct text of a bucket as sentences of words, for the networks."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -18,10 +18,10 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class Tokenize(TextStage):
+class TokenizeWords(TextStage):
     settings: TextSettings
 
-    name = "tokenize"
+    name = "tokenize-words"
     store = "tokens"
 
     @property
@@ -43,7 +43,9 @@ class Tokenize(TextStage):
             yield Retention(stage.fingerprint, stage.live_keys)
 
 
-def tokenize(engine: Engine, catalogue: Catalogue, settings: TextSettings, force: bool = False) -> tuple[Store, int]:
+def tokenize_words(
+    engine: Engine, catalogue: Catalogue, settings: TextSettings, force: bool = False
+) -> tuple[Store, int]:
     """Returns the store of tokens, and how many texts were new to it."""
-    store, work = run_stage(engine, Tokenize(catalogue, settings), force)
+    store, work = run_stage(engine, TokenizeWords(catalogue, settings), force)
     return store, work.rows

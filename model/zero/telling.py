@@ -1,0 +1,94 @@
+"""How much of a review counts: what is left of it without its filler, and without what is off the subject."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from model.reading.record import Kind, Passages
+from model.zero.text_match import PassageMatches
+
+TEXT_SIGNALS = ("filler", "on the subject", "substance", "review match", "description match")
+ELSEWHERE = [Kind.DELIVERY, Kind.ADVERT, Kind.UNRELATED]
+# These are like no product's reviews in particular, so being unlike this one's proves nothing.
+ANYWHERE = [Kind.VERDICT, Kind.SERVICE, Kind.HAZARD, Kind.UNREADABLE]
+NEARNESS_ANYWHERE = 0.8
+# One passage is easily misread, so it is judged together with so many on each side.
+NEIGHBOURS = 2
+# A passage counts wholly at the first value, and not at all at the second.
+CHANCES_OF_FILLER = 0.15, 0.45
+CHANCES_OF_ELSEWHERE = 0.2, 0.5
+NEARNESSES = 0.5, 0.1
+# The nearness of less text than this varies much by chance, and gets up to BENEFIT_OF_DOUBT added.
+SURE_BYTES = 250
+BENEFIT_OF_DOUBT = 0.6
+# Reviews are not much more worthless for having more junk than this leaves.
+LEAST_SHARE = 0.05
+# The share of a text that its passages make up, at least. The rest is spaces and bullets.
+WORDED_SHARE = 0.8
+
+
+class Telling(NamedTuple):
+    """A row for each passage."""
+
+    owners: np.ndarray
+    sizes: np.ndarray
+    said: np.ndarray  # from 0 for filler to 1
+    relevance: np.ndarray  # from 0 if it is off the subject to 1
+    tells: np.ndarray
+    agreement: np.ndarray
+    with_description: np.ndarray
+
+    @classmethod
+    def of(cls, passages: Passages, matches: PassageMatches) -> Self:
+        chances = passages.chances
+        around = _sums_around(passages.sizes.astype(np.float32), passages.owners)
+
+        def mean_around(values: np.ndarray) -> np.ndarray:
+            return _sums_around(values * passages.sizes, passages.owners) / around
+
+        filler, elsewhere, anywhere = chances[:, Kind.FILLER], chances[:, ELSEWHERE].sum(1), chances[:, ANYWHERE].sum(1)
+        nearness = np.nan_to_num(matches.nearness, nan=1)
+        nearness = mean_around(nearness + anywhere * (NEARNESS_ANYWHERE - nearness).clip(0))
+        nearness += BENEFIT_OF_DOUBT * (1 - around / SURE_BYTES).clip(0)
+        said = _counted((filler + mean_around(filler)) / 2, CHANCES_OF_FILLER)
+        relevance = _counted((elsewhere + mean_around(elsewhere)) / 2, CHANCES_OF_ELSEWHERE)
+        relevance *= _counted(nearness, NEARNESSES)
+        return cls(
+            passages.owners, passages.sizes, said, relevance, passages.tells, matches.agreement, matches.cosines[:, 1]
+        )
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(*(column[rows] for column in self))
+
+    def signals(self, content_sizes: np.ndarray) -> np.ndarray:
+        """Returns [texts, TEXT_SIGNALS]. The sizes are in bytes, of what the cheap checks left of each text.
+
+        The first three are logarithms of shares. Added to that of the length, they give that of all that it tells.
+        """
+
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.bincount(self.owners, values, len(content_sizes))
+
+        said = self.sizes * self.said
+        counted = said * self.relevance
+        written = np.maximum(total(self.sizes), WORDED_SHARE * content_sizes)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            shares = total(said) / written, total(counted) / total(said)
+            # A little weight for the rest gives a review of junk alone its means too.
+            weights = counted + 1e-6
+            tells, *matches = (total(weights * one) / total(weights) for one in self[-3:])
+        return np.column_stack([*(np.log(share.clip(LEAST_SHARE)) for share in (*shares, tells)), *matches])
+
+
+def _sums_around(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    sums = values.copy()
+    for distance in range(1, NEIGHBOURS + 1):
+        is_same = owners[distance:] == owners[:-distance]
+        sums[distance:] += values[:-distance] * is_same
+        sums[:-distance] += values[distance:] * is_same
+    return sums
+
+
+def _counted(values: np.ndarray, bounds: tuple[float, float]) -> np.ndarray:
+    wholly, not_at_all = bounds
+    return ((values - not_at_all) / (wholly - not_at_all)).clip(0, 1)

@@ -1,0 +1,55 @@
+"""Flags the reviews that their reading shows to be mostly filler, an advert, a tale of delivery, or off the subject."""
+
+import numpy as np
+
+from model.junk.flags import ADVERT, DELIVERY_ONLY, FILLER, OFF_TOPIC
+from model.reading.record import Kind, Passages
+from model.zero.telling import Telling
+
+# The mean chance of its kind at which a text is flagged. They are tried in this order.
+BARS = {
+    ADVERT: (Kind.ADVERT, 0.3),
+    DELIVERY_ONLY: (Kind.DELIVERY, 0.4),
+    FILLER: (Kind.FILLER, 0.45),
+    OFF_TOPIC: (Kind.UNRELATED, 0.3),
+}
+# A few words are easily misread, so the bar rises to SURE_CHANCE as a text gets shorter than SURE_BYTES.
+SURE_BYTES = 300
+SURE_CHANCE = 0.97
+# A false flag must not silence a critic, whose bar lies this share of the way to certainty.
+CARE_FOR_CRITICS = 0.35
+COMPLAINING = -0.1
+# A flagged text has at most this share that counts.
+MOST_COUNTED = 0.3
+# A long text that is of no kind of junk is still off the subject if no more than this of it counts.
+MOST_COUNTED_OF_OTHER_GOODS = 0.12
+MOST_UNREADABLE = 0.15
+
+EVIDENCE = {
+    ADVERT: "It reads like an advert",
+    DELIVERY_ONLY: "It is about the delivery",
+    FILLER: "It is filler that could be said of anything",
+    OFF_TOPIC: "It is unlike the product's other reviews",
+}
+
+
+def text_flags(passages: Passages, telling: Telling, is_critical: np.ndarray) -> dict[int, str]:
+    """Returns the flag of each text that has one, by its row. `is_critical` marks the texts with few stars."""
+    sizes = np.bincount(passages.owners, passages.sizes, len(is_critical))
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return np.bincount(passages.owners, passages.sizes * values, len(sizes)) / sizes.clip(1)
+
+    counted = mean(telling.said * telling.relevance)
+    is_critical = is_critical | (mean(passages.sides) < COMPLAINING)
+    can_be_flagged = (counted <= MOST_COUNTED) & (mean(passages.chances[:, Kind.UNREADABLE]) <= MOST_UNREADABLE)
+    found: dict[int, str] = {}
+    for flag, (kind, bar) in BARS.items():
+        bars = np.interp(sizes, [0, SURE_BYTES], [SURE_CHANCE, bar])
+        is_found = mean(passages.chances[:, kind]) >= bars + is_critical * CARE_FOR_CRITICS * (1 - bars)
+        if flag == OFF_TOPIC:
+            is_found |= (sizes >= SURE_BYTES) & (mean(telling.relevance) <= MOST_COUNTED_OF_OTHER_GOODS)
+            # Word vectors cannot tell other goods from words that their sample lacked.
+            is_found &= ~is_critical & (mean(passages.is_encoded) == 1)
+        found = dict.fromkeys(np.flatnonzero(is_found & can_be_flagged).tolist(), flag) | found
+    return found

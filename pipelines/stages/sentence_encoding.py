@@ -1,0 +1,41 @@
+"""The sentence encoder of this process. It is loaded when the first sentence needs it."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pipelines.stages.encoder_source import EncoderSource
+
+if TYPE_CHECKING:
+    from model.encoders.sentence_encoder import SentenceEncoder
+
+PASSAGES_PER_SECOND = 100
+# Enough for a reader's sample, which is all of a small shop, and would otherwise be encoded twice.
+MOST_REMEMBERED = 30_000
+_ONE_AT_A_TIME = threading.RLock()
+
+
+def sentence_encoder(source: EncoderSource) -> "SentenceEncoder":
+    with _ONE_AT_A_TIME:
+        return _loaded(source)[0]
+
+
+def encoded(source: EncoderSource, sentences: Sequence[str]) -> np.ndarray:
+    with _ONE_AT_A_TIME:
+        encoder, known = _loaded(source)
+        if len(known) > MOST_REMEMBERED:
+            known.clear()
+        if new := sorted({sentence for sentence in sentences if sentence not in known}):
+            known.update(zip(new, encoder.encode(new), strict=True))
+        return np.array([known[sentence] for sentence in sentences], np.float32)
+
+
+@lru_cache(maxsize=1)
+def _loaded(source: EncoderSource) -> tuple["SentenceEncoder", dict[str, np.ndarray]]:
+    from model.device import best_device
+    from model.encoders.sentence_encoder import SentenceEncoder
+
+    return SentenceEncoder(source.opened(), best_device(), source.precision), {}

@@ -1,0 +1,32 @@
+"""Fits the reader on reviews that their hashes draw from the catalogue."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from model.keys import halves_of
+from model.reading.fitting import fit_reader
+from model.text.documents import documents_of
+from pipelines.catalogue.catalogue import REVIEWS, Catalogue
+from pipelines.registry.reading import StoredReader
+from pipelines.stages.encoder_source import EncoderSource
+from pipelines.stages.sentence_encoding import encoded, sentence_encoder
+
+# The encoder's sample is drawn from these, and all of them show what is usual for the shop.
+DRAWN_REVIEWS = 12_000
+COLUMNS = ["text_key", "title", "text"]
+
+
+def distilled(catalogue: Catalogue, source: EncoderSource, parent: Path) -> StoredReader:
+    encoder = sentence_encoder(source)
+    tables = [REVIEWS.empty_table().select(COLUMNS)]
+    for bucket in catalogue.buckets:
+        keys = catalogue.reviews(bucket, ["text_key"])["text_key"].combine_chunks()
+        rows = np.flatnonzero(halves_of(keys)[:, 0] / 2.0**64 * catalogue.size <= DRAWN_REVIEWS)
+        if len(rows):
+            tables.append(catalogue.take(bucket, rows, COLUMNS))
+    documents = documents_of(pa.concat_tables(tables).sort_by("text_key"))
+    reader, share = fit_reader(documents, catalogue.size, encoder, partial(encoded, source))
+    return StoredReader.write(parent, reader, source.id, share, catalogue)
