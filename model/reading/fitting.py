@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from model.encoders.sentence_encoder import SentenceEncoder
 
 SAMPLE_PASSAGES = 8000
-# Besides the sample, the encoder reads about 6,000 of 100,000 passages, and 15,000 of 10 million.
-DOUBTFUL_FACTOR, DOUBTFUL_POWER = 600, 0.2
+# Besides the sample, the encoder reads about 3,400 of 100,000 passages, and 17,000 of 10 million.
+DOUBTFUL_FACTOR, DOUBTFUL_POWER = 60, 0.35
 ENCODED_AT_ONCE = 1000
 
 
