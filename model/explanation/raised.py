@@ -3,7 +3,7 @@
 import numpy as np
 
 # A passage raises a topic if it comes this near it, as a share of how near the topic's own quotes usually do.
-LEAST_NEARNESS = 0.6
+LEAST_NEARNESS = 0.5
 
 
 def raised_by(passages: np.ndarray, quotes: np.ndarray, labels: np.ndarray) -> set[str]:

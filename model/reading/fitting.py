@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from model.progress import Progress
 from model.reading.doubt import fit_strangeness, quantiles_of
-from model.reading.heads import examples, fit_heads
+from model.reading.heads import Rated, examples, fit_heads
 from model.reading.reader import Encode, Reader, token_cutter
 from model.reading.record import OBSERVATIONS, VECTOR_SIZE, Kind
-from model.reading.word_vectors import bags_of, fit_table
+from model.reading.word_vectors import bags_of, fit_table, summed
 from model.text.split import split
 
 if TYPE_CHECKING:
@@ -20,10 +20,13 @@ if TYPE_CHECKING:
 SAMPLE_PASSAGES = 8000
 # Besides the sample, the encoder reads about 3,400 of 100,000 passages, and 17,000 of 10 million.
 DOUBTFUL_FACTOR, DOUBTFUL_POWER = 60, 0.35
+MOST_RATED = 60_000
 ENCODED_AT_ONCE = 1000
 
 
-def fit_reader(documents: pa.Array, reviews: int, encoder: "SentenceEncoder", encode: Encode) -> tuple[Reader, float]:
+def fit_reader(
+    documents: pa.Array, stars: np.ndarray, reviews: int, encoder: "SentenceEncoder", encode: Encode
+) -> tuple[Reader, float]:
     """The documents are a random draw from so many `reviews`. Also returns the share that the encoder is to read."""
     spans = split(documents)
     passages = spans.texts(documents)
@@ -43,9 +46,11 @@ def fit_reader(documents: pa.Array, reviews: int, encoder: "SentenceEncoder", en
     table = fit_table(bags, targets, known, encoder.encode_alone(known).astype(np.float32), encoder.input_embeddings)
 
     strangeness = fit_strangeness(own, of_examples[np.isin(taught.kinds, [*OBSERVATIONS, Kind.BACKGROUND])])
-    heads = fit_heads(of_examples, taught, own)
+    tokens = tokens_of(passages)
+    rated = Rated(summed(tokens[:MOST_RATED], table), stars[spans.owners[:MOST_RATED]])
+    heads = fit_heads(of_examples, taught, own, rated)
     reader = Reader(np.frombuffer(definition.encode(), np.uint8), table, centre, basis, heads, strangeness, np.zeros(0))
-    reader = replace(reader, quantiles=quantiles_of(reader.quickly(spans, tokens_of(passages)), strangeness))
+    reader = replace(reader, quantiles=quantiles_of(reader.quickly(spans, tokens), strangeness))
     return reader, encoder_share(len(distinct) * reviews / max(1, len(documents)))
 
 

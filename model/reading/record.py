@@ -14,7 +14,7 @@ VECTOR_SIZE = 160
 # A vector is stored in whole numbers of this size. Their products are exact, so no match depends on its batch.
 STEP = 1 / 160
 # A passage praises or complains from this side on.
-LEAST_SIDE = 0.2
+LEAST_SIDE = 0.15
 
 
 class Kind(IntEnum):
@@ -54,7 +54,7 @@ class Passages(NamedTuple):
     starts: np.ndarray
     sizes: np.ndarray
     vectors: np.ndarray  # [passages, VECTOR_SIZE], in STEPs
-    sides: np.ndarray  # about 1 for clear praise, and -1 for a clear complaint
+    sides: np.ndarray  # above 0 for praise and below for a complaint, by about 0.5 if that is clear
     tells: np.ndarray  # how much it tells a shopper, from 0 to about 1
     chances: np.ndarray  # [passages, kinds]
     is_encoded: np.ndarray  # It was read by the encoder itself, and not from word vectors.

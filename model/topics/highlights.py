@@ -13,8 +13,8 @@ from model.reading.record import LEAST_SIDE
 
 HIGHLIGHTS = 5
 # A quote must be clearer than LEAST_SIDE, and more so if its review's stars do not bear it out.
-LEAST_QUOTED_SENTIMENT = 0.3
-LEAST_UNSUPPORTED_SENTIMENT = 0.7
+LEAST_QUOTED_SENTIMENT = 0.25
+LEAST_UNSUPPORTED_SENTIMENT = 0.5
 # A quote that does not use its topic's label must fit the topic this well.
 LEAST_UNNAMED_FIT = 0.75
 # In bytes of UTF-8, which say about as much in any script.
@@ -60,7 +60,7 @@ def worth_as_quote(
     sizes = pc.binary_length(quotes).to_numpy()
     is_unfinished = pc.is_in(pc.utf8_slice_codeunits(quotes, -1), pa.array(list("?？,;:，、"))).to_numpy()
     can_stand_alone = (pc.utf8_length(quotes).to_numpy() <= MOST_CHARACTERS) & ~is_unfinished
-    worth = fit + 0.8 * is_named + 0.8 * np.abs(sentiment).clip(max=1) + 0.8 * substance.clip(max=1)
+    worth = fit + 0.8 * is_named + np.abs(sentiment).clip(max=0.8) + 0.8 * substance.clip(max=1)
     worth -= 0.5 * (sizes / BEST_BYTES - 1).clip(0)
     is_quotable = can_stand_alone & (sizes >= LEAST_BYTES) & (is_named | (fit >= LEAST_UNNAMED_FIT))
     # The search is slow, and a passage with a fainter verdict is never quoted.

@@ -26,7 +26,7 @@ MENTION = pa.struct(
         "topic": pa.int16(),  # its place among the labels
         "is_named": pa.bool_(),  # it uses a word of the topic's label
         "fit": pa.float32(),  # the cosine with the topic's centre
-        "sentiment": pa.float32(),  # about -1 for a clear complaint, and 1 for clear praise
+        "sentiment": pa.float32(),  # its side
         "substance": pa.float32(),  # how much it tells
     }
 )

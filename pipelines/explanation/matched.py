@@ -20,6 +20,8 @@ from model.keys import KEY
 from model.progress import log
 from model.reading.reader import Reader
 from model.reading.record import Passages
+from model.text.stop_words import is_content_word
+from model.text.words import words_as_written
 from model.zero.matching import MATCH_SIGNALS, Match, PassageMatch, Pictured, Texts, chosen_among, match_pictured
 from model.zero.photo_match import PhotoMatch
 from model.zero.text_match import SAMPLED_TEXTS
@@ -68,7 +70,9 @@ class ProductMatcher:
         """`quotes` has the columns label and quote."""
         if self.reading is None:
             return set()
-        texts = pa.concat_arrays([pa.array([document.whole]), quotes["quote"].combine_chunks().cast(pa.string())])
+        # A sentence on several things is near none of them, so its words are tried alone too.
+        said = "\n".join([*filter(is_content_word, words_as_written(document.whole[:1000])), document.whole])
+        texts = pa.concat_arrays([pa.array([said]), quotes["quote"].combine_chunks().cast(pa.string())])
         read = self._reader.read(texts, 0, partial(encoded, self.reading.encoder))
         is_quote = read.owners > 0
         labels = quotes["label"].to_numpy()[read.owners[is_quote] - 1]

@@ -16,7 +16,7 @@ from pipelines.stages.sentence_encoding import encoded, sentence_encoder
 
 # The encoder's sample is drawn from these, and all of them show what is usual for the shop.
 DRAWN_REVIEWS = 12_000
-COLUMNS = ["text_key", "title", "text"]
+COLUMNS = ["text_key", "title", "text", "rating"]
 
 
 def distilled(catalogue: Catalogue, source: EncoderSource, parent: Path) -> StoredReader:
@@ -27,6 +27,8 @@ def distilled(catalogue: Catalogue, source: EncoderSource, parent: Path) -> Stor
         rows = np.flatnonzero(halves_of(keys)[:, 0] / 2.0**64 * catalogue.size <= DRAWN_REVIEWS)
         if len(rows):
             tables.append(catalogue.take(bucket, rows, COLUMNS))
-    documents = documents_of(pa.concat_tables(tables).sort_by("text_key"))
-    reader, share = fit_reader(documents, catalogue.size, encoder, partial(encoded, source))
+    drawn = pa.concat_tables(tables).sort_by([("text_key", "ascending"), ("rating", "ascending")])
+    reader, share = fit_reader(
+        documents_of(drawn), drawn["rating"].to_numpy(), catalogue.size, encoder, partial(encoded, source)
+    )
     return StoredReader.write(parent, reader, source.id, share, catalogue)
