@@ -31,9 +31,8 @@ def fit_reader(
     spans = split(documents)
     passages = spans.texts(documents)
     distinct = passages.unique()
-    sample = distinct.take(np.random.default_rng(0).permutation(len(distinct))[:SAMPLE_PASSAGES]).to_pylist()
     taught = examples()
-    texts = [*taught.texts, *sample]
+    texts = [*taught.texts, *sample_of(distinct)]
     vectors = _encoded(texts, encode)
 
     centre = vectors[: len(taught.texts)].mean(0)
@@ -52,6 +51,11 @@ def fit_reader(
     reader = Reader(np.frombuffer(definition.encode(), np.uint8), table, centre, basis, heads, strangeness, np.zeros(0))
     reader = replace(reader, quantiles=quantiles_of(reader.quickly(spans, tokens), strangeness))
     return reader, encoder_share(len(distinct) * reviews / max(1, len(documents)))
+
+
+def sample_of(distinct: pa.Array) -> list[str]:
+    """Returns those of the distinct passages that the word vectors are fitted to."""
+    return distinct.take(np.random.default_rng(0).permutation(len(distinct))[:SAMPLE_PASSAGES]).to_pylist()
 
 
 def encoder_share(passages: float) -> float:

@@ -21,14 +21,18 @@ COLUMNS = ["text_key", "title", "text", "rating"]
 
 def distilled(catalogue: Catalogue, source: EncoderSource, parent: Path) -> StoredReader:
     encoder = sentence_encoder(source)
+    drawn = drawn_reviews(catalogue)
+    reader, share = fit_reader(
+        documents_of(drawn), drawn["rating"].to_numpy(), catalogue.size, encoder, partial(encoded, source)
+    )
+    return StoredReader.write(parent, reader, source.id, share, catalogue)
+
+
+def drawn_reviews(catalogue: Catalogue) -> pa.Table:
     tables = [REVIEWS.empty_table().select(COLUMNS)]
     for bucket in catalogue.buckets:
         keys = catalogue.reviews(bucket, ["text_key"])["text_key"].combine_chunks()
         rows = np.flatnonzero(halves_of(keys)[:, 0] / 2.0**64 * catalogue.size <= DRAWN_REVIEWS)
         if len(rows):
             tables.append(catalogue.take(bucket, rows, COLUMNS))
-    drawn = pa.concat_tables(tables).sort_by([("text_key", "ascending"), ("rating", "ascending")])
-    reader, share = fit_reader(
-        documents_of(drawn), drawn["rating"].to_numpy(), catalogue.size, encoder, partial(encoded, source)
-    )
-    return StoredReader.write(parent, reader, source.id, share, catalogue)
+    return pa.concat_tables(tables).sort_by([("text_key", "ascending"), ("rating", "ascending")])
