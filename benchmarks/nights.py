@@ -4,7 +4,6 @@ import os
 import shutil
 import statistics
 import time
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
@@ -18,7 +17,6 @@ from pipelines.workspace.database import connect
 
 FIRST_DAY = date(2026, 1, 1)
 TIMED_NIGHTS = 3
-VECTORS = "shards/sentence-vectors"
 READ_AND_HASH = "SELECT sum(md5_number_lower(review::VARCHAR)) FROM read_parquet(?) AS review"
 
 
@@ -75,23 +73,17 @@ class Shop:
 
         return self.noted(f"file {night + 1}", measure)
 
-    def night_with_export(self, arrival: str, with_vectors: bool = False, turn: int = 0) -> dict[str, Any]:
-        """`with_vectors` repeats the night with the vectors that it made, which leaves out the encoder's time."""
+    def night_with_export(self, arrival: str, turn: int = 0) -> dict[str, Any]:
         day = FIRST_DAY + timedelta(days=1)
-        export, vectors = self.folder / "files" / "export.parquet", self.folder / f"vectors, {arrival}"
+        export = self.folder / "files" / "export.parquet"
 
         def measure() -> dict[str, Any]:
             self._restore()
             export.unlink()
             self.corpus.write_export(export, arrival, day)
-            if with_vectors:
-                _copy(vectors, self.folder / "workspace" / VECTORS)
-            cost = self._night(day)
-            if not with_vectors and self.program.source is None:
-                _copy(self.folder / "workspace" / VECTORS, vectors)
-            return cost
+            return self._night(day)
 
-        return self.noted(f"new export, {arrival}{', vectors stored' * with_vectors}, turn {turn + 1}", measure)
+        return self.noted(f"new export, {arrival}, turn {turn + 1}", measure)
 
     def _night(self, day: date) -> dict[str, Any]:
         os.sync()  # Or the night would wait for the disk to finish the files that were just written.
@@ -101,6 +93,18 @@ class Shop:
     def _restore(self) -> None:
         for name in ("files", "workspace"):
             _copy(self.folder / f"first-{name}", self.folder / name)
+
+
+def earlier_figures(shop: Shop, earlier: Shop) -> dict[str, Any]:
+    """Each of the earlier commit's runs follows the same run of this one, so that both meet a like machine."""
+    first = shop.first_ranking(), earlier.first_ranking()
+    spread = shop.night_with_export(SPREAD), earlier.night_with_export(SPREAD)
+    found = {
+        name: {"now": now, "earlier": then, "speedup": then["seconds"] / now["seconds"]}
+        for name, (now, then) in (("first_ranking", first), ("spread_export", spread))
+    }
+    found["first_ranking"]["memory_ratio"] = first[0]["gib"] / first[1]["gib"]
+    return {"beside_earlier": {"commit": earlier.program.name, **found}}
 
 
 def scale_figures(small: Shop, large: Shop) -> dict[str, Any]:
@@ -125,21 +129,11 @@ def file_figures(small: Shop, large: Shop, nights: int) -> dict[str, Any]:
     }
 
 
-def export_figures(shop: Shop, earlier: Shop | None) -> dict[str, Any]:
-    """For few products, the night without the encoder and the earlier commit's take turns, and give their medians."""
-    if earlier:
-        earlier.first_ranking()
-    found = {}
-    for arrival, turns in ((FEW_PRODUCTS, TIMED_NIGHTS), (SPREAD, 1)):
-        seconds = defaultdict(list, seconds=[shop.night_with_export(arrival)["seconds"]])
-        for turn in range(turns):
-            cost = shop.night_with_export(arrival, with_vectors=True, turn=turn)
-            seconds["seconds_without_encoder"].append(cost["seconds"])
-            if earlier:
-                seconds["earlier_seconds"].append(earlier.night_with_export(arrival, turn=turn)["seconds"])
-        found[arrival] = {name: statistics.median(own) for name, own in seconds.items()}
+def export_figures(shop: Shop) -> dict[str, Any]:
+    few = [shop.night_with_export(FEW_PRODUCTS, turn)["seconds"] for turn in range(TIMED_NIGHTS)]
+    found = {FEW_PRODUCTS: statistics.median(few), SPREAD: shop.night_with_export(SPREAD)["seconds"]}
     reading = shop.noted("read and hash", partial(_read_and_hash, shop.folder / "first-files" / "export.parquet"))
-    return {"new_export": found, "read_and_hash_seconds": reading}
+    return {"new_export_seconds": found, "read_and_hash_seconds": reading}
 
 
 def _read_and_hash(export: Path) -> float:

@@ -52,8 +52,10 @@ def measured(options: argparse.Namespace, figures: Figures) -> Iterator[dict[str
     if "nights" in options.parts:
         small, large = (nights.Shop(Program(), figures, data, size) for size in (SAMPLE_SIZES if sample else SIZES))
         with patch.dict(os.environ), prefect_api(Workspace(folder / "server")):
+            for program in earlier:
+                yield nights.earlier_figures(large, nights.Shop(program, figures, data, large.size))
             yield nights.scale_figures(small, large)
-            yield nights.export_figures(large, nights.Shop(earlier[0], figures, data, large.size) if earlier else None)
+            yield nights.export_figures(large)
             yield nights.file_figures(small, large, nights.TIMED_NIGHTS if sample else nights.NIGHTS)
 
 
@@ -66,7 +68,7 @@ def _encoder_figures(options: argparse.Namespace, folder: Path) -> dict[str, Any
     photos = sorted((options.photos or folder / "synthetic").resolve().rglob("*.jpg"))
     sentences = sentence_figures(Workspace(folder), options.data / FILES[0], 200 if options.sample else 1000)
     return {
-        "sentence_stage": sentences,
+        "sentence_encoder": sentences,
         "photo_stage": photo_figures(Workspace(folder), photos[: 8 if options.sample else 64]),
     }
 
@@ -82,7 +84,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help=f"a folder with {' and '.join(FILES)}")
     parser.add_argument("--sample", action="store_true", help="a few products: shows that it runs, not how fast")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--earlier", metavar="COMMIT", help="also time the start and a new export as of this commit")
+    parser.add_argument("--earlier", metavar="COMMIT", help="time this commit too: start, first ranking, export")
     parser.add_argument("--export", type=Path, help="a small export, for the part `start`")
     parser.add_argument("--photos", type=Path, help="a folder of JPEG files. Default: synthetic ones")
     parser.add_argument("--output", type=Path, default=Path("build/bench.json"))

@@ -1,4 +1,4 @@
-"""The encoders' stages against the plain ways to do the same. All are loaded and warm, and have all the cores."""
+"""The encoders against the plain ways to do the same. All are loaded and warm, and have all the cores."""
 
 import statistics
 from collections.abc import Callable
@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
 from PIL import Image
-from pipelines.stages.sentence_vectors import NO_TEXT, EncodeSentences, sentence_encoder
 from sentence_transformers import SentenceTransformer
 from transformers import AutoImageProcessor, AutoModel
 
@@ -19,11 +18,12 @@ from benchmarks.speed_network import timed
 from model.encoders.photo_encoder import PIXELS
 from model.encoders.settings import FrozenEncoderSettings, fastest_precision
 from model.keys import KEY, file_key
-from model.text.passages import passages_to_encode, spread
+from model.text.split import split
 from pipelines.engine.engine import Engine
 from pipelines.engine.settings import EngineSettings
 from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.photo_vectors import EncodePhotos
+from pipelines.stages.sentence_encoding import sentence_encoder
 from pipelines.stages.stage import run_stage
 from pipelines.workspace.workspace import Workspace
 
@@ -34,14 +34,15 @@ TURNS = 3
 
 def sentence_figures(workspace: Workspace, reviews: Path, count: int) -> dict[str, Any]:
     texts = pq.read_table(reviews, columns=["text"])["text"].drop_null()
-    drawn = texts.take(np.random.default_rng(0).permutation(len(texts))[:count]).to_pylist()
-    passages = list(dict.fromkeys(passage for text in drawn for passage in spread(passages_to_encode(text), 2)))[:count]
-    source = EncoderSource.of_text(SETTINGS, workspace)
-    stage = EncodeSentences(source, "", {0: dict.fromkeys(passages, NO_TEXT)})
+    draw = np.random.default_rng(0)
+    drawn = texts.take(draw.permutation(len(texts))[:count]).combine_chunks()
+    distinct = split(drawn).texts(drawn).unique()
+    passages = distinct.take(draw.permutation(len(distinct))[:count]).to_pylist()
+    encoder = sentence_encoder(EncoderSource.of_text(SETTINGS, workspace))
     plain = SentenceTransformer(SETTINGS.text, device="cpu")
     some = passages[:200]
-    cosines = (plain.encode(some, normalize_embeddings=True) * sentence_encoder(source).encode(some)).sum(1)
-    rates = _rates(len(passages), lambda: _run(workspace, stage), lambda: plain.encode(passages))
+    cosines = (plain.encode(some, normalize_embeddings=True) * encoder.encode(some)).sum(1)
+    rates = _rates(len(passages), lambda: encoder.encode(passages), lambda: plain.encode(passages))
     return rates | {"precision": SETTINGS.precision, "median_cosine": float(np.median(cosines))}
 
 
@@ -63,7 +64,7 @@ def photo_figures(workspace: Workspace, photos: list[Path]) -> dict[str, Any]:
     return _rates(len(photos), lambda: _run(workspace, stage), lambda: plain_loop(photos))
 
 
-def _run(workspace: Workspace, stage: EncodeSentences | EncodePhotos) -> None:
+def _run(workspace: Workspace, stage: EncodePhotos) -> None:
     run_stage(Engine(workspace, EngineSettings()), stage, force=True)
 
 
