@@ -13,7 +13,7 @@ from model.reading.heads import examples
 from model.text.documents import documents_of
 from model.text.split import split
 from pipelines.stages.sentence_encoding import encoded
-from pipelines.training.reading import drawn_documents
+from pipelines.training.reading import drawn_reviews
 
 PASSAGES = 1000
 FROM_REVIEWS = 10_000
@@ -21,7 +21,7 @@ FROM_REVIEWS = 10_000
 
 def unseen_passages(shop: Shop) -> tuple[list[str], np.ndarray]:
     """Returns distinct passages that are no example and not in the sample, and their vectors from word vectors."""
-    drawn = drawn_documents(shop.catalogue)
+    drawn = documents_of(drawn_reviews(shop.catalogue))
     seen = {*sample_of(split(drawn).texts(drawn).unique()), *examples().texts}
     draw = np.random.default_rng(1)
     reviews = all_reviews(shop.catalogue, ["title", "text"])

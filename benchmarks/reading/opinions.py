@@ -21,9 +21,10 @@ SELECT product_id, review_id, string_agg(text, ' ' ORDER BY "order") AS text FRO
 """
 AMONG_OTHERS = """
 WITH others AS (
-    SELECT product_id, review_id, title, text FROM read_parquet([$electronics, $pacifiers])
+    SELECT product_id, review_id, title, text, rating FROM read_parquet([$electronics, $pacifiers])
     UNION ALL
-    SELECT asin, asin || reviewerID, summary, reviewText FROM read_csv($instruments, all_varchar = true)
+    SELECT asin, asin || reviewerID, summary, reviewText, overall::DOUBLE
+    FROM read_csv($instruments, all_varchar = true)
 )
 FROM own
 UNION ALL BY NAME
