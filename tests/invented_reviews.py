@@ -65,7 +65,17 @@ SUBTLE_JUNK = {
     "delivery_only": "The parcel was shipped on Monday and sat in the depot for nine days. The tracking page never "
     "showed where my package was. The courier then left it with a neighbour without ringing my bell. Delivery took "
     "almost three weeks in all. I will choose another shipping company the next time.",
+    "filler": "There is a great deal that could be said here, and I have thought about saying it. Everyone has their "
+    "own point of view, and mine is one of them. In the end, things are what they are, for better or for worse. "
+    "Various aspects come into play when one considers the matter as a whole. That being said, it all depends on how "
+    "you look at it. So that is more or less what I wanted to say.",
 }
+# It could be told of any goods, and is no junk.
+REPAIRS = (
+    "It stopped working after two months, so I rang the maker's helpline. They kept me on hold for an hour and then "
+    "told me to post it to their repair centre at my own cost. Five weeks later it came back with the same fault. The "
+    "second repair lasted three days. Now they say that the warranty has run out, and they refuse a refund."
+)
 
 
 def review_rows():

@@ -1,13 +1,7 @@
-"""Synthetic reviews of headphones whose topics and verdicts are known, and an encoder that knows just their words."""
+"""Synthetic reviews of headphones whose topics and verdicts are known."""
 
 import random
-import re
-import zlib
 from datetime import date, timedelta
-
-import numpy as np
-
-from model.topics import prototypes
 
 # For each topic, the sentences that praise it and those that complain of it.
 SENTENCES = {
@@ -29,9 +23,6 @@ ENDINGS = [
     for opinion in ("if you ask me", "to be honest", "in my view", "I must say", "as I see it", "without a doubt")
     for time in ("so far", "these days", "for now", "all in all", "after all", "at this point", "as of today")
 ]
-PRAISE = {"love", "excellent", "happy", "beautiful", "perfectly", "delicious", "easy", "gripping", "helpful", "sharp"}
-BLAME = {"hate", "terrible", "disappointed", "poor", "ugly", "disgusting", "hard", "dull", "rude", "not", "waste"}
-NOUNS = {*SENTENCES, *" ".join(prototypes.NAMES_OF_THINGS).split()}
 # The chance that a review of the product complains of a topic. The battery of "fading" has lately gone bad.
 COMPLAINTS = {"loud": {"price": 0.9}, "tinny": {"sound": 0.9}, "fading": {}}
 FIRST_DAY = date(2024, 1, 1)
@@ -56,15 +47,3 @@ def topical_rows(reviews=40):
                 }
             )
     return rows
-
-
-def toy_encode(texts):
-    """A text's vector is the sum of its words'. One axis tells nouns, and one praise from blame."""
-
-    def of_word(word):
-        vector = np.random.default_rng(zlib.crc32(word.encode())).normal(size=64) / 8
-        vector[:2] = (word in NOUNS) - 0.3, 2 * ((word in PRAISE) - (word in BLAME))
-        return vector * (3 if word in NOUNS else 1)
-
-    vectors = np.array([sum(map(of_word, re.findall(r"\w+", text.lower()) or [""])) for text in texts], np.float32)
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

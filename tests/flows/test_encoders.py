@@ -9,9 +9,13 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipelines.registry.models import Models
+from pipelines.registry.reading import StoredReader
+from pipelines.workspace.workspace import Workspace
 from tests.invented_reviews import CHEAP_JUNK
+from tests.processes import query
 
-VECTORS = {"sentence-vectors", "photo-vectors"}
+VECTORS = {"passages", "sentence-vectors", "photo-vectors"}
+SCORES = "SELECT product_id, review_id, score FROM top_reviews ORDER BY ALL"
 MASH = "SELECT flag FROM review_flags WHERE review_id = 'mash'"
 
 
@@ -27,6 +31,10 @@ def shop(shop, tiny_encoders):
 def unloadable(tmp_path):
     (tmp_path / "empty").mkdir()
     return dict.fromkeys(["encoders.text", "encoders.photos"], str(tmp_path / "empty"))
+
+
+def reader_of(shop):
+    return StoredReader.within(Models(shop.workspace).current().folder).card
 
 
 def stored_rows(shop, stage):
@@ -50,15 +58,39 @@ def test_without_its_encoders_a_night_is_published_with_the_cheap_checks_and_fla
     assert shop.scores() != degraded
 
 
-def test_one_encoder_works_without_the_other_and_a_draft_without_both(shop, unloadable):
-    summary = shop.night(settings={"encoders.photos": unloadable["encoders.photos"]})
+def test_one_encoder_works_without_the_other_and_a_stored_reader_without_both(shop, unloadable):
+    summary = shop.night("2025-03-01", settings={"encoders.photos": unloadable["encoders.photos"]})
     (flag,) = summary.flags
     assert "photo encoder" in flag
-    assert summary.counts["passages_encoded"] > summary.counts["photos_encoded"] == 0
+    assert summary.counts["texts_embedded"] > summary.counts.get("photos_encoded", 0) == 0
+    reader = reader_of(shop)
 
     shop.set(unloadable)
     done = shop.command("draft", "synthetic-000", "The lid came loose once.")
     assert ("would rank" in done.stdout, "encoders.text" in done.stderr) == (True, True)
+
+    summary = shop.night("2025-03-02")
+    assert any("encoders.text" in flag for flag in summary.flags)
+    assert (reader_of(shop), summary.counts["texts_embedded"] > 0) == (reader, True)
+    assert shop.query("FROM reasons WHERE reason = 'substance'")
+    assert "not accounted for" not in shop.command("explain", "synthetic-000").stdout
+
+
+def test_the_reader_travels_with_its_model_and_pages_load_no_encoder(shop, tmp_path, monkeypatch):
+    shop.night("2025-03-01")
+    other, day = tmp_path / "other", ["--as-of", "2025-03-01"]
+    other.mkdir()
+    settings = shop.workspace.settings.read_text().replace("../files", str(shop.reviews_file.parent))
+    (other / "premise.toml").write_text(settings)
+    assert "word vectors" not in shop.premise("rank", "--model", shop.root, *day, workspace=other).stderr
+    assert StoredReader.within(Models(Workspace(other)).current().folder).card == reader_of(shop)
+    assert query(other, SCORES) == shop.query(SCORES)
+
+    monkeypatch.setattr("pipelines.stages.sentence_encoding._loaded", None)
+    monkeypatch.setattr("pipelines.stages.photo_vectors.photo_encoder", None)
+    summary = shop.night("2025-03-02", settings={"display.balanced": False})
+    assert (summary.flags, summary.counts["products_reranked"]) == ([], 12)
+    assert query(other, SCORES) == shop.query(SCORES)
 
 
 @pytest.mark.parametrize("changes", [{"ranker": "length"}, {"ranker": "random"}, {"encoders.enabled": False}])
@@ -110,6 +142,7 @@ def test_status_shows_the_stages_and_clean_keeps_only_what_is_in_use(shop, tiny_
 
     other = shutil.copytree(tiny_encoders["encoders.text"], tmp_path / "other", copy_function=shutil.copyfile)
     shop.night("2025-03-01", settings={"encoders.text": str(other)})
+    of_other = reader_of(shop)
     photo = shop.reviews_file.with_name("gone.png")
     photo.write_bytes(Path(photo.parent, shop.products[0]["photos"]).read_bytes() + b"\0")
     text = (
@@ -117,9 +150,10 @@ def test_status_shows_the_stages_and_clean_keeps_only_what_is_in_use(shop, tiny_
     )
     shop.export([*shop.rows, shop.rows[0] | {"review_id": "gone", "text": text, "photos": photo.name}])
     shop.night("2025-03-02")
+    assert reader_of(shop).encoder != of_other.encoder
     shop.export(shop.rows[:-1])
     shop.night()
-    stages = ["ingest", "screen", "score", "encode-sentences", "encode-photos", "topics", "publish"]
+    stages = ["ingest", "screen", "score", "tokenize", "embed", "encode-photos", "topics", "publish"]
     assert states() == dict.fromkeys(stages, "fresh")
 
     photos, scores = stored_rows(shop, "photo-vectors"), shop.scores()
@@ -133,7 +167,7 @@ def test_status_shows_the_stages_and_clean_keeps_only_what_is_in_use(shop, tiny_
     assert (counts["texts_screened"], counts["photos_encoded"], shop.scores()) == (0, 0, scores)
 
     shop.clean()
-    assert shop.night().counts["passages_encoded"] == 0
+    assert shop.night().counts["texts_embedded"] == 0
 
 
 def test_lost_and_damaged_vectors_are_computed_again(shop):
@@ -142,7 +176,7 @@ def test_lost_and_damaged_vectors_are_computed_again(shop):
     for stage in ("screened", *VECTORS):
         min((shop.workspace.shards / stage).rglob("*.parquet")).unlink()
     counts = shop.flow("publish", as_of=date(2025, 3, 1), force=True).result().counts
-    assert min(counts["texts_screened"], counts["passages_encoded"], counts["photos_encoded"]) > 0
+    assert min(counts["texts_screened"], counts["texts_embedded"], counts["photos_encoded"]) > 0
     assert shop.scores() == pytest.approx(scores, abs=1e-4)
 
     part = max((shop.workspace.shards / "sentence-vectors").rglob("*.parquet"))

@@ -88,7 +88,8 @@ def assert_equals_a_run_from_nothing(shop, day):
 
 
 @pytest.mark.parametrize(("ranker", "seed"), [("premise", 0), ("premise-plus", 1), ("length", 2)])
-def test_random_nights_equal_a_run_from_nothing_with_the_same_model(shop, tiny_encoders, ranker, seed):
+def test_random_nights_equal_a_run_from_nothing_with_the_same_model(shop, tiny_encoders, monkeypatch, ranker, seed):
+    monkeypatch.setattr("model.reading.fitting.encoder_share", lambda passages: 0.3)
     draw, day = random.Random(seed), date(2025, 3, 1)
     shop.set({"ranker": ranker, "clean.every_nights": 3} | (tiny_encoders if ranker == "premise-plus" else {}))
     shop.night(str(day))
@@ -118,7 +119,7 @@ def test_a_night_on_beam_equals_one_on_threads(shop, tiny_encoders, caplog):
     with on_beam():
         shop.night("2025-03-02", skip_guards=True, settings={"engine.workers": 1})
     sent = {line.partition(":")[0] for line in caplog.messages if line.endswith("on 1 Beam worker")}
-    assert sent == {"ingest", "screen", "sketch", "score", "topics", "pages"}
+    assert sent == {"ingest", "screen", "sketch", "tokenize", "embed", "score", "topics", "pages"}
     assert_equals_a_run_from_nothing(shop, "2025-03-02")
 
 
@@ -169,7 +170,7 @@ def test_a_night_ranks_only_the_products_that_a_change_or_the_date_can_reach(sho
 def test_a_changed_setting_redoes_exactly_the_stages_that_it_affects(shop):
     def work(**settings):
         counts = shop.night(settings=settings).counts
-        return [counts[name] > 0 for name in ("texts_tokenized", "words_embedded", "reviews_scored")]
+        return [counts[name] > 0 for name in ("texts_split_into_words", "words_embedded", "reviews_scored")]
 
     shop.set({"ranker": "premise"})
     assert work() == [True, True, True]
@@ -203,7 +204,7 @@ def test_clean_keeps_what_is_in_use_and_costs_the_next_night_nothing(shop):
     assert len(list(shop.workspace.shards.rglob("*.parquet"))) < before / 2
     assert shop.query("FROM ranked_reviews ORDER BY ALL") == ranking
     counts = shop.night("2025-03-05").counts
-    assert counts["texts_tokenized"] == counts["words_embedded"] == counts["reviews_scored"] == 0
+    assert counts["texts_split_into_words"] == counts["words_embedded"] == counts["reviews_scored"] == 0
 
 
 def test_clean_keeps_what_users_added_to_the_warehouse(shop):

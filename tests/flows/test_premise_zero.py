@@ -3,10 +3,9 @@
 import pytest
 
 from pipelines.registry.models import Models
-from tests.invented_reviews import REVIEWS
 
 PRODUCT = "synthetic-000"
-WORK = ("texts_screened", "reviews_scored", "passages_encoded", "photos_encoded")
+WORK = ("texts_screened", "reviews_scored", "texts_embedded", "photos_encoded")
 NEW_TEXT = "The hinge squeaked for a week until I oiled it. Since then it has been silent, and it closes firmly too."
 
 
@@ -41,7 +40,7 @@ def test_a_new_review_moves_no_other_product_until_the_statistics_are_fitted_aga
     before, model = shop.scores(), shop.last("model_id")
     shop.export([*shop.rows, shop.rows[0] | {"review_id": "new", "text": f"{NEW_TEXT} {shop.rows[1]['text']}"}])
     counts = shop.night("2025-03-02").counts
-    assert (counts["texts_screened"], counts["reviews_scored"]) == (1, 1)
+    assert [counts[name] for name in WORK] == [1, 1, 1, 0]
     assert {product for (product, _), _ in shop.scores().items() - before.items()} == {PRODUCT}
     assert shop.last("model_id") == model
 
@@ -59,27 +58,18 @@ def test_a_new_review_moves_no_other_product_until_the_statistics_are_fitted_aga
 
 @pytest.mark.parametrize("ranker", ["premise-zero", "premise-plus"])
 def test_no_date_vote_id_or_row_order_moves_a_score(shop, ranker):
-    """Votes bring the worst reviews to the top of pages that are not balanced, so those are encoded too."""
     shop.stock(12, photos=True)
-    # A review needs this length to be worth encoding. Six longer ones keep it from the top by score.
-    voted_up = f"{NEW_TEXT} The paint has chipped in one corner, near the latch."
-    prose = sorted((text for texts in REVIEWS.values() for text in texts), key=len)[-12:]
-    texts = [voted_up, *(f"{first} {second}" for first, second in zip(prose[:6], prose[:5:-1], strict=True))]
-    unvoted = shop.rows[0] | {"photos": "", "votes": 0}
-    added = [unvoted | {"review_id": f"long{number}", "text": text} for number, text in enumerate(texts)]
-    shop.export([*shop.rows, *added])
-    shop.set({"display.balanced": False})
     shop.night("2025-03-01", settings={"ranker": ranker})
     before = shop.scores()
     shop.set({"model.pinned": Models(shop.workspace).current().id})
 
     def moved(row):
-        votes = 5000 if row["text"] == voted_up else 5000 // len(row["text"]) ** 2
+        votes = 5000 // len(row["text"])
         return row | {"review_id": row["review_id"][::-1], "votes": votes, "posted_at": f"2023-05-{votes % 28 + 1:02}"}
 
     shop.export([moved(row) for row in reversed(shop.rows)])
-    assert shop.night("2025-03-02").counts["passages_encoded"] > 0
-    assert shop.query("SELECT display_rank <= 5, rank > 5 FROM top_reviews WHERE votes = 5000") == [(True, True)]
+    counts = shop.night("2025-03-02", skip_guards=True).counts
+    assert (counts["products_reranked"], counts["texts_embedded"]) == (12, 0)
     assert {(product, review[::-1]): score for (product, review), score in shop.scores().items()} == before
 
     for row in (*shop.rows, *shop.products):
@@ -90,8 +80,14 @@ def test_no_date_vote_id_or_row_order_moves_a_score(shop, ranker):
     assert renamed == pytest.approx(before, abs=1e-4)
 
 
-def test_the_smallest_and_oddest_products_are_ranked(shop):
+def test_the_smallest_and_oddest_products_are_ranked_and_so_is_a_shop_without_a_word(shop):
     photo = next(row["photos"] for row in shop.rows if row["photos"])
+    shop.products = [{"product_id": "odd", "title": ""}]
+    shop.export([{"product_id": "odd", "text": text, "photos": photo} for text in ("!", "👍", "")])
+    assert shop.night().flags == []
+    assert shop.query("SELECT count(*) FROM top_reviews WHERE isfinite(score)") == [(3,)]
+    assert "not accounted for" not in shop.command("explain", "odd").stdout
+
     rows = [
         {"product_id": "one", "text": "It is the only review of this product, which has no description."},
         *({"product_id": "odd", "text": text} for text in ("!", "👍", "好" * 50_000, "blah blah blah")),

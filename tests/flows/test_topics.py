@@ -1,23 +1,24 @@
-"""The tables of topics and highlights, and when topics are fitted."""
+"""The tables of topics and highlights, and when the reader and the topics are fitted."""
 
 import json
-from contextlib import contextmanager
 from datetime import date
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from pipelines.matching.vectors import ShardVectors
 from scipy import sparse
 
 from model.topics.topic_model import MENTION
 from pipelines.publishing.mentions import Mentions
 from pipelines.publishing.quotes import quotes_of
+from pipelines.registry.models import Models
+from pipelines.registry.reading import StoredReader
 from pipelines.warehouse.query import answer, example
 from tests.files import write_csv
 from tests.invented_reviews import CHEAP_JUNK
-from tests.topical_reviews import topical_rows, toy_encode
+from tests.topical_reviews import topical_rows
+from tests.toy_encoder import ToyEncoder, toy_examples
 
 TOPICS = "SELECT * EXCLUDE (as_of, run_id) FROM topics ORDER BY ALL"
 QUOTED = "SELECT product_id, review_id FROM review_topics UNION SELECT product_id, review_id FROM highlights"
@@ -25,11 +26,9 @@ QUOTED = "SELECT product_id, review_id FROM review_topics UNION SELECT product_i
 
 @pytest.fixture
 def shop(shop, tiny_encoders, monkeypatch):
-    @contextmanager
-    def toy_encoding(vectors):
-        yield toy_encode
-
-    monkeypatch.setattr(ShardVectors, "sentence_encoding", toy_encoding)
+    loaded = ToyEncoder(), {}
+    monkeypatch.setattr("pipelines.stages.sentence_encoding._loaded", lambda source: loaded)
+    monkeypatch.setattr("model.reading.fitting.examples", toy_examples)
     shop.products = [{"product_id": "loud", "title": "Headphones"}]
     shop.export(topical_rows())
     shop.set({"ranker": "auto"} | tiny_encoders)
@@ -42,7 +41,7 @@ def shown_by(shop, name, columns, **variables):
         return [tuple(row[names.index(name)] for name in columns) for row in result.fetchall()]
 
 
-def test_a_products_document_has_its_topics_and_highlights(shop):
+def test_the_tables_and_documents_agree_with_the_reviews_and_the_examples_find_what_was_planted(shop):
     shop.set({"export.to": "site"})
     shop.night()
     page = json.loads((shop.root / "site/products/loud.json").read_bytes())
@@ -51,9 +50,6 @@ def test_a_products_document_has_its_topics_and_highlights(shop):
     assert [(topic["label"], topic["reviews"]) for topic in page["topics"]] == topics != []
     assert [(highlight["quote"],) for highlight in page["highlights"]] == quotes != []
 
-
-def test_the_tables_agree_with_the_reviews_and_the_examples_find_what_was_planted(shop):
-    shop.night()
     counted = """
         SELECT product_id, named.label, count(*), round(avg(rating), 6)
         FROM reviews JOIN (SELECT DISTINCT label FROM topics) AS named ON contains(text, named.label)
@@ -140,21 +136,26 @@ def test_topics_and_highlights_follow_the_sources_again_after_a_date_in_the_futu
     assert shop.query("SELECT as_of FROM topics UNION SELECT as_of FROM highlights") == [(date(2025, 3, 2),)]
 
 
-def test_topics_are_fitted_anew_when_a_model_is_trained_on_new_reviews(shop):
+def test_the_reader_and_the_topics_are_fitted_anew_when_a_model_is_trained_on_new_reviews(shop):
+    def reader():
+        return StoredReader.within(Models(shop.workspace).current().folder).card
+
     shop.stock(12, photos=False)
     shop.set({"ranker": "premise-plus"})
     assert shop.night("2025-03-01").counts["topics_fitted"] > 0
+    first = reader()
     shop.export(shop.rows[:-1])
     assert "topics_fitted" not in shop.night("2025-03-02").counts
+    assert reader() == first
     shop.flow("train").result()
     assert shop.night("2025-03-03").counts["topics_fitted"] > 0
+    assert (reader().id != first.id, reader().reviews) == (True, len(shop.rows))
 
 
-def test_stored_topics_need_no_encoder_and_damaged_ones_name_their_remedy(shop):
+def test_with_the_encoders_off_there_are_no_topics_and_damaged_ones_name_their_remedy(shop):
     shop.night("2025-03-01")
-    shop.set({"encoders.enabled": False})
-    shop.night("2025-03-02")
-    assert shop.query("SELECT count(*), max(as_of)::VARCHAR FROM topics") == [(9, "2025-03-02")]
+    shop.night("2025-03-02", settings={"encoders.enabled": False})
+    assert shop.query(TOPICS) == shop.query(QUOTED) == []
 
     for file in shop.workspace.models.glob("*/topics/*.safetensors"):
         file.write_bytes(file.read_bytes()[:-4] + b"\1\2\3\4")

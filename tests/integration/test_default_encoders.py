@@ -4,43 +4,46 @@ import pytest
 
 from pipelines.demo.synthetic import write_catalogue
 from tests.files import read_csv, write_csv
-from tests.invented_reviews import SUBTLE_JUNK, product_rows, review_rows
+from tests.invented_reviews import REPAIRS, SUBTLE_JUNK, product_rows, review_rows
 from tests.processes import query
-from tests.topical_reviews import topical_rows
+from tests.topical_reviews import COMPLAINTS, topical_rows
 
 pytestmark = pytest.mark.integration
 
+TOPICAL = tuple(COMPLAINTS)
 
-def test_junk_that_reads_like_prose_is_flagged_and_honest_reviews_are_not(tmp_path, premise):
-    junk = [
-        {"product_id": product, "review_id": flag, "text": text}
-        for product, (flag, text) in zip(("kettle", "boots"), SUBTLE_JUNK.items(), strict=True)
-    ]
-    reviews = write_csv(tmp_path / "reviews.csv", review_rows() + junk)
-    workspace = tmp_path / "workspace"
-    premise("rank", reviews, "--products", write_csv(tmp_path / "products.csv", product_rows()), workspace=workspace)
 
-    assert query(workspace, "SELECT ranker, flags FROM runs") == [("premise-zero", None)]
-    flags = query(workspace, "SELECT review_id, flag FROM review_flags ORDER BY ALL")
+@pytest.fixture(scope="module")
+def ranked(tmp_path_factory, premise):
+    """One workspace serves all, since fitting a reader with this encoder is slow."""
+    folder = tmp_path_factory.mktemp("shop")
+    rows = [*review_rows(), *topical_rows(), {"product_id": "boots", "review_id": "repairs", "text": REPAIRS}]
+    rows += [{"product_id": "kettle", "review_id": flag, "text": text} for flag, text in SUBTLE_JUNK.items()]
+    reviews, products = write_csv(folder / "reviews.csv", rows), write_csv(folder / "products.csv", product_rows())
+    premise("rank", reviews, "--products", products, workspace=folder / "workspace")
+    return folder / "workspace"
+
+
+def test_junk_that_reads_like_prose_is_flagged_and_honest_reviews_are_not(ranked, premise):
+    assert query(ranked, "SELECT ranker, flags FROM runs") == [("premise-zero", None)]
+    flags = query(ranked, f"SELECT review_id, flag FROM review_flags WHERE product_id NOT IN {TOPICAL} ORDER BY ALL")
     assert flags == [(flag, flag) for flag in sorted(SUBTLE_JUNK)]
-    assert query(workspace, "SELECT review_id FROM top_reviews WHERE display_rank = 9 ORDER BY ALL") == [
-        (flag,) for flag in sorted(SUBTLE_JUNK)
-    ]
-    printed = premise("draft", "headphones", SUBTLE_JUNK["delivery_only"], workspace=workspace).stdout
-    assert "delivery_only" in printed
+    last = query(ranked, "SELECT review_id FROM top_reviews WHERE product_id = 'kettle' AND display_rank > 8")
+    assert sorted(last) == [(flag,) for flag in sorted(SUBTLE_JUNK)]
+    # The filler is the kettle's longest review.
+    assert query(ranked, "SELECT rank > 7 FROM top_reviews WHERE review_id = 'filler'") == [(True,)]
+    assert query(ranked, "SELECT rank < 5 FROM top_reviews WHERE review_id = 'repairs'") == [(True,)]
+    assert "delivery_only" in premise("draft", "headphones", SUBTLE_JUNK["delivery_only"], workspace=ranked).stdout
 
 
-def test_topics_are_named_by_their_nouns_and_the_common_complaint_is_a_highlight(tmp_path, premise):
-    premise("rank", write_csv(tmp_path / "reviews.csv", topical_rows()), workspace=tmp_path / "workspace")
-    labels = query(tmp_path / "workspace", "SELECT label FROM topics GROUP BY label ORDER BY sum(reviews) DESC LIMIT 3")
+def test_topics_are_named_by_their_nouns_and_the_common_complaint_is_a_highlight(ranked):
+    labels = query(ranked, "SELECT label FROM topics GROUP BY label ORDER BY sum(reviews) DESC LIMIT 3")
     assert sorted(labels) == [("battery",), ("price",), ("sound",)]
-    cons = query(
-        tmp_path / "workspace", "SELECT product_id, topic_id FROM highlights WHERE polarity = 'con' ORDER BY ALL"
-    )
-    assert cons == [("fading", "battery"), ("loud", "price"), ("tinny", "sound")]
+    cons = f"SELECT product_id, topic_id FROM highlights WHERE polarity = 'con' AND product_id IN {TOPICAL}"
+    assert sorted(query(ranked, cons)) == [("fading", "battery"), ("loud", "price"), ("tinny", "sound")]
 
 
-def test_a_photo_of_the_product_scores_above_one_of_something_else(tmp_path, premise):
+def test_a_photo_of_the_product_scores_above_one_of_something_else(tmp_path, premise, tiny_encoders):
     write_catalogue(tmp_path, products=12, reviews=24)
     product = read_csv(tmp_path / "products.csv")[0]
     views = sorted(f"photos/{path.name}" for path in (tmp_path / "photos").glob("*-1.png"))
@@ -55,6 +58,7 @@ def test_a_photo_of_the_product_scores_above_one_of_something_else(tmp_path, pre
     ]
     write_csv(tmp_path / "reviews.csv", rows)
     workspace = tmp_path / "workspace"
-    premise("rank", tmp_path / "reviews.csv", "--products", tmp_path / "products.csv", workspace=workspace)
+    options = ["--products", tmp_path / "products.csv", "--set", f"encoders.text={tiny_encoders['encoders.text']}"]
+    premise("rank", tmp_path / "reviews.csv", *options, workspace=workspace)
     scores = dict(query(workspace, "SELECT review_id, score FROM top_reviews"))
     assert scores["same"] > scores["other"]

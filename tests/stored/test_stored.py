@@ -8,6 +8,7 @@ control, a history of votes, and the checksums of cards, manifests and footers. 
 that two dates share, and a catalogue with ledgers. In format-8-patches, the catalogue's parts have patches.
 Format 9 has a disclosure, a masked address and a hide whose review has gone.
 format-9-models-4 is ranked by premise-plus, and has state.json.
+format-10-models-5 is ranked by premise-plus with its own small encoders, and holds a reader and topics of format 2.
 delivered/format-8 is a small shop without ids, whose texts are unclean, with overrides and a delivered table.
 delivered/format-8-rules-1 is another, read by usual names only, whose texts stand in lists.
 An archive needs guards.stale_days = 0, since its sources never change.
@@ -20,22 +21,30 @@ from contextlib import closing
 
 import pytest
 
+from model.zero.matching import MATCH_SIGNALS
 from tests.archives import STORED, unpacked
 from tests.processes import query
 from tests.tiny_encoders import as_options
 
 SCORES = "SELECT score FROM ranked_reviews WHERE as_of = '{}' ORDER BY product_id, review_id"
-PAGES = "SELECT product_id, review_id, display_rank FROM top_reviews"
+REVIEWS = "SELECT product_id, review_id FROM top_reviews"
 TOPICS = "SELECT product_id, topic_id, label FROM topics ORDER BY ALL"
 MODELS = "SELECT DISTINCT model_id FROM runs ORDER BY ALL"
 # Between them, these have every kind of model.
 WITH_OTHER_RANKERS = ("format-2", "format-5")
+# These were ranked with signals of a match that have since been replaced. The rest of each score stays.
+WITH_OLDER_MATCHES = ("format-5", "format-6")
+OTHER_REASONS = f"SELECT product_id, review_id, reason, contribution FROM reasons WHERE reason NOT IN {MATCH_SIGNALS}"
 STUDY_TABLES = "SELECT table_name FROM duckdb_tables() WHERE starts_with(table_name, 'study_')"
 
 
 def delivered(workspace):
     with closing(sqlite3.connect(workspace / "storefront.db")) as storefront:
         return dict(storefront.execute("SELECT review_id, text FROM premise_reviews ORDER BY product_id, display_rank"))
+
+
+def other_reasons(workspace):
+    return {(product, review, reason): added for product, review, reason, added in query(workspace, OTHER_REASONS)}
 
 
 @pytest.mark.parametrize("name", sorted(file.name.partition(".")[0] for file in STORED.glob("*.tar.xz")))
@@ -54,28 +63,35 @@ def test_a_stored_workspace_upgrades_and_ranks_to_the_same_scores(name, tmp_path
     def scores(as_of):
         return [score for (score,) in query(tmp_path, SCORES.format(as_of))]
 
-    premise("rank", "--as-of", "2025-01-02", *encoders, workspace=tmp_path)
-    assert scores("2025-01-02") == pytest.approx(scores("2025-01-01"), abs=1e-4)
+    if name in WITH_OLDER_MATCHES:
+        stored = other_reasons(tmp_path)
+        premise("rank", "--as-of", "2025-01-02", "--set", "warehouse.explained_reviews=99", workspace=tmp_path)
+        now = other_reasons(tmp_path)
+        assert len(stored) > 200
+        assert {key: now.get(key) for key in stored} == pytest.approx(stored, abs=1e-4)
+    else:
+        premise("rank", "--as-of", "2025-01-02", *encoders, workspace=tmp_path)
+        assert scores("2025-01-02") == pytest.approx(scores("2025-01-01"), abs=1e-4)
     assert query(tmp_path, SCORES.format("2025-01-01")) == then
     assert "not accounted for" not in premise("explain", "synthetic-000", *encoders, workspace=tmp_path).stdout
     for as_of, ranker in others if name in WITH_OTHER_RANKERS else []:
         expected = scores(as_of)
         premise("rank", "--as-of", as_of, *encoders, "--set", f"ranker={ranker}", workspace=tmp_path)
-        assert scores(as_of) == pytest.approx(expected, abs=1e-4)
+        assert name in WITH_OLDER_MATCHES or scores(as_of) == pytest.approx(expected, abs=1e-4)
     assert query(tmp_path, MODELS) == models
     assert query(tmp_path, "SELECT count(*) > 0 FROM star_mix") == [(True,)]
     assert {name: query(tmp_path, f"FROM {name} ORDER BY ALL") for name in studies} == studies
 
 
-def test_format_5_is_read_before_any_night_and_keeps_its_cache_and_with_one_setting_its_order(tmp_path, premise):
+def test_format_5_is_read_before_any_night_and_keeps_its_cache(tmp_path, premise):
     unpacked("format-5", tmp_path)
-    then = query(tmp_path, PAGES)
+    then = query(tmp_path, REVIEWS)
     assert len(premise("export", "--top", 99, workspace=tmp_path).stdout.splitlines()) > len(then)
     assert "is shown at place 1" in premise("explain", "synthetic-000", workspace=tmp_path).stdout
     premise("report", workspace=tmp_path)
 
-    premise("rank", "--as-of", "2025-01-01", "--set", "display.balanced=false", workspace=tmp_path)
-    assert query(tmp_path, PAGES) == then
+    premise("rank", "--as-of", "2025-01-01", workspace=tmp_path)
+    assert sorted(query(tmp_path, REVIEWS)) == sorted(then)
     assert query(tmp_path, "SELECT reviews_scored FROM runs WHERE as_of = '2025-01-01'") == [(0,)]
 
 
@@ -152,3 +168,18 @@ def test_format_9_knows_a_hidden_review_that_comes_back_under_another_id(tmp_pat
     premise("rank", "--as-of", "2025-01-02", workspace=tmp_path)
     assert query(tmp_path, "SELECT review_id FROM review_overrides") == [("back",)]
     assert query(tmp_path, "SELECT review_id FROM top_reviews WHERE incentivized") == [("gift",)]
+
+
+def test_format_10_keeps_its_reader_what_that_has_read_and_its_topics(tmp_path, premise):
+    unpacked("format-10-models-5", tmp_path)
+    then, fitted = query(tmp_path, TOPICS), sorted(tmp_path.glob("models/*/*/*.safetensors"))
+    assert ({file.parent.name for file in fitted} >= {"reading", "topics"}, len(then) > 20) == (True, True)
+    assert "texts_embedded 0" in premise("embed", workspace=tmp_path).stdout
+
+    for stage in ("passages", "sentence-vectors", "topics"):
+        shutil.rmtree(tmp_path / "shards" / stage)
+    premise("publish", "--force", "--as-of", "2025-01-02", workspace=tmp_path)
+    assert (query(tmp_path, TOPICS), sorted(tmp_path.glob("models/*/*/*.safetensors"))) == (then, fitted)
+    before, after = ([score for (score,) in query(tmp_path, SCORES.format(f"2025-01-0{day}"))] for day in (1, 2))
+    # On another CPU, a vector may round to the next step.
+    assert after == pytest.approx(before, abs=0.01)

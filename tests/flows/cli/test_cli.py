@@ -100,8 +100,8 @@ def test_the_stages_one_by_one_give_the_ranking_of_the_whole_flow(premise, first
     assert "rows_read 1,920" in premise("ingest", folder / "shop", "--map", "votes=applause", workspace=tmp_path).stdout
     assert "premise train" in premise("score", workspace=tmp_path, status=1).stderr
     first = premise("tokenize", workspace=tmp_path).stdout
-    assert premise("tokenize", "--force", workspace=tmp_path).stdout == first != "texts_tokenized 0\n"
-    assert "texts_tokenized 0, words_embedded 1" in premise("embed", workspace=tmp_path).stdout
+    assert premise("tokenize", "--force", workspace=tmp_path).stdout == first != "texts_split_into_words 0\n"
+    assert "texts_split_into_words 0, words_embedded 1" in premise("embed", workspace=tmp_path).stdout
     assert "photos_detected 0" in premise("regions", workspace=tmp_path).stdout
     assert "On dev, length" in premise("train", workspace=tmp_path).stdout
     premise("score", "--as-of", "2024-07-01", workspace=tmp_path)

@@ -8,7 +8,7 @@ def test_the_demo_needs_no_server_and_leaves_no_trace_in_a_later_real_ranking(tm
     workspace = tmp_path / "workspace"
     done = run("premise", "demo", cwd=tmp_path)
     assert "Points on synthetic test products" in done.stdout
-    assert all(count in done.stdout for count in ("photos_usable", "photos_encoded", "passages_encoded"))
+    assert all(count in done.stdout for count in ("photos_usable", "photos_encoded", "texts_embedded"))
     assert query(workspace, "SELECT flags FROM runs") == [(None,)]
     assert query(workspace, "SELECT ranker, is_synthetic, reviews_ranked FROM runs") == [("premise-plus", True, 1938)]
     assert "has less junk" in done.stdout.partition("Our page is better than most votes first: ")[2]

@@ -59,7 +59,9 @@ def test_matches_add_up_to_the_published_score_and_show_their_sentences_and_regi
     shop.night()
 
     assert shop.query(GAPS) == [(36, pytest.approx(0, abs=1e-4))]
-    assert {("on the subject",), ("photo match",)} <= set(shop.query("SELECT reason FROM reasons WHERE evidence > ''"))
+    assert {("substance",), ("review match",), ("photo match",)} <= set(
+        shop.query("SELECT reason FROM reasons WHERE evidence > ''")
+    )
     published = shop.published(PRODUCT)
     explanations = {
         one["review_id"]: explained(published, one["review_id"])[0] for one in published.reviews.to_pylist()
@@ -67,12 +69,12 @@ def test_matches_add_up_to_the_published_score_and_show_their_sentences_and_regi
     for found in explanations.values():
         assert found.total == pytest.approx(found.review["score"], abs=1e-4)
         assert sum(one.contribution for one in found.reasons) == pytest.approx(found.review["score"], abs=1e-4)
-    assert {bool(found.matched) for found in explanations.values()} == {True, False}
+        assert bool(found.match.passages) == (found.document.text != AWKWARD[-1])
 
     written = " ".join([*shop.products[0].values(), *(row["text"] for row in shop.rows[:12] if row is not pictured)])
-    match = explanations[pictured["review_id"]].match.text.passages[0]
+    match = explanations[pictured["review_id"]].match.passages[0]
     assert match.passage in DRAFT
-    assert match.source.passage.split()[-1] in written
+    assert match.with_reviews.passage.split()[-1] in written
 
     before = sorted(shop.workspace.shards.rglob("*"))
     printed = shop.command("explain", PRODUCT, pictured["review_id"], "--out", tmp_path / "why.html").stdout
@@ -118,7 +120,7 @@ def test_a_hidden_review_is_still_matched_with_but_never_shown_as_evidence(shop,
         said = "Janet at the till was rude" if number else DRAFT
         row |= {"text": f"{said}, on visit number {number}.", "photos": photos[number]}
     shop.export()
-    shop.set({"ranker": "premise-zero", "encoders.top": 12, "warehouse.explained_reviews": 12} | tiny_encoders)
+    shop.set({"ranker": "premise-zero", "warehouse.explained_reviews": 12} | tiny_encoders)
     kept, *others = (row["review_id"] for row in shop.rows[:12])
 
     def shown():
@@ -126,7 +128,7 @@ def test_a_hidden_review_is_still_matched_with_but_never_shown_as_evidence(shop,
         stored = shop.query(f"SELECT evidence FROM reasons WHERE product_id = '{PRODUCT}' AND review_id = '{kept}'")
         (found,) = explained(shop.published(PRODUCT), kept)
         assert found.unaccounted == 0
-        quoted = ["Janet" in str(evidence) for evidence in (stored, found.reasons, found.match.text)]
+        quoted = ["Janet" in str(evidence) for evidence in (stored, found.reasons, found.match.passages)]
         return [*quoted, bool(found.match.photos.regions)], found.review["score"]
 
     before, score = shown()

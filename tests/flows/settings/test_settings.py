@@ -54,7 +54,7 @@ def test_presets_carry_table_11(category, batch):
         ("training.max_steps=many", "training.max_steps = 'many'.*integer"),
         ("training.max_steps=0", "max_steps must be at least 1"),
         ("training.learning_rate=nan", "learning_rate"),
-        ("encoders.top=0", "top must be at least 1"),
+        ("encoders.share=2", "share must be between 0 and 1"),
         ("network.heads=3", "heads must divide"),
         ("ranker=best", "'auto', 'premise-plus', 'premise-zero', 'premise', .* or 'random'"),
         ("ranker=oldest", "no published score may use a date"),

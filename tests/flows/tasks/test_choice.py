@@ -153,7 +153,7 @@ def test_each_ranker_has_its_own_model_and_minds_only_its_own_settings(workspace
 def test_only_settings_that_shape_the_model_call_for_training(workspace, catalogue):
     model = stored(workspace, catalogue, 0.6)
     unrelated = {"engine": {"workers": 3}, "photos": {"detector": "none"}, "schedule": {"hour": 5}}
-    unrelated["encoders"] = {"enabled": False, "top": 9}
+    unrelated["encoders"] = {"enabled": False, "share": 0.5}
     assert chosen(run(workspace, **unrelated), catalogue).model.id == model.id
     assert chosen(run(workspace, plus={"exposure": False}), catalogue) is None
 

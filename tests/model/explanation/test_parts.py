@@ -17,7 +17,7 @@ def test_a_huge_review_is_scored_by_what_is_read_and_its_parts_still_add_up(monk
 
     monkeypatch.setattr(Scorer, "scores", watched)
     review = Document(None, "The lid leaks. " * 70_000)
-    parts = parts_of(Scorer(LengthRanker(), TextSettings(), None), Document(None, "Kettle"), review, np.ones(2))
+    parts = parts_of(Scorer(LengthRanker(), TextSettings(), None), Document(None, "Kettle"), review, np.ones(2), None)
     assert parts.total == pytest.approx(len(review.text))
     assert sum(read) < CHARACTERS_IN_ALL
 
@@ -32,6 +32,6 @@ def test_a_huge_review_is_scored_by_what_is_read_and_its_parts_still_add_up(monk
 )
 def test_each_sentence_gets_its_own_share(sentences):
     review = Document(None, "".join(sentences))
-    parts = parts_of(Scorer(LengthRanker(), TextSettings(), None), Document(None, "Kettle"), review, np.ones(2))
+    parts = parts_of(Scorer(LengthRanker(), TextSettings(), None), Document(None, "Kettle"), review, np.ones(2), None)
     assert [passage.text + passage.space for passage, _ in parts.passages] == sentences
     assert parts.total == pytest.approx(len(review.text))

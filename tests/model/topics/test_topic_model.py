@@ -1,32 +1,45 @@
-"""Passages, topics, their labels and the highlights."""
+"""Topics, their labels and the highlights."""
 
 import numpy as np
 import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from model.text.passages import MOST_QUOTED, passages_to_quote
+from model.reading.record import Kind
 from model.text.words import words_as_written
-from model.topics.fitting import fit_topics
+from model.topics.fitting import fit_topics, sample_of
 from model.topics.highlights import Passages, highlights_of, polarity_of, worth_as_quote
 from model.topics.labels import Word, label_of, phrases_in
 from model.topics.terms import term_of
-from tests.topical_reviews import topical_rows, toy_encode
+from model.topics.topic_model import quotable
+from tests.topical_reviews import topical_rows
+from tests.toy_encoder import of_kind, toy_encode, toy_reader
 
-ROWS = topical_rows()
-TEXTS = [row["text"] for row in ROWS]
-
-
-@pytest.fixture(scope="module", params=["with stars", "without stars"])
-def model(request):
-    ratings = [row["rating"] if request.param == "with stars" else None for row in ROWS]
-    return fit_topics(TEXTS, np.array(ratings, float), toy_encode)
+TEXTS = [row["text"] for row in topical_rows()]
 
 
-def test_praise_and_blame_of_one_thing_are_one_topic_that_is_named_after_it(model):
+@pytest.fixture(scope="module")
+def reader():
+    return toy_reader(TEXTS)
+
+
+def read(reader, texts, share=1, encode=toy_encode):
+    documents = pa.array(texts, pa.string())
+    return documents, reader.read(documents, share, encode)
+
+
+def topics_of(reader, texts, share=1, encode=toy_encode):
+    return fit_topics(sample_of(*read(reader, texts, share, encode), reader), reader.side, encode)
+
+
+@pytest.fixture(scope="module", params=[0, 1], ids=["by word vectors", "by the encoder"])
+def model(request, reader):
+    return topics_of(reader, TEXTS, share=request.param)
+
+
+def test_praise_and_blame_of_one_thing_are_one_topic_that_is_named_after_it(model, reader):
     assert model.labels == ("battery", "price", "sound")
-    (mentions,) = model.mentions_in(["I love the battery. We are in town. The battery is terrible! Poor sound."])
+    text = "I love the battery. We are in town. The battery is terrible! Poor sound."
+    (mentions,) = model.mentions_in(*read(reader, [text]))
     found = [(one["quote"], model.labels[one["topic"]], np.sign(one["sentiment"])) for one in mentions.as_py()]
     assert found == [
         ("I love the battery.", "battery", 1),
@@ -35,22 +48,23 @@ def test_praise_and_blame_of_one_thing_are_one_topic_that_is_named_after_it(mode
     ]
 
 
-def test_a_reviews_topics_do_not_depend_on_the_reviews_beside_it(model):
+def test_a_reviews_topics_do_not_depend_on_the_reviews_beside_it(model, reader):
     texts = ["", *TEXTS[:20], "?"]
-    assert model.mentions_in(texts).to_pylist() == [model.mentions_in([text])[0].as_py() for text in texts]
+    alone = [model.mentions_in(*read(reader, [text]))[0].as_py() for text in texts]
+    assert model.mentions_in(*read(reader, texts)).to_pylist() == alone
 
 
 @pytest.mark.parametrize("texts", [[], ["Good."] * 100, TEXTS[:3], ["👍" * count for count in range(6, 99)]])
-def test_reviews_that_say_too_little_have_no_topics(texts):
-    assert fit_topics(texts, np.full(len(texts), np.nan), toy_encode) is None
+def test_reviews_that_say_too_little_have_no_topics(reader, texts):
+    assert topics_of(reader, texts) is None
 
 
-def test_a_number_is_no_label_even_if_the_encoder_takes_it_for_a_noun():
+def test_a_number_is_no_label_even_if_the_encoder_takes_it_for_a_noun(reader):
     def encode(texts):
         return toy_encode([text.replace("10", "price") for text in texts])
 
     texts = [text.replace("price", "10") for text in TEXTS]
-    assert fit_topics(texts, np.full(len(texts), np.nan), encode).labels == ("battery", "sound")
+    assert topics_of(reader, texts, encode=encode).labels == ("battery", "sound")
 
 
 def label(passages, nouns, earlier=(), reviews=None):
@@ -82,15 +96,9 @@ def test_a_topic_keeps_its_earlier_label_while_that_fits():
     assert label(passages, ["price", "cost"], earlier={"cost", "sound"}) == "cost"
 
 
-def test_passages_leave_out_list_marks_repeats_and_links():
-    text = "[b]Pros[/b]\n+ Boils quickly.\n2) The lid sticks. The lid sticks. See https://shop.example for more."
-    assert passages_to_quote(text) == ["Boils quickly.", "The lid sticks."]
-
-
-@given(st.lists(st.sampled_from([*"aé好。.,!-*[] \n\t", "word " * 30, "[b]", "1. ", "x" * 300]), max_size=40))
-def test_a_passage_is_exactly_as_written_and_short(pieces):
-    text = "".join(pieces)
-    assert all(passage in text and len(passage) <= MOST_QUOTED for passage in passages_to_quote(text))
+def test_filler_an_advert_and_a_link_are_never_quoted(reader):
+    text = f"I love the sound. {of_kind(Kind.FILLER)} {of_kind(Kind.ADVERT)} I love the price at https://localhost"
+    assert quotable(*read(reader, [text]))[1].to_pylist() == ["I love the sound."]
 
 
 def test_words_are_found_in_scripts_with_marks_and_without_spaces():

@@ -1,84 +1,134 @@
-"""The text match, on vectors that are made by hand: each subject has an axis of its own."""
+"""Matches, signals and flags, on passages that are made by hand: each subject has an axis of its own."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
-from model.zero.reference import Product, Review, Source
 
-from model.text.passages import MOST_ENCODED, passages_to_encode
-from model.zero.text_match import SECOND_READING, Space, match_text
+from model.reading.record import VECTOR_SIZE, Kind, Passages
+from model.text.split import split
+from model.zero.matching import Texts
+from model.zero.scores import MATCH_WEIGHTS
+from model.zero.telling import LEAST_SHARE, TEXT_SIGNALS
 
-SUBJECTS = ("advert", "delivery", "talk", "news", "unreadable", "kettle", "football")
-AXES = dict(zip(SUBJECTS, np.eye(len(SUBJECTS), dtype=np.float32), strict=True))
-SPACE = Space(np.zeros(len(AXES), np.float32), *(AXES[subject][None] for subject in SUBJECTS[:5]))
-# A detail of the product that no other review mentions, and that the encoder finds a little like talk of delivery.
-AXES["detail"] = 0.3 * AXES["kettle"] + 0.38 * AXES["delivery"] + 0.875 * AXES["football"]
-
-
-def sentences(subjects, start=0):
-    return [
-        f"{subject} is what sentence {place} of this text is about." for place, subject in enumerate(subjects, start)
-    ]
+KINDS = {"kettle": Kind.FINDING, "boots": Kind.FINDING} | {kind.name.lower(): kind for kind in Kind}
+OTHERS = [["kettle"] * 2] * 8
+OWN = 1
 
 
-def text_match(subjects, others=("kettle",) * 20):
-    own, theirs = sentences(subjects), sentences(others, start=100)
-    product = Product(0, [], (), [Source(passage, b"other") for passage in theirs], [])
-    vectors = {passage: AXES[passage.split()[0]] for passage in own + theirs}
-    return match_text(Review(b"own", " ".join(own)), product, SECOND_READING, vectors, SPACE)
+def texts_of(subjects, others=OTHERS, chance=1, side=0, is_critical=False, is_encoded=True, are_flagged=False):
+    """A description, the review OWN, and other reviews. Each passage has 70 bytes, and names its subject first."""
+    documents = pa.array(
+        " ".join(
+            f"{subject} is in passage {place} of text {text} ".ljust(69, "x") + "." for place, subject in enumerate(own)
+        )
+        for text, own in enumerate([["kettle"], subjects, *others])
+    )
+    spans = split(documents)
+    named = [passage.split()[0] for passage in spans.texts(documents).to_pylist()]
+    rows, is_own = np.arange(len(named)), spans.owners == OWN
+    vectors, chances = np.zeros((len(rows), VECTOR_SIZE), np.int8), np.zeros((len(rows), len(Kind)))
+    vectors[rows, [list(KINDS).index(subject) for subject in named]] = vectors[rows, len(KINDS) + rows] = 100
+    chances[rows, [KINDS[subject] for subject in named]] = np.where(is_own, chance, 1)
+    chances[:, Kind.FINDING] += 1 - chances.sum(1)
+    passages = Passages(
+        *spans, vectors, side * is_own, np.full(len(rows), 0.5), chances, np.full(len(rows), is_encoded)
+    )
+    numbers = np.arange(len(documents))
+    return Texts(
+        documents,
+        pa.array(bytes([number]) for number in numbers.tolist()),
+        np.zeros_like(numbers),
+        passages,
+        content_sizes=np.array([len(text) for text in documents.to_pylist()]),
+        is_flagged=are_flagged & (numbers > OWN),
+        is_critical=is_critical & (numbers == OWN),
+    )
+
+
+def signals(subjects, **how):
+    return dict(zip(TEXT_SIGNALS, texts_of(subjects, **how).signals()[OWN], strict=True))
+
+
+def score(subjects):
+    texts = texts_of(subjects)
+    return np.log(texts.content_sizes[OWN]) + MATCH_WEIGHTS.terms(np.append(texts.signals()[OWN], np.nan)).sum()
+
+
+def flag(subjects, **how):
+    found = texts_of(subjects, **how).flags().get(OWN)
+    return found and found.flag
 
 
 @pytest.mark.parametrize(
-    ("subject", "flag"), [("football", "off_topic"), ("advert", "advert"), ("delivery", "delivery_only")]
-)
-def test_a_long_review_of_something_else_is_flagged_with_a_quotation(subject, flag):
-    found = text_match([subject] * 5, others=["kettle"] * 20 + ["delivery"] * 8)
-    assert (found.flag.flag, found.share) == (flag, 0)
-    assert f"“{subject} is what" in found.flag.evidence
-
-
-@pytest.mark.parametrize("subject", ["kettle", "talk", "unreadable"])
-def test_the_product_ordinary_review_talk_and_an_unknown_language_lose_nothing(subject):
-    found = text_match([subject] * 5)
-    assert (found.flag, found.share) == (None, 1)
-
-
-def test_a_review_that_strays_loses_score_and_is_not_flagged():
-    found = text_match(["kettle", "football", "football", "football"])
-    assert found.flag is None
-    assert found.share == pytest.approx(0.25, abs=0.02)
-
-
-@pytest.mark.parametrize(
-    ("subjects", "share"),
+    ("subject", "expected"),
     [
-        (["kettle", "detail", "detail", "detail"], 1),
-        (["kettle", "detail", "detail", "delivery"], 0.25),
-        (["detail", "detail", "detail", "detail"], 0),
+        ("filler", "filler"),
+        ("advert", "advert"),
+        ("delivery", "delivery_only"),
+        ("unrelated", "off_topic"),
+        ("boots", "off_topic"),
     ],
 )
-def test_a_faint_likeness_to_delivery_does_not_count_against_a_review_of_the_product(subjects, share):
-    assert text_match(subjects).share == pytest.approx(share, abs=0.02)
+def test_a_long_review_of_something_else_is_flagged_with_a_quotation_though_others_do_the_same(subject, expected):
+    others = [*OTHERS, *[["delivery", "advert", "filler", "unrelated"]] * 8]
+    found = texts_of([subject] * 6, others).flags()[OWN]
+    assert found.flag == expected
+    assert f"“{subject} is in" in found.evidence
+    assert score([subject] * 6) < score(["kettle"])
 
 
-@pytest.mark.parametrize(
-    ("subjects", "is_flagged"),
-    [
-        (["delivery", "delivery", "unreadable"], False),
-        (["delivery", "delivery", "delivery"], True),
-        (["delivery", "delivery", "delivery", "unreadable"], True),
-        (["football", *["unreadable"] * 9], False),
-    ],
-)
-def test_a_flag_needs_more_than_a_passage_that_may_have_been_misread(subjects, is_flagged):
-    assert (text_match(subjects).flag is not None) == is_flagged
+@pytest.mark.parametrize("subject", ["kettle", "verdict", "service", "hazard", "unreadable"])
+def test_the_product_talk_that_fits_any_goods_and_an_unknown_language_lose_nothing(subject):
+    found = signals([subject] * 6)
+    assert (flag([subject] * 6), found["filler"], found["on the subject"]) == (None, 0, 0)
 
 
-def test_a_short_review_and_a_products_only_review_are_not_flagged():
-    assert text_match(["football"]).flag is None
-    assert text_match(["football"] * 5, others=[]).flag is None
+@pytest.mark.parametrize("junk", ["filler", "delivery", "advert", "unrelated"])
+@pytest.mark.parametrize("count", [1, 3, 20])
+def test_padding_adds_nothing_to_a_score_wherever_it_stands(junk, count):
+    plain = ["kettle"] * 3
+    for place in range(len(plain) + 1):
+        assert score([*plain[:place], *[junk] * count, *plain[place:]]) < score(plain) + 0.01
+    assert score([*plain, *["kettle"] * count]) > score(plain) + 0.25
 
 
-def test_passages_keep_every_word_and_fit_the_encoder():
-    text = "Wow. " + "It boils and boils, " * 30 + "and then it stops. Good."
-    assert " ".join(passages_to_encode(text)) == text
-    assert max(map(len, passages_to_encode(text))) <= MOST_ENCODED + 12
+def test_a_review_that_strays_loses_that_share_and_is_not_flagged():
+    subjects = ["kettle"] * 5 + ["delivery"] * 5
+    assert flag(subjects) is None
+    assert np.exp(signals(subjects)["on the subject"]) == pytest.approx(0.5, abs=0.05)
+    assert np.exp(signals(["filler"] * 5)["filler"]) == pytest.approx(LEAST_SHARE)
+
+
+@pytest.mark.parametrize("critic", [{"is_critical": True}, {"side": -0.5}])
+def test_a_critic_is_flagged_only_if_that_is_clear_and_never_as_off_topic(critic):
+    assert (flag(["filler"] * 6, chance=0.55), flag(["filler"] * 6, chance=0.55, **critic)) == ("filler", None)
+    assert flag(["filler"] * 6, chance=0.9, **critic) == "filler"
+    assert flag(["unrelated"] * 6, **critic) is flag(["boots"] * 6, **critic) is None
+
+
+def test_a_short_text_is_flagged_only_if_that_is_clear():
+    assert (flag(["advert"] * 6, chance=0.6), flag(["advert"], chance=0.6)) == ("advert", None)
+    assert flag(["advert"]) == "advert"
+    assert flag(["boots"]) is None
+
+
+def test_no_flag_rests_on_word_vectors_alone_an_unknown_language_or_too_few_other_reviews():
+    assert flag(["boots"] * 6, is_encoded=False) is None
+    assert flag(["delivery"] * 6 + ["unreadable"] * 2) is None
+    assert flag(["boots"] * 6, others=OTHERS[:2]) is None
+    assert flag(["boots"] * 6, are_flagged=True) is None
+
+
+def test_a_passage_is_matched_with_the_description_and_other_reviews_but_never_its_own():
+    texts = texts_of(["kettle", "boots", "boots"])
+    ((kettle, boots, _),) = texts.in_full(np.array([OWN]))
+    assert kettle.with_description == (texts.documents[0].as_py(), b"\0", pytest.approx(0.5))
+    assert (kettle.with_reviews.key[0] > OWN, kettle.with_reviews.cosine) == (True, pytest.approx(0.5))
+    assert boots.with_reviews is None
+    assert [signals([subject])["review match"] for subject in ("kettle", "boots")] == pytest.approx([0.5, 0])
+
+
+def test_a_text_without_passages_is_not_flagged_and_has_a_score():
+    texts = texts_of([])
+    assert texts.flags() == {}
+    assert np.isfinite(MATCH_WEIGHTS.terms(np.append(texts.signals()[OWN], np.nan))).all()

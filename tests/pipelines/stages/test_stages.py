@@ -87,7 +87,7 @@ def test_a_score_does_not_depend_on_row_order_votes_dates_parts_or_workers(first
     rows = read_csv(shop / "reviews.csv")
     random.Random(0).shuffle(rows)
     write_csv(shop / "reviews.csv", [row | {"votes": n, "posted_at": "2020-01-01"} for n, row in enumerate(rows)])
-    with on_beam("tokenize", "embed", "regions", "score"):
+    with on_beam("tokenize-words", "embed-words", "regions", "score"):
         again = night(workspace, shop, first.model, buckets=5, part_rows=17)
     assert again.new["scores"] == len(rows)
     assert again.scores == pytest.approx(first.scores, abs=1e-4)

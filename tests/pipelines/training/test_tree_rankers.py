@@ -70,7 +70,7 @@ def input_of(shop, name):
     """What a flow gives this ranker when the encoders are off."""
     if name == "lambdamart":
         return Prepared(Features(shop.features.catalogue))
-    return Prepared(shop.features, None, shop.statistics, Checker(shop.features, None, 5))
+    return Prepared(shop.features, None, shop.statistics, Checker(shop.features))
 
 
 @pytest.fixture(scope="module")

@@ -67,12 +67,12 @@ def test_the_state_leaves_the_settings_and_the_comments_stay(workspace):
     workspace.root.mkdir()
     workspace.settings.write_text(
         '# Ours\n[sources]\nreviews = ["a"]  # nightly\nrecognised = {text = "Body"}\nrules = 2\n'
-        '[model]\npinned = "m"\ncopied_from = "/shop"\n[plus]\nmatching = "never"\n'
+        '[model]\npinned = "m"\ncopied_from = "/shop"\n[plus]\nmatching = "never"\n[encoders]\ntop = 9\n'
     )
     before = settings_file.load_as_it_is(workspace)
     upgrade(workspace)
     assert settings_file.load(workspace) == before
-    left = '# Ours [sources] reviews = ["a"] # nightly [model] pinned = "m" [plus]'
+    left = '# Ours [sources] reviews = ["a"] # nightly [model] pinned = "m" [plus] [encoders]'
     assert workspace.settings.read_text().split() == left.split()
     state = {"format": 1, "sources": {"recognised": {"text": "Body"}}, "model": {"copied_from": "/shop"}}
     assert json.loads(workspace.state.read_text()) == state
