@@ -178,6 +178,7 @@ def test_format_10_keeps_its_reader_what_that_has_read_and_its_topics(tmp_path, 
 
     for stage in ("passages", "sentence-vectors", "topics"):
         shutil.rmtree(tmp_path / "shards" / stage)
+    premise("ingest", workspace=tmp_path)  # The photos have moved.
     premise("publish", "--force", "--as-of", "2025-01-02", workspace=tmp_path)
     assert (query(tmp_path, TOPICS), sorted(tmp_path.glob("models/*/*/*.safetensors"))) == (then, fitted)
     before, after = ([score for (score,) in query(tmp_path, SCORES.format(f"2025-01-0{day}"))] for day in (1, 2))
