@@ -83,7 +83,7 @@ class Published:
             catalogue = Catalogues(workspace.shard_folder).current()
             matcher = ProductMatcher(
                 scorer.statistics,
-                Reading.stored(workspace, model, encoders),
+                Reading.stored(workspace, model, encoders, run.catalogue_id or ""),
                 photo_store(workspace, EncoderSource.of_photos(encoders, workspace))
                 if encoders.enabled and photos.usable
                 else None,

@@ -38,14 +38,20 @@ class Reading:
     store: Store
 
     @classmethod
-    def stored(cls, workspace: Workspace, model: Model, settings: FrozenEncoderSettings) -> Self | None:
-        """Opens what the last night with these settings left."""
+    def stored(
+        cls, workspace: Workspace, model: Model, settings: FrozenEncoderSettings, catalogue_id: str
+    ) -> Self | None:
+        """Opens what the last night with these settings left of that catalogue."""
         reader = StoredReader.within(model.folder) if settings.enabled else None
         if reader is None:
             return None
-        share = reader.share_with(settings)
-        store = Store.open(workspace.shard_folder / Embed.store / store_name(reader, share))
-        return cls(reader, EncoderSource.of_text(settings, workspace), share, store)
+        encoder, folder = EncoderSource.of_text(settings, workspace), workspace.shard_folder / Embed.store
+        usual, without_encoder = (
+            cls(reader, encoder, share, Store.open(folder / store_name(reader, share)))
+            for share in (reader.share_with(settings), 0.0)
+        )
+        has_loaded = reader.card.encoder == encoder.id and usual.store.covers == catalogue_id
+        return without_encoder if without_encoder.store.covers == catalogue_id and not has_loaded else usual
 
 
 @dataclass(frozen=True)

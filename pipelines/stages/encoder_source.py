@@ -16,6 +16,7 @@ SECONDS_TO_LOAD_AN_ENCODER = 10
 
 @dataclass(frozen=True)
 class EncoderSource:
+    setting: str  # Two settings that name one folder are two encoders, and each fails by itself.
     name: str  # with its commit, which the workspace holds it to
     id: str  # It changes when the setting does, or a file of the folder, or the precision.
     precision: Precision | None
@@ -23,21 +24,21 @@ class EncoderSource:
 
     @classmethod
     def of_text(cls, settings: FrozenEncoderSettings, workspace: Workspace) -> Self:
-        return cls._named(settings.text, settings.precision, workspace)
+        return cls._named("text", settings.text, settings.precision, workspace)
 
     @classmethod
     def of_photos(cls, settings: FrozenEncoderSettings, workspace: Workspace) -> Self:
-        return cls._named(settings.photos, settings.precision, workspace)
+        return cls._named("photos", settings.photos, settings.precision, workspace)
 
     @classmethod
-    def _named(cls, name: str, precision: Precision | None, workspace: Workspace) -> Self:
+    def _named(cls, setting: str, name: str, precision: Precision | None, workspace: Workspace) -> Self:
         folder = workspace.local(name)
         how = [precision] if precision else []
         if not folder.is_dir():
-            return cls(pinned(name, workspace), fingerprint(name, *how), precision)
+            return cls(setting, pinned(name, workspace), fingerprint(name, *how), precision)
         # Hashing gigabytes of weights every night would be slow.
         files = [(str(file.relative_to(folder)), file.stat().st_size, file.stat().st_mtime) for file in _files(folder)]
-        return cls(name, fingerprint(files, *how), precision, StagedFiles(folder))
+        return cls(setting, name, fingerprint(files, *how), precision, StagedFiles(folder))
 
     def staged(self, engine: Engine) -> Self:
         if self.folder is None:
