@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from model.reading.heads import TELLS_PER_LOG_LENGTH
 from model.reading.record import Kind, Passages
 from model.zero.text_match import PassageMatches
 
@@ -77,6 +78,8 @@ class Telling(NamedTuple):
             # A little weight for the rest gives a review of junk alone its means too.
             weights = counted + 1e-6
             tells, *matches = (total(weights * one) / total(weights) for one in self[-3:])
+            # A passage that repeats its own words is longer, and tells no more for it.
+            tells -= TELLS_PER_LOG_LENGTH * np.log((total(self.sizes) / content_sizes).clip(1))
         return np.column_stack([*(np.log(share.clip(LEAST_SHARE)) for share in (*shares, tells)), *matches])
 
 
