@@ -1,7 +1,6 @@
 """Which passages the encoder reads itself, since word vectors may have misread them. Only their own text decides."""
 
 import numpy as np
-from scipy.special import expit
 
 from model.reading.record import OBSERVATIONS, STEP, Kind, Passages
 
@@ -36,7 +35,7 @@ def suspicion_of(passages: Passages, strangeness: np.ndarray) -> np.ndarray:
     junk = sum(weight * passages.chances[:, kind] for kind, weight in SUSPECT_KINDS.items())
     strange = np.einsum("ij,j->i", passages.vectors, STEP * strangeness[:-1]) + strangeness[-1]
     junk, strange = (np.bincount(owners, sizes * values)[owners] / size for values in (junk, strange))
-    return np.maximum(junk, WEIGHT_OF_STRANGENESS * expit(strange)) * (size / HARMFUL_BYTES).clip(max=1)
+    return np.maximum(junk, WEIGHT_OF_STRANGENESS / (1 + np.exp(-strange))) * (size / HARMFUL_BYTES).clip(max=1)
 
 
 def unsureness_of(passages: Passages) -> np.ndarray:

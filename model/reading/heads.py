@@ -9,7 +9,6 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from model.reading.record import JUNK, Kind
 
@@ -86,4 +85,5 @@ def judged(vectors: np.ndarray, sizes: np.ndarray, heads: np.ndarray) -> tuple[n
     outputs = vectors @ heads[:-1] + heads[-1]
     sides = outputs[:, 0]
     tells = outputs[:, 1] + TELLS_PER_LOG_LENGTH * np.log(sizes / USUAL_BYTES) + TELLS_PER_SIDE * np.abs(sides)
-    return sides, tells.clip(0), softmax(outputs[:, 2:], axis=1)
+    odds = np.exp(outputs[:, 2:])
+    return sides, tells.clip(0), odds / odds.sum(1, keepdims=True)

@@ -4,7 +4,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, cg
 
 # The ridge penalties: of the map from what a token means alone, and of what the sample adds to each token.
 PENALTY_OF_MAP = 1.0
@@ -57,6 +56,8 @@ def _ridge(inputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 def _sparse_ridge(bags: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
     """Solves for all columns at once, by conjugate gradients. Each token is scaled by how common it is."""
+    from scipy.sparse.linalg import LinearOperator, cg
+
     shape = bags.shape[1], targets.shape[1]
     by_token = bags.T.tocsr()
     scales = np.repeat(1 / (by_token.power(2).sum(1) + PENALTY_OF_OWN), shape[1])

@@ -1,21 +1,32 @@
 """Flags the reviews that their reading shows to be mostly filler, an advert, a tale of delivery, or off the subject."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from model.junk.flags import ADVERT, DELIVERY_ONLY, FILLER, OFF_TOPIC
 from model.reading.record import Kind, Passages
 from model.zero.telling import Telling
 
-# The mean chance of its kind at which a text is flagged. They are tried in this order.
+
+class Bar(NamedTuple):
+    """The mean chance of its kind at which a text is flagged. A few words are easily misread, so it falls with length."""
+
+    kind: Kind
+    of_one_word: float
+    of_long: float
+
+
+# They are tried in this order. Delivery is told in few words, and the others are not.
 BARS = {
-    ADVERT: (Kind.ADVERT, 0.3),
-    DELIVERY_ONLY: (Kind.DELIVERY, 0.4),
-    FILLER: (Kind.FILLER, 0.45),
-    OFF_TOPIC: (Kind.UNRELATED, 0.3),
+    ADVERT: Bar(Kind.ADVERT, 1.05, 0.35),
+    DELIVERY_ONLY: Bar(Kind.DELIVERY, 0.85, 0.4),
+    FILLER: Bar(Kind.FILLER, 1.05, 0.45),
+    OFF_TOPIC: Bar(Kind.UNRELATED, 1.05, 0.3),
 }
-# A few words are easily misread, so the bar rises to SURE_CHANCE as a text gets shorter than SURE_BYTES.
-SURE_BYTES = 300
-SURE_CHANCE = 0.97
+LONG_BYTES = 300
+# Musings on a product can sound like filler. The bar rises by up to this much as they get like its other reviews.
+CARE_FOR_MUSINGS = 0.25
 # A false flag must not silence a critic, whose bar lies this share of the way to certainty.
 CARE_FOR_CRITICS = 0.35
 COMPLAINING = -0.1
@@ -33,7 +44,7 @@ EVIDENCE = {
 }
 
 
-def text_flags(passages: Passages, telling: Telling, is_critical: np.ndarray) -> dict[int, str]:
+def text_flags(passages: Passages, nearness: np.ndarray, telling: Telling, is_critical: np.ndarray) -> dict[int, str]:
     """Returns the flag of each text that has one, by its row. `is_critical` marks the texts with few stars."""
     sizes = np.bincount(passages.owners, passages.sizes, len(is_critical))
 
@@ -44,11 +55,13 @@ def text_flags(passages: Passages, telling: Telling, is_critical: np.ndarray) ->
     is_critical = is_critical | (mean(passages.sides) < COMPLAINING)
     can_be_flagged = (counted <= MOST_COUNTED) & (mean(passages.chances[:, Kind.UNREADABLE]) <= MOST_UNREADABLE)
     found: dict[int, str] = {}
-    for flag, (kind, bar) in BARS.items():
-        bars = np.interp(sizes, [0, SURE_BYTES], [SURE_CHANCE, bar])
+    for flag, (kind, *bounds) in BARS.items():
+        bars = np.interp(sizes, [0, LONG_BYTES], bounds)
+        if flag == FILLER:
+            bars += np.interp(mean(np.nan_to_num(nearness)), [0.4, 1], [0, CARE_FOR_MUSINGS])
         is_found = mean(passages.chances[:, kind]) >= bars + is_critical * CARE_FOR_CRITICS * (1 - bars)
         if flag == OFF_TOPIC:
-            is_found |= (sizes >= SURE_BYTES) & (mean(telling.relevance) <= MOST_COUNTED_OF_OTHER_GOODS)
+            is_found |= (sizes >= LONG_BYTES) & (mean(telling.relevance) <= MOST_COUNTED_OF_OTHER_GOODS)
             # Word vectors cannot tell other goods from words that their sample lacked.
             is_found &= ~is_critical & (mean(passages.is_encoded) == 1)
         found = dict.fromkeys(np.flatnonzero(is_found & can_be_flagged).tolist(), flag) | found

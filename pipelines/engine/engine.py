@@ -4,9 +4,11 @@ import os
 import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import copy_context
 from pathlib import Path
+
+from threadpoolctl import threadpool_limits
 
 from model.progress import Progress, log
 from pipelines.engine.beam_job import run_on_beam
@@ -113,10 +115,13 @@ class Engine:
         results = []
         done = 0
         try:
-            for item, parts in zip(items, each(lambda one: context.copy().run(perform, one.what), items), strict=True):
-                results.append(parts)
-                done += item.rows
-                progress.reach(done)
+            # Threads that each start more for every small product of matrices only wait for each other.
+            with threadpool_limits(1, "blas") if workers > 1 else nullcontext():
+                performed = each(lambda one: context.copy().run(perform, one.what), items)
+                for item, parts in zip(items, performed, strict=True):
+                    results.append(parts)
+                    done += item.rows
+                    progress.reach(done)
         finally:
             pool.shutdown(cancel_futures=True)
         return results

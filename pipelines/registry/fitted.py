@@ -1,6 +1,5 @@
 """What is fitted on a catalogue and kept in a folder of a model, outside its id: its reading and its topics."""
 
-import shutil
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,7 +14,7 @@ from model.errors import UserError, first_line, require_format
 from model.keys import key_of, keys_of, seeds_of
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.registry.choice import REFIT_FACTOR
-from pipelines.registry.models import RegistryState
+from pipelines.registry.models import RegistryState, link_or_copy
 from pipelines.workspace import atomic
 
 
@@ -71,8 +70,11 @@ class Fitted(Generic[C]):
 
     def copied_to(self, parent: Path) -> Self:
         copy = type(self)(parent / self.name, self.card)
-        with atomic.draft_file(copy.file) as draft:
-            shutil.copyfile(self.file, draft)
+        with atomic.draft_folder(parent) as draft:
+            link_or_copy(self.file, draft / self.name)
+            atomic.flush(draft / self.name)
+            copy.folder.mkdir(exist_ok=True)
+            (draft / self.name).replace(copy.file)
         return copy._committed()
 
     def is_outdated(self, catalogue: Catalogue, registry: RegistryState, is_pinned: bool) -> bool:

@@ -220,7 +220,7 @@ class Models:
                 ranker.save(draft)
             folder = self.folder / _id_of(list(draft.iterdir()), card)
             if vectors is not None:
-                shutil.copytree(vectors.folder, draft / "vectors", copy_function=_link_or_copy)
+                shutil.copytree(vectors.folder, draft / "vectors", copy_function=link_or_copy)
             if statistics is not None:
                 shutil.copytree(statistics.folder, draft / "statistics")
             return self._install(draft, folder, card)
@@ -260,7 +260,7 @@ def _id_of(files: list[Path], card: Card) -> str:
     return f"{card.ranker}-{fingerprint(hashes, card.features, photos)[:ID_DIGITS]}"
 
 
-def _link_or_copy(source: str, target: str) -> None:
+def link_or_copy(source: str | Path, target: str | Path) -> None:
     """A table of vectors can be gigabytes, and is never changed in place."""
     try:
         os.link(source, target)
