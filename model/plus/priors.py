@@ -13,9 +13,11 @@ from model.zero.scores import MATCH_WEIGHTS, junk_terms
 # premise-zero's weights count as much as this many reviews.
 PRIOR_REVIEWS = 2000
 # How much each signal varies among the reviews of a product, in the order of MATCH_SIGNALS.
-USUAL_SPREADS = np.array([0.1, 0.1, 0.3, 0.08, 0.1, 0.1])
+USUAL_SPREADS = np.array([0.1, 0.1, 0.1, 0.08, 0.1, 0.1])
 # The first signals are the shares that filler and other subjects leave.
 OF_JUNK = slice(2)
+# The experts reward junk for its vocabulary and its layout as well as for its length.
+WEIGHT_OF_JUNK = 2
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,9 @@ class Priors:
 
     @classmethod
     def with_unit(cls, unit: float) -> Self:
-        return cls(unit, unit * MATCH_WEIGHTS.weights, MATCH_WEIGHTS.centres)
+        weights = unit * MATCH_WEIGHTS.weights
+        weights[OF_JUNK] *= WEIGHT_OF_JUNK
+        return cls(unit, weights, MATCH_WEIGHTS.centres)
 
     @property
     def match_weights(self) -> MatchWeights:

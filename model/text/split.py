@@ -15,6 +15,7 @@ from model.text.sentences import SENTENCE
 
 MOST_CHARACTERS = 220
 LEAST_CLAUSE = 30
+OPENING = 20
 CLAUSE_END = re.compile(r"[,;:]\s+|\s[-–—]+\s|[，；、]")
 SPACE = re.compile(r"\s+")
 # The mark of a list's item, in Arrow's syntax.
@@ -71,9 +72,22 @@ def _pieces_of(document: str) -> list[str]:
     """Joined, the pieces give the document back. The first is the title if that is an echo, and else empty."""
     own = own_words(document)
     sentences = SENTENCE.findall(own)
-    if max(map(len, sentences)) > MOST_CHARACTERS:
-        sentences = [piece for sentence in sentences for piece in _halved(sentence)]
+    if max(map(len, sentences)) > MOST_CHARACTERS or any(map(_restart_in, sentences)):
+        sentences = [piece for sentence in sentences for part in _restarts(sentence) for piece in _halved(part)]
     return [document[: len(document) - len(own)], *sentences]
+
+
+def _restart_in(sentence: str) -> int:
+    """Returns where the sentence opens again with the same words, as one that was pasted twice does, or else 0."""
+    lowered = sentence.lower()
+    return max(0, lowered.find(lowered[:OPENING], OPENING)) if len(lowered) == len(sentence) else 0
+
+
+def _restarts(sentence: str) -> Iterator[str]:
+    while cut := _restart_in(sentence):
+        yield sentence[:cut]
+        sentence = sentence[cut:]
+    yield sentence
 
 
 def _halved(sentence: str) -> Iterator[str]:

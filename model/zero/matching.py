@@ -108,7 +108,7 @@ class Texts:
 
     def flags(self) -> dict[int, Flag]:
         found = {}
-        for text, flag in text_flags(self.passages, self.matches.nearness, self.telling, self.is_critical).items():
+        for text, flag in text_flags(self.passages, self.telling, self.is_critical).items():
             own, telling = self.passages.take(self.rows_of(text)), self.telling.take(self.rows_of(text))
             lost = 1 - telling.said * telling.relevance
             example = own.spans.texts(self.documents)[(lost * own.chances[:, BARS[flag].kind]).argmax()].as_py()

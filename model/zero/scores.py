@@ -15,8 +15,9 @@ PADDING_WEIGHT = 0.5
 PRIOR_CHARACTERS = 40
 # More than any match can add, so a flagged review scores below its clean twin.
 FLAG_PENALTY = 4.0
-# In the order of MATCH_SIGNALS. A photo that is no more like the product than an unrelated one adds nothing.
-MATCH_WEIGHTS = MatchWeights(np.array([1, 1, 1, 0.3, 0.15, 1.2]), centres=np.array([0, 0, np.log(0.5), 0.5, 0.35, 0.2]))
+# In the order of MATCH_SIGNALS. What other reviews say already counts a little less.
+# A photo that is no more like the product than an unrelated one adds nothing.
+MATCH_WEIGHTS = MatchWeights(np.array([1, 1, 1, -0.5, 0.3, 1.2]), centres=np.array([0, 0, np.log(0.8), 0.5, 0.35, 0.2]))
 
 
 def junk_signals(reviews: pa.Table) -> Signals:

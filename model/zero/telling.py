@@ -4,7 +4,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from model.reading.heads import TELLS_PER_LOG_LENGTH
 from model.reading.record import Kind, Passages
 from model.zero.text_match import PassageMatches
 
@@ -19,6 +18,11 @@ NEIGHBOURS = 2
 CHANCES_OF_FILLER = 0.15, 0.45
 CHANCES_OF_ELSEWHERE = 0.2, 0.5
 NEARNESSES = 0.5, 0.1
+# Thoughts on a book or a game sound like filler, but are like the product's other reviews.
+NEARNESSES_OF_FILLER = 0.5, 1.0
+TRUST_IN_MUSINGS = 0.5
+# A passage that tells this much is worth half as much as can be. Shoppers' votes follow length, and bear out no more.
+HALF_WORTH = 0.1
 # The nearness of less text than this varies much by chance, and gets up to BENEFIT_OF_DOUBT added.
 SURE_BYTES = 250
 BENEFIT_OF_DOUBT = 0.6
@@ -35,7 +39,7 @@ class Telling(NamedTuple):
     sizes: np.ndarray
     said: np.ndarray  # from 0 for filler to 1
     relevance: np.ndarray  # from 0 if it is off the subject to 1
-    tells: np.ndarray
+    worth: np.ndarray  # from 0 if it tells nothing to 1
     agreement: np.ndarray
     with_description: np.ndarray
 
@@ -48,15 +52,16 @@ class Telling(NamedTuple):
             return _sums_around(values * passages.sizes, passages.owners) / around
 
         filler, elsewhere, anywhere = chances[:, Kind.FILLER], chances[:, ELSEWHERE].sum(1), chances[:, ANYWHERE].sum(1)
+        musing = 1 - _counted(mean_around(np.nan_to_num(matches.nearness)), NEARNESSES_OF_FILLER)
+        filler = filler * (1 - TRUST_IN_MUSINGS * musing)
         nearness = np.nan_to_num(matches.nearness, nan=1)
         nearness = mean_around(nearness + anywhere * (NEARNESS_ANYWHERE - nearness).clip(0))
         nearness += BENEFIT_OF_DOUBT * (1 - around / SURE_BYTES).clip(0)
         said = _counted((filler + mean_around(filler)) / 2, CHANCES_OF_FILLER)
         relevance = _counted((elsewhere + mean_around(elsewhere)) / 2, CHANCES_OF_ELSEWHERE)
         relevance *= _counted(nearness, NEARNESSES)
-        return cls(
-            passages.owners, passages.sizes, said, relevance, passages.tells, matches.agreement, matches.cosines[:, 1]
-        )
+        worth = passages.tells / (passages.tells + HALF_WORTH)
+        return cls(passages.owners, passages.sizes, said, relevance, worth, matches.agreement, matches.cosines[:, 1])
 
     def take(self, rows: np.ndarray | slice) -> Self:
         return type(self)(*(column[rows] for column in self))
@@ -77,10 +82,8 @@ class Telling(NamedTuple):
             shares = total(said) / written, total(counted) / total(said)
             # A little weight for the rest gives a review of junk alone its means too.
             weights = counted + 1e-6
-            tells, *matches = (total(weights * one) / total(weights) for one in self[-3:])
-            # A passage that repeats its own words is longer, and tells no more for it.
-            tells -= TELLS_PER_LOG_LENGTH * np.log((total(self.sizes) / content_sizes).clip(1))
-        return np.column_stack([*(np.log(share.clip(LEAST_SHARE)) for share in (*shares, tells)), *matches])
+            worth, *matches = (total(weights * one) / total(weights) for one in self[-3:])
+        return np.column_stack([*(np.log(share.clip(LEAST_SHARE)) for share in (*shares, worth)), *matches])
 
 
 def _sums_around(values: np.ndarray, owners: np.ndarray) -> np.ndarray:

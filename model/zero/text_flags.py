@@ -10,7 +10,7 @@ from model.zero.telling import Telling
 
 
 class Bar(NamedTuple):
-    """The mean chance of its kind at which a text is flagged. A few words are easily misread, so it falls with length."""
+    """The mean chance of its kind at which a text is flagged. A few words are easily misread, and need more."""
 
     kind: Kind
     of_one_word: float
@@ -25,8 +25,6 @@ BARS = {
     OFF_TOPIC: Bar(Kind.UNRELATED, 1.05, 0.3),
 }
 LONG_BYTES = 300
-# Musings on a product can sound like filler. The bar rises by up to this much as they get like its other reviews.
-CARE_FOR_MUSINGS = 0.25
 # A false flag must not silence a critic, whose bar lies this share of the way to certainty.
 CARE_FOR_CRITICS = 0.35
 COMPLAINING = -0.1
@@ -44,7 +42,7 @@ EVIDENCE = {
 }
 
 
-def text_flags(passages: Passages, nearness: np.ndarray, telling: Telling, is_critical: np.ndarray) -> dict[int, str]:
+def text_flags(passages: Passages, telling: Telling, is_critical: np.ndarray) -> dict[int, str]:
     """Returns the flag of each text that has one, by its row. `is_critical` marks the texts with few stars."""
     sizes = np.bincount(passages.owners, passages.sizes, len(is_critical))
 
@@ -57,8 +55,6 @@ def text_flags(passages: Passages, nearness: np.ndarray, telling: Telling, is_cr
     found: dict[int, str] = {}
     for flag, (kind, *bounds) in BARS.items():
         bars = np.interp(sizes, [0, LONG_BYTES], bounds)
-        if flag == FILLER:
-            bars += np.interp(mean(np.nan_to_num(nearness)), [0.4, 1], [0, CARE_FOR_MUSINGS])
         is_found = mean(passages.chances[:, kind]) >= bars + is_critical * CARE_FOR_CRITICS * (1 - bars)
         if flag == OFF_TOPIC:
             is_found |= (sizes >= LONG_BYTES) & (mean(telling.relevance) <= MOST_COUNTED_OF_OTHER_GOODS)

@@ -1,4 +1,4 @@
-"""The planted encoder sums its tokens' vectors. Each is a linear map of its embedding, plus a part of its own."""
+"""The planted encoder sums its tokens' vectors. Each is a linear map of its embedding, plus its own part."""
 
 import numpy as np
 import pyarrow as pa

@@ -1,12 +1,9 @@
 """Matches, signals and flags, on passages that are made by hand: each subject has an axis of its own."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 import pytest
 
-from model.reading.heads import TELLS_PER_LOG_LENGTH
 from model.reading.record import VECTOR_SIZE, Kind, Passages
 from model.text.split import split
 from model.zero.matching import Texts
@@ -93,13 +90,6 @@ def test_padding_adds_nothing_to_a_score_wherever_it_stands(junk, count):
     for place in range(len(plain) + 1):
         assert score([*plain[:place], *[junk] * count, *plain[place:]]) < score(plain) + 0.01
     assert score([*plain, *["kettle"] * count]) > score(plain) + 0.25
-
-
-def test_a_passage_tells_no_more_for_being_as_long_as_its_own_words_twice():
-    once = texts_of(["kettle"])
-    sizes, tells = 2 * once.passages.sizes, once.passages.tells + TELLS_PER_LOG_LENGTH * np.log(2)
-    twice = replace(once, passages=once.passages._replace(sizes=sizes, tells=tells))
-    assert twice.signals()[OWN] == pytest.approx(once.signals()[OWN])
 
 
 def test_a_review_that_strays_loses_that_share_and_is_not_flagged():
