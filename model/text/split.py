@@ -78,9 +78,12 @@ def _pieces_of(document: str) -> list[str]:
 
 
 def _restart_in(sentence: str) -> int:
-    """Returns where the sentence opens again with the same words, as one that was pasted twice does, or else 0."""
+    """Returns where a sentence that was pasted twice starts again, or else 0."""
     lowered = sentence.lower()
-    return max(0, lowered.find(lowered[:OPENING], OPENING)) if len(lowered) == len(sentence) else 0
+    cut = lowered.find(lowered[:OPENING], OPENING)
+    return (
+        cut if cut > 0 and len(lowered) == len(sentence) and lowered.startswith(lowered[:cut].rstrip(" ,;"), cut) else 0
+    )
 
 
 def _restarts(sentence: str) -> Iterator[str]:

@@ -49,7 +49,7 @@ REVIEWS = pa.schema(
 )
 REJECTS_FILE = "rejects.parquet"
 SHARED = "shared"
-# The encoders work on this many reviews at once: enough to keep workers busy, and few enough to hold in memory.
+# An evaluation holds this many reviews in memory at once.
 REVIEWS_IN_A_WAVE = 200_000
 
 
@@ -108,10 +108,10 @@ class Catalogue:
         """How many reviews it has."""
         return sum(part.rows for part in self.contents.reviews)
 
-    def waves(self, least_buckets: int = 1) -> list[list[int]]:
+    def waves(self) -> list[list[int]]:
         """Groups the buckets, so that each group has about REVIEWS_IN_A_WAVE reviews."""
         buckets = self.buckets
-        size = max(least_buckets, len(buckets) * REVIEWS_IN_A_WAVE // self.size)
+        size = max(1, len(buckets) * REVIEWS_IN_A_WAVE // self.size)
         return [buckets[start : start + size] for start in range(0, len(buckets), size)]
 
     @property

@@ -99,6 +99,10 @@ class Embed(TextStage):
             stored = tokenize.reader.stored
             for settings in in_use.encoders:
                 yield Retention(store_name(stored, stored.share_with(settings)), tokenize.live_keys)
+            # The last night may have had no encoder.
+            without_encoder = in_use.workspace.shard_folder / cls.store / store_name(stored, 0.0)
+            if (without_encoder.manifest() or {}).get("covers") == in_use.catalogue.id:
+                yield Retention(without_encoder.name, tokenize.live_keys)
 
 
 def passages_in(store: Store, bucket: int, keys: pa.ChunkedArray) -> Passages:

@@ -1,6 +1,7 @@
 """train: fits a ranker on the shards and saves it with its dev metrics, beside the baselines' and its champion's."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -121,7 +122,9 @@ def train(
     )
     model = models.add(ranker, card, vectors, statistics)
     if checker and checker.reading:
-        checker.reading.reader.copied_to(model.folder)
+        # If another run has replaced the reader meanwhile, the model gets that one when it first ranks.
+        with models.workspace.lock("reading"), suppress(FileNotFoundError):
+            checker.reading.reader.copied_to(model.folder)
     note_labels(model, features.catalogue)
     shutil.rmtree(checkpoints, ignore_errors=True)
     return model
