@@ -17,7 +17,7 @@ USUAL_SPREADS = np.array([0.1, 0.1, 0.1, 0.08, 0.1, 0.1])
 # The first signals are the shares that filler and other subjects leave.
 OF_JUNK = slice(2)
 # The experts reward junk for its vocabulary and its layout as well as for its length.
-WEIGHT_OF_JUNK = 2
+WEIGHT_OF_JUNK = 1.5
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,10 @@ HALF_WORTH = 0.1
 SURE_BYTES = 250
 BENEFIT_OF_DOUBT = 0.6
 # Reviews are not much more worthless for having more junk than this leaves.
-LEAST_SHARE = 0.05
+LEAST_SHARE = 0.1
+# What is left of a text that is mostly junk is likely junk that was misread, and long junk would leave much.
+TRUSTED_SHARE = 0.7
+DISTRUST = 1.5
 # The share of a text that its passages make up, at least. The rest is spaces and bullets.
 WORDED_SHARE = 0.8
 
@@ -83,7 +86,12 @@ class Telling(NamedTuple):
             # A little weight for the rest gives a review of junk alone its means too.
             weights = counted + 1e-6
             worth, *matches = (total(weights * one) / total(weights) for one in self[-3:])
-        return np.column_stack([*(np.log(share.clip(LEAST_SHARE)) for share in (*shares, worth)), *matches])
+        return np.column_stack([*map(_log_of_share, shares), np.log(worth.clip(LEAST_SHARE)), *matches])
+
+
+def _log_of_share(shares: np.ndarray) -> np.ndarray:
+    logs = np.log(shares.clip(LEAST_SHARE))
+    return logs + DISTRUST * (logs - np.log(TRUSTED_SHARE)).clip(max=0)
 
 
 def _sums_around(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
