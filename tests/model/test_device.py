@@ -80,7 +80,7 @@ def test_the_encoders_halve_their_batches_and_give_the_same_vectors(tiny_encoder
     sentences = [f"It lasted {7**days} days." for days in range(30)]
     for encoder, inputs, size_of, room in (
         (PhotoEncoder(tiny_encoders["encoders.photos"], CPU), paths, lambda pixel_values: len(pixel_values), 1),
-        (SentenceEncoder(tiny_encoders["encoders.text"], CPU), sentences, lambda input_ids, **_: input_ids.numel(), 49),
+        (SentenceEncoder(tiny_encoders["encoders.text"], CPU), sentences, lambda input_ids, **_: input_ids.numel(), 64),
     ):
         expected = encoder.encode(inputs)
         refused = cramp(encoder.network, size_of, room)

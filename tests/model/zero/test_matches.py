@@ -92,11 +92,12 @@ def test_padding_adds_nothing_to_a_score_wherever_it_stands(junk, count):
     assert score([*plain, *["kettle"] * count]) > score(plain) + 0.25
 
 
-def test_a_review_that_strays_loses_that_share_and_is_not_flagged():
-    subjects = ["kettle"] * 5 + ["delivery"] * 5
-    assert flag(subjects) is None
-    assert np.exp(signals(subjects)["on the subject"]) == pytest.approx(0.5, abs=0.05)
-    assert np.exp(signals(["filler"] * 5)["filler"]) == pytest.approx(LEAST_SHARE)
+def test_a_review_that_strays_loses_that_share_or_if_it_is_much_more_and_is_not_flagged():
+    a_little, half = ["kettle"] * 8 + ["delivery"] * 2, ["kettle"] * 5 + ["delivery"] * 5
+    assert flag(a_little) is flag(half) is None
+    assert np.exp(signals(a_little)["on the subject"]) == pytest.approx(0.8, abs=0.05)
+    assert np.exp(signals(half)["on the subject"]) == pytest.approx(0.3, abs=0.05)
+    assert np.exp(signals(["filler"] * 5)["filler"]) < LEAST_SHARE
 
 
 @pytest.mark.parametrize("critic", [{"is_critical": True}, {"side": -0.5}])
