@@ -50,15 +50,18 @@ def text_flags(passages: Passages, telling: Telling, is_critical: np.ndarray) ->
         return np.bincount(passages.owners, passages.sizes * values, len(sizes)) / sizes.clip(1)
 
     counted = mean(telling.said * telling.relevance)
-    is_critical = is_critical | (mean(passages.sides) < COMPLAINING)
+    is_complaining = is_critical | (mean(passages.sides) < COMPLAINING)
     can_be_flagged = (counted <= MOST_COUNTED) & (mean(passages.chances[:, Kind.UNREADABLE]) <= MOST_UNREADABLE)
     found: dict[int, str] = {}
     for flag, (kind, *bounds) in BARS.items():
-        bars = np.interp(sizes, [0, LONG_BYTES], bounds)
-        is_found = mean(passages.chances[:, kind]) >= bars + is_critical * CARE_FOR_CRITICS * (1 - bars)
+        chances, bars = mean(passages.chances[:, kind]), np.interp(sizes, [0, LONG_BYTES], bounds)
         if flag == OFF_TOPIC:
-            is_found |= (sizes >= LONG_BYTES) & (mean(telling.relevance) <= MOST_COUNTED_OF_OTHER_GOODS)
+            # Bad news is no complaint, but a complaint that is unlike the other reviews may well be one.
+            is_of_other_goods = (sizes >= LONG_BYTES) & (mean(telling.relevance) <= MOST_COUNTED_OF_OTHER_GOODS)
+            is_found = (chances >= bars) & ~is_critical | is_of_other_goods & ~is_complaining
             # Word vectors cannot tell other goods from words that their sample lacked.
-            is_found &= ~is_critical & (mean(passages.is_encoded) == 1)
+            is_found &= mean(passages.is_encoded) == 1
+        else:
+            is_found = chances >= bars + is_complaining * CARE_FOR_CRITICS * (1 - bars)
         found = dict.fromkeys(np.flatnonzero(is_found & can_be_flagged).tolist(), flag) | found
     return found

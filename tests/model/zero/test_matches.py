@@ -104,7 +104,12 @@ def test_a_review_that_strays_loses_that_share_or_if_it_is_much_more_and_is_not_
 def test_a_critic_is_flagged_only_if_that_is_clear_and_never_as_off_topic(critic):
     assert (flag(["filler"] * 6, chance=0.55), flag(["filler"] * 6, chance=0.55, **critic)) == ("filler", None)
     assert flag(["filler"] * 6, chance=0.9, **critic) == "filler"
-    assert flag(["unrelated"] * 6, **critic) is flag(["boots"] * 6, **critic) is None
+    assert flag(["boots"] * 6, **critic) is None
+
+
+def test_bad_news_is_off_topic_unless_it_has_a_critics_stars():
+    assert flag(["unrelated"] * 6, side=-0.5) == "off_topic"
+    assert flag(["unrelated"] * 6, is_critical=True) is None
 
 
 def test_a_short_text_is_flagged_only_if_that_is_clear():
