@@ -46,6 +46,11 @@ def halves_of(keys: pa.Array) -> np.ndarray:
     return np.frombuffer(keys.buffers()[1] or b"", "<u8", 2 * (keys.offset + len(keys))).reshape(-1, 2)[keys.offset :]
 
 
+def draws_of(keys: pa.Array) -> np.ndarray:
+    """Returns a number from 0 to 1 for each key, by which a sample is drawn that depends on content alone."""
+    return halves_of(keys)[:, 0] / 2.0**64
+
+
 def keys_from(halves: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(KEY, len(halves), [None, pa.py_buffer(np.ascontiguousarray(halves).tobytes())])
 

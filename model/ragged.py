@@ -13,6 +13,11 @@ def owners_of(sizes: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
+def offsets_of(owners: np.ndarray, groups: int) -> np.ndarray:
+    """Returns each group's first index, and then the end: [0, 0, 2] in three groups gives [0, 2, 2, 3]."""
+    return np.searchsorted(owners, np.arange(groups + 1))
+
+
 def positions_of(sizes: np.ndarray) -> np.ndarray:
     """Returns each element's place in its group: [2, 3] gives [0, 1, 0, 1, 2]."""
     return np.arange(sizes.sum()) - np.repeat(starts_of(sizes), sizes)

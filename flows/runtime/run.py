@@ -94,8 +94,9 @@ class Run:
     def finish(self) -> Summary:
         """Completes the summary, and puts it on the run's page if it has one in Prefect."""
         summary = self.summary
-        for failure in self.encoder_failures.values() if not summary.flags else ():
-            self.warn(failure)
+        if not summary.flags:
+            for failure in self.encoder_failures.values():
+                self.warn(failure)
         if not direct_run_id.get():
             show_summary(summary)
         return summary

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.ragged import owners_of, positions_of
+from model.ragged import offsets_of, owners_of, positions_of
 from model.text.split import Spans
 
 VECTOR_SIZE = 160
@@ -82,7 +82,7 @@ class Passages(NamedTuple):
         sides, tells = self.sides.astype(np.float16), self.tells.astype(np.float16)
         columns = self.starts.astype(np.int32), self.sizes.astype(np.int16), vectors, sides, tells, chances
         passages = pa.StructArray.from_arrays([*columns, self.is_encoded], fields=list(PASSAGE))
-        return pa.ListArray.from_arrays(np.searchsorted(self.owners, np.arange(texts + 1)), passages)
+        return pa.ListArray.from_arrays(offsets_of(self.owners, texts), passages)
 
     @classmethod
     def from_lists(cls, lists: pa.ListArray) -> Self:

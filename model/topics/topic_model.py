@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.ragged import offsets_of
 from model.reading.record import Kind, Passages
 from model.topics.terms import Terms
 
@@ -54,7 +55,7 @@ class TopicModel:
         has_topic = topics != NO_TOPIC
         owners = passages.owners[rows[has_topic]]
         mentions = pa.StructArray.from_arrays(arrays, fields=list(MENTION)).filter(has_topic)
-        return pa.ListArray.from_arrays(np.searchsorted(owners, np.arange(len(documents) + 1)), mentions)
+        return pa.ListArray.from_arrays(offsets_of(owners, len(documents)), mentions)
 
     def _assigned(self, terms: Terms) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Returns each passage's topic, how well it fits, and whether it uses a word of the topic's label.

@@ -37,7 +37,7 @@ class _Product(NamedTuple):
 def photos_to_encode(features: Features, as_of: date | None) -> pa.Array:
     """Returns the keys of the photos that are matched when the reviews that were posted by that date are ranked."""
     keys: set[bytes] = set()
-    for bucket in features.catalogue.buckets if features.photos else []:
+    for bucket in features.catalogue.buckets:
         reviews = features.catalogue.pictured_reviews(bucket, ["length", "posted_at"])
         reviews = reviews.filter(posted_by(reviews, as_of)) if as_of else reviews
         keys.update(*(product.photos_matched for product in _by_product(features, bucket, reviews)))

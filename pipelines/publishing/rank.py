@@ -45,7 +45,7 @@ class PageInputs(NamedTuple):
 
 
 class Ranked(NamedTuple):
-    reviews: dict[int, pa.Table]  # by bucket, with the columns READ, KEPT and `row` of the bucket
+    reviews: dict[int, pa.Table]  # by bucket, with the columns READ and KEPT
     signals: dict[int, Signals]  # of those reviews
     findings: dict[int, Findings]  # likewise, if they were checked
     places: pa.Table  # the leading places of the pages
@@ -58,7 +58,7 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
     tables = {}
     for bucket, products in products_by_bucket.items():
         rows = catalogue.rows_of(bucket, products["product_id"])
-        reviews = catalogue.take(bucket, rows, READ).append_column("row", [rows])
+        reviews = catalogue.take(bucket, rows, READ)
         tables[bucket] = reviews.filter(posted_by(reviews, scores.as_of)).combine_chunks().sort_by(TIES)
     reviews = pa.concat_tables(tables.values()).combine_chunks()
     products = product_numbers(reviews)

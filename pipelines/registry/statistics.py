@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from model.errors import UserError, first_line
 from model.junk.statistics import Statistics
-from model.keys import file_key, fingerprint, key_of, seeds_of
+from model.keys import draws_of, file_key, fingerprint, key_of
 from model.progress import Progress
 from model.signals.arrays import load_arrays, save_arrays
 from model.text.documents import documents_of
@@ -69,7 +69,7 @@ def _sample(catalogue: Catalogue) -> pa.Table:
     chosen = []
     for part in catalogue.contents.reviews:
         reviews = catalogue.read(part, ["text_key", "title", "text"])
-        chosen.append(reviews.filter(seeds_of(reviews["text_key"].to_pylist()) / 2.0**64 <= share))
+        chosen.append(reviews.filter(draws_of(reviews["text_key"].combine_chunks()) <= share))
     texts = pa.concat_tables(chosen)
     return texts.take(pc.sort_indices(texts["text_key"]))
 

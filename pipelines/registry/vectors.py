@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.errors import UserError
-from model.keys import KEY, file_key, fingerprint, key_of, seeds_of
+from model.keys import KEY, draws_of, file_key, fingerprint, key_of
 from model.progress import log
 from model.vectors.files import read_vectors
 from model.vectors.settings import EmbeddingSettings
@@ -77,7 +77,7 @@ def _sample(catalogue: Catalogue, most: int) -> dict[int, pa.Array]:
     sample = {}
     for bucket in catalogue.buckets:
         keys = pc.unique(catalogue.documents(bucket, ["text_key"])["text_key"]).sort().cast(KEY)
-        chosen = keys.filter(seeds_of(keys.to_pylist()) / 2.0**64 <= most / total)
+        chosen = keys.filter(draws_of(keys) <= most / total)
         if len(chosen):
             sample[bucket] = chosen
     return sample

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from model.examples import Documents, Examples, build_examples
 from model.junk.contents import with_contents
 from model.keys import KEY, fingerprint, keys_of
-from model.ragged import owners_of
+from model.ragged import offsets_of, owners_of
 from model.text.documents import documents_of
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.shards.folder import ShardFolder
@@ -47,7 +47,7 @@ class Features:
         rows = pc.index_in(addresses.flatten(), usable["address"])
         owners = owners_of(pc.list_value_length(addresses).to_numpy())[rows.is_valid().to_numpy(False)]
         keys = usable["key"].take(rows.drop_null()).combine_chunks()
-        return pa.ListArray.from_arrays(np.searchsorted(owners, np.arange(len(documents) + 1)), keys)
+        return pa.ListArray.from_arrays(offsets_of(owners, len(documents)), keys)
 
     def score_keys(self, bucket: int, reviews: pa.Table) -> pa.Array:
         """Returns the key of each review's signals: a hash of its text and photos, and of its product's."""

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.keys import fingerprint
+from model.ragged import offsets_of
 from model.reading.reader import Reader
 from model.text.documents import documents_of
 from model.text.split import Spans, split
@@ -81,7 +82,7 @@ class Tokenize(TextStage):
         tokens = self.reader.load().tokens_of(spans.texts(documents))
         columns = [spans.starts.astype(np.int32), spans.sizes.astype(np.int16), tokens]
         passages = pa.StructArray.from_arrays(columns, ["start", "size", "tokens"])
-        lists = pa.ListArray.from_arrays(np.searchsorted(spans.owners, np.arange(len(rows) + 1)), passages)
+        lists = pa.ListArray.from_arrays(offsets_of(spans.owners, len(rows)), passages)
         return pa.table({"key": rows["text_key"], "passages": lists})
 
     @classmethod

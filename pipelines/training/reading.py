@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from model.keys import halves_of
+from model.keys import draws_of
 from model.reading.fitting import fit_reader
 from model.text.documents import documents_of
 from pipelines.catalogue.catalogue import REVIEWS, Catalogue
@@ -32,7 +32,7 @@ def drawn_reviews(catalogue: Catalogue) -> pa.Table:
     tables = [REVIEWS.empty_table().select(COLUMNS)]
     for bucket in catalogue.buckets:
         keys = catalogue.reviews(bucket, ["text_key"])["text_key"].combine_chunks()
-        rows = np.flatnonzero(halves_of(keys)[:, 0] / 2.0**64 * catalogue.size <= DRAWN_REVIEWS)
+        rows = np.flatnonzero(draws_of(keys) * catalogue.size <= DRAWN_REVIEWS)
         if len(rows):
             tables.append(catalogue.take(bucket, rows, COLUMNS))
     return pa.concat_tables(tables).sort_by([("text_key", "ascending"), ("rating", "ascending")])

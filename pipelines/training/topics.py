@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.keys import seeds_of
+from model.keys import draws_of
 from model.progress import log
 from model.reading.record import Passages
 from model.text.documents import documents_of
@@ -42,7 +42,7 @@ def fit_categories(
     samples: dict[str, list[pa.Table]] = {category: [] for category in (SHARED, *own)}
     for bucket, reviews, categories in _categorised(catalogue, ["text_key"]):
         categories = np.where(np.isin(categories, own), categories, SHARED)
-        draws = seeds_of(reviews["text_key"].to_pylist()) / 2.0**64
+        draws = draws_of(reviews["text_key"].combine_chunks())
         rows = np.flatnonzero(draws * [sizes[category] for category in categories] <= SAMPLED_REVIEWS)
         if len(rows):
             drawn = catalogue.take(bucket, rows, SAMPLED_COLUMNS)
