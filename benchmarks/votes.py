@@ -6,6 +6,7 @@ It prints the tables of docs/results.md. FOLDER keeps each catalogue's workspace
 """
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,26 +15,30 @@ from scipy.stats import spearmanr
 
 from benchmarks.catalogues import FILES, premise, print_table, workspace_for, workspace_of
 from flows.runtime.server import prefect_api
+from flows.settings import settings_file
 from model.metrics.intervals import RESAMPLES
 from pipelines.warehouse.query import reading
+from pipelines.workspace.database import connect
 from pipelines.workspace.workspace import Workspace
 
 PLUS, ZERO = "premise-plus", "premise-zero"
-PLUS_UNMATCHED, ZERO_UNMATCHED = (f"{ranker} encoders.enabled=false" for ranker in (PLUS, ZERO))
+UNTRAINED = f"{PLUS} plus.network=false"
 RANKERS = (PLUS, "lambdamart", ZERO, "length", "random")
+COLUMNS = (PLUS, UNTRAINED, *RANKERS[1:])
+WITHOUT_CONTEXT = ("--set", "signals.records=false")
+STEAM_COLUMNS = ["minutes_played", "reviews_written", "games_owned", "bought_here", "received_for_free"]
 METRICS = ("ndcg@5", "neighbour_accuracy", "map")
 # Each lead is that of a ranker over the best of its rivals in each catalogue.
 LEADS = {
     "`premise-plus` over the better of `lambdamart` and `length`": (PLUS, ["lambdamart", "length"]),
     "`premise-plus` over `lambdamart`": (PLUS, ["lambdamart"]),
     "`premise-plus` over `length`": (PLUS, ["length"]),
-    "`premise-plus` over itself without the encoders": (PLUS, [PLUS_UNMATCHED]),
+    "`premise-plus` over itself with the network untrained": (PLUS, [UNTRAINED]),
     "`premise-zero` over `length`": (ZERO, ["length"]),
-    "`premise-zero` over itself without the encoders": (ZERO, [ZERO_UNMATCHED]),
 }
 BY_PRODUCT = """
 SELECT metric, variant, list(100 * value ORDER BY product_id) FROM compare_products
-WHERE comparison = 'benchmark' GROUP BY ALL
+WHERE comparison = ? GROUP BY ALL
 """
 # The people's scores come without a catalogue to train on, so a model of another Amazon catalogue scores them.
 LENDER = "amazon-2014"
@@ -42,18 +47,17 @@ LENDER = "amazon-2014"
 Figures = dict[tuple[str, str], np.ndarray]
 
 
-def compared(workspace: Workspace) -> Figures:
-    options = ["--ranker", ",".join(RANKERS), "--sweep", "encoders.enabled=false", "--name", "benchmark"]
-    premise(workspace, "compare", *options)
+def compared(workspace: Workspace, name: str, rankers: Sequence[str], *options: str) -> Figures:
+    premise(workspace, "compare", "--ranker", ",".join(rankers), "--name", name, *options)
     with reading(workspace.warehouse) as warehouse:
-        rows = warehouse.execute(BY_PRODUCT).fetchall()
+        rows = warehouse.execute(BY_PRODUCT, [name]).fetchall()
     return {(metric, variant): np.array(values) for metric, variant, values in rows}
 
 
 def catalogue_row(name: str, figures: Figures) -> list[str]:
     """A cell holds NDCG@5 and, where the reviews have dates, neighbour accuracy."""
     shown = [metric for metric in METRICS[:2] if (metric, PLUS) in figures]
-    cells = [" / ".join(f"{figures[metric, ranker].mean():.1f}" for metric in shown) for ranker in RANKERS]
+    cells = [" / ".join(f"{figures[metric, ranker].mean():.1f}" for metric in shown) for ranker in COLUMNS]
     return [name, " / ".join(str(len(figures[metric, PLUS])) for metric in shown), *cells]
 
 
@@ -61,7 +65,7 @@ def mean_row(catalogues: list[Figures]) -> list[str]:
     def mean(metric: str, ranker: str) -> str:
         return f"{np.mean([one[metric, ranker].mean() for one in catalogues if (metric, ranker) in one]):.1f}"
 
-    return ["Mean", "", *(" / ".join(mean(metric, ranker) for metric in METRICS[:2]) for ranker in RANKERS)]
+    return ["Mean", "", *(" / ".join(mean(metric, ranker) for metric in METRICS[:2]) for ranker in COLUMNS)]
 
 
 def mean_lead(catalogues: list[Figures], metric: str, ranker: str, rivals: list[str]) -> str:
@@ -75,6 +79,31 @@ def mean_lead(catalogues: list[Figures], metric: str, ranker: str, rivals: list[
     resampled = np.mean([random.choice(lead, (RESAMPLES, len(lead))).mean(1) for lead in leads], axis=0)
     low, high = np.quantile(resampled, [0.025, 0.975])
     return f"{np.mean([lead.mean() for lead in leads]):+.1f} ({low:+.1f}, {high:+.1f})"
+
+
+def with_context(name: str, data: Path, folder: Path) -> Workspace:
+    """Steam's context lies in a file of its own."""
+    if name != "steam":
+        return workspace_of(name, data, folder)
+    steam, joined = data / name, folder / "steam-context.parquet"
+    with connect() as database:
+        reviews, context = (database.read_parquet(str(steam / f"{one}.parquet")) for one in ("reviews", "context"))
+        reviews.join(context, "product_id, review_id").order("product_id, review_id").write_parquet(str(joined))
+    workspace = workspace_for(folder / "steam-context", [joined], steam / "products.parquet")
+    settings_file.save(workspace, {"signals.columns": STEAM_COLUMNS})
+    return workspace
+
+
+def context_rows(name: str, workspace: Workspace, without: Figures) -> list[list[str]]:
+    figures = compared(workspace, "context", RANKERS[:2])
+    figures |= {(metric, f"{ranker} alone"): values for (metric, ranker), values in without.items()}
+
+    def row(ranker: str) -> list[str]:
+        means = " / ".join(f"{figures[metric, ranker].mean():.1f}" for metric in METRICS[:2])
+        gains = (mean_lead([figures], metric, ranker, [f"{ranker} alone"]) for metric in METRICS[:2])
+        return [name, f"`{ranker}`", means, *gains]
+
+    return list(map(row, RANKERS[:2]))
 
 
 def agreement_row(kind: str, data: Path, folder: Path, lender: Workspace) -> list[str]:
@@ -94,15 +123,20 @@ def agreement_row(kind: str, data: Path, folder: Path, lender: Workspace) -> lis
 
 
 def main(data: Path, folder: Path, names: list[str]) -> None:
-    found = {name: compared(workspace_of(name, data, folder)) for name in names}
+    options = "--sweep", "plus.network=false", *WITHOUT_CONTEXT
+    found = {name: compared(workspace_of(name, data, folder), "benchmark", RANKERS, *options) for name in names}
     catalogues = list(found.values())
-    header = ["Catalogue", "Judged products", *(f"`{ranker}`" for ranker in RANKERS)]
+    header = ["Catalogue", "Judged products", *(f"`{ranker}`" for ranker in COLUMNS)]
     print_table([header, *(catalogue_row(name, figures) for name, figures in found.items()), mean_row(catalogues)])
     leads = [[name, *(mean_lead(catalogues, metric, *lead) for metric in METRICS)] for name, lead in LEADS.items()]
     print_table([["Mean lead", "NDCG@5", "Neighbour accuracy", "MAP"], *leads])
+    rows = [["Catalogue", "Ranker", "With context", "Gain in NDCG@5", "Gain in neighbour accuracy"]]
+    for name in found.keys() & {"steam", LENDER}:
+        rows += context_rows(name, with_context(name, data, folder), found[name])
+    print_table(rows)
     if LENDER in names:
         lender = workspace_of(LENDER, data, folder)
-        premise(lender, "train", "--set", f"ranker={PLUS}")
+        premise(lender, "train", "--set", f"ranker={PLUS}", *WITHOUT_CONTEXT)
         agreements = [agreement_row(kind, data, folder, lender) for kind in ("book", "electronics")]
         print_table([["Goods", "Reviews", f"`{PLUS}`", f"`{ZERO}`", "`length`"], *agreements])
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.keys import key_of, seeds_of
+from model.ragged import members_of, starts_of
 
 GROUPS = pa.list_(pa.list_(pa.int32()))
 # Bounds the work on a huge review.
@@ -84,6 +85,31 @@ def build_examples(
     return Examples(table[products:], table[:products], product_of, word_vectors, region_features, words)
 
 
+class Matches(NamedTuple):
+    """How some reviews were read, and how they match their products. A value is NaN if there was nothing to match."""
+
+    signals: np.ndarray  # [reviews, MATCH_SIGNALS]: see model/zero
+    regions: np.ndarray  # [reviews, K]: the best cosines of a photo's regions
+    owners: np.ndarray  # From here on, there is a row for each passage.
+    sizes: np.ndarray
+    counts: np.ndarray  # from 0 for junk to 1
+    passages: np.ndarray  # [passages, PASSAGE_SIGNALS]
+
+    @property
+    def counted_sizes(self) -> np.ndarray:
+        return self.sizes * self.counts
+
+    def take(self, rows: np.ndarray) -> Self:
+        owners, passages = members_of(self.owners, rows)
+        return type(self)(self.signals[rows], self.regions[rows], owners, *(column[passages] for column in self[3:]))
+
+    @classmethod
+    def concatenate(cls, pieces: Sequence[Self]) -> Self:
+        starts = starts_of(np.array([len(piece.signals) for piece in pieces]))
+        shifted = [piece._replace(owners=piece.owners + start) for piece, start in zip(pieces, starts, strict=True)]
+        return cls(*map(np.concatenate, zip(*shifted, strict=True)))
+
+
 class Sample(NamedTuple):
     """Examples with what training alone may see. A product's reviews lie together."""
 
@@ -92,6 +118,8 @@ class Sample(NamedTuple):
     votes: np.ndarray
     exposure: np.ndarray  # [reviews, columns]: see model/signals/exposure.py
     stars: np.ndarray  # [reviews, 2]: see model/signals/stars.py
+    known: pa.Table | None = None  # what context is made from, for a ranker that reads it: see model/context
+    matches: Matches | None = None  # for a ranker that reads them
 
 
 @dataclass(frozen=True)
@@ -118,3 +146,4 @@ class TrainingData:
     dev: Sequence[Window]
     inputs: Inputs
     relevant: int
+    known: pa.Table | None = None  # of all train products' reviews, with their votes. None without any context

@@ -10,6 +10,8 @@ from model.keys import key_of
 UNVOTED = -1
 TOP_LABEL = 4
 SPLITS = ("train", "dev", "test")
+# About 90 votes. Beyond it, a count says more about the page's traffic than about the review.
+MOST_LOG_VOTES = 4.5
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,10 @@ def votes_of(votes: pa.ChunkedArray, labels: pa.ChunkedArray) -> np.ndarray:
     grades = grades_of(labels)
     label_follows_votes = grades_of(labels_of(votes)) == grades
     return np.where(label_follows_votes, votes.fill_null(0).to_numpy(), np.floor(2.0**grades))
+
+
+def log_votes(votes: np.ndarray) -> np.ndarray:
+    return np.minimum(np.log1p(votes), MOST_LOG_VOTES)
 
 
 def split_of(product_id: str, fold: int = 0, folds: int = 5) -> str:

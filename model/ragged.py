@@ -23,6 +23,13 @@ def positions_of(sizes: np.ndarray) -> np.ndarray:
     return np.arange(sizes.sum()) - np.repeat(starts_of(sizes), sizes)
 
 
+def members_of(owners: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Finds the elements of some groups. Returns the place of each one's group among those, and its own index."""
+    firsts, ends = np.searchsorted(owners, [groups, groups + 1])
+    sizes = ends - firsts
+    return owners_of(sizes), np.repeat(firsts, sizes) + positions_of(sizes)
+
+
 def padded_index(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Returns [groups, greatest size] element numbers, and a mask of the real ones. Padding points at element 0."""
     places = np.arange(sizes.max(initial=0))

@@ -7,6 +7,7 @@ import pyarrow as pa
 from pipelines.catalogue.catalogue import REJECTS_FILE
 from pipelines.catalogue.ingest import ingest
 from pipelines.catalogue.settings import ShardSettings
+from pipelines.sources.context import ContextReading
 from pipelines.sources.settings import SourceSettings
 
 
@@ -23,9 +24,10 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
-def ingested(workspace, *reviews, buckets=2, part_rows=4096, products=None, force=False, **sources):
+def ingested(workspace, *reviews, buckets=2, part_rows=4096, products=None, force=False, columns=(), **sources):
     settings = SourceSettings(reviews=[str(path) for path in reviews], products=products and str(products), **sources)
-    return ingest(workspace, settings, ShardSettings(buckets=buckets, part_rows=part_rows), force)
+    layout = ShardSettings(buckets=buckets, part_rows=part_rows)
+    return ingest(workspace, settings, layout, force, context=ContextReading(wanted=columns))
 
 
 def rows_of(catalogue, kind="reviews"):

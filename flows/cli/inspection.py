@@ -1,5 +1,7 @@
 """`premise inspect`: how files would be read. It trains nothing and changes nothing."""
 
+import json
+import shlex
 import tempfile
 from collections.abc import Mapping
 from typing import Any
@@ -10,9 +12,11 @@ from flows.cli.printing import print_table, printable
 from flows.runtime.passwords import password_for_command
 from flows.settings import settings_file
 from flows.settings.new_sources import source_changes
+from model.context.settings import MOST_COLUMNS
 from model.labels import SPLITS, TOP_LABEL, UNVOTED, grades_of
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.catalogue.ingest import ingest
+from pipelines.sources.context import ContextReading
 from pipelines.training.data_split import DataSplit
 from pipelines.training.windows import judged_products
 from pipelines.workspace.workspace import Workspace
@@ -28,11 +32,22 @@ def inspect(workspace: Workspace, sources: Mapping[str, Any], overrides: dict[st
     settings = settings_file.load_as_it_is(workspace, source_changes(workspace, sources) | overrides)
     password = password_for_command(workspace, settings.sources.password_block)
     with tempfile.TemporaryDirectory(prefix="premise-inspect-") as folder:
-        catalogue = ingest(Workspace(folder), settings.sources, settings.shards, base=workspace.root, password=password)
+        context = ContextReading(wanted=settings.signals.columns, suggests=True)
+        catalogue = ingest(
+            Workspace(folder),
+            settings.sources,
+            settings.shards,
+            base=workspace.root,
+            password=password,
+            context=context,
+        )
         contents = catalogue.contents
         for line in (*contents.notes, *(f"Warning: {warning}" for warning in contents.warnings + contents.id_warnings)):
             print(printable(line))
         print(", ".join(f"{name} {count:,}" for name, count in contents.counts.items()))
+        if likely := list(dict.fromkeys(name for file in contents.review_files for name in file.likely_signals)):
+            setting = shlex.quote(f"signals.columns={json.dumps(likely[:MOST_COLUMNS], ensure_ascii=False)}")
+            print(printable(f"The ranker could also learn from these columns: --set {setting}"))
         print()
         print_table(SHOWN_FIELDS, _some_rows(catalogue))
         print()

@@ -29,6 +29,8 @@ LEFT_OUT_SCALES = (
 )
 PLUS_ABLATIONS: dict[str, dict[str, Any]] = {
     "without matching": {"encoders.enabled": False},
+    "without training the network": {"plus.network": False},
+    "without context": {"signals.records": False, "signals.columns": []},
     "without the exposure term": {"plus.exposure": False},
 }
 

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from flows.settings.presets import PRESETS, PUBLISHED
+from model.context.settings import SignalSettings
 from model.display.control import ControlSettings
 from model.display.settings import DisplaySettings
 from model.encoders.settings import FrozenEncoderSettings
@@ -93,6 +94,7 @@ class Settings(Section):
     embedding: EmbeddingSettings = EmbeddingSettings()
     photos: PhotoSection = PhotoSection()
     labels: LabelSettings = LabelSettings()
+    signals: SignalSettings = SignalSettings()
     network: NetworkSettings = NetworkSettings()
     training: TrainingSettings = TrainingSettings()
     plus: PlusSettings = PlusSettings()

@@ -9,11 +9,12 @@ from model.errors import UserError
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.catalogue.ingest import ingest
 from pipelines.catalogue.snapshots import Catalogues
-from pipelines.cleaning.models import clean_models
+from pipelines.cleaning.models import clean_models, erase_reviewers
 from pipelines.cleaning.shards import clean_shards
 from pipelines.publishing.guards import losses, published
 from pipelines.registry.choice import Purpose, models_in_use
 from pipelines.registry.models import Model, Models
+from pipelines.sources.context import ContextReading
 from pipelines.workspace import atomic
 from pipelines.workspace.locks import exclusive_lock
 from pipelines.workspace.workspace import Workspace
@@ -52,7 +53,8 @@ def clean_workspace(
     catalogue = Catalogues(workspace.shard_folder).current()
     if catalogue is None:
         password = password_for_command(workspace, settings.sources.password_block)
-        catalogue = ingest(workspace, settings.sources, settings.shards, password=password)
+        context = ContextReading(wanted=settings.signals.columns)
+        catalogue = ingest(workspace, settings.sources, settings.shards, password=password, context=context)
     _require_sound_sources(workspace, catalogue, settings)
 
     models = Models(workspace)
@@ -69,7 +71,9 @@ def clean_workspace(
     encoders = [one.encoders for one in in_use]
     clean_shards(workspace, catalogue, needed, texts, detections, encoders, settings.shards.part_rows)
     (workspace.notes / NIGHTS).unlink(missing_ok=True)
-    return clean_models(models, needed, settings.clean.keep_models, by_policy_only)
+    removed = clean_models(models, needed, settings.clean.keep_models, by_policy_only)
+    erase_reviewers(models, catalogue)
+    return removed
 
 
 def _require_sound_sources(workspace: Workspace, catalogue: Catalogue, settings: Settings) -> None:

@@ -23,6 +23,7 @@ from pipelines.registry.models import Model
 from pipelines.registry.statistics import StoredStatistics, prepare_statistics
 from pipelines.registry.vectors import VectorTable, prepare_vectors
 from pipelines.shards.store import Store
+from pipelines.sources.context import ContextReading
 from pipelines.stages.embed_words import embed_words
 from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.features import Features
@@ -48,6 +49,11 @@ def stages_of(run: Run, model: Model | None) -> frozenset[str]:
 def features_for(run: Run, catalogue: Catalogue, model: Model) -> Features:
     """Prepares a stored model's input, by the settings that it was trained with."""
     model.require_intact()  # Even if every score is cached, so that damage is told on the night that it is there.
+    if (key := model.reviewer_key) and not catalogue.contents.fits_key(ContextReading(key).key_id):
+        run.warn(
+            f"The records of {model.id} were made with another {run.workspace.reviewer_key.name}, so every reviewer "
+            "counts as new. Restore that file, or run `premise train`."
+        )
     tokens = tokenize_words_step(run, catalogue, model) if model.text_settings else None
     words = embed_words_step(run, tokens, model.vectors) if tokens and model.vectors else None
     screened = screen_step(run, catalogue, model.statistics) if model.statistics else None

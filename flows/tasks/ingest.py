@@ -1,5 +1,6 @@
 """Reads the sources, and saves how they were read."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -17,6 +18,7 @@ from pipelines.catalogue.catalogue import Catalogue
 from pipelines.catalogue.contents import SourcesAsRead
 from pipelines.catalogue.snapshots import Catalogues
 from pipelines.sources.columns.mapping import MAKE_IDS, Mapping, agreed
+from pipelines.sources.context import ContextReading
 from pipelines.sources.settings import SourceSettings
 from pipelines.warehouse.query import reading
 
@@ -29,7 +31,11 @@ def ingest_step(run: Run, force: bool = False, guards: bool = False) -> Catalogu
     sources = run.settings.sources
     earlier = Catalogues(run.workspace.shard_folder).last_read()
     password = password_in(sources.password_block)
-    catalogue = stage.ingest(run.workspace, sources, run.settings.shards, force, password=password, engine=run.engine)
+    pinned = changes.get("model.pinned", run.settings.model.pinned)
+    context = ContextReading(wanted=run.settings.signals.columns, of_model=_columns_of_models(run, pinned))
+    catalogue = stage.ingest(
+        run.workspace, sources, run.settings.shards, force, password=password, engine=run.engine, context=context
+    )
     contents = catalogue.contents
     if new_sources:
         if guards:
@@ -59,6 +65,14 @@ def ingest_step(run: Run, force: bool = False, guards: bool = False) -> Catalogu
 def last_catalogue(run: Run) -> Catalogue:
     """Returns the current catalogue. A later stage that is run alone reads the sources only if none serves."""
     return Catalogues(run.engine.shards).current() or ingest_step(run)
+
+
+def _columns_of_models(run: Run, pinned: str | None) -> tuple[str, ...]:
+    """A model that was borrowed, or trained with --set, may read columns that the settings do not name."""
+    with suppress(UserError):  # Choosing the model will tell of its damage.
+        if model := run.models.find(pinned) or run.models.current():
+            return model.own_columns
+    return ()
 
 
 def _is_read_in_a_new_way(earlier: SourcesAsRead, now: SourcesAsRead) -> bool:

@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from flows.runtime.passwords import password_in
 from flows.runtime.run import Run
 from flows.settings import settings_file
+from flows.settings.settings import Settings
 from flows.settings.study_plan import OWN_DATA, StudyPlan
 from flows.tasks.ingest import ingest_step
 from model.errors import UserError
 from model.study.domain import Domain
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.catalogue.ingest import ingest
+from pipelines.sources.context import ContextReading
 from pipelines.sources.settings import SourceSettings
 from pipelines.study.domains import DataSet
 from pipelines.workspace.workspace import Workspace
@@ -46,21 +48,24 @@ def _catalogue(run: Run, name: str, place: str, mapping: dict[str, str]) -> Iter
     path = run.workspace.local(place)
     other = Workspace(path)
     if other.root == run.workspace.root:
-        sources, base = run.settings.sources, other.root
+        settings, base = run.settings, other.root
         if not mapping:
-            yield ingest_step(run), sources.synthetic
+            yield ingest_step(run), settings.sources.synthetic
             return
         if run.unsaved:  # Sources that the command named are saved once they have been read as a night would.
             ingest_step(run)
     elif other.settings.is_file():
-        sources, base = settings_file.load_as_it_is(other).sources, other.root
+        settings, base = settings_file.load_as_it_is(other), other.root
     else:
-        sources, base = SourceSettings(reviews=[str(path)]), run.workspace.root
+        settings, base = Settings(sources=SourceSettings(reviews=[str(path)])), run.workspace.root
+    sources, context = settings.sources, ContextReading(wanted=settings.signals.columns)
     with run.workspace.scratch() as scratch:
         try:
             mapped = sources.model_copy(update={"map": sources.map | mapping})
             password = password_in(sources.password_block)
-            catalogue = ingest(Workspace(scratch), mapped, run.settings.shards, base=base, password=password)
+            catalogue = ingest(
+                Workspace(scratch), mapped, run.settings.shards, base=base, password=password, context=context
+            )
         except UserError as error:
             remedy = (
                 "The label useful-share needs Yelp's columns funny and cool."

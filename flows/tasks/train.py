@@ -61,7 +61,7 @@ def _champion(run: Run, catalogue: Catalogue, policy: Policy) -> stage.Champion 
             return None
         ranker = model.load()
         features = features_for(run, catalogue, model)
-        checker = checker_for(run, features, model, None) if ranker.match_weights else None
+        checker = checker_for(run, features, model, None) if ranker.match_scorer else None
         return stage.Champion(model.id, scoring_by(ranker, features, checker))
     except UserError as error:
         run.warn(f"The new model is judged against the baselines alone, since the one before it is unusable. {error}")

@@ -12,10 +12,11 @@ from model.display.top_set import Consensus, Contenders, top_set
 
 OWN_REVIEW_BONUS = 0.5
 NEW_DAYS = 30
-# A new review is strong if its score is among this share of the best, or is the very best.
+# A new review is strong if the score of its content is among this share of the best, or is the very best.
 STRONG_SHARE = 0.05
-# The first tier of reviews that lead a page only for lack of others.
-HELD_BACK = 2
+# The tiers of a reviewer's further reviews, and then of those that lead a page only for lack of any other.
+SAME_REVIEWER = 2
+HELD_BACK = 4
 
 
 class Group:
@@ -42,8 +43,11 @@ class Group:
         rest = shown[~np.isin(shown, list(pinned.values()))] if pinned else shown
         tiers = self._tiers(language)
         rest = rest[np.argsort(tiers[rest], kind="stable")]
+        fixed = [row for place, row in pinned.items() if place < PLACES]
+        if self.page_order.reviewers.any():
+            tiers = tiers + SAME_REVIEWER * self._repeats_a_reviewer(np.concatenate([fixed, rest]).astype(int))
+            rest = rest[np.argsort(tiers[rest], kind="stable")]
         if self.balanced:
-            fixed = [row for place, row in pinned.items() if place < PLACES]
             merit = self.page_order.merit + OWN_REVIEW_BONUS * is_own
             top = self._top(fixed, rest, tiers, merit)
             top = self._arranged(top, tiers, merit, opens_page=0 not in pinned)
@@ -58,11 +62,11 @@ class Group:
         The very best review has first claim. Next are those whose stars agree with the consensus.
         """
         page_order = self.page_order
-        is_strong = page_order.by_score[rows] <= max(1, STRONG_SHARE * len(self.order))
+        is_strong = page_order.by_content[rows] <= max(1, STRONG_SHARE * len(self.order))
         new = rows[is_strong & (page_order.ages[rows] <= NEW_DAYS) & ~page_order.is_voted_down[rows]]
         if not len(new):
             return None
-        places = page_order.by_score[new]
+        places = page_order.by_content[new]
         dissents = self.consensus.disagreement(self.ratings[new]) > 0 if self.consensus else np.zeros(len(new), bool)
         return int(new[np.lexsort((places, dissents & (places > 1)))[0]])
 
@@ -91,6 +95,13 @@ class Group:
         """A review is shown only if those of all lower tiers are. The language asked for comes first."""
         is_foreign = self.languages != language if language else False
         return HELD_BACK * (2 * self.has_details + self.page_order.is_held_back) + is_foreign
+
+    def _repeats_a_reviewer(self, rows: np.ndarray) -> np.ndarray:
+        """Marks the reviews whose writer has one that stands earlier among these rows."""
+        reviewers = self.page_order.reviewers
+        repeats = reviewers != 0
+        repeats[rows[np.unique(reviewers[rows], return_index=True)[1]]] = False
+        return repeats
 
     def _top(self, fixed: list[int], rest: np.ndarray, tiers: np.ndarray, merit: np.ndarray) -> list[int]:
         """`rest` is in the order of the tiers. Only the last tier that reaches the top offers a choice."""

@@ -15,6 +15,8 @@ class PageOrder(NamedTuple):
     ranks: np.ndarray  # the order in which reviews fill a page below its top, from 1
     merit: np.ndarray
     by_score: np.ndarray  # the place by score among the reviews without a flag, from 1
+    by_content: np.ndarray  # likewise, without what context adds to the score
+    reviewers: np.ndarray  # as in PageReviews
     originals: np.ndarray  # the row of the review that it repeats, or -1
     is_held_back: np.ndarray  # flagged, a near-duplicate or hidden
     is_voted_down: np.ndarray
@@ -23,7 +25,12 @@ class PageOrder(NamedTuple):
 
 
 def page_order_of(
-    reviews: PageReviews, scores: np.ndarray, is_flagged: np.ndarray, is_allowed: np.ndarray, settings: DisplaySettings
+    reviews: PageReviews,
+    scores: np.ndarray,
+    by_context: np.ndarray,
+    is_flagged: np.ndarray,
+    is_allowed: np.ndarray,
+    settings: DisplaySettings,
 ) -> PageOrder:
     """Near-duplicates follow the other reviews. Then come the flagged ones, and last the hidden ones.
 
@@ -56,6 +63,8 @@ def page_order_of(
         ranks=places_by((by_score, -merit, *tiers), groups),
         merit=merit,
         by_score=by_score,
+        by_content=places_by((by_context - scores, *tiers), groups) if by_context.any() else by_score,
+        reviewers=reviews.reviewers,
         originals=originals,
         is_held_back=is_out | (originals >= 0),
         is_voted_down=is_voted_down,

@@ -21,6 +21,7 @@ class PageReviews:
     languages: np.ndarray  # codes, or ""
     sketches: np.ndarray
     text_keys: np.ndarray  # a hash of the whole text
+    reviewers: np.ndarray  # a hash, or 0 if it is not known who wrote it
     is_hidden: np.ndarray
     has_details: np.ndarray  # personal ones. It keeps its rank, but leads no page
     # [reviews, topics]: how much a review says for and against each topic, and in passages that use its label.

@@ -18,11 +18,23 @@ def reasons_for(ranker: Ranker, scored: Scored, matched: Sequence[list[Reason]] 
     `matched` holds, for each review, the reasons that its match adds.
     """
     found = []
+    of_context = context_reasons(ranker, scored)
     for row, reasons in enumerate(_unordered(ranker, scored)):
         reasons += matched[row] if matched else []
+        reasons += of_context[row]
         others = [one for one in reasons if one.reason != BASE and abs(one.contribution) >= LEAST_CONTRIBUTION]
         base = Reason(BASE, sum(one.contribution for one in reasons if one not in others))
         found.append([base, *sorted(others, key=lambda one: -one.contribution)])
+    return found
+
+
+def context_reasons(ranker: Ranker, scored: Scored) -> list[list[Reason]]:
+    found: list[list[Reason]] = [[] for _ in scored.stars]
+    if ranker.context and scored.known is not None:
+        context, terms = ranker.context.context, ranker.context.terms(scored.signals, scored.stars, scored.known)
+        for name, added, evidence in zip(context.names, terms.tolist(), context.in_words(scored.known), strict=True):
+            for reasons, term, words in zip(found, added, evidence, strict=True):
+                reasons.append(Reason(name, term, words))
     return found
 
 

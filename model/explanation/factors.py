@@ -54,8 +54,9 @@ def plus_factors(ranker: PlusRanker, signals: Signals, stars: np.ndarray) -> dic
 
 def lambdamart_factors(ranker: LambdaMartRanker, signals: Signals, stars: np.ndarray) -> dict[str, np.ndarray]:
     """Returns what each kind of signal adds to each review's score."""
-    shares = contributions(ranker.trees, np.column_stack([signals.values, stars[:, 0]]))
-    return _by_kind([*signals.names, "stars", BASE], shares)
+    shares = contributions(ranker.trees, ranker.inputs(signals, stars))
+    # Its neutral context is the same for every review.
+    return _by_kind([*signals.names, "stars", *[BASE] * (shares.shape[1] - len(signals.names) - 1)], shares)
 
 
 def _by_kind(names: Sequence[str], shares: np.ndarray) -> dict[str, np.ndarray]:

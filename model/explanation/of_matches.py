@@ -5,15 +5,15 @@ from collections.abc import Container, Iterable, Sequence
 from model.encoders.grid import place_of
 from model.explanation.reasons import Reason
 from model.junk.flags import quoted
-from model.zero.matching import MATCH_SIGNALS, Match, MatchWeights, PassageMatch, Source
+from model.zero.matching import MATCH_SIGNALS, Match, PassageMatch, Source
 from model.zero.photo_match import PhotoMatch
 
 # A passage that counts less than this is quoted as the one that does not count.
 WEAK = 0.5
 
 
-def match_reasons(match: Match, weights: MatchWeights) -> list[Reason]:
-    terms = weights.terms(match.signals).tolist()
+def match_reasons(match: Match, terms: Sequence[float]) -> list[Reason]:
+    """`terms` is what each of the MATCH_SIGNALS adds to its score."""
     passages = match.passages
     evidence = (
         _lost(passages, [one.said for one in passages], "says something") if terms[0] else None,

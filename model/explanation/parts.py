@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from model.examples import Matches
 from model.explanation.scorer import Document, Scorer
 from model.explanation.shapley import ORDERS, shapley
 from model.explanation.token_places import passage_of_tokens
 from model.progress import Progress
 from model.rankers.networks import NetworkRanker
 from model.text.passages import Passage, joined, passages_to_explain
+from model.zero.matching import matches_of
 from model.zero.telling import Telling
 
 # Bounds the memory that the variants of a huge review take.
@@ -30,13 +32,12 @@ class Told(NamedTuple):
     starts: np.ndarray  # in bytes
     content_size: int
 
-    def signals(self, passages: list[Passage], cases: np.ndarray) -> np.ndarray:
-        """Returns the MATCH_SIGNALS of the text for each case, which marks those of the `passages` that are kept."""
+    def matches(self, passages: list[Passage], cases: np.ndarray) -> Matches:
+        """Returns those of the text for each case, which marks those of the `passages` that are kept."""
         sizes = np.array([len((passage.text + passage.space).encode()) for passage in passages], int)
         owners, rows = np.nonzero(cases[:, np.searchsorted(np.cumsum(sizes), self.starts, "right")])
         content_sizes = self.content_size * (cases @ sizes) / max(1, sizes.sum())
-        signals = self.telling.take(rows)._replace(owners=owners).signals(content_sizes)
-        return np.column_stack([signals, np.full(len(cases), np.nan)])
+        return matches_of(self.telling.take(rows)._replace(owners=owners), content_sizes)
 
 
 class Parts(NamedTuple):
@@ -81,8 +82,8 @@ def parts_of(scorer: Scorer, product: Document, review: Document, stars: np.ndar
             rated = np.where(some[:, -1:], stars, stars[[1, 1]])
             scores.append(scorer.scores(product, [variant(case) for case in some], rated))
             progress.reach(start + len(some))
-        weights = scorer.ranker.match_weights
-        by_reading = weights.terms(told.signals(passages, cases[:, :count])).sum(1) if told and weights else 0
+        matcher = scorer.ranker.match_scorer
+        by_reading = matcher.terms(told.matches(passages, cases[:, :count])).sum(1) if told and matcher else 0
         return np.concatenate(scores) + by_reading
 
     found = shapley(scores_of, count + len(review.photos) + 1, orders)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from model.examples import Examples
 from model.signals.record import Signals
@@ -24,6 +25,7 @@ class Scored(NamedTuple):
     signals: Signals
     stars: np.ndarray
     is_rated: np.ndarray
+    known: pa.Table | None = None  # with CONTEXT_COLUMNS. None for a draft
 
 
 def counted(number: float, noun: str) -> str:

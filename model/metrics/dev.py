@@ -7,6 +7,8 @@ import numpy as np
 from model.examples import Examples, Window
 from model.metrics.evaluation import list_metrics
 
+SELECTING = ("map", "ndcg@5", "neighbour_accuracy")
+
 
 def dev_metrics(score: Callable[[Examples], np.ndarray], windows: Sequence[Window], relevant: int) -> dict[str, float]:
     """Returns mean MAP and NDCG over windows of judged products, or an empty dict if there are none."""
@@ -26,4 +28,4 @@ def selection_metric(metrics: dict[str, float]) -> float:
     MAP looks at the whole list and is steady. NDCG@5 looks at what a shop shows. Neighbour accuracy is the one
     that a review's age cannot inflate.
     """
-    return float(np.mean([metrics[name] for name in ("map", "ndcg@5", "neighbour_accuracy") if name in metrics]))
+    return float(np.mean([metrics[name] for name in SELECTING if name in metrics]))

@@ -5,13 +5,13 @@ a lambda loss, which minds the first places. In both, columns of exposure explai
 training, and are then dropped.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from model.labels import UNVOTED
+from model.labels import UNVOTED, log_votes
 from model.plus.reading import NAMES, Reading
 from model.progress import log
 from model.ragged import centred
@@ -22,8 +22,6 @@ from model.signals.stacking import Stack
 from model.signals.stars import STAR_NAMES, star_columns
 from model.signals.trees import Booster, gains, grow, load_trees, predict, save_trees
 
-# About 90 votes. Beyond it, a count says more about the page's traffic than about the review.
-MOST_LOG_VOTES = 4.5
 # A column's scale is its prior: the larger, the less the ridge penalty holds its weight back.
 # So a small catalogue ends up near longest-first, and a large one wherever its votes lead.
 SCALES = {"length": 1.0, "words": 0.15, "lines": 0.15, "information": 0.15}
@@ -35,10 +33,6 @@ TREES = {"learning_rate": 0.04, "feature_fraction": 0.3, "bagging_fraction": 0.7
 LOGIT_SCALE = 1.5
 # The signals that hold what each expert's ridge regression makes of a review's wording.
 WORDING = ("wording for whole", "wording for top")
-
-
-def log_votes(votes: np.ndarray) -> np.ndarray:
-    return np.minimum(np.log1p(votes), MOST_LOG_VOTES)
 
 
 @dataclass(frozen=True)
@@ -68,7 +62,7 @@ class Weights:
     words: np.ndarray
     runs: np.ndarray
     dense: np.ndarray
-    exposure: np.ndarray  # of `whole`; kept to fit the weights of the matches
+    exposure: np.ndarray  # of `whole`. No score reads it
     shares: np.ndarray  # of each expert in the score
     average: float  # the blend's mean on the training reviews
 
@@ -79,6 +73,14 @@ class _Fitted(NamedTuple):
     held_out: np.ndarray  # the ridge's prediction, without exposure
     exposure: np.ndarray  # exposure's share of it
     scores: np.ndarray
+
+
+class HeldOut(NamedTuple):
+    """What the ridge regressions make of each training review, by weights that were fitted on other products."""
+
+    scores: np.ndarray
+    exposure: np.ndarray  # the log votes that it explains
+    votes: np.ndarray  # the rest of them, less their product's mean
 
 
 @dataclass(frozen=True)
@@ -97,8 +99,7 @@ class Experts:
         return (*self.dense_names, *WORDING)
 
     @classmethod
-    def fit(cls, reading: Reading, stack: Stack, relevant: int, seed: int) -> tuple[Self, np.ndarray]:
-        """Returns the experts and their residuals: the log votes that neither they nor exposure explain."""
+    def fit(cls, reading: Reading, stack: Stack, relevant: int, seed: int) -> tuple[Self, HeldOut]:
         columns = np.column_stack([star_columns(stack.stars), reading.dense])
         scaling = Scaling.fit(columns)
         blocks = [*reading.wording, scaling(columns).astype(np.float32), stack.exposure]
@@ -133,7 +134,9 @@ class Experts:
         shares *= _strength(centred(whole.held_out, products), unexposed) / max((shares @ both).std(), 1e-6)
         words, runs, dense, exposure = (np.array(pair) for pair in zip(whole.weights, top.weights, strict=True))
         weights = Weights(words, runs, dense, exposure[0], shares, float((shares @ both).mean()))
-        return cls(scaling, weights, [whole.trees, top.trees]), unexposed - shares @ both
+        return cls(scaling, weights, [whole.trees, top.trees]), HeldOut(
+            shares @ np.array([whole.held_out, top.held_out]), whole.exposure, unexposed
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -171,13 +174,9 @@ class Experts:
         """Returns the predictions of the ridge regressions, as [experts, reviews]."""
         return (signals.columns(WORDING) + self.scaling(columns) @ self.weights.dense.T).astype(np.float32).T
 
-    def unexposed(self, votes: np.ndarray, exposure: np.ndarray) -> np.ndarray:
-        """Returns the log votes that exposure does not explain."""
-        return log_votes(votes) - exposure @ self.weights.exposure
-
-    def spread_of(self, stack: Stack, residuals: np.ndarray) -> float:
-        """Returns the standard deviation of the scores within products, from the residuals that `fit` returned."""
-        return float(centred(self.unexposed(stack.votes, stack.exposure) - residuals, stack.products).std())
+    def times(self, factor: float) -> Self:
+        weights = replace(self.weights, shares=factor * self.weights.shares, average=factor * self.weights.average)
+        return replace(self, weights=weights)
 
 
 def _strength(predicted: np.ndarray, votes: np.ndarray) -> float:

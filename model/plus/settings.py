@@ -6,3 +6,4 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class PlusSettings:
     exposure: bool = True
+    network: bool = True

@@ -2,20 +2,25 @@
 
 A ranker scores in two steps. `signals` does the expensive work on a review and its product, and its result is cached.
 `finish` turns signals into scores. It is cheap and runs every night, since new reviews move a product's mean stars.
-A ranker with `match_weights` has a third step which reads each review beside its product's others: see model/zero.
+A ranker with `match_scorer` has a third step which reads each review beside its product's others: see model/zero.
+One with `context` then adds what is known of the review besides its content: see model/context.
 """
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from model.context.settings import SignalSettings
 from model.examples import Examples, TrainingData
 from model.networks.settings import EncoderSettings, NetworkSettings, TrainingSettings
 from model.plus.settings import PlusSettings
 from model.signals.record import Signals
-from model.zero.matching import MatchWeights
+from model.zero.matching import MatchScorer
+
+if TYPE_CHECKING:
+    from model.context.trees import ContextTrees
 
 SCORE = "score"
 
@@ -27,6 +32,7 @@ class Hyperparameters(NamedTuple):
     training: TrainingSettings = TrainingSettings()
     plus: PlusSettings = PlusSettings()
     encoder: EncoderSettings = EncoderSettings()
+    signals: SignalSettings = SignalSettings()
     checkpoint: Path | None = None  # the folder from which an interrupted training of a network resumes
 
 
@@ -53,9 +59,12 @@ class Ranker(Protocol):
         ...
 
     @property
-    def match_weights(self) -> MatchWeights | None:
+    def match_scorer(self) -> MatchScorer | None:
         """What the reading and the matching add to a score. None if it adds nothing."""
         ...
+
+    @property
+    def context(self) -> "ContextTrees | None": ...
 
     @property
     def uses_photos(self) -> bool: ...
@@ -70,7 +79,8 @@ class DirectRanker(ABC):
     """The base of rankers that ignore stars. Their only signal is the score itself."""
 
     signal_names = (SCORE,)
-    match_weights = None
+    match_scorer = None
+    context = None
 
     @abstractmethod
     def score(self, examples: Examples) -> np.ndarray: ...

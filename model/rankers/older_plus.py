@@ -16,16 +16,15 @@ from scipy import sparse
 from model.examples import Examples
 from model.networks.scoring import logits_of
 from model.plus.experts import Experts
-from model.plus.priors import Priors
+from model.plus.network import Network
 from model.plus.reading import NAMES, Reader
 from model.premise.network import Premise
 from model.ragged import owners_of
 from model.rankers.networks import PremiseRanker
-from model.rankers.plus import PRIORS, SUMMARY
+from model.rankers.plus import NETWORK, SUMMARY
 from model.signals.arrays import load_arrays
 from model.signals.record import Signals
 from model.signals.stars import STAR_NAMES
-from model.zero.matching import MatchWeights
 from model.zero.scores import JUNK_SIGNALS, junk_signals
 
 MATCHING = "matching"
@@ -62,11 +61,12 @@ class OlderPlusRanker:
     topics: TopicAxes
     experts: Experts
     matching: Matching | None
-    priors: Priors | None
+    priors: Network | None
+    context = None
 
     @property
-    def match_weights(self) -> MatchWeights | None:
-        return self.priors.match_weights if self.priors else None
+    def match_scorer(self) -> Network | None:
+        return self.priors
 
     @property
     def signal_names(self) -> tuple[str, ...]:
@@ -79,7 +79,7 @@ class OlderPlusRanker:
         if weight := summary["matching_weight"]:
             network = cast(Premise, PremiseRanker.load(folder).network)
             matching = Matching(network, weight, summary.get("matching_mean", 0))
-        priors = load_arrays(Priors, folder / PRIORS) if summary.get("has_start") else None
+        priors = load_arrays(Network, folder / NETWORK) if summary.get("has_start") else None
         topics = load_arrays(TopicAxes, folder / "topics.safetensors")
         return cls(Reader.load(folder), topics, ExpertsWithTopics.load(folder), matching, priors)
 
@@ -94,7 +94,7 @@ class OlderPlusRanker:
 
     def added_terms(self, signals: Signals) -> dict[str, np.ndarray]:
         """Returns what is added to the experts' score, by the name of its reason."""
-        terms = self.priors.junk_terms(signals) if self.priors else {}
+        terms = self.priors.cheap_terms(signals) if self.priors else {}
         if self.matching:
             _, weight, mean = self.matching
             terms["base"] = np.full(len(signals.values), weight * mean)
@@ -106,7 +106,7 @@ class OlderPlusRanker:
         if self.matching:
             scores += self.matching.weight * signals[MATCHING]
         if self.priors:
-            scores += sum(self.priors.junk_terms(signals).values())
+            scores += sum(self.priors.cheap_terms(signals).values())
         return scores.astype(np.float32)
 
 

@@ -87,7 +87,7 @@ def _on_words_and_regions(class_path: str, unread: frozenset[str] = _UNREAD_BY_B
 RANKERS: dict[str, RankerSpec] = {
     "premise-plus": RankerSpec(
         "plus:PlusRanker",
-        tables=_TRAINING | {"photos", "plus"},
+        tables=_TRAINING | {"photos", "plus", "signals"},
         stages=_CONTENTS,
         unread=_GRADIENT_DESCENT | _DETECTION,
         needs_labels=True,
@@ -102,7 +102,7 @@ RANKERS: dict[str, RankerSpec] = {
     ),
     "lambdamart": RankerSpec(
         "lambdamart:LambdaMartRanker",
-        _TRAINING,
+        _TRAINING | {"signals"},
         unread=_GRADIENT_DESCENT,
         needs_labels=True,
         learns_from_unvoted=True,

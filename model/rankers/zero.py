@@ -13,7 +13,8 @@ from model.zero.scores import JUNK_SIGNALS, MATCH_WEIGHTS, junk_signals, zero_te
 
 class ZeroRanker:
     signal_names = JUNK_SIGNALS
-    match_weights = MATCH_WEIGHTS
+    match_scorer = MATCH_WEIGHTS
+    context = None
     uses_photos = False  # Its signals do not. Photos join the score through the matches.
 
     @property

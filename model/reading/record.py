@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.ragged import offsets_of, owners_of, positions_of
+from model.ragged import members_of, offsets_of, owners_of
 from model.text.split import Spans
 
 VECTOR_SIZE = 160
@@ -72,9 +72,7 @@ class Passages(NamedTuple):
 
     def rows_of(self, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Finds the passages of these texts. Returns the place of each one's text among them, and its own row."""
-        firsts, ends = np.searchsorted(self.owners, [texts, texts + 1])
-        counts = ends - firsts
-        return owners_of(counts), np.repeat(firsts, counts) + positions_of(counts)
+        return members_of(self.owners, texts)
 
     def as_lists(self, texts: int) -> pa.ListArray:
         """Returns a list of PASSAGE for each text."""

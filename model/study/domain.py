@@ -26,6 +26,7 @@ class Reviews:
 
     texts: Texts
     facts: pa.Table  # product_id, review_id, value, helpful, votes (behind the label), up_votes, age (days, or NaN)
+    context: np.ndarray  # [reviews, values], as model/context makes them. There may be no values
 
     def __len__(self) -> int:
         return len(self.facts)
@@ -34,7 +35,7 @@ class Reviews:
         return self.facts[column].to_numpy()
 
     def take(self, rows: np.ndarray) -> Self:
-        return type(self)(self.texts.take(rows), self.facts.take(rows))
+        return type(self)(self.texts.take(rows), self.facts.take(rows), self.context[rows])
 
     def first(self, count: int | None) -> Self:
         return self if count is None or count >= len(self) else self.take(np.arange(count))
@@ -49,7 +50,9 @@ class Reviews:
 
     @cached_property
     def digest(self) -> str:
-        numbers = (column.tobytes() for column in (self["value"], self["helpful"], self.texts.title_sizes))
+        numbers = (
+            column.tobytes() for column in (self["value"], self["helpful"], self.texts.title_sizes, self.context)
+        )
         return key_of(*numbers, *self.texts.written.cast(pa.binary()).to_pylist()).hex()
 
 

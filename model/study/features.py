@@ -12,6 +12,8 @@ from model.study.lexicons import Lexicon
 from model.study.texts import Texts
 
 GROUPS = ("length", "emotion", "sentiment", "readability", "linguistic", "token")
+# One more group, which only the ablations read. The models that are compared read text alone.
+CONTEXT = "context"
 MARKS = {
     "numbers": r"\d+",
     "exclamations": "!",

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_curve
 from model.progress import Progress
 from model.study.deletion import deletions
 from model.study.domain import Domain, LabelledTexts
-from model.study.features import GROUPS, Features
+from model.study.features import CONTEXT, GROUPS, Features
 from model.study.svm import Design, Svm
 from model.study.texts import Texts
 from model.study.tfidf import Tfidf
@@ -97,15 +97,21 @@ def _evaluate_with_weights(
 
 
 def _ablations(whole: Svm, domain: Domain) -> Outcome:
-    """Refits the SVM without each group of features, with each group beside length, and without each category."""
+    """Refits the SVM without each group of features, with each group beside length, and without each category.
+
+    The whole SVM has no context, so for that group it is the other way round: "removed" holds the SVM with it.
+    """
     train = domain.train.labelled_texts
     dev = domain.dev.labelled_texts
     design = whole.design
     outcome = {}
     categories = [name for name in design.names if name in design.features.lexicon.names]
-    progress = Progress("study", "ablations", len(GROUPS) + len(categories))
-    for done, group in enumerate(GROUPS, 1):
-        variants = {"removed": Svm(design, train, dev, [other for other in GROUPS if other != group], whole)}
+    progress = Progress("study", "ablations", len(GROUPS) + 1 + len(categories))
+    if has_context := bool(domain.train.context.size):
+        design.add_context(domain)
+    for done, group in enumerate([*GROUPS, *[CONTEXT] * has_context], 1):
+        others = [*GROUPS, CONTEXT] if group == CONTEXT else [other for other in GROUPS if other != group]
+        variants = {"removed": Svm(design, train, dev, others, whole)}
         if group != "length":
             variants["added"] = Svm(design, train, dev, ["length", group])
         for change, svm in variants.items():
@@ -116,7 +122,7 @@ def _ablations(whole: Svm, domain: Domain) -> Outcome:
     # Without the tokens, which would stand in for any category's words.
     made = Svm(design, train, dev, [group for group in GROUPS if group != "token"])
     outcome["all categories"] = made.values_without(None, train, domain.test.texts)
-    for done, name in enumerate(categories, len(GROUPS) + 1):
+    for done, name in enumerate(categories, len(GROUPS) + 2):
         outcome[f"category/{name}"] = made.values_without(name, train, domain.test.texts)
         progress.reach(done)
     return outcome

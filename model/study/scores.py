@@ -5,6 +5,7 @@ from scipy.stats import rankdata
 
 from model.study.bootstrap import Draws, Row, corrected, interval, ratio
 from model.study.domain import Reviews
+from model.study.features import CONTEXT
 from model.study.fits import BASELINES, Outcome, part_of
 
 # The metrics that models are compared on. Any guess that ignores the text scores 0 and 0.5, which is not so for F1.
@@ -74,6 +75,7 @@ def ablation_rows(test: Reviews, svm: Outcome, by_model: dict[str, Metrics]) -> 
         for group in dict.fromkeys(key.partition("/")[0] for key in part_of(svm, f"{change}/")):
             variant = figures(test, **part_of(svm, f"{change}/{group}/"))
             pair = (by_model["svm"], variant) if change == "removed" else (variant, by_model["length"])
+            pair = pair[::-1] if (change, group) == ("removed", CONTEXT) else pair
             for metric, family in groups.items():
                 family.append({"kind": "group", "name": group, "change": change} | _gain(test, metric, *pair))
     whole = correlations(test, svm["all categories"])

@@ -1,4 +1,4 @@
-"""Linear support vector machines on any of the six groups of features."""
+"""Linear support vector machines on any of the groups of features."""
 
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import QuantileTransformer, StandardScaler
 from sklearn.svm import LinearSVC, LinearSVR
 
-from model.study.domain import LabelledTexts
-from model.study.features import GROUPS, Features
+from model.study.domain import Domain, LabelledTexts
+from model.study.features import CONTEXT, GROUPS, Features
 from model.study.linear import Pair, best_pair
 from model.study.texts import Texts
 from model.study.vocabulary import Vocabulary
@@ -32,6 +32,15 @@ class Design:
         self._scaler = StandardScaler().fit(measures.values[:, self._used])
         self._vocabulary = Vocabulary(train, WORDS)
         self._blocks: WeakKeyDictionary[Texts, tuple[np.ndarray, sparse.csr_array]] = WeakKeyDictionary()
+        self._context: dict[Texts, np.ndarray] = {}
+
+    def add_context(self, domain: Domain) -> None:
+        """A shop's columns have any scale and long tails, so their ranks stand in for them."""
+        ranks = QuantileTransformer(n_quantiles=100, subsample=None).fit(domain.train.context)
+        scaler = StandardScaler().fit(ranks.transform(domain.train.context))
+        for reviews in domain.splits:
+            scaled = scaler.transform(ranks.transform(reviews.context)).clip(-FURTHEST, FURTHEST)
+            self._context[reviews.texts] = scaled / np.sqrt(scaled.shape[1])
 
     def matrix(self, texts: Texts, groups: Sequence[str], without: str | None = None) -> np.ndarray | sparse.csr_array:
         if texts not in self._blocks:
@@ -40,6 +49,7 @@ class Design:
             self._blocks[texts] = scaled / np.sqrt(group_sizes), self._vocabulary.tfidf(texts)
         made, tokens = self._blocks[texts]
         made = made[:, np.isin(self.groups, groups) & (self.names != without)]
+        made = np.hstack([made, self._context[texts]]) if CONTEXT in groups else made
         return sparse.hstack([sparse.csr_array(made), tokens], "csr") if "token" in groups else made
 
 

@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
 
+from model.examples import Matches
 from model.junk.flags import Flag, quoted
 from model.reading.record import LEAST_SIDE, Kind, Passages
-from model.zero.photo_match import PhotoMatch, match_photos
-from model.zero.telling import TEXT_SIGNALS, Telling
+from model.zero.photo_match import TOP_K, PhotoMatch, match_photos
+from model.zero.telling import PASSAGE_SIGNALS, TEXT_SIGNALS, Telling
 from model.zero.text_flags import BARS, EVIDENCE, text_flags
 from model.zero.text_match import NO_SOURCE, PassageMatches, match_passages
 
@@ -23,16 +24,38 @@ PICTURED_REVIEWS = 48
 OTHER_PHOTOS = 24
 
 
+class MatchScorer(Protocol):
+    def terms(self, matches: Matches) -> np.ndarray:
+        """Returns what each of the MATCH_SIGNALS adds to each review's score."""
+        ...
+
+
 @dataclass(frozen=True)
 class MatchWeights:
-    """How a ranker turns the signals of a match into an addition to its score."""
-
     weights: np.ndarray
     centres: np.ndarray  # the value at which a signal adds nothing
 
-    def terms(self, signals: np.ndarray) -> np.ndarray:
-        """Returns what each of the MATCH_SIGNALS, in the last axis, adds to the score."""
-        return np.nan_to_num((signals - self.centres) * self.weights)
+    def terms(self, matches: Matches) -> np.ndarray:
+        return np.nan_to_num((matches.signals - self.centres) * self.weights)
+
+
+def unmatched(reviews: int) -> Matches:
+    unknown = (np.full((reviews, columns), np.nan) for columns in (len(MATCH_SIGNALS), TOP_K))
+    return Matches._make([*unknown, *np.zeros((3, 0), int), np.zeros((0, len(PASSAGE_SIGNALS)), np.float32)])
+
+
+def matches_of(telling: Telling, content_sizes: np.ndarray) -> Matches:
+    """Returns those of the texts, without their photos."""
+    signals, regions, *_ = unmatched(len(content_sizes))
+    signals[:, :-1] = telling.signals(content_sizes)
+    return Matches(signals, regions, telling.owners, telling.sizes, telling.said * telling.relevance, telling.columns)
+
+
+def add_photos(matches: Matches, photos: Mapping[int, PhotoMatch]) -> None:
+    """Fills in these rows."""
+    for row, match in photos.items():
+        matches.signals[row, -1] = match.likeness
+        matches.regions[row, : len(match.regions)] = [region.cosine for region in match.regions]
 
 
 class Source(NamedTuple):
@@ -73,7 +96,6 @@ class PassageMatch(NamedTuple):
 class Match(NamedTuple):
     """One review's, in full."""
 
-    signals: np.ndarray
     passages: Sequence[PassageMatch] = ()
     photos: PhotoMatch | None = None
 
@@ -98,9 +120,8 @@ class Texts:
     def telling(self) -> Telling:
         return Telling.of(self.passages, self.matches)
 
-    def signals(self) -> np.ndarray:
-        """Returns [texts, TEXT_SIGNALS]."""
-        return self.telling.signals(self.content_sizes)
+    def matches_of(self, texts: np.ndarray) -> Matches:
+        return matches_of(self.telling, self.content_sizes).take(texts)
 
     def rows_of(self, text: int) -> slice:
         """Returns the rows of a text's passages."""

@@ -8,6 +8,12 @@ from model.reading.record import Kind, Passages
 from model.zero.text_match import PassageMatches
 
 TEXT_SIGNALS = ("filler", "on the subject", "substance", "review match", "description match")
+# What the network of premise-plus reads of a passage. Each lies between about -1 and 1.
+PASSAGE_SIGNALS = (
+    *("best review match", "second review match", "third review match", "description match", "match with the last"),
+    *("side", "strength of side", "tells", "size", "finding", "verdict", "background"),
+)
+SIZE_OF_A_LONG_PASSAGE = 200
 ELSEWHERE = [Kind.DELIVERY, Kind.ADVERT, Kind.UNRELATED]
 # These are like no product's reviews in particular, so being unlike this one's proves nothing.
 ANYWHERE = [Kind.VERDICT, Kind.SERVICE, Kind.HAZARD, Kind.UNREADABLE]
@@ -45,6 +51,7 @@ class Telling(NamedTuple):
     worth: np.ndarray  # from 0 if it tells nothing to 1
     agreement: np.ndarray
     with_description: np.ndarray
+    columns: np.ndarray  # [passages, PASSAGE_SIGNALS]
 
     @classmethod
     def of(cls, passages: Passages, matches: PassageMatches) -> Self:
@@ -64,7 +71,12 @@ class Telling(NamedTuple):
         relevance = _counted((elsewhere + mean_around(elsewhere)) / 2, CHANCES_OF_ELSEWHERE)
         relevance *= _counted(nearness, NEARNESSES)
         worth = passages.tells / (passages.tells + HALF_WORTH)
-        return cls(passages.owners, passages.sizes, said, relevance, worth, matches.agreement, matches.cosines[:, 1])
+        with_description, sides = matches.cosines[:, 1], passages.sides
+        read = sides, abs(sides), passages.tells, (passages.sizes / np.float32(SIZE_OF_A_LONG_PASSAGE)).clip(max=1)
+        kinds = chances[:, [Kind.FINDING, Kind.VERDICT, Kind.BACKGROUND]]
+        columns = np.column_stack([matches.best, with_description, matches.with_previous, *read, kinds])
+        agreement = matches.best.mean(1)
+        return cls(passages.owners, passages.sizes, said, relevance, worth, agreement, with_description, columns)
 
     def take(self, rows: np.ndarray | slice) -> Self:
         return type(self)(*(column[rows] for column in self))
@@ -85,7 +97,8 @@ class Telling(NamedTuple):
             shares = total(said) / written, total(counted) / total(said)
             # A little weight for the rest gives a review of junk alone its means too.
             weights = counted + 1e-6
-            worth, *matches = (total(weights * one) / total(weights) for one in self[-3:])
+            means = self.worth, self.agreement, self.with_description
+            worth, *matches = (total(weights * one) / total(weights) for one in means)
         return np.column_stack([*map(_log_of_share, shares), np.log(worth.clip(LEAST_SHARE)), *matches])
 
 

@@ -32,7 +32,8 @@ class PassageMatches(NamedTuple):
     """A row for each passage. Where there was nothing to match with, a value is NaN and a source NO_SOURCE."""
 
     nearness: np.ndarray  # its mean cosine with the other reviews, as a share of theirs with each other
-    agreement: np.ndarray  # the mean of its TOP_K cosines with the other reviews
+    best: np.ndarray  # [passages, TOP_K]: its best cosines with the other reviews
+    with_previous: np.ndarray  # its cosine with the passage before it, in the same text
     cosines: np.ndarray  # [passages, 2]: its best with another review, and with the description
     sources: np.ndarray  # the rows of those two passages
 
@@ -43,8 +44,8 @@ def match_passages(passages: Passages, products: np.ndarray, is_flagged: np.ndar
     A text that is flagged vouches for no other.
     """
     count = len(passages.owners)
-    nearness, agreement = np.full((2, count), np.nan, np.float32)
-    found = PassageMatches(nearness, agreement, np.full((count, 2), np.nan, np.float32), np.full((count, 2), NO_SOURCE))
+    unknown = (np.full(shape, np.nan, np.float32) for shape in (count, (count, TOP_K), count, (count, 2)))
+    found = PassageMatches._make([*unknown, np.full((count, 2), NO_SOURCE)])
     places = positions_of(np.bincount(products))
     is_sampled = ((places > 0) & (places <= SAMPLED_TEXTS) & ~is_flagged)[passages.owners]
     is_sampled &= (passages.sizes >= LEAST_BYTES) & (passages.chances[:, CAN_VOUCH].sum(1) > LEAST_CHANCE)
@@ -57,6 +58,7 @@ def match_passages(passages: Passages, products: np.ndarray, is_flagged: np.ndar
         turns = positions_of(np.unique(passages.owners[rows], return_counts=True)[1]) // PASSAGES_OF_A_REVIEW
         sample = np.sort(rows[np.argsort(turns, kind="stable")[:REVIEW_PASSAGES]])
         _match_product(passages, range(start, end), sample, np.arange(first, start)[:DESCRIPTION_PASSAGES], found)
+    found.with_previous[np.diff(passages.owners, prepend=-1) > 0] = np.nan
     return found
 
 
@@ -80,6 +82,7 @@ def _match_product(
     for start in rows[::PASSAGES_AT_ONCE]:
         some = slice(start, min(start + PASSAGES_AT_ONCE, rows.stop))
         own = _Vectors.of(passages, some)
+        found.with_previous[some] = own.with_previous(_Vectors.of(passages, slice(max(0, start - 1), start + 1)))
         if len(description):
             places, found.cosines[some, 1] = _taken_best(own.cosines(of_description))
             found.sources[some, 1] = description[places]
@@ -88,7 +91,7 @@ def _match_product(
             found.nearness[some] = 1 + (means - usual) / max(usual, LEAST_USUAL)
             places, best = zip(*(_taken_best(cosines) for _ in range(TOP_K)), strict=True)
             found.sources[some, 0] = np.where(best[0] > 0, sample[places[0]], NO_SOURCE)
-            found.cosines[some, 0], found.agreement[some] = best[0], sum(best) / TOP_K
+            found.cosines[some, 0], found.best[some] = best[0], np.transpose(best)
 
 
 class _Vectors(NamedTuple):
@@ -99,6 +102,11 @@ class _Vectors(NamedTuple):
     def of(cls, passages: Passages, rows: np.ndarray | slice) -> "_Vectors":
         steps = passages.vectors[rows].astype(np.float32)
         return cls(steps, np.einsum("ij,ij->i", steps, steps).clip(1) ** -0.5)
+
+    def with_previous(self, before: "_Vectors") -> np.ndarray:
+        """Returns each one's cosine with the one before it. For the first, that is the first of `before`."""
+        products = np.append(self.steps[0] @ before.steps[0], np.einsum("ij,ij->i", self.steps[1:], self.steps[:-1]))
+        return products * self.scales * np.append(before.scales[0], self.scales[:-1])
 
     def cosines(self, others: "_Vectors") -> np.ndarray:
         products = self.steps @ others.steps.T

@@ -42,6 +42,8 @@ REVIEWS = pa.schema(
         "reply": pa.string(),
         "incentivized": pa.bool_(),
         "personal_data": pa.string(),  # the kinds of details that were masked
+        "reviewer": pa.uint64(),  # a keyed hash of reviewer_id
+        "own_cells": pa.string(),  # see model/context/cells.py
         # What a shopper sees, where that is more than the content in title and text.
         "shown_title": pa.string(),
         "shown_text": pa.string(),

@@ -8,7 +8,7 @@ from pipelines.shards.folder import Part, ShardFolder
 from pipelines.sources.columns.mapping import Mapping, described
 
 # Raise it with every change in how rows are read or stored. The next run then reads all the sources again.
-VERSION = 7
+VERSION = 8
 
 
 class Ledger(BaseModel):
@@ -47,6 +47,8 @@ class SourcesAsRead(BaseModel):
 
 class Contents(SourcesAsRead):
     reading: str  # a hash of the settings by which it was read
+    reviewer_key: str | None  # the id of the key of its reviewers' hashes, if it has any
+    own_columns: list[str]  # those in own_cells, without case
     buckets: int
     reviews: list[Part]
     products: list[Part]
@@ -75,6 +77,9 @@ class Contents(SourcesAsRead):
         sizes = shared.sizes()
         self.bytes = snapshot.sizes() | {name: sizes.get(name, 0) for name in self.shared_files}
         snapshot.write_manifest(self.model_dump())
+
+    def fits_key(self, key_id: str) -> bool:
+        return self.reviewer_key in (None, key_id)
 
     @property
     def holds_columns_back(self) -> bool:

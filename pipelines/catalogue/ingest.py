@@ -2,6 +2,7 @@
 
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from pipelines.catalogue.verdicts import indexed, judge_rows
 from pipelines.engine.engine import Engine
 from pipelines.engine.settings import EngineSettings
 from pipelines.shards.folder import QUICK, DamagedShardError, ShardFolder
+from pipelines.sources.context import ContextReading, reviewer_key
 from pipelines.sources.digests import Digests
 from pipelines.sources.settings import SourceSettings
 from pipelines.workspace.queries import sql
@@ -50,6 +52,7 @@ def ingest(
     base: Path | None = None,
     password: str | None = None,
     engine: Engine | None = None,
+    context: ContextReading | None = None,
 ) -> Catalogue:
     """Reads the sources into a catalogue, and makes it the current one.
 
@@ -59,7 +62,8 @@ def ingest(
     base = base or workspace.root
     catalogues = Catalogues(workspace.shard_folder)
     with workspace.lock("ingest"), workspace.scratch() as scratch:
-        opened = open_sources(sources, catalogues.last_read(), base, scratch)
+        context = replace(context or ContextReading(), key=reviewer_key(workspace.reviewer_key))
+        opened = open_sources(sources, catalogues.last_read(), base, scratch, context)
         reviews, products = opened.reviews, opened.products
         copy_tables(
             {reviews: workspace.copies if sources.changed_at else scratch, products: scratch}, base, password, force
@@ -69,9 +73,15 @@ def ingest(
         digests = reviews.digests(remembered), products.digests(remembered)
         snapshot_id = fingerprint(_reading(opened, layout), reviews.names, products.names, digests, opened.warnings)
         catalogue = None if force else catalogues.find(snapshot_id)
-        if catalogue is None or (not sources.recognised and catalogue.contents.holds_columns_back):
+
+        def is_read_alike(other: Catalogue) -> bool:
+            return other.contents.reading == _reading(opened, layout) and other.contents.fits_key(context.key_id)
+
+        if not (catalogue and is_read_alike(catalogue)) or (
+            not sources.recognised and catalogue.contents.holds_columns_back
+        ):
             last = None if force else catalogues.current()
-            earlier = Earlier(last if last and last.contents.reading == _reading(opened, layout) else None)
+            earlier = Earlier(last if last and is_read_alike(last) else None)
             snapshot = _Snapshot(snapshot_id, catalogues.folder, opened, *digests, layout)
             catalogue = _made(snapshot, earlier, engine or Engine(workspace, EngineSettings()), scratch)
         catalogues.make_current(snapshot_id)
@@ -124,7 +134,11 @@ def _written(staging: Staging, snapshot: _Snapshot, earlier: Earlier, engine: En
     folder.write(remarks_file, staging.table("remarks").to_arrow_table())
     folder.write(REJECTS_FILE, staging.sql(sql("ingest/rejects")).to_arrow_table())
     warnings = staging.execute(sql("ingest/warnings"), {"product_names": sources.products.names}).fetchall()
+    context = sources.reviews.context
+    has_reviewers = any("reviewer_id" in mapping.fields for mapping in sources.reviews.mappings)
     contents = Contents(
+        reviewer_key=context.key_id if has_reviewers else None,
+        own_columns=context.columns,
         buckets=layout.buckets,
         reviews=parts["reviews"],
         products=parts["products"],

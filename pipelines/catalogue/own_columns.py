@@ -17,7 +17,7 @@ def own_columns(workspace: Workspace, settings: SourceSettings, names: list[str]
     earlier = Catalogues(workspace.shard_folder).last_read()
     settings = settings.model_copy(update={"changed_at": None})
     with workspace.scratch() as scratch, staging_database(scratch) as staging:
-        sources = open_sources(settings, earlier, workspace.root, scratch, tuple(names))
+        sources = open_sources(settings, earlier, workspace.root, scratch, kept=tuple(names))
         copy_tables({sources.reviews: scratch}, workspace.root, password)
         no_digests = [""] * len(sources.reviews.places)
         reviews = read_reviews(staging, sources, no_digests, Earlier(), "ingest/add_own_cells")

@@ -13,6 +13,7 @@ import duckdb
 from model.keys import fingerprint
 from pipelines.catalogue.contents import VERSION, SourcesAsRead
 from pipelines.sources.columns import mapping
+from pipelines.sources.context import ContextReading
 from pipelines.sources.discovery import find_sources
 from pipelines.sources.settings import SourceSettings
 from pipelines.sources.source_set import SourceSet
@@ -37,14 +38,21 @@ class OpenSources:
     @property
     def reading(self) -> str:
         """A hash of how the sources are read."""
-        return fingerprint(VERSION, self.settings.model_dump(exclude=NOT_IN_THE_READING))
+        return fingerprint(VERSION, self.settings.model_dump(exclude=NOT_IN_THE_READING), self.reviews.context.columns)
 
 
 def open_sources(
-    settings: SourceSettings, earlier: SourcesAsRead | None, base: Path, scratch: Path, kept: tuple[str, ...] = ()
+    settings: SourceSettings,
+    earlier: SourcesAsRead | None,
+    base: Path,
+    scratch: Path,
+    context: ContextReading | None = None,
+    kept: tuple[str, ...] = (),
 ) -> OpenSources:
     files = find_sources(settings, base, scratch)
-    reviews = SourceSet(mapping.REVIEWS, files.reviews, settings, earlier.review_files if earlier else (), kept)
+    reviews = SourceSet(
+        mapping.REVIEWS, files.reviews, settings, earlier.review_files if earlier else (), context, kept
+    )
     return OpenSources(settings, reviews, SourceSet(mapping.PRODUCTS, files.products, settings), files.warnings)
 
 

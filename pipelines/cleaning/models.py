@@ -1,9 +1,15 @@
-"""Removes the models that nothing refers to. Hold the exclusive lock."""
+"""Removes the models that nothing refers to, and the records of reviewers who are gone. Hold the exclusive lock."""
 
 import shutil
 from collections.abc import Sequence
 
+import numpy as np
+
+from model.context.records import RECORDS, Records, reviewers_of
+from model.errors import UserError
+from pipelines.catalogue.catalogue import Catalogue
 from pipelines.registry.models import Model, Models
+from pipelines.workspace import atomic
 
 
 def clean_models(models: Models, needed: Sequence[Model], keep: int, by_policy_only: bool) -> list[str]:
@@ -18,3 +24,17 @@ def clean_models(models: Models, needed: Sequence[Model], keep: int, by_policy_o
         if hidden.is_dir():
             shutil.rmtree(hidden)
     return [model.id for model in unused]
+
+
+def erase_reviewers(models: Models, catalogue: Catalogue) -> None:
+    """No score changes by this, since no review is left that would read an erased record."""
+    for path in models.folder.glob(f"*/{RECORDS}"):
+        try:
+            records = Records.load(path)
+        except ValueError as error:
+            raise UserError(f"{path} is damaged. Restore it, or delete that model and run `premise train`.") from error
+        stays = np.zeros(len(records.reviewers), bool)
+        for bucket in catalogue.buckets:
+            stays |= np.isin(records.reviewers, reviewers_of(catalogue.reviews(bucket, ["reviewer"])))
+        if not stays.all():
+            atomic.write_bytes(path, records.take(np.flatnonzero(stays)).as_bytes())

@@ -13,7 +13,7 @@ from pipelines.training.evaluation import Evaluation, evaluate, scoring_by
 from pipelines.training.train import Prepared, data_fingerprint, fit
 from pipelines.workspace.workspace import Workspace
 
-VERSION = 4  # Raise it when a ranker's training changes, or stored trials are reused for the new code.
+VERSION = 5  # Raise it when a ranker's training changes, or stored trials are reused for the new code.
 UNTRAINED = BASELINES | YARDSTICKS
 COSTS = ("parameters", "step_milliseconds", "train_seconds", "reviews_per_second")
 

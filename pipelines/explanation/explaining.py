@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from model.display.top_set import CRITICAL_BELOW
 from model.errors import UserError
-from model.explanation.dispatch import reasons_for
+from model.explanation.dispatch import context_reasons, reasons_for
 from model.explanation.of_matches import match_reasons, without_passages_of
 from model.explanation.pairings import Pairing, pairings_of
 from model.explanation.parts import Parts, parts_of
@@ -43,12 +43,13 @@ class Explanation:
     touches: list[Touch]
     match: Match
     by_photo_match: float  # what that adds to the score
+    by_context: float
     flags: list[Flag]
 
     @property
     def total(self) -> float:
         """The score as it comes out now."""
-        return self.parts.total + self.by_photo_match
+        return self.parts.total + self.by_photo_match + self.by_context
 
     @property
     def unaccounted(self) -> float:
@@ -93,7 +94,7 @@ def drafted(published: Published, title: str | None, text: str, rating: float | 
     stars = published.stars(rating, is_new=True)
     score = float(published.scorer.scores(published.product, [document], stars[None])[0])
     checked = _checked(published, document, rating)
-    score += sum(reason.contribution for reason in _match_reasons(published, checked.match))
+    score += sum(reason.contribution for reason in _match_reasons(published, checked))
     review = {"review_id": None, "score": score, "rank": _rank_of(score, published), "rating": rating}
     return _explanation(published, review, document, stars, checked)
 
@@ -119,18 +120,19 @@ def _without_hidden_photos(published: Published, match: Match) -> Match:
     return match._replace(photos=photos._replace(regions=regions))
 
 
-def _match_reasons(published: Published, match: Match) -> list[Reason]:
-    weights = published.scorer.ranker.match_weights
-    return match_reasons(match, weights) if weights else []
+def _match_reasons(published: Published, checked: Checked) -> list[Reason]:
+    scorer = published.scorer.ranker.match_scorer
+    return match_reasons(checked.match, scorer.terms(checked.matches)[0].tolist()) if scorer else []
 
 
 def _explanation(
     published: Published, review: dict[str, Any], document: Document, stars: np.ndarray, checked: Checked
 ) -> Explanation:
-    matched = _match_reasons(published, checked.match)
+    matched = _match_reasons(published, checked)
     scorer, product = published.scorer, published.product
     examples = scorer.examples(product, [document])
-    scored = Scored(examples, scorer.ranker.signals(examples), stars[None], np.array([review["rating"] is not None]))
+    is_rated, known = np.array([review["rating"] is not None]), published.known_of(review["review_id"])
+    scored = Scored(examples, scorer.ranker.signals(examples), stars[None], is_rated, known)
     (stems,) = stems_of([document.whole])
     return Explanation(
         review,
@@ -141,5 +143,6 @@ def _explanation(
         [Touch(point, point.touched_by(stems)) for point in published.points],
         _without_hidden_photos(published, checked.match),
         sum(reason.contribution for reason in matched if reason.reason == PHOTO_MATCH),
+        sum(reason.contribution for reason in context_reasons(scorer.ranker, scored)[0]),
         checked.flags,
     )

@@ -125,6 +125,8 @@ def lines_by_part(explanation: Explanation) -> list[Line]:
         lines.append(Line("Its stars", "", parts.stars.added))
     if explanation.by_photo_match:
         lines.append(Line("Its photos' match with the product", "", explanation.by_photo_match))
+    if explanation.by_context:
+        lines.append(Line("What is known of it besides its content", "", explanation.by_context))
     return _adding_up([*lines, Line("An empty review of this product", "", parts.base)], explanation)
 
 

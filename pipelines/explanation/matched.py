@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.errors import UserError
+from model.examples import Matches
 from model.explanation.parts import Told
 from model.explanation.raised import raised_by
 from model.explanation.scorer import Document
@@ -22,7 +23,16 @@ from model.reading.reader import Reader
 from model.reading.record import Passages
 from model.text.stop_words import is_content_word
 from model.text.words import words_as_written
-from model.zero.matching import MATCH_SIGNALS, Match, PassageMatch, Pictured, Texts, chosen_among, match_pictured
+from model.zero.matching import (
+    Match,
+    PassageMatch,
+    Pictured,
+    Texts,
+    add_photos,
+    chosen_among,
+    match_pictured,
+    unmatched,
+)
 from model.zero.photo_match import PhotoMatch
 from model.zero.text_match import SAMPLED_TEXTS
 from pipelines.matching.pictured import stored_vectors
@@ -32,13 +42,14 @@ from pipelines.stages.sentence_encoding import encoded
 
 
 class Checked(NamedTuple):
+    matches: Matches
     match: Match
     flags: list[Flag]
     told: Told | None = None
 
     @classmethod
     def unmatched(cls) -> "Checked":
-        return cls(Match(np.full(len(MATCH_SIGNALS), np.nan)), [])
+        return cls(unmatched(1), Match(), [])
 
 
 @dataclass(frozen=True)
@@ -51,20 +62,20 @@ class ProductMatcher:
     reviews: Sequence[Document]
 
     def checked(self, document: Document, is_critical: bool) -> Checked:
-        signals = np.full(len(MATCH_SIGNALS), np.nan)
+        matches = unmatched(1)
         flags = screen(document.whole, self.statistics).flags
         passages: list[PassageMatch] = []
         told = None
         if self.reading:
             texts, row = self._texts(self.reading, document, is_critical)
-            signals[:-1] = texts.signals()[row]
+            matches = texts.matches_of(np.array([row]))
             flags = flags or [flag for text, flag in texts.flags().items() if text == row]
             (passages,) = texts.in_full(np.array([row]))
             own = texts.rows_of(row)
             told = Told(texts.telling.take(own), texts.passages.starts[own], texts.content_sizes[row])
         if photos := self._photo_matches.get(_pictured(document)):
-            signals[-1] = photos.likeness
-        return Checked(Match(signals, passages, photos), flags, told)
+            add_photos(matches, {0: photos})
+        return Checked(matches, Match(passages, photos), flags, told)
 
     def topics_raised(self, document: Document, quotes: pa.Table) -> set[str]:
         """`quotes` has the columns label and quote."""

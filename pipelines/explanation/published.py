@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.context.context import CONTEXT_COLUMNS
 from model.display.control import CONTROL
 from model.encoders.settings import FrozenEncoderSettings
 from model.errors import UserError
@@ -124,6 +125,18 @@ class Published:
     def document(self, review: dict[str, Any]) -> Document:
         """Returns the review as the model read it."""
         return Document(review["title"], review["text"], self.photos.for_model(review["photos"]))
+
+    def known_of(self, review_id: str | None) -> pa.Table | None:
+        """Returns the row that a review's context is made from. Only the shards have it, and never the warehouse."""
+        if review_id is None or self.scorer.ranker.context is None:
+            return None
+        catalogues = Catalogues(self.workspace.shard_folder)
+        if catalogue := catalogues.find(self.run.catalogue_id or "") or catalogues.current():
+            bucket = catalogue.bucket_with(self.product_id)
+            if len(rows := catalogue.rows_of(bucket, pa.array([self.product_id]))):
+                reviews = catalogue.take(bucket, rows, [*CONTEXT_COLUMNS, "review_id"])
+                return reviews.filter(pc.field("review_id") == review_id) or None
+        return None
 
     def stars(self, rating: float | None, is_new: bool = False) -> np.ndarray:
         """Returns a review's rating and the product's mean. With `is_new`, the rating also counts in the mean."""

@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.display.top_set import CRITICAL_BELOW
+from model.examples import Matches
 from model.junk.flags import Flag
 from model.keys import fingerprint
 from model.ragged import pair_numbers
-from model.rankers.interface import Ranker
 from model.text.documents import documents_of
-from model.zero.matching import MATCH_SIGNALS, Match, Texts
+from model.zero.matching import Match, Texts, add_photos, unmatched
 from model.zero.photo_match import PhotoMatch
 from pipelines.catalogue.catalogue import product_numbers
 from pipelines.matching.pictured import photo_matches
@@ -28,7 +28,7 @@ VERSION = 3
 class Findings(NamedTuple):
     """Those of one bucket's reviews."""
 
-    signals: np.ndarray  # [reviews, MATCH_SIGNALS]
+    matches: Matches
     flags: dict[int, list[Flag]]  # of the rows that have any
     photos: dict[int, PhotoMatch]
     texts: Texts | None
@@ -37,13 +37,7 @@ class Findings(NamedTuple):
     def in_full(self, rows: np.ndarray) -> Iterator[Match]:
         passages = self.texts.in_full(self.text_of_review[rows]) if self.texts else [[] for _ in rows]
         for row, own in zip(rows.tolist(), passages, strict=True):
-            yield Match(self.signals[row], own, self.photos.get(row))
-
-
-def with_matches(scores: np.ndarray, ranker: Ranker, findings: Findings | None) -> np.ndarray:
-    """Adds what the ranker makes of the matches to the scores that it gave without them."""
-    weights = ranker.match_weights
-    return (scores + weights.terms(findings.signals).sum(1)).astype(np.float32) if weights and findings else scores
+            yield Match(own, self.photos.get(row))
 
 
 @dataclass(frozen=True)
@@ -60,32 +54,28 @@ class Checker:
         stores = [store and store.folder.name for store in (self.reading and self.reading.store, self.photo_vectors)]
         return fingerprint(VERSION, self.features.fingerprint, photos, stores, self.failed)
 
-    @property
-    def matches(self) -> bool:
-        return bool(self.reading or self.photo_vectors)
-
     def check(self, bucket: int, reviews: pa.Table) -> Findings:
         """The reviews have the columns WITH_TEXT and `rating`."""
         screened = self.features.screened_rows({bucket: reviews})
         flagged = np.flatnonzero(pc.list_value_length(screened["flags"]))
         cheap_flags = zip(flagged.tolist(), screened["flags"].take(flagged).to_pylist(), strict=True)
         flags = {row: [Flag(**flag) for flag in own] for row, own in cheap_flags}
-        signals = np.full((len(reviews), len(MATCH_SIGNALS)), np.nan)
+        matches = unmatched(len(reviews))
 
         texts, text_of_review = None, np.zeros(0, int)
         if self.reading:
             texts, text_of_review = self._texts(self.reading, bucket, reviews, screened)
-            signals[:, :-1] = texts.signals()[text_of_review]
+            matches = texts.matches_of(text_of_review)
             found = texts.flags()
             for row in np.flatnonzero(np.isin(text_of_review, list(found))).tolist():
                 # Where the cheap checks have found junk, their evidence is the more exact.
                 flags.setdefault(row, [found[text_of_review[row]]])
         photos = photo_matches(self.features, self.photo_vectors, bucket, reviews) if self.photo_vectors else {}
+        add_photos(matches, photos)
         for row, match in photos.items():
-            signals[row, -1] = match.likeness
             if match.flag:
                 flags.setdefault(row, []).append(match.flag)
-        return Findings(signals, flags, photos, texts, text_of_review)
+        return Findings(matches, flags, photos, texts, text_of_review)
 
     def _texts(self, reading: Reading, bucket: int, reviews: pa.Table, screened: pa.Table) -> tuple[Texts, np.ndarray]:
         """Also returns the row of each review's text."""

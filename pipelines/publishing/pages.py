@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.context.records import reviewers_of
 from model.display.control import CONTROL_REASON, ControlSettings, places_in_sort
 from model.display.page import Group
 from model.display.page_order import PageOrder, page_order_of
@@ -21,7 +22,7 @@ from pipelines.publishing.mentions import Mentions
 from pipelines.publishing.overrides import Overrides
 from pipelines.publishing.overrides_file import ALLOW, HIDE, PIN
 
-COLUMNS = [*variants.COLUMNS, "votes", "down_votes", "verified", "language", "personal_data"]
+COLUMNS = [*variants.COLUMNS, "votes", "down_votes", "verified", "language", "personal_data", "reviewer"]
 PLACE = pa.schema(
     {
         "product_id": pa.string(),
@@ -99,6 +100,7 @@ class PageBuilder:
             languages=reviews["language"].fill_null("").to_numpy().astype(str),
             sketches=sketches,
             text_keys=halves_of(reviews["text_key"].combine_chunks())[:, 0],
+            reviewers=reviewers_of(reviews),
             is_hidden=self.is_hidden,
             has_details=reviews["personal_data"].is_valid().to_numpy() & ~self.is_allowed,
             praise=mentions.praise,
@@ -106,9 +108,9 @@ class PageBuilder:
             named=mentions.named,
         ).take(self._distinct)
 
-    def pages(self, scores: np.ndarray, is_flagged: np.ndarray) -> Pages:
+    def pages(self, scores: np.ndarray, by_context: np.ndarray, is_flagged: np.ndarray) -> Pages:
         distinct = self._distinct
-        page_order = self._page_order(scores, is_flagged)
+        page_order = self._page_order(scores, by_context, is_flagged)
         display_ranks = np.zeros(len(scores), np.int64)
         places = []
         group_ranks = page_order.ranks.copy()
@@ -148,7 +150,9 @@ class PageBuilder:
         reviews = self._table.select(["review_id", "length"]).take(self._distinct)
         id_order = pc.rank(reviews["review_id"]).to_numpy()
         ranks = places_in_sort(self._control.sort, self._reviews, reviews["length"].to_numpy(), id_order)
-        page_order = page_order._replace(ranks=ranks, is_held_back=self._reviews.is_hidden)
+        page_order = page_order._replace(
+            ranks=ranks, is_held_back=self._reviews.is_hidden, reviewers=np.zeros(len(ranks))
+        )
         is_control = self._control.holds(variants.group_keys(self._table).unique().to_pylist())
         found = {}
         for number, members in enumerate(_rows_by_group(self._reviews.groups)):
@@ -158,12 +162,13 @@ class PageBuilder:
                 found[number] = group, [page for page in pages if page.language is None]
         return found
 
-    def _page_order(self, scores: np.ndarray, is_flagged: np.ndarray) -> PageOrder:
+    def _page_order(self, scores: np.ndarray, by_context: np.ndarray, is_flagged: np.ndarray) -> PageOrder:
         distinct = self._distinct
         is_flagged = np.bincount(self._firsts, is_flagged, len(scores)) > 0
         scores = self._with_allowed(scores, is_flagged)[distinct]
         is_flagged = (is_flagged & ~self.is_allowed)[distinct]
-        return page_order_of(self._reviews, scores, is_flagged, self.is_allowed[distinct], self._settings)
+        is_allowed = self.is_allowed[distinct]
+        return page_order_of(self._reviews, scores, by_context[distinct], is_flagged, is_allowed, self._settings)
 
     def _with_allowed(self, scores: np.ndarray, is_flagged: np.ndarray) -> np.ndarray:
         """A false flag has also lowered the score. On the page, such a review stands with others of its length."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from model.context.context import CONTEXT_COLUMNS
 from model.display.control import ControlSettings
 from model.display.settings import DisplaySettings
 from model.junk.flags import DUPLICATE, PERSONAL_DATA, Flag
@@ -12,7 +13,8 @@ from model.junk.screening import FLAGS
 from model.ragged import positions_of
 from model.signals.record import Signals
 from pipelines.catalogue.catalogue import posted_by, product_numbers
-from pipelines.matching.checker import Checker, Findings, with_matches
+from pipelines.matching.checker import Checker, Findings
+from pipelines.matching.finishing import finished
 from pipelines.publishing import pages as page_building
 from pipelines.publishing.mentions import Mentions
 from pipelines.publishing.overrides import Overrides
@@ -25,7 +27,7 @@ from pipelines.stages.topics import Topics
 
 # Equal scores stay in this order, by content, so neither votes nor row order can decide.
 TIES = [("product_id", "ascending"), ("text_key", "ascending"), ("review_id", "ascending")]
-READ = list(dict.fromkeys([*WITH_TEXT, *page_building.COLUMNS, "label", "split"]))
+READ = list(dict.fromkeys([*WITH_TEXT, *page_building.COLUMNS, *CONTEXT_COLUMNS, "label", "split"]))
 KEPT = [
     *("product_id", "review_id", "rank", "score", "display_rank", "rating"),
     *("group_id", "group_rank", "is_held_back", "is_hidden", "flags"),
@@ -77,19 +79,15 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
     duplicates = _pasted_among(reviews, inputs.pasted)
     signals = {bucket: scores.signals_of(bucket, own) for bucket, own in tables.items()}
     findings = {bucket: inputs.checker.check(bucket, own) for bucket, own in tables.items()} if inputs.checker else {}
-    finished = np.concatenate(
-        [
-            with_matches(scores.finished(signals[bucket], own), scores.ranker, findings.get(bucket))
-            for bucket, own in tables.items()
-        ]
-    )
+    by_buckets = [finished(scores.ranker, signals[bucket], own, findings.get(bucket)) for bucket, own in tables.items()]
+    totals, by_context = map(np.concatenate, zip(*by_buckets, strict=True))
     ends = np.cumsum([len(own) for own in tables.values()])
     flags = {
         start + row: own
         for start, found in zip([0, *ends], findings.values(), strict=False)
         for row, own in found.flags.items()
     }
-    pages = builder.pages(finished, np.isin(np.arange(len(reviews)), [*duplicates, *flags]))
+    pages = builder.pages(totals, by_context, np.isin(np.arange(len(reviews)), [*duplicates, *flags]))
 
     repeats = np.flatnonzero(pages.originals >= 0)
     originals = reviews.select(["product_id", "review_id"]).take(pages.originals[repeats]).to_pylist()
@@ -105,9 +103,9 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
     flags = {row: own for row, own in flags.items() if not builder.is_allowed[row]}
 
     ranks = np.empty(len(reviews), np.int64)
-    ranks[np.lexsort((-finished, products))] = positions_of(np.bincount(products)) + 1
+    ranks[np.lexsort((-totals, products))] = positions_of(np.bincount(products)) + 1
     columns = {
-        "score": pa.array(finished),
+        "score": pa.array(totals),
         "rank": pa.array(ranks),
         "display_rank": pa.array(pages.display_ranks),
         "group_rank": pa.array(pages.group_ranks),

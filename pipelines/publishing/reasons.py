@@ -10,7 +10,7 @@ from model.explanation.dispatch import reasons_for
 from model.explanation.of_matches import match_reasons, without_passages_of
 from model.explanation.reasons import Reason, Scored
 from model.signals.record import Signals
-from model.zero.matching import MatchWeights
+from model.zero.matching import MatchScorer
 from pipelines.catalogue.catalogue import stars_among
 from pipelines.matching.checker import Findings
 from pipelines.publishing.rank import Ranked
@@ -33,25 +33,24 @@ def reasons(scores: Scores, ranked: Ranked, top: int) -> pa.Table:
     chosen = {}
     signals = []
     matched: list[list[Reason]] = []
-    weights = scores.ranker.match_weights
+    scorer = scores.ranker.match_scorer
     for bucket, reviews in ranked.reviews.items():
         rows = np.flatnonzero(reviews["display_rank"].to_numpy() <= top)
         if len(rows):
             chosen[bucket] = reviews.append_column("mean_stars", [stars_among(reviews)[:, 1]]).take(rows)
             signals.append(Signals(ranked.signals[bucket].names, ranked.signals[bucket].values[rows]))
-            if weights and ranked.findings:
-                matched += _of_matches(reviews, rows, ranked.findings[bucket], weights)
+            if scorer and ranked.findings:
+                matched += _of_matches(reviews, rows, ranked.findings[bucket], scorer)
     return _reasons_table(scores, chosen, Signals.concatenate(signals), matched) if chosen else REASONS.empty_table()
 
 
-def _of_matches(
-    reviews: pa.Table, rows: np.ndarray, findings: Findings, weights: MatchWeights
-) -> Iterator[list[Reason]]:
+def _of_matches(reviews: pa.Table, rows: np.ndarray, findings: Findings, scorer: MatchScorer) -> Iterator[list[Reason]]:
     hidden = defaultdict(set)  # By product, since a stored ranking depends on its own group alone.
     for review in reviews.select(["product_id", "text_key"]).filter(reviews["is_hidden"]).to_pylist():
         hidden[review["product_id"]].add(review["text_key"])
-    for product_id, match in zip(reviews["product_id"].take(rows).to_pylist(), findings.in_full(rows), strict=True):
-        yield match_reasons(without_passages_of(hidden[product_id], match), weights)
+    product_ids, terms = reviews["product_id"].take(rows).to_pylist(), scorer.terms(findings.matches.take(rows))
+    for product_id, match, own in zip(product_ids, findings.in_full(rows), terms.tolist(), strict=True):
+        yield match_reasons(without_passages_of(hidden[product_id], match), own)
 
 
 def _reasons_table(
@@ -62,7 +61,7 @@ def _reasons_table(
     means = reviews["mean_stars"].to_numpy()
     is_rated = ~np.isnan(ratings)
     stars = np.column_stack([np.where(is_rated, ratings, means), means]).astype(np.float32)
-    scored = Scored(scores.features.examples(reviews_by_bucket), signals, stars, is_rated)
+    scored = Scored(scores.features.examples(reviews_by_bucket), signals, stars, is_rated, reviews)
     ids = reviews.select(["product_id", "review_id"]).to_pylist()
     rows = [
         {**review, "position": position, **reason._asdict()}

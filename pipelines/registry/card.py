@@ -12,7 +12,7 @@ from pipelines.registry.recipe import Recipe
 from pipelines.shards.checksums import sealed, unsealed
 from pipelines.workspace import atomic
 
-MODEL_FORMAT = 5
+MODEL_FORMAT = 6
 # It decides when retraining is due, and never a score.
 UNCHECKED = ("created_at",)
 
@@ -35,6 +35,7 @@ class Card(BaseModel):
     features: str | None = None
     uses_photos: bool = False
     pairs: list[str] = []
+    context: list[str] = []  # the names of what it reads besides content
     dev: dict[str, dict[str, float]] = {}  # ranker or baseline, then metric
     # The model that this one had to match on dev. Its metrics are in `dev`, under its id.
     champion: str | None = Field(default=None, alias="rival")

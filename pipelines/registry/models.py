@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+from model.context.records import RECORDS
 from model.errors import UserError, first_line
 from model.keys import file_key, fingerprint
 from model.photos.detector import PhotoSettings
@@ -28,6 +29,8 @@ CARD = "model.json"
 LABELS = "labels.npy"
 READING = "reading"
 TOPICS = "topics"
+# A copy of the key by which its records know reviewers, for a workspace that borrows the model.
+REVIEWER_KEY = RECORDS.with_name("key")
 ID_DIGITS = 12
 SAVED_ENDINGS = (".safetensors", ".json", ".txt")
 
@@ -67,7 +70,19 @@ class Model:
     @property
     def scoring_files(self) -> list[Path]:
         others = {self.folder / name for name in ("vectors", "statistics", READING, TOPICS)}
-        return [file for file in self.folder.rglob("*") if file.is_file() and not others & set(file.parents)]
+        files = [file for file in self.folder.rglob("*") if file.is_file() and file != self.folder / REVIEWER_KEY]
+        return [file for file in files if not others & set(file.parents)]
+
+    @property
+    def reviewer_key(self) -> bytes | None:
+        """None if it has no records."""
+        path = self.folder / REVIEWER_KEY
+        return path.read_bytes() if path.exists() else None
+
+    @property
+    def own_columns(self) -> tuple[str, ...]:
+        """The shop's own columns that its scores depend on."""
+        return self.card.recipe.signals.columns if self.card.recipe and self.card.context else ()
 
     def suits(self, synthetic: bool) -> bool:
         """Tells whether it may rank such data. A model trained on synthetic reviews never ranks real ones."""
@@ -218,7 +233,9 @@ class Models:
         with atomic.draft_folder(self.folder) as draft:
             with writing_with_native_code():
                 ranker.save(draft)
-            folder = self.folder / _id_of(list(draft.iterdir()), card)
+            folder = self.folder / _id_of([file for file in draft.iterdir() if file.is_file()], card)
+            if (draft / RECORDS).exists():
+                shutil.copyfile(self.workspace.reviewer_key, draft / REVIEWER_KEY)
             if vectors is not None:
                 shutil.copytree(vectors.folder, draft / "vectors", copy_function=link_or_copy)
             if statistics is not None:
@@ -226,10 +243,12 @@ class Models:
             return self._install(draft, folder, card)
 
     def adopt(self, source: Path) -> Model:
-        """Copies another workspace's current model here."""
+        """Copies another workspace's current model here, and takes over the key by which it knows reviewers."""
         model = Models(Workspace(source)).current()
         if model is None:
             raise UserError(f"{source} holds no model. Give --model a workspace that has been ranked or trained.")
+        if key := model.reviewer_key:
+            atomic.write_bytes(self.workspace.reviewer_key, key)
         with atomic.draft_folder(self.folder) as draft:
             shutil.copytree(model.folder, draft, dirs_exist_ok=True, copy_function=shutil.copyfile)
             draft.chmod(self.folder.stat().st_mode)  # The source may be read-only.

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, field_validator
 
+from model.context.settings import SignalSettings
 from model.labels import LabelSettings
 from model.networks.settings import EncoderSettings, NetworkSettings, TrainingSettings
 from model.photos.detector import PhotoSettings
@@ -26,6 +27,7 @@ class Recipe(BaseModel):
     labels: LabelSettings = LabelSettings()
     plus: PlusSettings = PlusSettings()
     encoder: EncoderSettings = EncoderSettings()
+    signals: SignalSettings = SignalSettings()
     synthetic: bool
 
     @field_validator("photos", mode="before")
@@ -38,7 +40,7 @@ class Recipe(BaseModel):
 
     @property
     def hyperparameters(self) -> Hyperparameters:
-        return Hyperparameters(self.network, self.training, self.plus, self.encoder)
+        return Hyperparameters(self.network, self.training, self.plus, self.encoder, self.signals)
 
     def for_ranker(self, ranker: str) -> Self:
         """Returns the recipe with defaults in place of the tables that this ranker never reads."""

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_128_digest
 
+from model.context.cells import packed
 from model.errors import UserError
 from model.keys import KEY, fingerprint, halves_of, key_of, keys_from
 from pipelines.sources.columns.column_values import is_object
@@ -17,10 +18,13 @@ from pipelines.sources.columns.mapper import Mapper
 from pipelines.sources.columns.mapping import NO_COLUMN, REVIEWS, Mapping
 from pipelines.sources.columns.moderation import Moderation
 from pipelines.sources.columns.row_kinds import parent_column, row_kinds
+from pipelines.sources.columns.signal_columns import likely_columns, require_usable
+from pipelines.sources.context import ContextReading
 from pipelines.sources.limits import LONGEST_NAME
 from pipelines.sources.rows import Rows
 from pipelines.sources.values.cells import cleaned, with_features
 from pipelines.sources.values.photo_lists import photo_lists
+from pipelines.sources.values.reviewers import hashed_reviewers
 
 NOT_A_TEXT = "the text is an object or a list: name the key that holds it with --map"
 
@@ -50,17 +54,25 @@ class FieldReader:
     """`earlier` is how the sources were last read, and then those before this one."""
 
     def __init__(
-        self, mapper: Mapper, folder: str, where: str | None, earlier: Sequence[Mapping], kept: tuple[str, ...] = ()
+        self,
+        mapper: Mapper,
+        folder: str,
+        where: str | None,
+        earlier: Sequence[Mapping],
+        context: ContextReading,
+        kept: tuple[str, ...],
     ) -> None:
         self.mapper = mapper
         self.earlier = earlier
         self.folder = folder  # where relative paths of photos start
         self.where = where
+        self.context = context
         self.kept = kept  # the source's own columns that are wanted as they are
         self.found: set[str] = set()  # the fields that had a column
         self.filled: set[str] = set()  # the fields that had a value
         self.is_copy_kept = False  # Then every row is masked before it is written. Otherwise only the new ones are.
         self._first_row: int | None = None
+        self._signals_found: set[str] = set()
 
     @property
     def mapping(self) -> Mapping:
@@ -76,7 +88,7 @@ class FieldReader:
         self.mapper.is_settled = True
 
     def afresh(self) -> Self:
-        other = type(self)(self.mapper.afresh(), self.folder, self.where, self.earlier, self.kept)
+        other = type(self)(self.mapper.afresh(), self.folder, self.where, self.earlier, self.context, self.kept)
         other.is_copy_kept = self.is_copy_kept
         return other
 
@@ -121,7 +133,19 @@ class FieldReader:
             own = {name: self.mapper.column(mapping.columns.get(name, ""), rows.columns) for name in names}
             known = mapping.parent_column or (moderation.before and moderation.before.parent_column)
             mapping.parent_column = known or parent_column(rows.columns, own)
+            self._look_at_signals(rows.columns)
             self._first_row = self._first_row or next(iter(rows.numbers), None)
+
+    def _look_at_signals(self, columns: pa.Table) -> None:
+        """Each column is judged by the first rows that have it. A few changed rows of a database would say nothing."""
+        if self.mapper.is_settled:
+            return
+        present = {name for name in self.context.columns if self.mapper.column(name, columns[:0]) is not None}
+        new = present - self._signals_found
+        require_usable([name for name in self.context.wanted if name.casefold() in new], self.mapper, columns)
+        self._signals_found |= new
+        if self.context.suggests and self._first_row is None:
+            self.mapping.likely_signals = likely_columns(self.mapper, columns)
 
     def _values(self, names: list[str], rows: Rows) -> dict[str, pa.Array]:
         """Cleans these fields, and notes which of them have a column and which have a value."""
@@ -156,6 +180,11 @@ class FieldReader:
             problems = pc.coalesce(problems, left_out)
         if mapper.kind is REVIEWS:
             fields |= self._verdicts(rows, fields, pc.and_(problems.is_null(), fields["product_id"].is_valid()))
+            # A JSON key is absent while no row has a value for it.
+            cells = {name: mapper.column(name, rows.columns) for name in self.context.columns}
+            cells = {name: absent if values is None else values for name, values in cells.items()}
+            fields["own_cells"] = packed(cells) if cells else absent
+            fields["reviewer_id"] = hashed_reviewers(fields["reviewer_id"], self.context.key)
         of_product = ("product_title",) if mapper.kind is REVIEWS else ("title", "description")
         fields |= {name: without_markup(fields[name]) for name in of_product}
         own = {f"own_{place}": mapper.column(name, rows.columns) for place, name in enumerate(self.kept)}
@@ -191,6 +220,11 @@ class FieldReader:
             if f"own_{place}" not in self.found:
                 mapping.lacking[f"own_{place}"] = (
                     f"--keep names {name!r}, which {mapping.path} lacks. {mapper.listed()}"
+                )
+        for name in self.context.wanted if mapper.kind is REVIEWS else ():
+            if name.casefold() not in self._signals_found:
+                mapping.lacking[f"signal {name}"] = (
+                    f"signals.columns names {name!r}, which {mapping.path} lacks. {mapper.listed()}"
                 )
         mapping.hints = mapper.hints(self.filled)
         if mapper.kind is REVIEWS:

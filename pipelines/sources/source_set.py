@@ -15,6 +15,7 @@ from pipelines.sources.columns import moderation
 from pipelines.sources.columns.mapper import Mapper
 from pipelines.sources.columns.mapping import REVIEWS, Kind, Mapping
 from pipelines.sources.columns.nested_columns import with_nested_columns
+from pipelines.sources.context import ContextReading
 from pipelines.sources.digests import Digests
 from pipelines.sources.discovery import InDatabase, Place
 from pipelines.sources.fields import Batch, FieldReader, Lookup, compared
@@ -47,12 +48,14 @@ class SourceSet:
         places: Sequence[Place],
         settings: SourceSettings,
         earlier: Sequence[Mapping] = (),
+        context: ContextReading | None = None,
         kept: tuple[str, ...] = (),
     ) -> None:
         self.kind = kind
         self.places = places
         self.settings = settings
         self.earlier = {mapping.path: mapping for mapping in earlier}
+        self.context = context or ContextReading()
         self.kept = kept
         is_reviews = kind is REVIEWS
         self.given = settings.map if is_reviews else settings.products_map
@@ -87,7 +90,8 @@ class SourceSet:
                 reader.mapping.is_database = True
                 reader.is_copy_kept = bool(self.changed_at)
                 how = (self.kind.name, self.table, self.given, self.where, self.changed_at)
-                path = folder / f"{fingerprint(VERSION, place.address, str(photos_from), how)}.parquet"
+                context = self.context.key_id, self.context.columns
+                path = folder / f"{fingerprint(VERSION, place.address, str(photos_from), how, context)}.parquet"
                 self.copies[place] = copied(table, reader, path, self.changed_at, force)
 
     def digests(self, remembered: Digests) -> list[str]:
@@ -178,7 +182,9 @@ class SourceSet:
 
     def _reader(self, place: Place, folder: str) -> FieldReader:
         mapper = Mapper(str(place), self.kind, self.given, self.saved, self.earlier.get(str(place)))
-        return FieldReader(mapper, folder, self.where, [*self.earlier.values(), *self.mappings], self.kept)
+        return FieldReader(
+            mapper, folder, self.where, [*self.earlier.values(), *self.mappings], self.context, self.kept
+        )
 
     def _source(self, location: Location) -> Source:
         known = all_names(self.kind.names) | set(map(bare, self.given.values()))

@@ -14,7 +14,7 @@ import pyarrow as pa
 from model.keys import KEY, fingerprint
 from model.rankers.interface import SCORE, Ranker
 from model.signals.record import Signals
-from pipelines.catalogue.catalogue import Catalogue, posted_by, stars_among
+from pipelines.catalogue.catalogue import Catalogue, posted_by
 from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Cost, Item
@@ -61,10 +61,6 @@ class Scores:
         """The reviews have the columns COLUMNS."""
         columns = self.store.lookup(bucket, self.features.score_keys(bucket, reviews)).drop_columns("key").columns
         return Signals(self.ranker.signal_names, np.column_stack([column.to_numpy() for column in columns]))
-
-    def finished(self, signals: Signals, reviews: pa.Table) -> np.ndarray:
-        """Returns the scores of some whole products' reviews, which have the columns product_id and rating."""
-        return self.ranker.finish(signals, stars_among(reviews))
 
 
 @dataclass(frozen=True, kw_only=True)

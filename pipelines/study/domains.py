@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.context.context import CONTEXT_COLUMNS, Context
+from model.context.settings import SignalSettings
 from model.errors import UserError
 from model.keys import keys_of, seeds_of
 from model.labels import SPLITS, votes_of
@@ -15,8 +17,10 @@ from model.study.domain import Domain, Reviews
 from model.study.labels import SHARES, Labelling, Labels, labels_of
 from model.study.texts import Texts
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.training.data_split import DataSplit
+from pipelines.training.windows import known_of_train
 
-FACTS = ["product_id", "review_id", "posted_at", "votes", "down_votes", "label", "split", "category", "length"]
+FACTS = [*CONTEXT_COLUMNS, "review_id", "votes", "down_votes", "label", "split", "category", "length"]
 LEAST_REVIEWS = {"train": 100, "dev": 20, "test": 30}
 LEAST_OF_A_CLASS = 3
 LEAST_TEST_PRODUCTS = 5
@@ -47,6 +51,9 @@ class DataSet:
             catalogue.read(part, ["product_id", "category"]) for part in catalogue.contents.products
         )
         of_product = products["category"].take(pc.index_in(facts["product_id"], products["product_id"]))
+        signals = SignalSettings(columns=tuple(catalogue.contents.own_columns))
+        known = known_of_train(DataSplit(catalogue), signals.columns)
+        self.context = Context.fit(known, signals) if known else Context(None, ())
         self.categories = pc.coalesce(facts["category"], of_product)
 
     def has_category(self, category: str) -> bool:
@@ -120,7 +127,8 @@ class DataSet:
         facts = self.facts.take(rows)
         columns = {"value": labels.values, "helpful": labels.helpful, "votes": labels.votes, "up_votes": self.up_votes}
         own = {"product_id": facts["product_id"], "review_id": facts["review_id"], "age": self.catalogue.ages(facts)}
-        reviews = Reviews(texts, pa.table(own | {column: values[rows] for column, values in columns.items()}))
+        own |= {column: values[rows] for column, values in columns.items()}
+        reviews = Reviews(texts, pa.table(own), self.context.values(facts))
         # A text of invisible characters has no token.
         self._require_enough(name, rows[texts.sizes > 0], labels)
         splits = (reviews.take(np.flatnonzero((self.splits[rows] == n) & (texts.sizes > 0))) for n in range(3))

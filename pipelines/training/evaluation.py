@@ -8,17 +8,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.context.context import CONTEXT_COLUMNS
 from model.metrics.evaluation import product_metrics
 from model.progress import Progress
 from model.rankers.interface import Ranker
 from model.signals.record import Signals
-from pipelines.catalogue.catalogue import REVIEWS, stars_among
-from pipelines.matching.checker import Checker, with_matches
+from pipelines.catalogue.catalogue import REVIEWS
+from pipelines.matching.checker import Checker
+from pipelines.matching.finishing import finished
 from pipelines.stages.features import COLUMNS, Features
 from pipelines.training.data_split import DataSplit
 
 SLICE_REVIEWS = 4096
-READ = [*COLUMNS, "review_id", "label", "votes", "rating", "posted_at"]
+READ = [*COLUMNS, *CONTEXT_COLUMNS, "review_id", "label", "votes", "rating"]
 
 # Scores the reviews of some whole products, given by bucket. The scores follow the order of the buckets.
 Scoring = Callable[[dict[int, pa.Table]], np.ndarray]
@@ -30,17 +32,12 @@ class Evaluation(NamedTuple):
     seconds: float  # of scoring alone
 
 
-def cheap_scores(ranker: Ranker, features: Features, bucket: int, reviews: pa.Table) -> np.ndarray:
-    """Returns the scores before any match is added."""
-    slices = (reviews.slice(start, SLICE_REVIEWS) for start in range(0, len(reviews), SLICE_REVIEWS))
-    signals = Signals.concatenate([ranker.signals(features.examples({bucket: piece})) for piece in slices])
-    return ranker.finish(signals, stars_among(reviews))
-
-
 def scoring_by(ranker: Ranker, features: Features, checker: Checker | None = None) -> Scoring:
     def score(bucket: int, reviews: pa.Table) -> np.ndarray:
-        findings = checker.check(bucket, reviews) if checker and ranker.match_weights else None
-        return with_matches(cheap_scores(ranker, features, bucket, reviews), ranker, findings)
+        slices = (reviews.slice(start, SLICE_REVIEWS) for start in range(0, len(reviews), SLICE_REVIEWS))
+        signals = Signals.concatenate([ranker.signals(features.examples({bucket: piece})) for piece in slices])
+        findings = checker.check(bucket, reviews) if checker and ranker.match_scorer else None
+        return finished(ranker, signals, reviews, findings).scores
 
     return lambda reviews_by_bucket: np.concatenate([score(*one) for one in reviews_by_bucket.items()])
 

@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from model.keys import fingerprint
 from model.metrics.baselines import BASELINES
@@ -24,9 +24,6 @@ from pipelines.training.data_split import DataSplit
 from pipelines.training.evaluation import Scoring, evaluate, scoring_by
 from pipelines.training.windows import first_products, judged_products, training_data
 from pipelines.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from model.rankers.plus import PlusRanker
 
 
 class Champion(NamedTuple):
@@ -67,15 +64,9 @@ def fit(
     encoder = hyperparameters.encoder
     if (local := workspace.local(encoder.name)).is_dir():
         hyperparameters = hyperparameters._replace(encoder=replace(encoder, name=str(local)))
-    data = training_data(features, data_split, spec, recipe.training, recipe.labels.relevant)
-    ranker = spec.ranker.fit(data, hyperparameters)
-    del data  # The matches need the memory that its windows hold.
-    if prepared.checker and prepared.checker.matches:
-        # This loads LightGBM, which only a trained ranker needs.
-        from pipelines.training.match_weights import with_match_weights
-
-        return with_match_weights(cast("PlusRanker", ranker), features, prepared.checker, data_split)
-    return ranker
+    besides = prepared.checker, recipe.signals.columns
+    data = training_data(features, data_split, spec, recipe.training, recipe.labels.relevant, *besides)
+    return spec.ranker.fit(data, hyperparameters)
 
 
 def train(
@@ -116,6 +107,7 @@ def train(
         features=features.fingerprint,
         uses_photos=ranker.uses_photos,
         pairs=ranker.pairs,
+        context=ranker.context.context.names if ranker.context else [],
         dev=dev,
         rival=champion.id if champion and dev else None,
         by_policy=by_policy,

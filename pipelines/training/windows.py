@@ -1,6 +1,7 @@
 """Serves training data as windows of whole products, so that memory does not grow with the catalogue."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -8,7 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.examples import Inputs, Sample, TrainingData, Window
+from model.context.context import CONTEXT_COLUMNS
+from model.errors import UserError
+from model.examples import Inputs, Matches, Sample, TrainingData, Window
 from model.keys import key_of, seeds_of
 from model.labels import UNVOTED, grades_of, votes_of
 from model.metrics.evaluation import judged
@@ -17,6 +20,7 @@ from model.ragged import positions_of
 from model.rankers.specs import RankerSpec
 from model.signals.exposure import exposure_of
 from pipelines.catalogue.catalogue import product_numbers, stars_among
+from pipelines.matching.checker import Checker
 from pipelines.stages.features import COLUMNS, Features
 from pipelines.training.data_split import DataSplit
 
@@ -63,7 +67,13 @@ def first_products(products: list[Product], reviews: int) -> list[Product]:
 
 
 def training_data(
-    features: Features, data_split: DataSplit, spec: RankerSpec, settings: TrainingSettings, relevant: int
+    features: Features,
+    data_split: DataSplit,
+    spec: RankerSpec,
+    settings: TrainingSettings,
+    relevant: int,
+    checker: Checker | None = None,
+    own_columns: Sequence[str] = (),
 ) -> TrainingData:
     """Selects the train and dev products for a ranker, and groups them into windows that load on demand."""
 
@@ -73,12 +83,26 @@ def training_data(
             products = [product._replace(reviews=min(product.reviews, MOST_OF_A_PRODUCT)) for product in products]
         if most:
             products = first_products(products, most)
-        return _windows(features, data_split, products, split, spec, settings.window_megabytes)
+        return _windows(features, checker, data_split, products, split, spec, settings.window_megabytes)
 
     most = settings.max_reviews if spec.holds_all_reviews else None
     train = windows("train", settings.least_positive(relevant), most)
     dev = windows("dev", relevant, settings.dev_reviews)
-    return TrainingData(train, dev, _inputs(train), relevant)
+    known = known_of_train(data_split, own_columns) if "signals" in spec.tables else None
+    return TrainingData(train, dev, _inputs(train), relevant, known)
+
+
+def known_of_train(data_split: DataSplit, own_columns: Sequence[str]) -> pa.Table | None:
+    """Returns what context is learned from. It holds no vote of a dev or test product."""
+    catalogue = data_split.catalogue
+    if unread := [name for name in own_columns if name.casefold() not in catalogue.contents.own_columns]:
+        raise UserError(
+            f"The sources were read without the column {unread[0]!r}. Name it in signals.columns with --set."
+        )
+    if not own_columns and not catalogue.contents.reviewer_key:
+        return None
+    columns = [*CONTEXT_COLUMNS, "votes", "label"]
+    return pa.concat_tables(data_split.reviews(bucket, "train", columns) for bucket in catalogue.buckets)
 
 
 def _usable(reviews: pa.Table, unvoted: bool) -> np.ndarray:
@@ -87,7 +111,13 @@ def _usable(reviews: pa.Table, unvoted: bool) -> np.ndarray:
 
 
 def _windows(
-    features: Features, data_split: DataSplit, products: list[Product], split: str, spec: RankerSpec, megabytes: int
+    features: Features,
+    checker: Checker | None,
+    data_split: DataSplit,
+    products: list[Product],
+    split: str,
+    spec: RankerSpec,
+    megabytes: int,
 ) -> list[Window]:
     """Groups the products into windows of about `megabytes` each."""
     groups = defaultdict(list)
@@ -105,7 +135,7 @@ def _windows(
         chosen, exposure, stars = {}, [], []
         for bucket in sorted({product.bucket for product in listed[number]}):
             ids = [product.product_id for product in listed[number] if product.bucket == bucket]
-            reviews = data_split.reviews(bucket, split, [*COLUMNS, "label", "votes", "rating", "posted_at"])
+            reviews = data_split.reviews(bucket, split, [*COLUMNS, *CONTEXT_COLUMNS, "label", "votes", "rating"])
             reviews = reviews.filter(pc.field("product_id").isin(ids))
             rows = np.flatnonzero(_usable(reviews, spec.learns_from_unvoted))
             if spec.holds_all_reviews:
@@ -117,7 +147,9 @@ def _windows(
         table = pa.concat_tables(chosen.values())
         grades = grades_of(table["label"])
         votes = votes_of(table["votes"], table["label"])
-        return Sample(features.examples(chosen), grades, votes, np.concatenate(exposure), np.concatenate(stars))
+        matches = Matches.concatenate([checker.check(*one).matches for one in chosen.items()]) if checker else None
+        besides = np.concatenate(exposure), np.concatenate(stars), table.select(CONTEXT_COLUMNS), matches
+        return Sample(features.examples(chosen), grades, votes, *besides)
 
     windows = []
     for number, group in enumerate(listed):

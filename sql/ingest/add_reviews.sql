@@ -30,6 +30,8 @@ SELECT
     verified_of(verified),
     incentivized_of(incentivized),
     personal_data,
+    reviewer_id::UBIGINT,
+    own_cells,
     reply,
     withheld,
     reply_to,

@@ -12,7 +12,7 @@ WITH added AS (
 contents AS (
     SELECT
         origins.*, title, text, shown_title, shown_text, rating, posted_at, votes, down_votes, label, category, language,
-        verified, incentivized, personal_data,
+        verified, incentivized, personal_data, reviewer, own_cells,
         CASE
             WHEN more_photos IS NULL THEN photos
             ELSE list_filter(more_photos || photos, lambda photo, place: list_position(more_photos || photos, photo) = place)

@@ -11,7 +11,7 @@ SELECT
     unfit,
     unhex(md5(json_array(
         title, text_md5, rating, epoch_us(posted_at), votes, down_votes, label, photos, category, language,
-        verified, reply, shown_title, shown_text, incentivized, personal_data
+        verified, reply, shown_title, shown_text, incentivized, personal_data, reviewer, own_cells
     )::VARCHAR)) AS digest,
     -- What another row of the same review has too, though it may have another product or derived id.
     CASE

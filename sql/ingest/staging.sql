@@ -26,6 +26,8 @@ CREATE TABLE read_rows (
     verified BOOLEAN,
     incentivized BOOLEAN,
     personal_data VARCHAR,     -- the kinds of details that were masked
+    reviewer UBIGINT,          -- a keyed hash
+    own_cells VARCHAR,         -- of signals.columns
     reply VARCHAR,
     withheld VARCHAR,          -- why it is no review, or may not be shown
     reply_to VARCHAR,          -- the id of the review that it answers

@@ -19,6 +19,7 @@ from pipelines.workspace.queries import sql
 
 SAMPLE_CELLS = 200
 IMAGE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|bmp|tiff?|heic)\b", re.IGNORECASE)
+CONTACT = r"(?i)\S@\S+\.|^(\d{1,3}\.){3}\d{1,3}$|^[0-9a-f]*(:[0-9a-f]*){3,7}$"
 AVERAGE = re.compile(r"^\d[.,]\d*[1-46-9]")
 # As in `2024-03-14 20:10 | Variation: white`. A time zone is no such word.
 DATE_BEFORE_WORDS = (
@@ -93,6 +94,11 @@ class ColumnValues:
     def holds_no_addresses(self) -> bool:
         """Whether its cells are counts, flags or keys of photos, and not their paths or URLs."""
         return bool(self._addresses) and not any(re.search(r"/|\.[A-Za-z]", name) for name in self._addresses)
+
+    @property
+    def holds_contacts(self) -> bool:
+        """Whether some of its cells are e-mail or IP addresses."""
+        return self._share(CONTACT) > 0
 
     @property
     def repeats(self) -> bool:

@@ -205,6 +205,8 @@ class Recogniser:
             return values.holds_ratios
         if field == "review_id":
             return (values.is_the_products or values.repeats) and not words_of(column) & name_words.REVIEW
+        if field == "reviewer_id":  # An id that a product's reviews all share is the shop's, or the exporter's.
+            return values.holds_contacts or values.is_the_products
         if field == "product_id":
             return bare(column) == "id" and not values.repeats
         if field == "text":

@@ -42,7 +42,8 @@ def row_kinds(columns: pa.Table, review_ids: pa.Array, ratings: pa.Array, mappin
     nothing = pa.nulls(len(columns), pa.string())
     others, parents, is_reply = nothing, nothing, pa.repeat(False, len(columns))
     is_the_shops = pa.repeat(True, len(columns))
-    for column in sorted(set(columns.column_names) - set(mapping.columns.values())):
+    taken = {column for field, column in mapping.columns.items() if field != "reviewer_id"}
+    for column in sorted(set(columns.column_names) - taken):
         name, cells = bare(column[: words.LONGEST_NAME]), columns[column]
         if words.KIND_NAME.fullmatch(name):
             kinds = _each(cells, lambda cell: bare(cell[: words.LONGEST_NAME]), pa.string())

@@ -1,7 +1,8 @@
 """A local copy of our fields of a database's table. With --changed-at, only changed rows are fetched.
 
-The copy holds no other column, so no reviewer's name or address. Each row has a version: the database's hash of the
-whole row. A night compares the versions of all rows, and so finds every new, edited and deleted one. A change time
+The copy holds no other column but those of signals.columns, so no reviewer's name or address, and their id only as a
+keyed hash. Each row has a version: the database's hash of the whole row.
+A night compares the versions of all rows, and so finds every new, edited and deleted one. A change time
 could not: shops count votes, moderate and edit without touching it, and a slow transaction commits an old one.
 """
 
@@ -31,7 +32,7 @@ from pipelines.sources.names.usual_names import bare
 from pipelines.sources.rows import BATCH_ROWS, Rows
 from pipelines.workspace import atomic
 
-VERSION = 2
+VERSION = 3
 # Beyond this share of the rows, fetching them by key is slower than reading all.
 MOST_CHANGED = 0.3
 

@@ -1,7 +1,7 @@
 """What exports call our fields.
 
 A field has lines of names. An earlier line beats a later one, and names on one line are equally likely.
-Names are compared without case, accents, spaces or punctuation. No name here may belong to a reviewer:
+Names are compared without case, accents, spaces or punctuation. Only reviewer_id may belong to a reviewer:
 a bare `name` in a review file is as often the writer's as the product's.
 """
 
@@ -116,6 +116,11 @@ REVIEW_NAMES: Names = {
     ),
     "hidden": ("hidden is_hidden", "spam is_spam", "deleted is_deleted"),
     "product_title": PRODUCT_TITLES,
+    # Ids alone: many people share a name, and an e-mail or IP address is not ours to take. No two are equally likely.
+    "reviewer_id": (
+        *("reviewer_id", "author_id", "customer_id", "user_id", "author_steamid"),
+        *("consumer_id", "buyer_id", "member_id", "profile_id"),
+    ),
     # These change what is measured, so only --map or a known corpus names them.
     "label": (),
     "split": (),

@@ -18,7 +18,7 @@ PAGE_FURNITURE = {
 }
 LIST_OF_TEXTS = r"""^\[\s*(["']|\]|\d[\d.]*\])"""
 
-IDS = ("product_id", "review_id", "group_id")
+IDS = ("product_id", "review_id", "group_id", "reviewer_id")
 # These keep a spreadsheet from reading an id as a formula or a number: '-bQ2, '007 and ="007". '90s Hits is a name.
 GUARDED = r"""^'([-+=@].*|\d\S*)$|^="([^"]*)"$"""
 OBJECT = r"""^\[?\s*\{\s*["']"""

@@ -50,6 +50,7 @@ class Page:
             languages=np.array(column("languages", lambda row: "en")),
             sketches=sketches_of(pa.array(texts)),
             text_keys=np.array([texts.index(text) for text in texts]),
+            reviewers=numbers("reviewers", 0).astype(np.uint64),
             is_hidden=np.isin(self.rows, hidden),
             has_details=np.zeros(len(self.rows), bool),
             praise=praise,
@@ -57,10 +58,11 @@ class Page:
             named=praise + complaint,
         )
         scores = np.array(column("scores", lambda row: count - row), float)
+        by_context = numbers("by_context", 0)
         assert not columns
         chosen = DisplaySettings(**settings or {})
         self.page_order = page_order_of(
-            reviews, scores, np.isin(self.rows, flagged), np.isin(self.rows, allowed), chosen
+            reviews, scores, by_context, np.isin(self.rows, flagged), np.isin(self.rows, allowed), chosen
         )
         self.group = Group(reviews, self.page_order, np.flatnonzero(reviews.groups == 0), chosen.balanced)
 

@@ -43,7 +43,7 @@ def test_labels(labelling, values, helpful):
 def test_figures_equal_scikit_learns():
     truth, noise = np.random.default_rng(0).normal(size=(2, 200))
     guess, facts = truth + noise, {"product_id": np.arange(200) // 5, "value": truth, "helpful": truth > 0.3}
-    found = figures(Reviews(None, pa.table(facts | {"votes": np.arange(200)})), guess, guess > 0)
+    found = figures(Reviews(None, pa.table(facts | {"votes": np.arange(200)}), None), guess, guess > 0)
     expected = {
         "pearson": stats.pearsonr(truth, guess)[0],
         "rmse": metrics.root_mean_squared_error(truth, guess),
@@ -77,7 +77,9 @@ def test_a_text_after_its_title_is_cut_into_thirds():
 @pytest.mark.parametrize(("model", "weights"), [("han", [1 / 2] + [1 / 12] * 6), ("bert", [1 / 7] * 7)])
 def test_attention_that_prefers_nothing_has_no_lift(model, weights):
     texts = Texts.of(pa.table({"title": ["Good"] * 30, "text": ["a b c d e f"] * 30}))
-    found = Weights(Reviews(texts, pa.table({"product_id": np.arange(30)})), np.tile(weights, 30), model).by_place()
+    found = Weights(
+        Reviews(texts, pa.table({"product_id": np.arange(30)}), None), np.tile(weights, 30), model
+    ).by_place()
     assert [row["value"] for row in found] == pytest.approx([1] * 4)
 
 

@@ -46,12 +46,12 @@ def texts_of(subjects, others=OTHERS, chance=1, side=0, is_critical=False, is_en
 
 
 def signals(subjects, **how):
-    return dict(zip(TEXT_SIGNALS, texts_of(subjects, **how).signals()[OWN], strict=True))
+    return dict(zip(TEXT_SIGNALS, texts_of(subjects, **how).matches_of(np.array([OWN])).signals[0, :-1], strict=True))
 
 
 def score(subjects):
     texts = texts_of(subjects)
-    return np.log(texts.content_sizes[OWN]) + MATCH_WEIGHTS.terms(np.append(texts.signals()[OWN], np.nan)).sum()
+    return np.log(texts.content_sizes[OWN]) + MATCH_WEIGHTS.terms(texts.matches_of(np.array([OWN]))).sum()
 
 
 def flag(subjects, **how):
@@ -137,4 +137,4 @@ def test_a_passage_is_matched_with_the_description_and_other_reviews_but_never_i
 def test_a_text_without_passages_is_not_flagged_and_has_a_score():
     texts = texts_of([])
     assert texts.flags() == {}
-    assert np.isfinite(MATCH_WEIGHTS.terms(np.append(texts.signals()[OWN], np.nan))).all()
+    assert np.isfinite(MATCH_WEIGHTS.terms(texts.matches_of(np.array([OWN])))).all()

@@ -20,6 +20,7 @@ from model.rankers.specs import RANKERS
 from pipelines.demo.synthetic import write_catalogue
 from pipelines.engine.engine import Engine
 from pipelines.engine.settings import EngineSettings
+from pipelines.matching.finishing import finished
 from pipelines.registry.models import Models
 from pipelines.registry.vectors import prepare_vectors
 from pipelines.shards.folder import ShardFolder
@@ -56,7 +57,8 @@ def night(workspace, shop, model=None, **layout):
     for bucket in catalogue.buckets:
         reviews = catalogue.reviews(bucket, [*COLUMNS, "review_id", "rating"])
         keys = zip(reviews["product_id"].to_pylist(), reviews["review_id"].to_pylist(), strict=True)
-        by_key.update(zip(keys, scores.finished(scores.signals_of(bucket, reviews), reviews).tolist(), strict=True))
+        own = finished(scores.ranker, scores.signals_of(bucket, reviews), reviews, None).scores
+        by_key.update(zip(keys, own.tolist(), strict=True))
     new = {"texts": texts, "words": new_words, "photos": photos.detected, "scores": scores.scored}
     return SimpleNamespace(workspace=workspace, shop=shop, model=model, features=features, scores=by_key, new=new)
 

@@ -20,6 +20,7 @@ from model.rankers.specs import RANKERS
 from pipelines.engine.engine import Engine
 from pipelines.engine.settings import EngineSettings
 from pipelines.matching.checker import Checker
+from pipelines.matching.finishing import finished
 from pipelines.registry.models import Models
 from pipelines.registry.statistics import prepare_statistics
 from pipelines.stages.features import WITH_TEXT, Features
@@ -92,7 +93,8 @@ def scores_of(shop, model):
     for bucket in catalogue.buckets:
         reviews = catalogue.reviews(bucket, [*WITH_TEXT, "rating"])
         keys = zip(*(reviews[name].to_pylist() for name in ("product_id", "text", "rating")), strict=True)
-        found.update(zip(keys, scores.finished(scores.signals_of(bucket, reviews), reviews).tolist(), strict=True))
+        own = finished(scores.ranker, scores.signals_of(bucket, reviews), reviews, None).scores
+        found.update(zip(keys, own.tolist(), strict=True))
     return found, scores.scored
 
 
