@@ -14,6 +14,8 @@ ISSUED = re.compile(r"4\d{15}(?:\d{3})?|(?:5[0-8]|2[2-7]|35)\d{14}|3[47]\d{13}|3
 IBAN = re.compile(r"(?<![a-z0-9])(?=([a-z]{2}\d\d(?:[ -]?[a-z0-9]{4}){2,7}(?:[ -]?[a-z0-9]{1,3})?)(?![a-z0-9]))")
 IBAN_CHARACTERS = range(15, 35)
 LEAST_IBAN_DIGITS = 12
+SIGN_OF_CARD = r"\d{4}\D{0,3}\d{4}"
+SIGN_OF_IBAN = r"[a-z]{2}\d\d"
 TRACE = r"\p{Nd}{4}[\p{Zs}\p{Pd}.]{0,3}\p{Nd}{4}"
 
 

@@ -10,13 +10,14 @@ from model.junk import masks
 from pipelines.sources.values.personal import email_addresses, order_numbers, payment_numbers, phone_numbers
 
 # Those that are surest of what they find come first: an order number may also be a possible phone number.
+# Last stands a pattern without which the finder finds nothing in a text's plain form.
 FINDERS = (
-    (masks.EMAIL_ADDRESS, "an e-mail address", email_addresses.addresses_in),
-    (masks.ACCOUNT_NUMBER, "an account number", payment_numbers.ibans_in),
-    (masks.TRACKING_NUMBER, "a tracking number", order_numbers.tracking_numbers_in),
-    (masks.ORDER_NUMBER, "an order number", order_numbers.order_numbers_in),
-    (masks.CARD_NUMBER, "a card number", payment_numbers.card_numbers_in),
-    (masks.PHONE_NUMBER, "a phone number", phone_numbers.phone_numbers_in),
+    (masks.EMAIL_ADDRESS, "an e-mail address", email_addresses.addresses_in, ""),
+    (masks.ACCOUNT_NUMBER, "an account number", payment_numbers.ibans_in, payment_numbers.SIGN_OF_IBAN),
+    (masks.TRACKING_NUMBER, "a tracking number", order_numbers.tracking_numbers_in, order_numbers.SIGN_OF_TRACKING),
+    (masks.ORDER_NUMBER, "an order number", order_numbers.order_numbers_in, order_numbers.SIGN_OF_ORDER),
+    (masks.CARD_NUMBER, "a card number", payment_numbers.card_numbers_in, payment_numbers.SIGN_OF_CARD),
+    (masks.PHONE_NUMBER, "a phone number", phone_numbers.phone_numbers_in, ""),
 )
 # Every text with a detail matches this, and Arrow searches far faster than Python.
 TRACE = "|".join(module.TRACE for module in (email_addresses, order_numbers, payment_numbers, phone_numbers))
@@ -60,21 +61,24 @@ def masked(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
     if texts.null_count == len(texts):
         return texts, no_kinds
     is_suspect = pc.match_substring_regex(texts, TRACE, ignore_case=True).fill_null(False)
-    results = [_masked(text) for text in texts.filter(is_suspect).to_pylist()]
+    suspects = texts.filter(is_suspect).to_pylist()
+    plain = [text.translate(_PLAIN_FORMS) for text in suspects]
+    searched = pa.array(plain, pa.string())
+    signs = zip(*(pc.match_substring_regex(searched, sign).to_pylist() for *_, sign in FINDERS), strict=True)
+    results = list(map(_masked, suspects, plain, signs))
     return (
         pc.replace_with_mask(texts, is_suspect, pa.array([text for text, _ in results], texts.type)),
         pc.replace_with_mask(no_kinds, is_suspect, pa.array([kinds for _, kinds in results], pa.string())),
     )
 
 
-def _masked(text: str) -> tuple[str, str | None]:
+def _masked(text: str, plain: str, has_signs: tuple[bool, ...]) -> tuple[str, str | None]:
     found = set()
     for _ in range(MOST_PASSES):
         before = text
-        plain = text.translate(_PLAIN_FORMS)
         unlinked = _unlinked(plain)
-        for mask, kind, finder in FINDERS:
-            if spans := list(finder(plain if mask == masks.EMAIL_ADDRESS else unlinked)):
+        for (mask, kind, finder, _), has_sign in zip(FINDERS, has_signs, strict=True):
+            if has_sign and (spans := list(finder(plain if mask == masks.EMAIL_ADDRESS else unlinked))):
                 found.add(kind)
                 text, plain = _replaced(text, spans, mask), _replaced(plain, spans, mask)
                 unlinked = _unlinked(plain)
@@ -82,7 +86,7 @@ def _masked(text: str) -> tuple[str, str | None]:
             break
     if not found:
         return text, None
-    *others, last = (kind for _, kind, _ in FINDERS if kind in found)
+    *others, last = (kind for _, kind, *_ in FINDERS if kind in found)
     return text, f"{', '.join(others)} and {last}" if others else last
 
 

@@ -80,13 +80,15 @@ MOBILE_GROUPS = "55", "333", "3222", "37", "13322", "1334", "137", "434"
 # Ten digits from 00 to 03 are more often an ISBN.
 BARE_MOBILE = re.compile(r"0[4-9]\d{8}|0\d{10,12}|1[3-9]\d{9}|[78]9\d{9}|18\d{9}|(?:628|91[6-9])\d{8,10}")
 # "1-800-FLOWERS"
+TOLL_FREE = re.compile(r"8\d\d[.-]")  # quicker to look for
 IN_WORDS = re.compile(r"(?<![\w-])1[ .-]?8(?:00|88|77|66|55|44|33)[.-](?=[\d-]{0,6}[a-z])(?:[a-z0-9]-?){6,9}[a-z0-9]\b")
 TRACE = r"(?:\p{Nd}[\p{Zs}\p{Cf}\p{Pd}−ー·./()．／（）]{0,4}){6}\p{Nd}|1[ .-]?\(?8\d\d[).\p{Pd} ]"
 
 
 def phone_numbers_in(text: str) -> Iterator[Span]:
     done = 0
-    for start, end in sorted([*(found.span() for found in IN_WORDS.finditer(text)), *_numbers_in(text)]):
+    in_words = [found.span() for found in IN_WORDS.finditer(text)] if TOLL_FREE.search(text) else []
+    for start, end in sorted([*in_words, *_numbers_in(text)]):
         if start >= done:
             yield start, end
             done = end
@@ -101,6 +103,8 @@ def _numbers_in(text: str) -> Iterator[Span]:
         for place, (start, piece_end) in enumerate(pieces):
             is_amid_digits = place > 1 and text[start:piece_end].isdigit() and not _follows(start, last_end)
             if start < last_end or is_amid_digits:
+                continue
+            if sum(map(str.isdigit, text[start : pieces[place : place + MOST_GROUPS][-1][1]])) < LEAST_DIGITS:
                 continue
             ends = [end for _, end in pieces[place : place + MOST_GROUPS]]
             if span := _number_at(text, start, ends, row.span(), last_end):
