@@ -14,7 +14,7 @@ from pipelines.engine.engine import Engine, cores
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Cost, Item, Perform
 from pipelines.registry.models import Model
-from pipelines.registry.vectors import VectorTable
+from pipelines.registry.vector_table import VectorTable
 from pipelines.shards.folder import Part
 from pipelines.stages.embed_words import embed_words
 from pipelines.stages.features import Features

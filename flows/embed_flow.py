@@ -5,7 +5,7 @@ from typing import Any
 from flows.runtime.decorators import workspace_flow
 from flows.runtime.run import Run
 from flows.runtime.summary import Summary
-from flows.tasks.features import embed_words_step, stages_of, tokenize_words_step, vectors_step
+from flows.tasks.features import embed_words_step, stages_of, tokenize_words_step, vectors_for
 from flows.tasks.ingest import last_catalogue
 from flows.tasks.reading import reading_for
 from flows.tasks.selection import stored_model
@@ -25,5 +25,5 @@ def embed(workspace: str, force: bool = False, settings: dict[str, Any] | None =
             embed_words_step(run, tokens, model.vectors, force)
         else:
             with run.workspace.lock("train"):
-                embed_words_step(run, tokens, vectors_step(run, catalogue, tokens, force), force)
+                embed_words_step(run, tokens, vectors_for(run, catalogue, tokens, force), force)
     return run.finish()

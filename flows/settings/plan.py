@@ -53,6 +53,11 @@ class Variant(NamedTuple):
     changes: dict[str, Any]
     swept: str | None = None  # the key of a sweep
 
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """They name the ranker too, since it has defaults of its own."""
+        return ({"ranker": self.ranker} if self.ranker in RANKERS else {}) | self.changes
+
 
 def checked_plan(workspace: Workspace, overrides: dict[str, Any], rankers: list[str] | None, **wishes: Any) -> Plan:
     """Builds the plan from the command's options, and finds a mistake now and not after hours of training."""
@@ -83,7 +88,7 @@ def variants_of(
             variants[ranker] = Variant(ranker, ranker, _own_preset(ranker, settings) if plan.is_paper else {})
         changed = [*(_ablations(ranker, settings, has_photos) if plan.ablate else []), *_sweeps(ranker, plan)]
         for variant in changed:
-            if settings_with(variant.changes) != settings:
+            if settings_with(variant.overrides) != settings_with(variant._replace(changes={}).overrides):
                 variants[variant.name] = variant
     return list(variants.values())
 

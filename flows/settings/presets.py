@@ -2,10 +2,16 @@
 
 from typing import Any
 
+# The limit in the public code of MCR, whose results the paper's tables continue.
+SHORT_TEXTS = {"max_tokens": 128}
+# A ranker's own defaults, which a preset overrides. The cost of MCR and its successors grows with the limit's square.
+OF_RANKERS: dict[str, dict[str, Any]] = {"premise": {"text": {"max_tokens": 1024}}}
+
 
 def _published(learning_rate: float, top_k: int) -> dict[str, Any]:
     """Returns the settings of Tables 9 and 10 of the paper, whose columns differ in these two values alone."""
     return {
+        "text": SHORT_TEXTS,
         "network": {
             "text_size": 128,
             "photo_size": 256,
@@ -52,6 +58,7 @@ PRESETS = PUBLISHED | {
     "amazon-electronics-bert": _published_with_bert(16),
     "amazon-home-bert": _published_with_bert(8),
     "tiny": {
+        "text": SHORT_TEXTS,
         "embedding": {"size": 32, "epochs": 10, "subword_buckets": 2000},
         "photos": {"size": 128, "min_regions": 4, "max_regions": 8},
         "network": {

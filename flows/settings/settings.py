@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from flows.settings.presets import PRESETS, PUBLISHED
+from flows.settings.presets import OF_RANKERS, PRESETS, PUBLISHED
 from model.context.settings import SignalSettings
 from model.display.control import ControlSettings
 from model.display.settings import DisplaySettings
@@ -137,7 +137,8 @@ class Settings(Section):
 def combine(saved: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings:
     """Keys of `overrides` may be dotted, as in photos.detector. A value of None restores the default."""
     chosen = merged(saved, overrides)
-    values = merged(PRESETS.get(str(chosen.get("preset")), {}), chosen)
+    defaults = merged(OF_RANKERS.get(str(chosen.get("ranker")), {}), PRESETS.get(str(chosen.get("preset")), {}))
+    values = merged(defaults, chosen)
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

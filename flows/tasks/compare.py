@@ -64,7 +64,7 @@ def comparison_folder(run: Run, catalogue: Catalogue, plan: Plan, out: str | Non
 
 def run_trials(run: Run, variant: Variant, plan: Plan, splits: list[DataSplit], force: bool) -> Contender:
     """Trains and evaluates one variant with each seed on each split."""
-    run = run.varied(variant.changes)
+    run = run.varied(variant.overrides)
     catalogue = splits[0].catalogue
     recipe = recipe_of(run.settings, catalogue)
     if variant.ranker in UNTRAINED:

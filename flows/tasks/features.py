@@ -8,7 +8,7 @@ from flows.runtime.decorators import step
 from flows.runtime.pools import has_own_pool, run_in_pool
 from flows.runtime.run import Run
 from flows.settings.recipe import detection_settings, review_photos, text_settings
-from flows.tasks.reading import reading_for
+from flows.tasks.reading import reader_for, reading_for
 from flows.tasks.selection import zero_model
 from model.photos.detector import PhotoSettings
 from model.rankers.specs import RANKERS
@@ -20,8 +20,10 @@ from pipelines.photos.files import NOT_FETCHED
 from pipelines.photos.statuses import OK
 from pipelines.registry.choice import AUTO_TRAINS
 from pipelines.registry.models import Model
+from pipelines.registry.reading import StoredReader
 from pipelines.registry.statistics import StoredStatistics, prepare_statistics
-from pipelines.registry.vectors import VectorTable, prepare_vectors
+from pipelines.registry.vector_table import VectorTable
+from pipelines.registry.vectors import prepare_vectors
 from pipelines.shards.store import Store
 from pipelines.sources.context import ContextReading
 from pipelines.stages.embed_words import embed_words
@@ -87,7 +89,7 @@ def training_features(run: Run, catalogue: Catalogue, ranker: str) -> Prepared:
     photos = None
     if "photos" in spec.tables:
         photos = (regions_step if "regions" in stages else _photos)(run, catalogue, detection)
-    vectors = vectors_step(run, catalogue, tokens) if tokens and "embed" in stages else None
+    vectors = vectors_for(run, catalogue, tokens) if tokens and "embed" in stages else None
     words = embed_words_step(run, tokens, vectors) if tokens and vectors else None
     if not review_photos(run.settings, catalogue):
         if photos and photos.statuses:
@@ -141,9 +143,20 @@ def tokenize_words_step(run: Run, catalogue: Catalogue, model: Model | None, for
     return tokens
 
 
+def vectors_for(run: Run, catalogue: Catalogue, tokens: Store, force: bool = False) -> VectorTable:
+    """Returns the word vectors for a new network. Hold the lock `train`."""
+    with run.workspace.lock("reading"):
+        reader = None
+        if run.settings.encoders.enabled and run.settings.embedding.path is None:
+            reader = reader_for(run, catalogue, None, EncoderSource.of_text(run.settings.encoders, run.workspace))
+        return vectors_step(run, catalogue, tokens, reader, force)
+
+
 @step("network-vectors")
-def vectors_step(run: Run, catalogue: Catalogue, tokens: Store, force: bool = False) -> VectorTable:
-    return prepare_vectors(run.workspace, catalogue, tokens, run.settings.embedding, force)
+def vectors_step(
+    run: Run, catalogue: Catalogue, tokens: Store, reader: StoredReader | None, force: bool
+) -> VectorTable:
+    return prepare_vectors(run.workspace, catalogue, tokens, run.settings.embedding, force, reader)
 
 
 @step("embed-words")

@@ -58,4 +58,4 @@ class Context:
 
 def _record_in_words(record: float, count: int) -> str:
     reviews = "earlier review of another product" if count == 1 else f"{count:,} earlier reviews of other products"
-    return f"the reviewer's {reviews} got {'more' if record > 0 else 'fewer'} votes than others of the time"
+    return f"their {reviews} got {'more' if record > 0 else 'fewer'} votes than usual"

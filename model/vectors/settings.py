@@ -7,7 +7,7 @@ from model.bounds import at_least
 
 @dataclass(frozen=True)
 class EmbeddingSettings:
-    path: str | None = None  # a file of vectors; the other settings are for training our own
+    path: str | None = None  # a file of vectors; the other settings are for training some without an encoder
     size: int = 100
     epochs: int = 3
     min_count: int = 3

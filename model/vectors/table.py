@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -9,6 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+
+from model.reading.reader import Reader, token_cutter
+from model.reading.word_vectors import summed
+from model.text.by_word import ByWord
+
+TOKENIZER = "tokenizer.json"
 
 
 @dataclass(frozen=True)
@@ -18,6 +25,13 @@ class WordVectors:
     subwords: np.ndarray  # [hash buckets, size], fp16; no rows for GloVe and word2vec
     min_n: int = 0
     max_n: int = 0
+    tokenizer: str | None = None  # the definition of an encoder's, if `subwords` has a row for each of its tokens
+
+    @classmethod
+    def of_reader(cls, reader: Reader) -> Self:
+        return cls(
+            pa.array([], pa.string()), reader.table[:0], reader.table, tokenizer=reader.tokenizer.tobytes().decode()
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -27,6 +41,7 @@ class WordVectors:
             np.load(folder / "vectors.npy", mmap_mode="r"),
             np.load(folder / "subwords.npy", mmap_mode="r"),
             **json.loads((folder / "subwords.json").read_text()),
+            tokenizer=(folder / TOKENIZER).read_bytes().decode() if (folder / TOKENIZER).exists() else None,
         )
 
     def save(self, folder: Path) -> None:
@@ -34,9 +49,17 @@ class WordVectors:
         np.save(folder / "vectors.npy", self.vectors)
         np.save(folder / "subwords.npy", self.subwords)
         (folder / "subwords.json").write_text(json.dumps({"min_n": self.min_n, "max_n": self.max_n}))
+        if self.tokenizer:
+            (folder / TOKENIZER).write_bytes(self.tokenizer.encode())
+
+    @cached_property
+    def _pieces_of(self) -> ByWord:
+        return token_cutter(self.tokenizer or "")
 
     def lookup(self, tokens: pa.Array) -> np.ndarray:
         """Returns [tokens, size]. An unknown token gets the mean of its n-grams' vectors, or zeros without subwords."""
+        if self.tokenizer:
+            return summed(self._pieces_of(tokens), self.subwords).astype(np.float16)
         # Tokens are lower case, and some tables know a word only with capitals.
         rows = pc.coalesce(pc.index_in(tokens, self.words), pc.index_in(tokens, pc.utf8_lower(self.words)))
         known = rows.is_valid().to_numpy(zero_copy_only=False)

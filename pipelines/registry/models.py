@@ -19,7 +19,7 @@ from model.text.model_tokens import TextSettings
 from pipelines.registry.card import Card, Current, Pointer, Trained, read_checked, write_checked
 from pipelines.registry.recipe import Recipe
 from pipelines.registry.statistics import StoredStatistics
-from pipelines.registry.vectors import VectorTable
+from pipelines.registry.vector_table import VectorTable
 from pipelines.workspace import atomic
 from pipelines.workspace.faults import TRANSIENT, writing_with_native_code
 from pipelines.workspace.workspace import Workspace

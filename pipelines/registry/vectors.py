@@ -4,8 +4,6 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,25 +13,15 @@ from model.keys import KEY, draws_of, file_key, fingerprint, key_of
 from model.progress import log
 from model.vectors.files import read_vectors
 from model.vectors.settings import EmbeddingSettings
+from model.vectors.table import WordVectors
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.registry.reading import StoredReader
+from pipelines.registry.vector_table import VectorTable, id_of
 from pipelines.shards.store import Store
 from pipelines.workspace import atomic
 from pipelines.workspace.workspace import Workspace
 
 VERSION = 1
-
-
-class VectorTable(NamedTuple):
-    id: str  # a hash of its content
-    folder: Path
-
-    @property
-    def is_intact(self) -> bool:
-        return _id_of(self.folder) == self.id
-
-
-def _id_of(folder: Path) -> str:
-    return fingerprint([file_key(file).hex() for file in sorted(folder.glob("[!.]*")) if file.name != "id"])
 
 
 def prepare_vectors(
@@ -42,10 +30,16 @@ def prepare_vectors(
     tokens: Store,
     settings: EmbeddingSettings,
     force: bool = False,
+    reader: StoredReader | None = None,
 ) -> VectorTable:
-    """Reads or trains the table, unless the last one was made from the same things. Hold the lock `train`."""
+    """Takes the user's file, or the reader's word vectors, or for want of both trains some. Hold the lock `train`.
+
+    The last table serves if it was made from the same things.
+    """
     path = None if settings.path is None else workspace.local(settings.path)
-    if path is None:
+    if path is None and reader:
+        origin = fingerprint(VERSION, reader.card.id)
+    elif path is None:
         sample = _sample(catalogue, settings.max_texts)
         texts = key_of(*(key for keys in sample.values() for key in keys.to_pylist())).hex()
         origin = fingerprint(VERSION, asdict(settings), tokens.folder.name, texts)
@@ -55,8 +49,10 @@ def prepare_vectors(
         raise UserError(f"embedding.path names {path}, which is not a file. Correct it, or leave it out.")
 
     folder = workspace.vectors / origin
-    if force or not (folder / "id").exists() or _id_of(folder).encode() != (folder / "id").read_bytes():
-        if path is None:
+    if force or not (folder / "id").exists() or id_of(folder).encode() != (folder / "id").read_bytes():
+        if path is None and reader:
+            table = WordVectors.of_reader(reader.load())
+        elif path is None:
             from model.vectors.trained import train_vectors
 
             log.info("embed: training word vectors on %s texts", f"{sum(map(len, sample.values())):,}")
@@ -66,7 +62,7 @@ def prepare_vectors(
         shutil.rmtree(workspace.vectors, ignore_errors=True)  # Models keep their own.
         with atomic.draft_folder(workspace.vectors) as draft:
             table.save(draft)
-            (draft / "id").write_text(_id_of(draft))
+            (draft / "id").write_text(id_of(draft))
             draft.rename(folder)
     return VectorTable((folder / "id").read_text(), folder)
 

@@ -14,7 +14,7 @@ from model.vectors.table import WordVectors
 from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
-from pipelines.registry.vectors import VectorTable
+from pipelines.registry.vector_table import VectorTable
 from pipelines.shards.store import Store, unstored
 from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
 from pipelines.stages.tokenize_words import TokenizeWords

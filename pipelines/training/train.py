@@ -18,7 +18,7 @@ from pipelines.registry.models import ZERO, Model, Models
 from pipelines.registry.recipe import Recipe
 from pipelines.registry.retraining import note_labels
 from pipelines.registry.statistics import StoredStatistics
-from pipelines.registry.vectors import VectorTable
+from pipelines.registry.vector_table import VectorTable
 from pipelines.stages.features import Features
 from pipelines.training.data_split import DataSplit
 from pipelines.training.evaluation import Scoring, evaluate, scoring_by

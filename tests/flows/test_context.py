@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 
+from flows.settings.study_plan import StudyPlan
 from model.context.records import RECORDS, Records
 from model.labels import split_of
 from pipelines.registry.models import Models
@@ -52,7 +53,7 @@ def test_context_is_learned_and_explained_and_no_id_is_kept(shop, ranker):
     assert not set(firsts.values()) & set(with_record)
 
     explained = shop.command("explain", *with_record[0]).stdout
-    assert "votes than others of the time" in explained
+    assert "votes than usual" in explained
     assert "not accounted for" not in explained
     assert "reviewer's" not in shop.command("draft", "p1", "The lid closes well.").stdout
     assert "earlier reviews of other products" in shop.workspace.report.read_text()
@@ -127,3 +128,11 @@ def test_inspect_suggests_the_columns_that_may_be_learned_from(shop):
     rows = [row | {"funny_votes": 1, "email": "a@example.com", "shelf": row["product_id"]} for row in reviewed(8)]
     shop.export(rows)
     assert """--set 'signals.columns=["hours_used", "tier"]'""" in shop.command("inspect", shop.reviews_file).stdout
+
+
+def test_a_study_reports_context_as_a_group(shop):
+    shop.set(SETTINGS)
+    shop.export(reviewed())
+    shop.flow("study", plan=StudyPlan(without=["han", "bert"])).result()
+    gains = shop.query("SELECT change, value FROM study_ablations WHERE name = 'context' AND metric = 'pearson'")
+    assert {change for change, gain in gains if gain > 0.2} == {"added", "removed"}

@@ -9,6 +9,7 @@ that two dates share, and a catalogue with ledgers. In format-8-patches, the cat
 Format 9 has a disclosure, a masked address and a hide whose review has gone.
 format-9-models-4 is ranked by premise-plus, and has state.json.
 format-10-models-5 is ranked by premise-plus with its own small encoders, and holds a reader and topics of format 2.
+format-10-models-6 is like it without photos, and its model has a network, records of reviewers and two own columns.
 delivered/format-8 is a small shop without ids, whose texts are unclean, with overrides and a delivered table.
 delivered/format-8-rules-1 is another, read by usual names only, whose texts stand in lists.
 An archive needs guards.stale_days = 0, since its sources never change.
@@ -184,3 +185,13 @@ def test_format_10_keeps_its_reader_what_that_has_read_and_its_topics(tmp_path, 
     before, after = ([score for (score,) in query(tmp_path, SCORES.format(f"2025-01-0{day}"))] for day in (1, 2))
     # On another CPU, a vector may round to the next step.
     assert after == pytest.approx(before, abs=0.01)
+
+
+def test_models_6_keeps_its_records_and_columns(tmp_path, premise):
+    unpacked("format-10-models-6", tmp_path)
+    of_context = f"{OTHER_REASONS} AND (reason LIKE 'reviewer%' OR reason LIKE 'column%') ORDER BY ALL"
+    then = query(tmp_path, of_context)
+    assert {reason for _, _, reason, _ in then} == {"reviewer's record", "column hours_used", "column tier"}
+    premise("ingest", "--force", workspace=tmp_path)
+    premise("publish", "--force", "--as-of", "2025-01-02", workspace=tmp_path)
+    assert query(tmp_path, of_context) == then

@@ -123,3 +123,8 @@ def test_the_docs_list_exactly_the_settings():
     first_cells = re.findall(r"^\| (.+?) \|", "".join(pages).partition("## Presets")[0], re.MULTILINE)
     listed = re.findall(r"`([\w.]+)`", " ".join(first_cells))
     assert sorted(listed) == sorted(key for key, _ in flattened(Settings().model_dump()) if not is_state(key))
+
+
+def test_premise_alone_reads_long_texts_unless_a_preset_or_the_user_says_otherwise():
+    choices = [{}, {"ranker": "mcr"}, {"preset": "tiny"}, {"text.max_tokens": 64}]
+    assert [combine({"ranker": "premise"}, one).text.max_tokens for one in choices] == [1024, 128, 128, 64]

@@ -47,7 +47,7 @@ def stored(workspace, catalogue, dev, made="premise-plus", champion=None, format
     if format >= 3:
         values["premise-zero"] = zero
     figures = {name: {"map": value, "ndcg@5": value} for name, value in values.items()}
-    recipe = recipe_of(combine({}, overrides), catalogue).for_ranker(made)
+    recipe = recipe_of(combine({"ranker": made}, overrides), catalogue).for_ranker(made)
     card = Card(ranker=made, recipe=recipe, dev=figures, features=f"{recipe} {dev}", format=format)
     return Models(workspace).add(LengthRanker(), card.model_copy(update={"champion": champion and champion[0].id}))
 

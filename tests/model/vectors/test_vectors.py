@@ -14,6 +14,8 @@ from model.vectors.settings import EmbeddingSettings
 from model.vectors.table import WordVectors
 from model.vectors.trained import train_vectors
 from tests.fuzz.samples import vector_files
+from tests.topical_reviews import topical_rows
+from tests.toy_encoder import toy_reader
 
 TEXTS = [["the", "kettle", "boils", "water"], ["the", "crème", "melts"], ["water", "boils", "fast"]] * 20
 GLOVE = "the 1 2\n. . . 3 4\nKettle 5 6\nThe 7 8\n"
@@ -114,3 +116,13 @@ def test_trained_vectors_repeat_and_give_a_new_word_a_vector_near_its_kin():
 def test_too_little_text_is_a_clear_error():
     with pytest.raises(UserError, match=r"embedding\.min_count"):
         train_vectors(lambda: iter([["one", "each"]]), EmbeddingSettings())
+
+
+def test_the_readers_vectors_serve_a_network_after_they_are_stored(tmp_path):
+    reader = toy_reader([row["text"] for row in topical_rows(100)])
+    WordVectors.of_reader(reader).save(tmp_path)
+    words = ["price", "sound", "unheardofword", "!"]
+    found = lookup(WordVectors.load(tmp_path), *words)
+    pieces = reader.tokens_of(pa.array(words)).to_pylist()
+    np.testing.assert_allclose(found, [reader.table[own].sum(0) / len(own) ** 0.5 for own in pieces], atol=1e-2)
+    assert not np.allclose(found[0], found[1], atol=1e-2)
