@@ -131,7 +131,7 @@ def main(data: Path, folder: Path, names: list[str]) -> None:
     leads = [[name, *(mean_lead(catalogues, metric, *lead) for metric in METRICS)] for name, lead in LEADS.items()]
     print_table([["Mean lead", "NDCG@5", "Neighbour accuracy", "MAP"], *leads])
     rows = [["Catalogue", "Ranker", "With context", "Gain in NDCG@5", "Gain in neighbour accuracy"]]
-    for name in found.keys() & {"steam", LENDER}:
+    for name in filter(found.__contains__, ("steam", LENDER)):
         rows += context_rows(name, with_context(name, data, folder), found[name])
     print_table(rows)
     if LENDER in names:

@@ -19,13 +19,12 @@ from pipelines.photos.addresses import PRIVATE
 from pipelines.photos.files import NOT_FETCHED
 from pipelines.photos.statuses import OK
 from pipelines.registry.choice import AUTO_TRAINS
-from pipelines.registry.models import Model
+from pipelines.registry.models import REVIEWER_KEY, Model
 from pipelines.registry.reading import StoredReader
 from pipelines.registry.statistics import StoredStatistics, prepare_statistics
 from pipelines.registry.vector_table import VectorTable
 from pipelines.registry.vectors import prepare_vectors
 from pipelines.shards.store import Store
-from pipelines.sources.context import ContextReading
 from pipelines.stages.embed_words import embed_words
 from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.features import Features
@@ -51,10 +50,10 @@ def stages_of(run: Run, model: Model | None) -> frozenset[str]:
 def features_for(run: Run, catalogue: Catalogue, model: Model) -> Features:
     """Prepares a stored model's input, by the settings that it was trained with."""
     model.require_intact()  # Even if every score is cached, so that damage is told on the night that it is there.
-    if (key := model.reviewer_key) and not catalogue.contents.fits_key(ContextReading(key).key_id):
+    if not model.knows_reviewers_of(catalogue.contents):
         run.warn(
             f"The records of {model.id} were made with another {run.workspace.reviewer_key.name}, so every reviewer "
-            "counts as new. Restore that file, or run `premise train`."
+            f"counts as new. Copy {model.folder / REVIEWER_KEY} to that file, or run `premise train`."
         )
     tokens = tokenize_words_step(run, catalogue, model) if model.text_settings else None
     words = embed_words_step(run, tokens, model.vectors) if tokens and model.vectors else None

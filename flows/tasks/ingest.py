@@ -1,6 +1,7 @@
 """Reads the sources, and saves how they were read."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -21,25 +22,26 @@ from pipelines.sources.columns.mapping import MAKE_IDS, Mapping, agreed
 from pipelines.sources.context import ContextReading
 from pipelines.sources.settings import SourceSettings
 from pipelines.warehouse.query import reading
+from pipelines.workspace import atomic
 
 
 @step("ingest")
 def ingest_step(run: Run, force: bool = False, guards: bool = False) -> Catalogue:
     """With `guards`, sources that the command names are saved only if they pass those."""
     new_sources = run.unsaved
-    changes = _pin_borrowed_model(run, new_sources.model_from) if new_sources and new_sources.model_from else {}
     sources = run.settings.sources
     earlier = Catalogues(run.workspace.shard_folder).last_read()
     password = password_in(sources.password_block)
-    pinned = changes.get("model.pinned", run.settings.model.pinned)
-    context = ContextReading(wanted=run.settings.signals.columns, of_model=_columns_of_models(run, pinned))
-    catalogue = stage.ingest(
-        run.workspace, sources, run.settings.shards, force, password=password, engine=run.engine, context=context
-    )
+    with _borrowing(run, new_sources.model_from if new_sources else None) as changes:
+        pinned = changes.get("model.pinned", run.settings.model.pinned)
+        context = ContextReading(wanted=run.settings.signals.columns, of_model=_columns_of_models(run, pinned))
+        catalogue = stage.ingest(
+            run.workspace, sources, run.settings.shards, force, password=password, engine=run.engine, context=context
+        )
+        if new_sources and guards:
+            check_guards(run, catalogue)
     contents = catalogue.contents
     if new_sources:
-        if guards:
-            check_guards(run, catalogue)
         run.save_sources(new_sources.changes | changes)
         for note in contents.notes:  # The summary repeats them, but a first training may lie between.
             log.info("%s", note)
@@ -101,10 +103,23 @@ def _warn_of_new_ids(run: Run, catalogue: Catalogue) -> None:
         )
 
 
-def _pin_borrowed_model(run: Run, source: str) -> dict[str, str]:
-    """Copies another workspace's model here, and returns the settings that pin it."""
-    model = run.models.adopt(Path(source))
-    return {"ranker": "auto", "model.pinned": model.id, "model.copied_from": source}
+@contextmanager
+def _borrowing(run: Run, source: str | None) -> Iterator[dict[str, str]]:
+    """Copies another workspace's model here, and yields the settings that pin it.
+
+    If the block fails, the model is not pinned, so the workspace gets its own key for reviewers back.
+    """
+    if not source:
+        yield {}
+        return
+    path = run.workspace.reviewer_key
+    own_key = path.read_bytes() if path.exists() else None
+    try:
+        yield {"ranker": "auto", "model.pinned": run.models.adopt(Path(source)).id, "model.copied_from": source}
+    except BaseException:
+        if own_key:
+            atomic.write_bytes(path, own_key)
+        raise
 
 
 def _save_mapping(run: Run, catalogue: Catalogue) -> None:

@@ -12,6 +12,8 @@ from model.context.cells import numbers_in
 SHARE_OF_NUMBERS = 0.9
 # A rarer category is neutral, and the model does not keep its name.
 LEAST_REVIEWS = 20
+# The means of many more would hold much of the very votes that the trees then learn from.
+MOST_CATEGORIES = 32
 PRIOR_REVIEWS = 50
 
 
@@ -37,8 +39,9 @@ class Column:
         counts = np.bincount(rows)
         means = np.bincount(rows, votes) / (counts + PRIOR_REVIEWS)
         found = zip(distinct.dictionary.to_pylist(), means.round(6).tolist(), counts, strict=True)
-        categories = {cell: mean for cell, mean, count in sorted(found) if count >= LEAST_REVIEWS}
-        return cls(name, float(means[counts.argmax()].round(6)) if categories else 0.0, categories)
+        commonest = sorted(found, key=lambda one: (-one[2], one[0]))[:MOST_CATEGORIES]
+        categories = {cell: mean for cell, mean, count in commonest if count >= LEAST_REVIEWS}
+        return cls(name, next(iter(categories.values()), 0.0), categories)
 
     def values(self, cells: pa.Array) -> np.ndarray:
         if self.categories is None:

@@ -54,7 +54,7 @@ class Authorship(NamedTuple):
         names = pc.coalesce(reviews["group_id"], reviews["product_id"]).combine_chunks().dictionary_encode()
         products = halves_of(keys_of(names.dictionary.cast(pa.binary())))[names.indices.to_numpy(), 0]
         microseconds = reviews["posted_at"].cast(pa.int64())
-        seconds = (microseconds.fill_null(0).to_numpy() // 10**6).clip(1, LAST_SECOND - 1)
+        seconds = (microseconds.fill_null(0).to_numpy() // 10**6).clip(1, LAST_SECOND)
         return cls(reviewers_of(reviews), products, seconds * microseconds.is_valid().to_numpy())
 
 
@@ -72,7 +72,9 @@ class Records:
         reviewers, products, seconds = authorship
         marks = np.rint(relative_votes / STEP).astype(np.int16)
         order = np.lexsort((marks, seconds, products, reviewers))
-        return cls(reviewers, products, seconds.astype(np.uint32), marks).take(order[reviewers[order] != NOBODY])
+        return cls(reviewers, products, seconds.astype(np.uint32), marks).take(
+            order[((reviewers != NOBODY) & (seconds > 0))[order]]
+        )
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -91,9 +93,8 @@ class Records:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def before(self, authorship: Authorship) -> tuple[np.ndarray, np.ndarray]:
-        """Returns each review's record, and how many reviews it is made of. Without a date, any other is earlier."""
+        """Returns each review's record, and how many reviews it is made of. Without a date, none is earlier."""
         reviewers, products, seconds = authorship
-        seconds = np.where(seconds > 0, seconds, LAST_SECOND)
         of_all, of_product = self._sums
         counts, marks = of_all.before(reviewers, seconds) - of_product.before(reviewers ^ products, seconds)
         return STEP * marks / (counts + PRIOR_REVIEWS), counts

@@ -38,7 +38,7 @@ class OpenSources:
     @property
     def reading(self) -> str:
         """A hash of how the sources are read."""
-        return fingerprint(VERSION, self.settings.model_dump(exclude=NOT_IN_THE_READING), self.reviews.context.columns)
+        return fingerprint(VERSION, self.settings.model_dump(exclude=NOT_IN_THE_READING), self.reviews.context.facts)
 
 
 def open_sources(

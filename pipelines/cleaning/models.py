@@ -7,6 +7,7 @@ import numpy as np
 
 from model.context.records import RECORDS, Records, reviewers_of
 from model.errors import UserError
+from model.progress import log
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.registry.models import Model, Models
 from pipelines.workspace import atomic
@@ -28,7 +29,11 @@ def clean_models(models: Models, needed: Sequence[Model], keep: int, by_policy_o
 
 def erase_reviewers(models: Models, catalogue: Catalogue) -> None:
     """No score changes by this, since no review is left that would read an erased record."""
-    for path in models.folder.glob(f"*/{RECORDS}"):
+    for path in models.folder.glob(f"[!.]*/{RECORDS}"):
+        model = models.get(path.parents[1].name)
+        if not model.knows_reviewers_of(catalogue.contents):
+            log.warning("clean: the records of %s have another key, and stay until that model is removed", model.id)
+            continue
         try:
             records = Records.load(path)
         except ValueError as error:

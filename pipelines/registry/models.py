@@ -16,10 +16,12 @@ from model.photos.detector import PhotoSettings
 from model.rankers.interface import Ranker
 from model.rankers.specs import RANKERS, RankerSpec, older_plus
 from model.text.model_tokens import TextSettings
+from pipelines.catalogue.contents import Contents
 from pipelines.registry.card import Card, Current, Pointer, Trained, read_checked, write_checked
 from pipelines.registry.recipe import Recipe
 from pipelines.registry.statistics import StoredStatistics
 from pipelines.registry.vector_table import VectorTable
+from pipelines.sources.context import ContextReading
 from pipelines.workspace import atomic
 from pipelines.workspace.faults import TRANSIENT, writing_with_native_code
 from pipelines.workspace.workspace import Workspace
@@ -78,6 +80,11 @@ class Model:
         """None if it has no records."""
         path = self.folder / REVIEWER_KEY
         return path.read_bytes() if path.exists() else None
+
+    def knows_reviewers_of(self, contents: Contents) -> bool:
+        """False if its records and the catalogue have hashed the reviewers' ids with different keys."""
+        key = self.reviewer_key
+        return key is None or contents.fits_key(ContextReading(key).key_id)
 
     @property
     def own_columns(self) -> tuple[str, ...]:

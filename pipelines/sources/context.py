@@ -33,5 +33,10 @@ class ContextReading:
         return key_of(self.key).hex()[:16]
 
     @property
+    def facts(self) -> object:
+        """What decides which cells are stored, and which sources are refused."""
+        return self.columns, sorted(self.wanted)
+
+    @property
     def columns(self) -> list[str]:
         return sorted({name.casefold() for name in (*self.wanted, *self.of_model)})

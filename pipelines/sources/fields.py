@@ -18,7 +18,7 @@ from pipelines.sources.columns.mapper import Mapper
 from pipelines.sources.columns.mapping import NO_COLUMN, REVIEWS, Mapping
 from pipelines.sources.columns.moderation import Moderation
 from pipelines.sources.columns.row_kinds import parent_column, row_kinds
-from pipelines.sources.columns.signal_columns import likely_columns, require_usable
+from pipelines.sources.columns.signal_columns import likely_columns, refusal
 from pipelines.sources.context import ContextReading
 from pipelines.sources.limits import LONGEST_NAME
 from pipelines.sources.rows import Rows
@@ -72,7 +72,6 @@ class FieldReader:
         self.filled: set[str] = set()  # the fields that had a value
         self.is_copy_kept = False  # Then every row is masked before it is written. Otherwise only the new ones are.
         self._first_row: int | None = None
-        self._signals_found: set[str] = set()
 
     @property
     def mapping(self) -> Mapping:
@@ -140,10 +139,17 @@ class FieldReader:
         """Each column is judged by the first rows that have it. A few changed rows of a database would say nothing."""
         if self.mapper.is_settled:
             return
-        present = {name for name in self.context.columns if self.mapper.column(name, columns[:0]) is not None}
-        new = present - self._signals_found
-        require_usable([name for name in self.context.wanted if name.casefold() in new], self.mapper, columns)
-        self._signals_found |= new
+        mapping, wanted = self.mapping, {name.casefold(): name for name in self.context.wanted}
+        for name in self.context.columns:
+            if name in mapping.signals or self.mapper.column(name, columns[:0]) is None:
+                continue
+            is_known = any(other.signals.get(name) for other in self.earlier)
+            reason = refusal(wanted.get(name, name), self.mapper, columns, is_known)
+            if reason and name in wanted:
+                raise UserError(f"signals.columns names {wanted[name]!r} of {mapping.path}, but {reason}. Take it out.")
+            if reason:
+                mapping.notes.append(f"the model's column {name!r} is not read, since {reason}")
+            mapping.signals[name] = not reason
         if self.context.suggests and self._first_row is None:
             self.mapping.likely_signals = likely_columns(self.mapper, columns)
 
@@ -181,8 +187,10 @@ class FieldReader:
         if mapper.kind is REVIEWS:
             fields |= self._verdicts(rows, fields, pc.and_(problems.is_null(), fields["product_id"].is_valid()))
             # A JSON key is absent while no row has a value for it.
-            cells = {name: mapper.column(name, rows.columns) for name in self.context.columns}
-            cells = {name: absent if values is None else values for name, values in cells.items()}
+            read = {
+                name: mapper.column(name, rows.columns) for name, is_read in self.mapping.signals.items() if is_read
+            }
+            cells = {name: absent if read.get(name) is None else read[name] for name in self.context.columns}
             fields["own_cells"] = packed(cells) if cells else absent
             fields["reviewer_id"] = hashed_reviewers(fields["reviewer_id"], self.context.key)
         of_product = ("product_title",) if mapper.kind is REVIEWS else ("title", "description")
@@ -222,7 +230,7 @@ class FieldReader:
                     f"--keep names {name!r}, which {mapping.path} lacks. {mapper.listed()}"
                 )
         for name in self.context.wanted if mapper.kind is REVIEWS else ():
-            if name.casefold() not in self._signals_found:
+            if name.casefold() not in mapping.signals:
                 mapping.lacking[f"signal {name}"] = (
                     f"signals.columns names {name!r}, which {mapping.path} lacks. {mapper.listed()}"
                 )

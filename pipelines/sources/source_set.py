@@ -90,7 +90,7 @@ class SourceSet:
                 reader.mapping.is_database = True
                 reader.is_copy_kept = bool(self.changed_at)
                 how = (self.kind.name, self.table, self.given, self.where, self.changed_at)
-                context = self.context.key_id, self.context.columns
+                context = self.context.key_id, self.context.facts
                 path = folder / f"{fingerprint(VERSION, place.address, str(photos_from), how, context)}.parquet"
                 self.copies[place] = copied(table, reader, path, self.changed_at, force)
 

@@ -108,6 +108,12 @@ def test_records_and_columns_travel_with_the_model(shop, tmp_path, premise):
 
     other.workspace.reviewer_key.unlink()
     assert f"The records of {model.id} were made with another" in other.command("rank").stderr
+    other.clean()
+    assert records_of(Models(other.workspace).current()).as_bytes() == records_of(model).as_bytes()
+
+    own_key = other.workspace.reviewer_key.read_bytes()
+    other.command("rank", other.reviews_file, "--model", shop.root, "--where", "false", status=1)
+    assert other.workspace.reviewer_key.read_bytes() == own_key
 
 
 def test_clean_erases_a_reviewer_who_is_gone_and_moves_no_score(shop):

@@ -166,6 +166,8 @@ class Mapper:
             self.mapping.held_back = list(dict.fromkeys([*self.mapping.held_back, field]))
             return
         if any(not columns[name].equals(columns[best[0]]) for name in best[1:]):
+            if field == "reviewer_id":  # A night can do without it.
+                return
             choices = " or ".join(f"--map {shlex.quote(f'{self.kind.prefix}{field}={name}')}" for name in best)
             raise UserError(
                 f"In {self.mapping.path}, {' and '.join(map(repr, best))} are equally likely to hold {field}. "

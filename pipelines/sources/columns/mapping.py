@@ -57,6 +57,7 @@ class Mapping(BaseModel):
     lacking: dict[str, str] = {}  # each field whose mapped column it lacks, with the error that would say so
     held_back: list[str] = []  # the fields that stay empty, since filling them would change the review ids
     hints: list[str] = []  # about unused columns that look like an empty field
+    signals: dict[str, bool] = {}  # the own columns that were asked for and found, and whether each is read
     likely_signals: list[str] = []  # the columns that signals.columns could name, if they were asked for
 
     @property

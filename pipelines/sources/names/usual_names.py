@@ -116,7 +116,7 @@ REVIEW_NAMES: Names = {
     ),
     "hidden": ("hidden is_hidden", "spam is_spam", "deleted is_deleted"),
     "product_title": PRODUCT_TITLES,
-    # Ids alone: many people share a name, and an e-mail or IP address is not ours to take. No two are equally likely.
+    # Ids alone: many people share a name, and an e-mail or IP address is not ours to take.
     "reviewer_id": (
         *("reviewer_id", "author_id", "customer_id", "user_id", "author_steamid"),
         *("consumer_id", "buyer_id", "member_id", "profile_id"),

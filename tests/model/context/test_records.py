@@ -23,8 +23,10 @@ def authorship(*reviews):
 
 
 RECORDS = Records.of(
-    authorship((7, "mug", 5), (7, "pan", 10), (7, "red", 12, "shirt"), (8, "mug", 1), (None, "mug", 1)),
-    np.array([1, 2, 5, -1, 9]),
+    authorship(
+        (7, "mug", 5), (7, "pan", 10), (7, "red", 12, "shirt"), (8, "mug", 1), (None, "mug", 1), (7, "cup", None)
+    ),
+    np.array([1, 2, 5, -1, 9, 9]),
 )
 
 
@@ -37,7 +39,7 @@ RECORDS = Records.of(
         ((7, "lamp", 20), 8 / 4, 3),
         ((7, "mug", 11), 2 / 2, 1),
         ((7, "blue", 20, "shirt"), 3 / 3, 2),
-        ((7, "lamp", None), 8 / 4, 3),
+        ((7, "lamp", None), 0, 0),
         ((8, "lamp", 20), -1 / 2, 1),
         ((6, "lamp", 20), 0, 0),
         ((9, "lamp", 20), 0, 0),

@@ -1,11 +1,18 @@
 """reviewer_id and signals.columns, as they are read."""
 
 import random
+import sqlite3
+from contextlib import closing
 
+import pyarrow.parquet as pq
 import pytest
 
 from model.context.cells import unpacked
 from model.errors import UserError
+from pipelines.catalogue.ingest import ingest
+from pipelines.catalogue.settings import ShardSettings
+from pipelines.sources.context import ContextReading
+from pipelines.sources.settings import SourceSettings
 from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, values, write_csv
 
@@ -81,6 +88,13 @@ NOISE = [DRAW.randrange(30) for _ in range(80)]
         ("days_online", [9000 - 30 * row for row in range(80)], "follows the order of posted_at"),
         ("contact", [f"a{one}@example.com" for one in NOISE], "a person"),
         ("author", [f"Name {one}" for one in NOISE], "a person"),
+        ("first_name", [f"Name {one}" for one in NOISE], "a person"),
+        ("extra", [f"+4917100000{one:02}" for one in NOISE], "a person"),
+        ("channel", ["web"] * 79 + ["a@example.com"], "a person"),
+        ("customer_number", NOISE, "an id"),
+        ("reply_count", NOISE, "a result of the votes"),
+        ("bought_on", [f"March {1990 + one}" for one in NOISE], "a date"),
+        ("days_since_review", NOISE, "a date"),
         ("remark", [f"word{row}" for row in range(80)], "no number, category or truth value"),
     ],
 )
@@ -95,3 +109,49 @@ def test_the_votes_under_another_name_and_a_missing_column_are_refused(workspace
         ingested(workspace, path, columns=("merit",))
     with pytest.raises(UserError, match=r"signals.columns names 'hours', which .* lacks. Its columns are"):
         ingested(workspace, path, columns=("hours",))
+
+
+def test_columns_that_only_sound_like_those_are_read(workspace, tmp_path):
+    truths, kinds = [one % 2 == 0 for one in NOISE], [f"kind {one % 4}" for one in NOISE]
+    columns = {
+        **dict.fromkeys(["member", "email_verified", "like_new"], truths),
+        **dict.fromkeys(["member_tier_name", "sleep_position", "room_view"], kinds),
+        **dict.fromkeys(["user_level", "seat_row"], NOISE),
+        "app_version": [f"4.2.{10 + one % 5}" for one in NOISE],
+        "price": [f"19{one:02}.10" for one in NOISE],
+    }
+    catalogue = ingested(workspace, source(tmp_path, **columns), columns=tuple(columns))
+    assert catalogue.contents.review_files[0].signals == dict.fromkeys(columns, True)
+
+
+def test_a_column_that_has_passed_is_not_refused_for_a_small_later_file(workspace, tmp_path):
+    (tmp_path / "later").mkdir()
+    first = source(tmp_path, colour=[f"shade {row % 100}" for row in range(400)])
+    later = source(tmp_path / "later", colour=[f"shade {row}" for row in range(60)])
+    ingested(workspace, first, columns=("colour",))
+    assert ingested(workspace, first, later, columns=("colour",)).size == 400
+
+
+def test_a_borrowed_models_column_is_left_unread_if_it_holds_addresses_here(workspace, tmp_path):
+    sources = SourceSettings(reviews=[str(source(tmp_path, plan=["a@example.com", "b@example.com"]))])
+    catalogue = ingest(workspace, sources, ShardSettings(), context=ContextReading(of_model=("plan",)))
+    assert "example" not in str(values(catalogue, "own_cells"))
+    assert "'plan' is not read, since it names or locates a person" in catalogue.contents.notes[0]
+
+
+def test_two_columns_that_may_hold_the_reviewer_stop_no_night(workspace, tmp_path):
+    path = source(tmp_path, **{"customer_id": ["1", "2", "3"], "Customer ID": ["a", "b", "c"]})
+    assert reviewers(ingested(workspace, path)) == [None] * 3
+
+
+def test_a_tables_copy_has_hashes_and_follows_the_setting(workspace, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database, database:
+        database.execute("CREATE TABLE reviews (id INTEGER PRIMARY KEY, sku, body, user_id, updated)")
+        database.executemany("INSERT INTO reviews VALUES (?, 'mug', 'Fine.', ?, 1)", [(1, "zq1xk"), (2, "zq2xk")])
+    sources = SourceSettings(reviews=[str(tmp_path / "shop.db")], changed_at="updated")
+    with pytest.raises(UserError, match="names 'tier', which"):
+        ingest(workspace, sources, ShardSettings(), context=ContextReading(wanted=("tier",), of_model=("tier",)))
+    catalogue = ingest(workspace, sources, ShardSettings(), context=ContextReading(of_model=("tier",)))
+    assert len(set(reviewers(catalogue)) - {None}) == 2
+    (copy,) = workspace.copies.glob("*.parquet")
+    assert "zq1xk" not in str(pq.read_table(copy).to_pylist())
