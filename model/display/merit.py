@@ -49,9 +49,17 @@ def recent_among(ratings: np.ndarray, ages: np.ndarray, groups: np.ndarray) -> n
 
 
 def merit_of(
-    by_score: np.ndarray, by_votes: np.ndarray, sizes: np.ndarray, verified: np.ndarray, is_voted_down: np.ndarray
+    by_score: np.ndarray,
+    by_content: np.ndarray,
+    by_votes: np.ndarray,
+    sizes: np.ndarray,
+    verified: np.ndarray,
+    is_voted_down: np.ndarray,
 ) -> np.ndarray:
-    """The first two are places, from 1, among `sizes` reviews. `verified` is 1, 0 or NaN."""
+    """The first three are places, from 1, among `sizes` reviews. `verified` is 1, 0 or NaN."""
+    # A following wins votes for one line too. So context lifts a review only as far as its content is sound.
+    weakness = (((by_content - 1) / sizes - FREE_DEPTH) / FREE_DEPTH).clip(0, 1)
+    by_score = by_score + weakness * (by_content - by_score).clip(0)
     merit = -WEIGHT_OF_SCORE * np.log(by_score) - WEIGHT_OF_VOTES * np.log(by_votes)
     merit -= PENALTY_PER_DEPTH * ((by_score - 1) / sizes - FREE_DEPTH).clip(0)
     return merit + VERIFIED_BONUS * np.nan_to_num(2 * verified - 1) - VOTED_DOWN_PENALTY * is_voted_down

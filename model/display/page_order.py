@@ -52,10 +52,11 @@ def page_order_of(
 
     tiers = originals >= 0, is_flagged, reviews.is_hidden
     by_score = places_by((-scores, *tiers), groups)
+    by_content = places_by((by_context - scores, *tiers), groups) if by_context.any() else by_score
     by_votes = places_by((-scores, -quality, *tiers), groups)
     is_voted_down = reviews.down_votes > reviews.votes
     if settings.balanced:
-        merit = merit_of(by_score, by_votes, np.bincount(groups)[groups], reviews.verified, is_voted_down)
+        merit = merit_of(by_score, by_content, by_votes, np.bincount(groups)[groups], reviews.verified, is_voted_down)
         merit -= age_penalties(reviews.ratings, own_ages, groups)
     else:
         merit = -np.log(by_votes)
@@ -63,7 +64,7 @@ def page_order_of(
         ranks=places_by((by_score, -merit, *tiers), groups),
         merit=merit,
         by_score=by_score,
-        by_content=places_by((by_context - scores, *tiers), groups) if by_context.any() else by_score,
+        by_content=by_content,
         reviewers=reviews.reviewers,
         originals=originals,
         is_held_back=is_out | (originals >= 0),

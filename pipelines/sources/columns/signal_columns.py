@@ -1,6 +1,5 @@
 """Which of a source's own columns a ranker may learn from."""
 
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc

@@ -15,6 +15,12 @@ def test_a_second_review_is_still_shown_before_junk_and_a_flagged_one_costs_no_p
     assert Page(6, flagged=[0, 5], reviewers={0: 7, 1: 7, 2: 7}).top() == [1, 3, 4, 2, 5]
 
 
+def test_context_lifts_sound_content_and_not_the_weakest():
+    scores = {5: 100, 38: 101}
+    top = Page(40, scores=scores, by_context={5: 65, 38: 99}).top()
+    assert (top[0], 38 in top) == (5, False)
+
+
 def test_the_place_for_a_new_review_goes_by_content_alone():
     """Review 30 has the best content, and review 0 the best score."""
     ages = [100] * 40
