@@ -203,6 +203,8 @@ def _stored(
     run_with(warehouse, "publish/expire", retention=pa.table({"keep_dates": [rules.warehouse.keep_dates]}))
     run_with(warehouse, "publish/quote_this_run" if is_latest else "publish/expire_quotes")
     run_with(warehouse, "publish/drop_unused_versions")
+    if is_latest:
+        run_with(warehouse, "publish/note_findings")
     warehouse.commit()
     return Report(counts, metrics, leads, greatest_date, critical, hidden, flags, overrides.warnings)
 
