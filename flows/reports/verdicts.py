@@ -1,6 +1,7 @@
 """The answers with which the report opens: is it healthy, and is it ahead of the simple sorts?"""
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, get_args
 
 from flows.runtime.last_failure import DELIVERY_FAILED, Failure
 from model.metrics.intervals import LEAST_PRODUCTS
@@ -10,6 +11,8 @@ from pipelines.warehouse.report import Report
 
 NAMES = {"map": "MAP", "ndcg@3": "NDCG@3", "ndcg@5": "NDCG@5", "neighbour_accuracy": "neighbour accuracy"}
 HEADLINE = "ndcg@5"
+
+Standing = Literal["ahead", "behind", "no clear gap", "too few products"]
 
 
 class Verdict(NamedTuple):
@@ -56,21 +59,35 @@ def quality_of(report: Report) -> Verdict:
         return Verdict(
             "neutral", "There are too few votes to tell how well the ranker finds the helpful reviews.", [needed]
         )
-    clear = {metric: row for metric, row in leads.items() if row["has_interval"]}
-    ahead = listed([NAMES[metric] for metric, row in clear.items() if row["lead_low"] > 0])
-    behind = listed([NAMES[metric] for metric, row in clear.items() if row["lead_high"] < 0])
     value, low, high = (f"{100 * lead[name]:+.1f}" for name in ("difference", "lead_low", "lead_high"))
-    details = [
+    detail = (
         f"The five best-scored reviews earn {value} points out of 100 against the five longest (NDCG@5; 95% interval "
         f"{low} to {high}), on {products} that the ranker never learned from."
-    ]
-    if behind:
-        details.append(f"It is clearly behind in {behind}{f', and clearly ahead in {ahead}' if ahead else ''}.")
+    )
+    return _over_all({NAMES[metric]: standing_of(leads[metric]) for metric in NAMES if metric in leads}, detail)
+
+
+def standing_of(lead: Mapping[str, Any]) -> Standing:
+    """Words one row of the figures. The verdict and the charts both use this, so that they cannot disagree."""
+    if not lead["has_interval"]:
+        return "too few products"
+    return "ahead" if lead["lead_low"] > 0 else "behind" if lead["lead_high"] < 0 else "no clear gap"
+
+
+def _over_all(standings: Mapping[str, Standing], detail: str) -> Verdict:
+    """The headline claims no more than the charts show together."""
+    named = {kind: [name for name, one in standings.items() if one == kind] for kind in get_args(Standing)}
+    ahead, behind = len(named["ahead"]), len(named["behind"])
+    parts = [f"{kind} in {listed(names)}" for kind, names in named.items() if names]
+    details = [detail, f"By measure: {'; '.join(parts)}."] if len(parts) > 1 else [detail]
     task = "at finding the reviews that shoppers vote for"
-    if lead["lead_low"] > 0 and not behind:
-        return Verdict("good", f"Ahead of longest first {task}.", details)
-    if lead["lead_high"] < 0 and not ahead:
-        return Verdict("bad", f"Behind longest first {task}.", details)
     if ahead and behind:
         return Verdict("doubtful", f"Partly ahead of longest first {task}, and partly behind.", details)
-    return Verdict("doubtful", f"No clear gap to longest first {task}.", details)
+    if not ahead and not behind:
+        return Verdict("doubtful", f"No clear gap to longest first {task}.", details)
+    clear, side = ahead or behind, "ahead of" if ahead else "behind"
+    if 2 * clear <= len(standings):
+        headline = f"Not clearly {side} longest first {task}: only {clear} of {len(standings)} measures"
+        return Verdict("doubtful", f"{headline} {'says' if clear == 1 else 'say'} so.", details)
+    share = f", by {clear} of {len(standings)} measures" if clear < len(standings) else ""
+    return Verdict("good" if ahead else "bad", f"{side.capitalize()} longest first {task}{share}.", details)
