@@ -9,6 +9,10 @@ def listed(items: Sequence[str]) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    """Returns the start of a text on one line, in at most so many characters."""
+    """Returns the start of a text on one line, in at most so many characters, and in whole words if it can."""
     text = " ".join(text[: 2 * most].split())
-    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
+    if len(text) <= most:
+        return text
+    # A link, or a script without spaces, has no word's end nearby.
+    space = text.rfind(" ", most // 2, most)
+    return f"{text[: space if space > 0 else most - 1].rstrip(' ,;:.')}…"
