@@ -1,6 +1,6 @@
-"""The regions that were matched in two photos, as pairs of crops."""
+"""The regions that were matched in two photos, as numbered pairs of crops and as marks on the photos."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from PIL import Image
 from flows.reports.pages.thumbnails import jpeg_url, opened_photo
 
 PHOTO_PIXELS = 640
+MARKED_PIXELS = 480
 CROP_PIXELS = 160
 PAIRS_SHOWN = 3
 # A crop is at least this share of the photo's sides. A smaller one cannot be recognised.
@@ -28,26 +29,41 @@ class Region(NamedTuple):
 class Crops(NamedTuple):
     own: str  # data URLs
     other: str
-    cosine: float
+    own_region: Region
+    other_region: Region
 
 
-def paired_crops(matches: Iterable[tuple[Region, Region, float]]) -> list[Crops]:
+class Marked(NamedTuple):
+    url: str
+    boxes: dict[int, list[float]]  # by the number of their pair
+
+
+def paired_crops(matches: Iterable[tuple[Region, Region]]) -> list[Crops]:
     """Takes the first few matches that show something, and that show different parts of the review's photos."""
     opened = cache(lambda path: opened_photo(Path(path), PHOTO_PIXELS))
     pairs: list[Crops] = []
-    taken: list[Region] = []
-    for own, other, cosine in matches:
+    for own, other in matches:
         own, other = _widened(own), _widened(other)
         photos = opened(own.path), opened(other.path)
-        if photos[0] is None or photos[1] is None or any(_overlap(own, earlier) > MOST_OVERLAP for earlier in taken):
+        is_shown = any(_overlap(own, earlier.own_region) > MOST_OVERLAP for earlier in pairs)
+        if photos[0] is None or photos[1] is None or is_shown:
             continue
         crops = _crop(photos[0], own.box), _crop(photos[1], other.box)
         if np.asarray(crops[0].convert("L")).std() >= LEAST_DETAIL:
-            taken.append(own)
-            pairs.append(Crops(jpeg_url(crops[0]), jpeg_url(crops[1]), cosine))
+            pairs.append(Crops(jpeg_url(crops[0]), jpeg_url(crops[1]), own, other))
         if len(pairs) == PAIRS_SHOWN:
             break
     return pairs
+
+
+def marked_photos(regions: Sequence[Region], also: Sequence[str] = ()) -> list[Marked]:
+    """Returns the photos at the paths in `also` and those that the regions lie in. Regions count from 1."""
+    marked = []
+    for path in dict.fromkeys([*also, *(region.path for region in regions)]):
+        if photo := opened_photo(Path(path), MARKED_PIXELS):
+            boxes = {number: one.box.tolist() for number, one in enumerate(regions, 1) if one.path == path}
+            marked.append(Marked(jpeg_url(photo), boxes))
+    return marked
 
 
 def _widened(region: Region) -> Region:

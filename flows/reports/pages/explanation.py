@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from flows.reports.pages.crops import Region, paired_crops
+from flows.reports.pages.crops import Region, marked_photos, paired_crops
 from flows.reports.pages.rendering import write_page
-from flows.reports.pages.thumbnails import jpeg_url, opened_photo
 from model.encoders.grid import cell_boxes
 from model.explanation.pairings import Pairing
 from model.text.for_messages import shortened
@@ -14,7 +13,6 @@ from pipelines.explanation import in_words
 from pipelines.explanation.explaining import Explanation
 from pipelines.explanation.published import Published
 
-PHOTO_PIXELS = 480
 PAIRINGS_SHOWN = 8
 
 
@@ -29,8 +27,8 @@ def _section(published: Published, explanation: Explanation) -> dict[str, Any]:
     pairings = explanation.pairings or []
     shown = list(filter(_says_something, pairings))[:PAIRINGS_SHOWN]
     own_photos = [] if is_draft else published.photos.for_encoders(explanation.review["photos"])
-    photos = (opened_photo(Path(photo.path), PHOTO_PIXELS) for photo in own_photos)
     of_encoders = paired_crops(_matched_by_encoders(published, explanation))
+    crops = of_encoders or paired_crops(_matched_by_network(published, explanation))
     is_with_reviews = bool(of_encoders and explanation.match.photos and not explanation.match.photos.is_with_product)
     return {
         "explanation": explanation,
@@ -41,8 +39,9 @@ def _section(published: Published, explanation: Explanation) -> dict[str, Any]:
         "by_part": in_words.lines_by_part(explanation),
         "pairings": shown,
         "other_pairings": [pairing for pairing in pairings if pairing not in shown],
-        "photos": [jpeg_url(photo) for photo in photos if photo],
-        "crops": of_encoders or paired_crops(_matched_by_network(published, explanation)),
+        "photos": marked_photos([pair.own_region for pair in crops], [photo.path for photo in own_photos]),
+        "other_photos": marked_photos([pair.other_region for pair in crops]),
+        "crops": crops,
         "other_photo": "another review's photo" if is_with_reviews else "the product's photo",
     }
 
@@ -52,18 +51,14 @@ def _says_something(pairing: Pairing) -> bool:
     return pairing.right.photo is None and pairing.right.has_content and pairing.left.has_content
 
 
-def _matched_by_encoders(published: Published, explanation: Explanation) -> Iterator[tuple[Region, Region, float]]:
+def _matched_by_encoders(published: Published, explanation: Explanation) -> Iterator[tuple[Region, Region]]:
     paths = {photo.key: photo.path for photo in published.photos.usable.values()}
     boxes = cell_boxes()
     for one in explanation.match.photos.regions if explanation.match.photos else []:
-        yield (
-            Region(paths[one.photo], boxes[one.cell]),
-            Region(paths[one.other_photo], boxes[one.other_cell]),
-            one.cosine,
-        )
+        yield Region(paths[one.photo], boxes[one.cell]), Region(paths[one.other_photo], boxes[one.other_cell])
 
 
-def _matched_by_network(published: Published, explanation: Explanation) -> Iterator[tuple[Region, Region, float]]:
+def _matched_by_network(published: Published, explanation: Explanation) -> Iterator[tuple[Region, Region]]:
     for pairing in explanation.pairings or []:
         sides = (pairing.right, explanation.document), (pairing.left, published.product)
         regions = [
@@ -72,4 +67,4 @@ def _matched_by_network(published: Published, explanation: Explanation) -> Itera
             if spot.photo is not None and spot.region is not None
         ]
         if len(regions) == len(sides):
-            yield regions[0], regions[1], pairing.cosine
+            yield regions[0], regions[1]
