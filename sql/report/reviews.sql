@@ -1,5 +1,6 @@
 -- Reviews in the order in which they deserve room on the page: each product's first three, then its next three.
 -- The products in $first lead, then those with the most reviews.
+-- Texts are whole until their parts beyond $beginning characters fill $rest_bytes. Later ones have only that beginning.
 -- It does not read top_reviews, which would join every review with its rank.
 WITH ranked AS NOT MATERIALIZED (
     SELECT product_id, review_id, display_rank
@@ -21,20 +22,30 @@ chosen AS (
     JOIN sized USING (product_id)
     ORDER BY turn, place, display_rank
     LIMIT $most
+),
+measured AS (
+    SELECT chosen.*, strlen(text[$beginning + 1:$characters]) AS rest
+    FROM chosen JOIN reviews USING (product_id, review_id)
+),
+fitted AS (
+    SELECT *, if(sum(rest) OVER (ORDER BY turn, place, display_rank) <= $rest_bytes, $characters, $beginning) AS kept
+    FROM measured
 )
 SELECT
     product_id,
-    left(products.title, 120) AS product_title,
-    chosen.reviews,
+    left(products.title, 240) AS product_title,
+    fitted.reviews,
     review_id,
     display_rank,
     display_reason,
     round(rating, 1) AS rating,
+    posted_at::DATE::VARCHAR AS posted_on,
     votes,
     coalesce(incentivized, false)::INTEGER AS incentivized,
-    left(reviews.title, 120) AS title,
-    left(text, $characters) || if(length(text) > $characters, '…', '') AS text
-FROM chosen
+    left(reviews.title, 400) AS title,
+    left(text, kept) AS text,
+    coalesce(length(text) > kept, false)::INTEGER AS is_cut
+FROM fitted
 JOIN reviews USING (product_id, review_id)
 JOIN products USING (product_id)
 LEFT JOIN explained USING (product_id, display_rank)

@@ -7,7 +7,7 @@ WITH worst AS (
     ORDER BY value, product_id
     LIMIT 15
 )
-SELECT product_id, left(any_value(products.title), 120) AS title, worst.split, value, count(label) AS voted
+SELECT product_id, left(any_value(products.title), 240) AS product_title, worst.split, value, count(label) AS voted
 FROM worst
 JOIN products USING (product_id)
 JOIN reviews USING (product_id)

@@ -1,15 +1,11 @@
-"""The pages in a real browser."""
+"""The pages of explain, draft, page and versus in a real browser."""
 
-import re
 import shutil
-from datetime import UTC, datetime, timedelta
 
 import duckdb
 import pytest
-from playwright.sync_api import expect
 
 from pipelines.demo.synthetic import write_catalogue
-from tests.files import read_csv, write_csv
 from tests.pages import MARKUP, WIDTHS, opened, tab_to
 from tests.processes import query
 from tests.tiny_encoders import as_options
@@ -23,7 +19,7 @@ SELECT product_id, review_id, score FROM top_reviews JOIN photos USING (product_
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory, premise):
-    """Ranked by PREMISE with photos, on two dates."""
+    """Ranked by PREMISE with photos."""
     folder = tmp_path_factory.mktemp("pages")
     write_catalogue(folder, products=30, reviews=12)
     options = []
@@ -33,7 +29,6 @@ def demo(tmp_path_factory, premise):
     options += ["--set", "encoders.enabled=false"]
     sources = [folder / "reviews.csv", "--products", folder / "products.csv", "--set", "sources.synthetic=true"]
     premise("rank", *sources, "--as-of", "2025-06-01", *options, workspace=folder / "workspace")
-    premise("rank", *sources, "--as-of", "2025-06-02", *options, workspace=folder / "workspace")
     return folder / "workspace"
 
 
@@ -48,12 +43,26 @@ def assert_folded_sums_add_up(page, score):
         assert sum(shown) == pytest.approx(float(page.locator(f"{table} .total .number").inner_text()), abs=1e-9)
 
 
+def assert_crops_are_marked_on_their_photos(page):
+    numbers = page.locator(".crops b").all_inner_texts()
+    assert numbers in (["1"], ["1", "2"], ["1", "2", "3"])
+    assert page.locator(".crops img").count() == 2 * len(numbers)
+    for whose in ("own", "other"):
+        assert sorted(page.locator(f".marked.{whose} b").all_inner_texts()) == numbers
+    for marked in page.locator(".marked").all():
+        photo = marked.locator("img").bounding_box()
+        for box in (mark.bounding_box() for mark in marked.locator("span").all()):
+            for start, side in (("x", "width"), ("y", "height")):
+                assert box[side] > photo[side] / 4
+                assert -1 < box[start] - photo[start] < photo[side] - box[side] + 1
+
+
 def test_an_explanation_opens_with_the_place_and_folds_sums_that_add_up(premise, demo, tmp_path, at_each_width):
     ((product, review, score),) = query(demo, PICTURED)
     premise("explain", product, review, "--out", tmp_path / "why.html", workspace=demo)
     for page in at_each_width(tmp_path / "why.html"):
         assert page.locator(".headline").inner_text().startswith("This review is shown at place")
-        assert page.locator(".crops img").count() in (2, 4, 6)
+        assert_crops_are_marked_on_their_photos(page)
         assert_folded_sums_add_up(page, score)
         words = " · ".join(page.locator(".pair b").all_inner_texts()).split(" · ")
         assert len(words) > 1
@@ -70,7 +79,7 @@ def test_premise_zero_shows_what_matched(premise, demo, tiny_encoders, tmp_path,
     for page in at_each_width(tmp_path / "why.html"):
         assert_folded_sums_add_up(page, score)
         assert page.locator(".pair.matched").count() > 0
-        assert page.locator(".crops img").count() in (2, 4, 6)
+        assert_crops_are_marked_on_their_photos(page)
 
 
 def test_photos_that_are_switched_off_get_no_credit(premise, demo, tmp_path, browser):
@@ -101,7 +110,6 @@ def marked_up(demo, tmp_path):
         warehouse.execute(
             "UPDATE reviews SET text = repeat('Long synthetic-005. ', 99) WHERE product_id = 'synthetic-001'"
         )
-        warehouse.execute("INSERT INTO products (product_id, title) VALUES ('unreviewed', 'Teapot')")
     return workspace
 
 
@@ -129,70 +137,3 @@ def test_a_products_page_and_versus(premise, marked_up, tmp_path, at_each_width)
         tab_to(page, ".long > summary")
         page.keyboard.press("Enter")
         assert page.locator(".long[open] p").is_visible()
-
-
-def test_the_report_is_searched_and_a_product_has_a_link_of_its_own(premise, marked_up, at_each_width):
-    def found(words):
-        page.fill("#search", words)
-        return page.locator("#tally").inner_text(), page.locator("#found summary").all_inner_texts()
-
-    def assert_on_the_reviews_of(product):
-        expect(page.locator("#found summary")).to_have_text([re.compile(product)])
-        expect(page.locator("#found .card").first).to_be_in_viewport()
-
-    ((pictured, review, _),) = query(marked_up, PICTURED)
-    premise("report", workspace=marked_up)
-    for page in at_each_width(marked_up / "report.html"):
-        assert page.locator("polyline").count() > 0
-        assert found('"zebra\'s"')[0] == "1 product"
-        assert page.locator("#found p.written").first.inner_text() == f"Zébra’s {MARKUP}"
-        assert ["synthetic-005" in title for title in found("SYNTHETIC-005")[1]] == [True, False]
-        assert "with no review in this file: Teapot (unreviewed)" in found("teapot")[0]
-        found(pictured)
-        assert page.locator("#found .card", has_text=f"review {review}").locator("img").count() == 1
-
-        page.reload()
-        tab_to(page, "a[href^='#product=']")
-        page.keyboard.press("Enter")
-        first, second = page.locator("#worst ~ .scroll td:nth-child(2)").all_inner_texts()[:2]
-        assert_on_the_reviews_of(first)
-        page.locator("a[href^='#product=']").nth(1).click()
-        assert_on_the_reviews_of(second)
-        page.reload()
-        assert_on_the_reviews_of(second)
-        page.go_back()
-        assert_on_the_reviews_of(first)
-
-
-def test_the_report_says_when_a_night_failed_was_flagged_or_is_long_past(premise, tmp_path, at_each_width):
-    def verdicts():
-        return {" ".join(page.locator(".verdict:visible").first.inner_text().split()) for page in at_each_width(report)}
-
-    def night(*options, **expected):
-        premise(
-            "rank",
-            reviews,
-            "--set",
-            "ranker=length",
-            "--set",
-            "encoders.enabled=false",
-            *options,
-            workspace=tmp_path,
-            **expected,
-        )
-        (verdict,) = verdicts()
-        return verdict
-
-    write_catalogue(tmp_path / "shop", products=6, reviews=12, photos=False)
-    reviews, report = tmp_path / "shop" / "reviews.csv", tmp_path / "report.html"
-    assert night("--as-of", "2025-06-01").startswith("This report is out of date")
-    assert night().startswith("Healthy.")
-    for page in at_each_width(report):
-        page.clock.set_fixed_time(datetime.now(UTC) + timedelta(days=20))
-        page.reload()
-        assert "Its ranking is 20 days old" in page.locator("#stale").inner_text()
-        assert not page.get_by_text("Healthy.").is_visible()
-
-    write_csv(reviews, read_csv(reviews)[:30])
-    assert re.match("Not healthy: the last run failed.*the sources shrank", night(status=1))
-    assert re.match("Published, but it needs attention.*guard skipped", night("--skip-guards"))

@@ -3,18 +3,23 @@
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, timedelta
+from functools import partial
 from pathlib import Path
 
 import duckdb
 
+from flows.reports.alert_wording import worded
+from flows.reports.commands import command
 from flows.reports.pages.rendering import write_page
 from flows.reports.pages.report_products import searchable
-from flows.reports.verdicts import NAMES, health_of, quality_of
+from flows.reports.pages.thumbnails import pictures_of
+from flows.reports.verdicts import HEADLINE, NAMES, health_of, quality_of, standing_of
 from flows.runtime.last_failure import Failure
 from flows.settings.settings import Settings
 from model.display.control import SORT_NAMES, ShopSort
 from model.errors import UserError
 from model.metrics.evaluation import METRICS
+from model.text.for_messages import shortened
 from pipelines.storefront.outcomes import Outcomes, read_outcomes
 from pipelines.storefront.trial import read_trial
 from pipelines.storefront.versus import Versus, compare_sorts, open_pages, sampled_products
@@ -26,6 +31,7 @@ from pipelines.workspace.workspace import Workspace
 
 # The pages of a larger catalogue are compared on a sample of its products.
 COMPARED_REVIEWS = 200_000
+FLAGGED_PHOTO_PIXELS = 160
 
 
 def write_report(workspace: Workspace, settings: Settings, failure: Failure | None, path: Path | None = None) -> None:
@@ -35,9 +41,10 @@ def write_report(workspace: Workspace, settings: Settings, failure: Failure | No
         comparing = thread.submit(_sorts, cursor_of(warehouse))
         report = read_report(warehouse)
         trial = read_trial(warehouse, report.runs, outcomes)
-        held = searchable(workspace, report.reviews, report.products, report.product_count)
+        held = searchable(workspace, report)
         sorts = comparing.result()
     hours = settings.schedule.overdue_hours
+    metrics = [metric for metric in METRICS if any(row["metric"] == metric for row in report.figures)]
     write_page(
         path or workspace.report,
         "report.html",
@@ -52,9 +59,14 @@ def write_report(workspace: Workspace, settings: Settings, failure: Failure | No
         trial=trial,
         outcomes_problem=outcomes_problem,
         names=NAMES | {"length": SORT_NAMES["longest"]},
-        metrics=[metric for metric in METRICS if any(row["metric"] == metric for row in report.figures)],
+        metrics=sorted(metrics, key=lambda metric: metric != HEADLINE),
         lines=_lines(report),
         held=held,
+        standing_of=standing_of,
+        worded=worded,
+        shortened=shortened,
+        command=partial(command, workspace),
+        pictures_of=partial(pictures_of, workspace, pixels=FLAGGED_PHOTO_PIXELS, most=2),
     )
 
 

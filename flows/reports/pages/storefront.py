@@ -1,11 +1,11 @@
 """The pages of `premise page` and `premise versus`."""
 
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from flows.reports.pages.rendering import write_page
-from flows.reports.pages.thumbnails import thumbnail
+from flows.reports.pages.thumbnails import pictures_of
 from model.display.settings import PLACES
 from pipelines.storefront.page import ProductPage
 from pipelines.storefront.versus import Versus
@@ -32,9 +32,5 @@ def write_versus(
 
 
 def _for_cards(workspace: Workspace) -> dict[str, Any]:
-    picture = cache(lambda address: thumbnail(workspace, address, PHOTO_PIXELS))
-
-    def pictures_of(addresses: list[str]) -> list[str]:
-        return list(filter(None, map(picture, addresses[:PHOTOS_ON_A_CARD])))
-
-    return {"pictures_of": pictures_of, "first_places": PLACES}
+    pictures = partial(pictures_of, workspace, pixels=PHOTO_PIXELS, most=PHOTOS_ON_A_CARD)
+    return {"pictures_of": pictures, "first_places": PLACES}

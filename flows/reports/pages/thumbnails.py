@@ -35,3 +35,8 @@ def thumbnail(workspace: Workspace, address: str, pixels: int) -> str | None:
     path = cached_path(workspace.downloads, address) if re.match(URL, address) else Path(address)
     photo = opened_photo(path, pixels)
     return jpeg_url(photo) if photo else None
+
+
+def pictures_of(workspace: Workspace, addresses: list[str], pixels: int, most: int) -> list[str]:
+    """Returns those of a card's first photos that can be shown."""
+    return list(filter(None, (thumbnail(workspace, address, pixels) for address in addresses[:most])))

@@ -5,6 +5,8 @@ const { products, others, unlisted, photos } = JSON.parse(byId("held").textConte
 const [search, tally, found, more] = ["search", "tally", "found", "more"].map(byId);
 const PAGE = 20;
 const LINK = "#product=";
+const SEARCH = "#search=";
+const BEGINNING = 400;
 const DAY = 24 * 60 * 60 * 1000;
 let waiting = [];
 
@@ -26,18 +28,52 @@ function warnIfStale() {
   health.hidden = health.classList.contains("good");
 }
 
-function card([id, place, rating, votes, title, text, reason, rewarded, incentivized, pictures]) {
+// A script without spaces has no word's end nearby.
+function inWholeWords(start) {
+  return `${start.replace(/\s+\S{0,40}$/, "").replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+function written(text) {
+  if (text.length <= 1.3 * BEGINNING) return element("p", "written", text);
+  const [node, summary] = [element("details", "long"), element("summary", "")];
+  summary.append(element("span", "written beginning", inWholeWords(text.slice(0, BEGINNING).replace(/\s+/g, " "))));
+  node.append(summary, element("p", "written", text));
+  return node;
+}
+
+// morning.html shows an alert in the same way.
+function alertOf({ kind, name, remark, quotes }) {
+  const [node, heading] = [element("div", `alert ${kind}`), element("p", "")];
+  heading.append(element("b", "written", name), " ", element("span", "faint", remark));
+  node.append(heading);
+  for (const [quote, source] of quotes) {
+    const line = element("p", "");
+    line.append("“", element("span", "written", quote), "” ", element("span", "faint", source));
+    node.append(line);
+  }
+  return node;
+}
+
+function card([id, place, rating, date, votes, incentivized, title, text, isCut, reason, rewarded, flags, clearing, pictures]) {
   const facts = [`Place ${place}`];
   if (rating !== null) facts.push(`${rating} of 5 stars`);
+  if (date) facts.push(date);
   if (incentivized) facts.push("Incentivized review");
   if (votes) facts.push(counted(votes, "helpful vote"));
-  const node = element("article", "card");
+  const node = element("article", flags.length ? "card flagged" : "card");
   node.append(element("p", "faint", [...facts, `review ${id}`].join(" · ")));
   if (title) node.append(element("b", "written", title));
-  node.append(element("p", "written", text));
+  node.append(written(isCut ? inWholeWords(text) : (text ?? "")));
+  if (isCut) node.append(element("p", "faint cut", "The rest had no room in this file. To read it, run: premise page PRODUCT_ID --out page.html"));
   if (pictures.length) node.append(thumbnails(pictures));
   if (reason) node.append(element("p", "why", `Why here: ${reason}`));
   if (rewarded) node.append(element("p", "faint rewarded", `Its score rewards ${rewarded}`));
+  for (const [flag, evidence] of flags) {
+    const line = element("p", "flag");
+    line.append(element("b", "", `Flagged as ${flag.replaceAll("_", " ")}.`), ` ${evidence}`);
+    node.append(line);
+  }
+  if (clearing) node.append(element("p", "faint", "If the flag is wrong:"), element("code", "command", clearing));
   return node;
 }
 
@@ -54,9 +90,10 @@ function entry({ product, reviews }, isOpen) {
   const node = element("details");
   const summary = element("summary", "", product.title ?? product.id);
   summary.append(element("span", "faint", ` · ${product.id} · ${reviews.length} of ${counted(product.count, "review")}`));
+  if (product.alerts.length) summary.append(" ", element("span", "mark", counted(product.alerts.length, "alert")));
   const link = Object.assign(element("a", "faint", "Link to this product"), { href: LINK + encodeURIComponent(product.id) });
   node.append(summary, link);
-  const fill = () => node.append(...reviews.map(card));
+  const fill = () => node.append(...product.alerts.map(alertOf), ...reviews.map(card));
   if (isOpen) fill();
   else node.addEventListener("toggle", fill, { once: true });
   node.open = isOpen;
@@ -91,7 +128,7 @@ function plain(text) {
 
 const plainTexts = new Map();
 function plainTextOf(review) {
-  const [id, , , , title, text] = review;
+  const [id, , , , , , title, text] = review;
   if (!plainTexts.has(review)) plainTexts.set(review, plain(`${id} ${title ?? ""} ${text ?? ""}`));
   return plainTexts.get(review);
 }
@@ -115,20 +152,30 @@ function find() {
   show([...exact, ...byReviewId, ...named, ...rest], absent);
 }
 
-// The address names the product, so that Back, reload and a link in an e-mail all land on its reviews.
-function followAddress() {
-  if (!location.hash.startsWith(LINK)) return false;
-  const id = new URLSearchParams(location.hash.slice(1)).get("product");
-  search.value = id;
+function findProduct(id) {
   const matches = products.filter((product) => product.id === id).map((product) => ({ product, reviews: product.reviews }));
   show(matches, others.filter(([other]) => other === id));
   found.querySelector("summary")?.focus({ preventScroll: true });
+}
+
+// The address names the product or the search, so that Back, reload and a link in an e-mail all land on its reviews.
+function followAddress() {
+  const isProduct = location.hash.startsWith(LINK);
+  if (!isProduct && !location.hash.startsWith(SEARCH)) return false;
+  search.value = new URLSearchParams(location.hash.slice(1)).get(isProduct ? "product" : "search");
+  if (isProduct) findProduct(search.value);
+  else find();
   search.scrollIntoView();
   return true;
 }
 
+function keepSearch() {
+  history.replaceState(null, "", search.value ? `#${new URLSearchParams({ search: search.value })}` : "#reviews");
+}
+
 warnIfStale();
 search.addEventListener("input", find);
+search.addEventListener("input", keepSearch);
 more.addEventListener("click", () => showMore(false));
 addEventListener("hashchange", followAddress);
 // A link to the product that the address names already changes nothing, and must still lead there.
