@@ -1,5 +1,5 @@
 -- Reviews in the order in which they deserve room on the page: each product's first three, then its next three.
--- The products in $first lead, then those with the most reviews.
+-- The products in $first lead, with their whole first five, and then come those with the most reviews.
 -- Texts are whole until their parts beyond $beginning characters fill $rest_bytes. Later ones have only that beginning.
 -- It does not read top_reviews, which would join every review with its rank.
 WITH ranked AS NOT MATERIALIZED (
@@ -12,12 +12,14 @@ explained AS (
     SELECT product_id, position AS display_rank, reason AS display_reason FROM page_places WHERE as_of = $as_of AND language IS NULL
 ),
 sized AS (
-    SELECT product_id, count(*) AS reviews, row_number() OVER (ORDER BY NOT list_contains($first, product_id), count(*) DESC, product_id) AS place
+    SELECT
+        product_id, count(*) AS reviews, list_contains($first, product_id) AS is_first,
+        row_number() OVER (ORDER BY NOT is_first, count(*) DESC, product_id) AS place
     FROM ranked
     GROUP BY product_id
 ),
 chosen AS (
-    SELECT *, (display_rank - 1) // 3 AS turn
+    SELECT *, if(is_first AND display_rank <= 5, 0, (display_rank - 1) // 3) AS turn
     FROM ranked
     JOIN sized USING (product_id)
     ORDER BY turn, place, display_rank

@@ -28,7 +28,7 @@ def test_it_says_so_on_a_first_night_on_a_quiet_one_and_without_the_earlier_page
 
     shop.night("2025-03-03")
     shop.night("2025-03-02")
-    assert "Nothing needs you. Since 2025-03-01" in written(shop)[0]
+    assert "Nothing is new. Since 2025-03-01" in written(shop)[0]
 
     shop.night("2025-03-04", settings={"warehouse.keep_dates": 1})
     assert "The pages of 2025-03-03 are no longer kept" in written(shop)[0]
@@ -78,11 +78,11 @@ def test_lists_are_ordered_and_capped_and_never_quote_a_hidden_review(shop, monk
     assert [alert["name"] for alert in products[B]["alerts"]] == ["Safety: fire", "Safety: injury"]
 
 
-def test_texts_are_whole_while_there_is_room_and_the_first_places_get_it(shop, monkeypatch):
+def test_texts_are_whole_while_there_is_room_and_the_first_five_get_it(shop, monkeypatch):
     shop.night("2025-03-01")
     shop.change("UPDATE reviews SET text = repeat('Long. ', 100)")
-    monkeypatch.setattr(report, "REST_BYTES", 200 * 3 * len(shop.products))
-    for product in written(shop)[1].values():
-        assert [(len(text), is_cut) for *_, text, is_cut in (row[:9] for row in product["reviews"])] == (
-            [(600, False)] * 3 + [(400, True)] * 9
-        )
+    monkeypatch.setattr(report, "REST_BYTES", 200 * 30)
+    cards = [(row[1], len(row[7]), row[8]) for product in written(shop)[1].values() for row in product["reviews"]]
+    assert {(length, is_cut) for _, length, is_cut in cards} == {(600, False), (400, True)}
+    whole = [place for place, _, is_cut in cards if not is_cut]
+    assert (len(whole), max(whole)) == (30, 5)

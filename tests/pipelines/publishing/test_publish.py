@@ -143,6 +143,8 @@ def test_the_file_is_in_the_format_of_duckdb_1_0(two_nights):
 SHOWN = [(1, "a", 30), (2, "c", 43), (3, "b", 20)]
 EXAMPLES = {
     "buried_critics": (slice(None), [(GOOD, None, 1, 0.33, 0.33)]),
+    "changed_pages": (slice(0, 5), [(GOOD, "came", 2, GOOD, "c")]),
+    "new_flags": (slice(None), []),
     "top_reviews": (slice(2, 4), [(1, "a"), (2, "c"), (3, "b")]),
     "why_on_top": (slice(2, 6), [(rank, review, "length", f"{size} characters") for rank, review, size in SHOWN]),
     "biggest_movers": (slice(1, 5), [("a", 1, 2, -1), ("b", 2, 3, -1)]),
