@@ -9,6 +9,7 @@ from flows.runtime.heartbeat import send_heartbeat
 from flows.runtime.run import Run
 from flows.runtime.summary import Summary
 from flows.settings.new_sources import NewSources
+from flows.tasks.alerts import alerts_step
 from flows.tasks.choice import ranking_choice
 from flows.tasks.deliver import deliver_if_set
 from flows.tasks.features import checker_for, features_for
@@ -42,6 +43,7 @@ def nightly_rank(
         publish_step(run, scores, checker, topics, reason, search=search)
     if run.settings.report.nightly:
         report_step(run)
+    alerts_step(run, "nightly-rank")
     clean_step(run, model)
     deliver_if_set(run)
     send_heartbeat(run)

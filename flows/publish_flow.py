@@ -6,6 +6,7 @@ from typing import Any
 from flows.runtime.decorators import workspace_flow
 from flows.runtime.run import Run
 from flows.runtime.summary import Summary
+from flows.tasks.alerts import alerts_step
 from flows.tasks.deliver import deliver_if_set
 from flows.tasks.features import checker_for
 from flows.tasks.publish import publish_step
@@ -30,5 +31,6 @@ def publish(
     publish_step(run, scores, checker, topics, choice.reason, force)
     if run.settings.report.nightly:
         report_step(run)
+    alerts_step(run, "publish")
     deliver_if_set(run)
     return run.finish()

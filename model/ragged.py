@@ -50,3 +50,13 @@ def pair_numbers(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     """Numbers the distinct pairs from 0 in their sorted order, and returns each row's number."""
     distinct, places = np.unique(seconds, return_inverse=True)
     return np.unique(firsts.astype(np.int64) * len(distinct) + places, return_inverse=True)[1]
+
+
+def firsts_of(keys: np.ndarray) -> np.ndarray:
+    """Returns, in order, the index at which each distinct key first stands."""
+    return np.sort(np.unique(keys, return_index=True)[1])
+
+
+def distinct_counts(groups: np.ndarray, members: np.ndarray, count: int) -> np.ndarray:
+    """Returns how many distinct members each of `count` groups has."""
+    return np.bincount(np.unique(members.astype(np.int64) * max(1, count) + groups) % max(1, count), minlength=count)

@@ -10,6 +10,7 @@ from benchmarks.reading.shops import Shop
 from benchmarks.reading.static_models import DEFAULT, WITHOUT_PCA, static_models
 from model.reading.fitting import sample_of
 from model.reading.heads import examples
+from model.reading.record import STEP
 from model.text.documents import documents_of
 from model.text.split import split
 from pipelines.stages.sentence_encoding import encoded
@@ -30,7 +31,7 @@ def unseen_passages(shop: Shop) -> tuple[list[str], np.ndarray]:
     texts = passages.spans.texts(documents).to_pylist()
     unseen = {text: row for row, text in enumerate(texts) if text not in seen}
     rows = draw.permutation(np.fromiter(unseen.values(), int))[:PASSAGES]
-    return [texts[row] for row in rows], shop.reader.restored(passages.vectors[rows])
+    return [texts[row] for row in rows], STEP * passages.vectors[rows] @ shop.reader.basis.T + shop.reader.centre
 
 
 def mean_cosine(some: np.ndarray, others: np.ndarray) -> float:

@@ -26,7 +26,7 @@ def failed(
 ) -> None:
     failure = Failure(at=datetime.now(UTC).replace(tzinfo=None), flow=run.flow, why=why, run_id=run.id)
     _note(workspace, failure)
-    if not is_announced and not _notify(workspace, overrides, run, outcome, why):
+    if not is_announced and not notify(workspace, overrides, run, outcome, why):
         _note(workspace, failure.model_copy(update={"is_announced": False}))
 
 
@@ -35,7 +35,7 @@ def repeat_unsent_alert(workspace: Workspace, overrides: dict[str, Any]) -> None
     failure = last_failure(workspace)
     if failure is None or failure.is_announced:
         return
-    is_sent = _notify(workspace, overrides, NotedRun(str(failure.run_id), failure.flow), "failed", failure.why)
+    is_sent = notify(workspace, overrides, NotedRun(str(failure.run_id), failure.flow), "failed", failure.why)
     if is_sent and last_failure(workspace) == failure:
         _note(workspace, failure.model_copy(update={"is_announced": True}))
 
@@ -48,10 +48,10 @@ def _note(workspace: Workspace, failure: Failure) -> None:
 def ended(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, flags: list[str]) -> None:
     clear_failure(workspace, run.flow)
     if flags:
-        _notify(workspace, overrides, run, "is flagged", "\n".join(flags))
+        notify(workspace, overrides, run, "is flagged", "\n".join(flags))
 
 
-def _notify(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outcome: str, message: str) -> bool:
+def notify(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outcome: str, message: str) -> bool:
     """Returns False if there are blocks and none was reached."""
     subject = f"premise-rank: {run.flow} {outcome}"
     body = f"{message}\n\nWorkspace {workspace.root}, flow run {run.id}"

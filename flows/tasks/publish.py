@@ -12,6 +12,7 @@ from pipelines.publishing.guards import guard, published
 from pipelines.publishing.overrides_file import read_overrides
 from pipelines.publishing.pasted import PastedSearch
 from pipelines.publishing.rules import Rules
+from pipelines.publishing.topics_file import read_edits
 from pipelines.stages.score import Scores
 from pipelines.stages.topics import Topics
 
@@ -27,7 +28,9 @@ def rules_of(run: Run) -> Rules:
 @step("guards")
 def guard_step(run: Run, catalogue: Catalogue) -> None:
     """Stops the run if the sources look broken, before they are trained on. Publishing checks them again."""
-    read_overrides(run.workspace.overrides)  # A mistake in this file would otherwise show only after all the work.
+    # A mistake in these files would otherwise show only after all the work.
+    read_overrides(run.workspace.overrides)
+    read_edits(run.workspace.topics)
     check_guards(run, catalogue)
 
 

@@ -1,9 +1,12 @@
 """Fits a model's topics when they are lacking or out of date, and finds them in the reviews."""
 
+from dataclasses import replace
+
 from flows.runtime.decorators import step
 from flows.runtime.run import Run
 from flows.tasks.fitted import is_outdated, latest_first
 from pipelines.matching.checker import Checker
+from pipelines.publishing.topics_file import read_edits
 from pipelines.registry.models import Model
 from pipelines.registry.topics import StoredTopics
 from pipelines.stages.embed import Reading
@@ -19,19 +22,29 @@ def topics_for(run: Run, model: Model, checker: Checker | None) -> Topics | None
 
 @step("topics")
 def topics_step(run: Run, model: Model, features: Features, reading: Reading) -> Topics | None:
+    edits = read_edits(run.workspace.topics)
     with run.workspace.lock("topics"):
-        stored = StoredTopics.within(model.folder)
-        if stored is None or is_outdated(run, stored, features.catalogue):
-            stored = _renewed(run, model, features, reading) or stored
-        return assign_topics(run.engine, features.catalogue, stored, reading.store) if stored else None
+        stored = _topics_of(run, model, features, reading)
+        if stored is None:
+            return None
+
+        def assigned(reading: Reading) -> Topics:
+            return assign_topics(run.engine, features.catalogue, stored, reading, edits)
+
+        return run.trying(reading.encoder, lambda: assigned(reading)) or assigned(replace(reading, share=0.0))
 
 
-def _renewed(run: Run, model: Model, features: Features, reading: Reading) -> StoredTopics | None:
-    """Fitting needs the sentence encoder. Without it, a model takes over the workspace's latest topics."""
-    latest = next(iter(latest_first(run, StoredTopics)), None)
-    if latest is None or is_outdated(run, latest, features.catalogue):
+def _topics_of(run: Run, model: Model, features: Features, reading: Reading) -> StoredTopics | None:
+    """Fitting needs the sentence encoder. Without it, a model keeps or takes over the latest topics of its reader."""
+    own = StoredTopics.within(model.folder)
+    known = [*filter(None, [own]), *latest_first(run, StoredTopics)]
+    usable = [stored for stored in known if stored.card.reader == reading.reader.card.id]
+    chosen = next((stored for stored in usable[:2] if not is_outdated(run, stored, features.catalogue)), None)
+    if chosen is None:
+        latest = max(known, key=lambda stored: stored.card.fitted_at, default=None)
         earlier = dict(zip(latest.card.categories, latest.card.labels, strict=True)) if latest else {}
-        if sets := run.trying(reading.encoder, lambda: fit_categories(features, reading, earlier)):
-            run.summary.count("topics_fitted", sum(len(topics.labels) for topics in sets.values() if topics))
-            return StoredTopics.write(model, sets, features.catalogue)
-    return latest.copied_to(model.folder) if latest else None
+        if fitted := run.trying(reading.encoder, lambda: fit_categories(features, reading, earlier)):
+            run.summary.count("topics_fitted", sum(len(topics.ids) for topics in fitted.sets.values() if topics))
+            return StoredTopics.write(model, fitted, reading.reader.card.id, features.catalogue)
+        chosen = next(iter(usable), None)
+    return chosen if chosen in (own, None) else chosen and chosen.copied_to(model.folder)

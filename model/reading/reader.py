@@ -48,7 +48,9 @@ class Reader:
         return token_cutter(self.tokenizer.tobytes().decode())
 
     def read(self, documents: pa.Array, share: float, encode: Encode) -> Passages:
-        spans = split(documents)
+        return self.read_at(split(documents), documents, share, encode)
+
+    def read_at(self, spans: Spans, documents: pa.Array, share: float, encode: Encode) -> Passages:
         return self.checked(self.quickly(spans, self.tokens_of(spans.texts(documents))), documents, share, encode)
 
     def quickly(self, spans: Spans, tokens: pa.ListArray) -> Passages:
@@ -56,31 +58,30 @@ class Reader:
         pieces = []
         for start in range(0, max(1, len(tokens)), PASSAGES_AT_ONCE):
             some = slice(start, start + PASSAGES_AT_ONCE)
-            pieces.append(self._judged(summed(tokens[some], self.table), spans.sizes[some]))
-        columns = map(np.concatenate, zip(*pieces, strict=True))
-        return Passages._make([*spans, *columns, np.zeros(len(tokens), bool)])
+            pieces.append(
+                self.judged(Spans._make(one[some] for one in spans), _steps(summed(tokens[some], self.table)))
+            )
+        return Passages.joined(pieces)
 
     def checked(self, passages: Passages, documents: pa.Array, share: float, encode: Encode) -> Passages:
         """Has the encoder read about that share of the passages, in place. It is not called if none is doubtful."""
         rows = np.flatnonzero(is_doubtful(passages, self.strangeness, self.quantiles, share))
         if len(rows):
-            doubtful = passages.take(rows)
-            vectors = (encode(doubtful.spans.texts(documents).to_pylist()) - self.centre) @ self.basis
-            columns = passages.vectors, passages.sides, passages.tells, passages.chances
-            for column, values in zip(columns, self._judged(vectors, doubtful.sizes), strict=True):
+            spans = passages.spans.take(rows)
+            found = self.judged(spans, self.steps_of(encode(spans.texts(documents).to_pylist())))
+            for column, values in zip(passages, found, strict=True):
                 column[rows] = values
             passages.is_encoded[rows] = True
         return passages
 
-    def restored(self, vectors: np.ndarray) -> np.ndarray:
-        """Returns stored vectors as the encoder would have them, as nearly as can be."""
-        return (STEP * vectors @ self.basis.T + self.centre).astype(np.float32)
+    def steps_of(self, encoded: np.ndarray) -> np.ndarray:
+        """Returns the encoder's vectors as a passage stores them."""
+        return _steps((encoded - self.centre) @ self.basis)
 
-    @property
-    def side(self) -> np.ndarray:
-        """The direction from complaints to praise, among the encoder's vectors."""
-        return self.basis @ self.heads[:-1, 0]
+    def judged(self, spans: Spans, steps: np.ndarray) -> Passages:
+        found = (column.astype(np.float32) for column in judged(STEP * steps, spans.sizes, self.heads))
+        return Passages._make([*spans, steps, *found, np.zeros(len(steps), bool)])
 
-    def _judged(self, vectors: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, ...]:
-        steps = np.rint(vectors / STEP).clip(-127, 127).astype(np.int8)
-        return steps, *(column.astype(np.float32) for column in judged(STEP * steps, sizes, self.heads))
+
+def _steps(vectors: np.ndarray) -> np.ndarray:
+    return np.rint(vectors / STEP).clip(-127, 127).astype(np.int8)

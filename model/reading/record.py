@@ -1,5 +1,6 @@
 """What is known of each passage once it has been read. Scores, flags and topics are all made from this record."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple, Self
 
@@ -69,6 +70,15 @@ class Passages(NamedTuple):
 
     def take(self, rows: np.ndarray | slice) -> Self:
         return type(self)(*(column[rows] for column in self))
+
+    @classmethod
+    def joined(cls, pieces: Iterable[Self]) -> Self:
+        return cls._make(map(np.concatenate, zip(*pieces, strict=True)))
+
+    @property
+    def observed(self) -> np.ndarray:
+        """The chance that it tells something of the product or of how it came."""
+        return self.chances[:, [*OBSERVATIONS, Kind.DELIVERY]].sum(1)
 
     def rows_of(self, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Finds the passages of these texts. Returns the place of each one's text among them, and its own row."""

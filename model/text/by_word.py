@@ -1,7 +1,8 @@
-"""Cuts passages into numbered pieces. Each distinct word is cut once, which is far quicker."""
+"""Cuts passages into pieces. Each distinct word is cut once, which is far quicker."""
 
 import threading
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,11 +12,11 @@ MOST_KNOWN_WORDS = 400_000
 
 
 class ByWord:
-    def __init__(self, cut: Callable[[list[str]], Iterable[list[int]]], number: pa.DataType) -> None:
+    def __init__(self, cut: Callable[[list[str]], Iterable[list[Any]]], piece: pa.DataType) -> None:
         """`cut` gives the pieces of each of some words. A word is what stands between spaces."""
         self._cut = cut
-        self._type = pa.list_(number)
-        self._known: dict[str, list[int]] = {}
+        self._type = pa.list_(piece)
+        self._known: dict[str, list[Any]] = {}
         self._one_call = threading.Lock()
 
     def __call__(self, passages: pa.Array) -> pa.ListArray:

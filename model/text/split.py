@@ -31,6 +31,11 @@ class Spans(NamedTuple):
     starts: np.ndarray  # in bytes of UTF-8, from the start of that text
     sizes: np.ndarray
 
+    @classmethod
+    def whole(cls, texts: pa.Array) -> "Spans":
+        """Each text is one passage."""
+        return cls(np.arange(len(texts)), np.zeros(len(texts), int), pc.binary_length(texts).to_numpy())
+
     def take(self, rows: np.ndarray) -> "Spans":
         return Spans(*(column[rows] for column in self))
 

@@ -1,160 +1,117 @@
-"""Fits a category's topics: k-means over passages, in which the nouns count most and the verdict does not count."""
+"""Fits a category's topics. A topic is a common term, with the terms that mean the same and stand in like passages."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
-from sklearn.cluster import KMeans
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.preprocessing import normalize
 
-from model.ragged import positions_of
+from model.ragged import firsts_of, positions_of
 from model.reading.reader import Encode, Reader
-from model.reading.record import Passages
-from model.topics import prototypes
-from model.topics.labels import Word, label_of, phrases_in
-from model.topics.terms import Terms
-from model.topics.topic_model import NO_TOPIC, TopicModel, nearest_clusters, quotable
+from model.reading.record import STEP, VECTOR_SIZE, Passages
+from model.topics.clauses import may_have_topic
+from model.topics.terms import Sample, Terms, terms_of
+from model.topics.topic_model import NO_TOPIC, TopicModel, at_unit_length, subjects_of
+from model.topics.word_classes import Classifier
 
 LEAST_PASSAGES = 20
-# The terms' vectors are fitted to those of so many passages. Clustering uses more.
-PASSAGES_WITH_VECTORS = 2500
-ENCODED_TERMS = 2000
-MOST_PASSAGES = 20_000
+MOST_PASSAGES = 60_000
 PASSAGES_OF_A_REVIEW = 24
-VECTOR_SIZE = 96
-MOST_CLUSTERS = 40
-# A term's usual context is shrunk as if it had also stood in this many passages about nothing.
-PRIOR_PASSAGES = 3
-# A noun in a greater share of the passages names the kind of product, such as "headset", and counts for less.
-# A known property, such as "sound", is a topic however common it is.
-COMMON_SHARE = 0.05
-WEIGHT_OF_NAMES = 0.35
-# Cosines at which two words are one, before and after what all words share is taken out.
-SAME_WORD = 0.93
-SAME_THING = 0.85
-SAME_PROPERTY = 0.9
-
-
-class Sample(NamedTuple):
-    passages: list[str]
-    reviews: np.ndarray  # the number of each passage's review
-    vectors: np.ndarray  # of the first passages, as the encoder has them
+MOST_TOPICS = 300
+# How surely a term must be a thing, a trait or a fault to join a topic, and to found one.
+LEAST_TO_JOIN, LEAST_TO_FOUND = 0.55, 0.72
+# The likeness at which a thing joins a topic, in samples of these sizes. Few passages make any two terms seem unlike.
+SAMPLE_SIZES, SAME_THING = (1000, 30_000), (0.38, 0.6)
+# A trait or a fault makes a poor topic by itself, so it joins one sooner.
+EASIER_FOR_TRAIT = 0.15
+WORTH_OF_TRAIT, WORTH_OF_FAULT = 0.35, 0.5
+WEIGHT_OF_CONTEXT = 0.75
+PRIOR_USES = 1
 
 
 def fit_topics(
-    sample: Sample, side: np.ndarray, encode: Encode, earlier_labels: Collection[str] = ()
+    sample: Sample, reader: Reader, classifier: Classifier, encode: Encode, earlier_ids: Collection[str] = ()
 ) -> TopicModel | None:
-    """`side` is the direction from complaints to praise. Returns None if the sample says too little."""
-    terms = Terms.of(sample.passages)
-    vocabulary = terms.frequent(1, ENCODED_TERMS)
-    if min(len(sample.passages), len(vocabulary)) < LEAST_PASSAGES:
+    """Returns None if the sample says too little."""
+    passages = sample.passages
+    if len(passages.owners) < LEAST_PASSAGES:
         return None
-    matrix = terms.matrix(vocabulary)
-    phrases = phrases_in(sample.passages)
-    spellings = [phrases.spelling((term,)) for term in vocabulary.tolist()]
-    words = encode(spellings)
+    terms = terms_of(sample, classifier, encode)
+    lens = _lens(passages.vectors, reader.heads[:-1, 0])
+    subjects = subjects_of(passages.vectors, lens)
+    rows = np.flatnonzero(terms.things + terms.traits + terms.faults >= LEAST_TO_JOIN)
+    if not len(rows):
+        return None
 
-    nouns = _without_names(_noun_chances(words, encode), spellings)
-    meanings = normalize(words - words.mean(0))
-    shares = _shares_with_forms(matrix.mean(0), meanings)
-    is_property = (words @ encode(prototypes.PROPERTIES).T).max(1) >= SAME_PROPERTY
-    weights = nouns * np.minimum(1, COMMON_SHARE / shares) ** np.where(is_property, 1, 2)
-    term_vectors = _term_vectors(
-        matrix[: len(sample.vectors)], _without_verdicts(sample.vectors, side), meanings, weights
+    # A passage with many terms says little of each.
+    uses = terms.uses[rows] / terms.uses[rows].sum(0).clip(1)
+    alone = at_unit_length((terms.meanings[rows] - terms.meanings[rows].mean(0)) @ reader.basis @ lens[:-1])
+    contexts = uses @ subjects + PRIOR_USES * alone
+    views = alone, at_unit_length(contexts)
+    likeness = (1 - WEIGHT_OF_CONTEXT) * views[0] @ views[0].T + WEIGHT_OF_CONTEXT * views[1] @ views[1].T
+    founders, topics = _grouped(terms, rows, likeness, earlier_ids)
+    if not founders:
+        return None
+
+    joined = np.flatnonzero(topics != NO_TOPIC)
+    members = sparse.csr_array((np.ones(len(joined)), (topics[joined], joined)), (len(founders), len(rows)))
+    topic_of_term = np.full(len(terms.things), NO_TOPIC, np.int16)
+    topic_of_term[rows] = topics
+    worths = terms.things + WORTH_OF_TRAIT * terms.traits + WORTH_OF_FAULT * terms.faults
+    is_earlier = np.array([term in earlier_ids for term in terms.vocabulary.terms])
+    order = np.lexsort((-terms.reviews * worths, ~is_earlier, topic_of_term))
+    order = order[topic_of_term[order] != NO_TOPIC]
+    ids = tuple(terms.vocabulary.terms[term] for term in order[firsts_of(topic_of_term[order])])
+    return TopicModel(
+        ids,
+        terms.vocabulary,
+        topic_of_term,
+        worths.astype(np.float32),
+        terms.faults >= LEAST_TO_FOUND,
+        terms.is_kind,
+        terms.is_capitalised,
+        lens,
+        at_unit_length(members @ contexts),
     )
-    centres = _centres(matrix @ term_vectors)
-
-    clusters = nearest_clusters(matrix, term_vectors, centres).topics
-    has_letter = np.array([any(map(str.isalpha, spelling)) for spelling in spellings])
-    can_name = nouns * has_letter * (is_property | (shares < 2 * COMMON_SHARE))
-    known = dict(zip(vocabulary.tolist(), map(Word, can_name.tolist(), meanings), strict=True))
-    earlier = {label.lower() for label in earlier_labels}
-    names = [
-        label_of(rows, sample.reviews, phrases, known, earlier)
-        for rows in (np.flatnonzero(clusters == cluster) for cluster in range(len(centres)))
-    ]
-    names = _with_one_form(names, encode)
-    labels = sorted({name for name in names if name})
-    topic_of_centre = np.array([labels.index(name) if name else NO_TOPIC for name in names])
-    return TopicModel(tuple(labels), vocabulary, term_vectors, centres, topic_of_centre)
 
 
-def _with_one_form(names: list[str | None], encode: Encode) -> list[str | None]:
-    """Gives clusters whose names are forms of one word, such as "pocket" and "pockets", the shortest of them."""
-    forms = sorted({name for name in names if name}, key=lambda name: (len(name), name))
-    if not forms:
-        return names
-    vectors = encode(forms)
-    first_alike = (vectors @ vectors.T >= SAME_WORD).argmax(1)
-    return [name and forms[first_alike[forms.index(name)]] for name in names]
+def sample_of(documents: pa.Array, passages: Passages, is_german: np.ndarray, is_critical: np.ndarray) -> Sample:
+    """The documents are in a random order, and the last two arguments mark some of them."""
+    texts = passages.spans.texts(documents)
+    rows = firsts_of(texts.dictionary_encode().indices.to_numpy())
+    rows = rows[may_have_topic(passages, texts)[rows]]
+    rows = rows[positions_of(np.bincount(passages.owners[rows])) < PASSAGES_OF_A_REVIEW][:MOST_PASSAGES]
+    owners = passages.owners[rows]
+    return Sample(passages.take(rows), texts.take(rows), is_german[owners], is_critical[owners])
 
 
-def sample_of(documents: pa.Array, passages: Passages, reader: Reader) -> Sample:
-    """The documents are in a random order, and only the first ones are taken."""
-    rows, quotes = quotable(documents, passages)
-    firsts = np.unique(quotes.dictionary_encode().indices.to_numpy(), return_index=True)[1]
-    firsts = firsts[positions_of(np.bincount(passages.owners[rows[firsts]])) < PASSAGES_OF_A_REVIEW][:MOST_PASSAGES]
-    vectors = reader.restored(passages.vectors[rows[firsts[:PASSAGES_WITH_VECTORS]]])
-    return Sample(quotes.take(firsts).to_pylist(), passages.owners[rows[firsts]], vectors)
+def _lens(vectors: np.ndarray, side: np.ndarray) -> np.ndarray:
+    """Takes out the mean and the side, so that praise and blame of one thing lie together."""
+    centred = STEP * (vectors - vectors.mean(0))
+    along = centred.T @ (centred @ side)
+    matrix = np.eye(VECTOR_SIZE) - np.outer(side, along) / max(side @ along, 1e-9)
+    return np.vstack([matrix, -STEP * vectors.mean(0) @ matrix])
 
 
-def _noun_chances(words: np.ndarray, encode: Encode) -> np.ndarray:
-    """Returns the chance that each word names a thing or a property. No tagger is needed, so any language will do."""
-    examples = (*prototypes.NAMES_OF_THINGS, *prototypes.OTHER_WORDS)
-    is_name = np.arange(len(examples)) < len(prototypes.NAMES_OF_THINGS)
-    vectors = encode(examples)
-    chances = LogisticRegression(C=10, class_weight="balanced").fit(vectors, is_name).predict_proba(words)[:, 1]
-    # A form or a translation of an example is what the example is.
-    cosines = words @ vectors.T
-    return np.where(cosines.max(1) >= SAME_WORD, (is_name[cosines.argmax(1)] * 2 + chances) / 3, chances)
+def _grouped(
+    terms: Terms, rows: np.ndarray, likeness: np.ndarray, earlier_ids: Collection[str]
+) -> tuple[list[int], np.ndarray]:
+    """Returns the places, among the rows, of the terms that found a topic, and each term's topic.
 
-
-def _shares_with_forms(shares: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """Returns each word's share of the passages, or that of a commoner form of it: "headset" for "headsets"."""
-    return np.where(words @ words.T >= SAME_THING, shares, 0).max(1).clip(shares)
-
-
-def _without_names(nouns: np.ndarray, spellings: list[str]) -> np.ndarray:
-    """Lowers brands and other proper names. Capitals tell them, unless most nouns have one, as in German."""
-    has_capital = np.array([word[0].isupper() for word in spellings])
-    if np.average(has_capital, weights=nouns) > 0.4:
-        return np.where(has_capital, nouns, WEIGHT_OF_NAMES * nouns)
-    return np.where(has_capital, WEIGHT_OF_NAMES * nouns, nouns)
-
-
-def _without_verdicts(vectors: np.ndarray, side: np.ndarray) -> np.ndarray:
-    """Removes what all passages share, and their sentiment. Praise and blame of one thing then lie together."""
-    axis = normalize(side[None])[0]
-    centred = normalize(vectors - vectors.mean(0))
-    return normalize(centred - np.outer(centred @ axis, axis))
-
-
-def _term_vectors(matrix: sparse.csr_array, passages: np.ndarray, words: np.ndarray, nouns: np.ndarray) -> np.ndarray:
-    """Adds two views of each term: what it adds to a passage's vector, and its meaning alone and in context."""
-    counts = matrix.sum(0)
-    rarity = np.log(len(passages) / counts.clip(1))
-    ridge = Ridge(fit_intercept=False).fit(normalize(matrix.toarray() * rarity).astype(np.float32), passages)
-    contributions = ridge.coef_.T * rarity[:, None]
-
-    contexts = matrix.T @ passages / (counts + PRIOR_PASSAGES)[:, None]
-    meanings = normalize(normalize(contexts) + words)
-    meanings *= np.linalg.norm(contexts, axis=1, keepdims=True)
-
-    def scaled(vectors: np.ndarray) -> np.ndarray:
-        return vectors / max(np.median(np.linalg.norm(matrix @ vectors, axis=1)), 1e-6)
-
-    vectors = scaled(scaled(contributions * nouns[:, None]) + scaled(meanings * nouns[:, None]))
-    directions = np.linalg.svd(matrix @ vectors, full_matrices=False)[2][:VECTOR_SIZE]
-    return (vectors @ directions.T).astype(np.float32)
-
-
-def _centres(passages: np.ndarray) -> np.ndarray:
-    """A passage with a long vector is clearly about something, so it weighs more."""
-    directions = normalize(passages)
-    distinct = len(np.unique(directions.round(3), axis=0))
-    count = min(MOST_CLUSTERS, round(len(passages) ** 0.5 / 1.3), distinct)
-    weights = np.square(passages).sum(1) + 1e-6
-    return normalize(KMeans(count, n_init=5, random_state=0).fit(directions, sample_weight=weights).cluster_centers_)
+    Each term is near its founder, so a topic cannot drift. Earlier founders come first, so that ids last.
+    """
+    things, traits = terms.things[rows], terms.traits[rows] + terms.faults[rows]
+    is_thing = things >= traits
+    bars = np.interp(np.log(terms.uses.shape[1]), np.log(SAMPLE_SIZES), SAME_THING) - EASIER_FOR_TRAIT * ~is_thing
+    is_earlier = np.array([terms.vocabulary.terms[row] in earlier_ids for row in rows])
+    founders: list[int] = []
+    nearest = np.full(len(rows), -1.0)
+    for place in np.lexsort((-terms.reviews[rows] * (things + traits), ~is_thing, ~is_earlier)).tolist():
+        if nearest[place] < bars[place] and max(things[place], traits[place]) >= LEAST_TO_FOUND:
+            founders.append(place)
+            nearest = np.maximum(nearest, likeness[place])
+    founders = sorted(founders, key=lambda place: -terms.reviews[rows[place]])[:MOST_TOPICS]
+    if not founders:
+        return [], np.full(len(rows), NO_TOPIC)
+    to_founders = likeness[:, founders]
+    return founders, np.where(to_founders.max(1) >= bars, to_founders.argmax(1), NO_TOPIC)

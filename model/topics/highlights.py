@@ -1,6 +1,6 @@
-"""Chooses the few passages that sum a product up: what most reviewers praise, and what most complain of."""
+"""Chooses the few quotes that sum a product up: the points that the most reviewers make, in their usual words."""
 
-import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,66 +9,104 @@ import pyarrow.compute as pc
 
 from model.junk.masks import MASK
 from model.junk.profanity import has_profanity
-from model.reading.record import LEAST_SIDE
+from model.ragged import distinct_counts, firsts_of, pair_numbers, positions_of
+from model.reading.record import Passages
+from model.topics.said import Reviews, Said
+from model.topics.topic_model import at_unit_length
+from model.topics.words import Words
 
 HIGHLIGHTS = 5
-# A quote must be clearer than LEAST_SIDE, and more so if its review's stars do not bear it out.
-LEAST_QUOTED_SENTIMENT = 0.25
-LEAST_UNSUPPORTED_SENTIMENT = 0.5
-# A quote that does not use its topic's label must fit the topic this well.
-LEAST_UNNAMED_FIT = 0.75
+LEAST_REVIEWS = 2
+# A review that makes a point supports it by 1, or by 3 if it does so clearly and its stars do not say the opposite.
+LEAST_SUPPORT = 4
+# From here on, the main complaint gets its place even if no quote of it is as clear and specific as others must be.
+LEAST_SUPPORT_OF_NEEDED = 9
+# For when the encoder rejects some.
+SPARE_POINTS, QUOTES_OF_A_POINT = 2, 5
+# Those of a point whose wordings are compared.
+MOST_COMPARED = 60
 # In bytes of UTF-8, which say about as much in any script.
-LEAST_BYTES = 20
-BEST_BYTES = 90
-MOST_CHARACTERS = 180
-# With this many reviews, a point that only one of them makes is no highlight.
-REVIEWS_FOR_AGREEMENT = 30
-# A sentence with "but" often has two verdicts, or answers the sentence before it.
-CONTRAST = re.compile(
-    r"\b(?:but|however|(?:al)?though|except|aber|jedoch|obwohl|mais|per[oò]|porém|maar|но|однако|хотя|(?:te)?tapi)\b"
-    r"|但是|可是|けど|しかし|지만",
-    re.IGNORECASE,
+LEAST_BYTES, USUAL_BYTES = 20, 80
+MOST_CHARACTERS = 160
+# What the encoder must find in a quote.
+LEAST_QUOTED_SIDE, LEAST_TELLS, LEAST_OBSERVED = 0.3, 0.5, 0.4
+# A question, an unfinished sentence, half of a bracket, a heading or a score, or an answer to the sentence before.
+DEPENDENT = (
+    r"(?i)[?？,;:，、]\W*$|[-–]$|^[^\pL\d]|^[^(]*\)|\([^)]*$|\d\s*/\s*(5|10)\b|[\[\]{}|]"
+    r"|^(and|but|so|also|plus|or|yet|however|although|though|because|which|that|then|otherwise|even|except|especially"
+    r"|if|when|while|as|he|she|und|aber|auch|denn|oder|dazu|außerdem|allerdings|wenn|da|was|et|mais|y|pero"
+    r"|и|но|а|также|если|хотя|dan|tapi|tp)[ ,]"
 )
-# Arrow searches far faster, but knows the ends of words only in ASCII.
-TRACE_OF_CONTRAST = CONTRAST.pattern.replace(r"\b", "")
-CONTRAST_PENALTY = 0.6
+# What was, or is only wished for, is no praise.
+UNREAL = (
+    r"(?i)\b(used to|wish|hop(e|ed|ing)|expect(ed|ing)|(would|could|should|['’]d) (be|have|love)|if|wäre|hätte|бы)\b"
+)
+WEIGHT_OF_WORDING, WEIGHT_OF_MEANING, WEIGHT_OF_STARS = 6.0, 1.0, 0.4
+GOOD, UNREAD, PASSABLE, WRONG = range(4)
 
 
-class Passages(NamedTuple):
-    """A product's passages that have a topic."""
+class Candidates(NamedTuple):
+    """Quotes in the order of their products, of the pros and then the cons, of their points, and of their worth."""
 
-    reviews: np.ndarray
-    ratings: np.ndarray  # of their reviews, or NaN
-    topics: np.ndarray
-    sentiment: np.ndarray
-    worth: np.ndarray  # as a quote, or -inf
-
-
-def polarity_of(sentiment: np.ndarray, ratings: np.ndarray) -> np.ndarray:
-    """Returns 1 for praise, -1 for a complaint and 0 for neither.
-
-    Words alone can mislead, so a one-star review is never taken to praise, nor a five-star one to complain.
-    """
-    sides = np.where(np.abs(sentiment) >= LEAST_SIDE, np.sign(sentiment), 0).astype(np.int8)
-    return np.where(sides * (ratings - 3) <= -2, 0, sides)
+    rows: np.ndarray  # of what is said
+    points: np.ndarray
+    lists: np.ndarray  # one for a product's pros, and the next for its cons
+    places: np.ndarray  # that its list has among the highlights
+    is_needed: np.ndarray  # Its point is the product's main complaint.
 
 
-def worth_as_quote(
-    quotes: pa.ChunkedArray, is_named: np.ndarray, fit: np.ndarray, sentiment: np.ndarray, substance: np.ndarray
-) -> np.ndarray:
-    """A good quote is a short, whole statement that names its topic and gives a clear verdict on it."""
-    sizes = pc.binary_length(quotes).to_numpy()
-    is_unfinished = pc.is_in(pc.utf8_slice_codeunits(quotes, -1), pa.array(list("?？,;:，、"))).to_numpy()
-    can_stand_alone = (pc.utf8_length(quotes).to_numpy() <= MOST_CHARACTERS) & ~is_unfinished
-    worth = fit + 0.8 * is_named + np.abs(sentiment).clip(max=0.8) + 0.8 * substance.clip(max=1)
-    worth -= 0.5 * (sizes / BEST_BYTES - 1).clip(0)
-    is_quotable = can_stand_alone & (sizes >= LEAST_BYTES) & (is_named | (fit >= LEAST_UNNAMED_FIT))
-    # The search is slow, and a passage with a fainter verdict is never quoted.
-    rows = np.flatnonzero(is_quotable & (np.abs(sentiment) >= LEAST_QUOTED_SENTIMENT))
-    rows = rows[pc.match_substring_regex(quotes.take(rows), TRACE_OF_CONTRAST, ignore_case=True).to_numpy()]
-    has_contrast = [bool(CONTRAST.search(quote)) for quote in quotes.take(rows).to_pylist()]
-    worth[rows] -= CONTRAST_PENALTY * np.array(has_contrast)
-    return np.where(is_quotable, worth, -np.inf)
+def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> Candidates:
+    """All rows count, but only those that `is_quotable` marks are quoted."""
+    is_con = said.polarities < 0
+    lists = 2 * said.products.astype(np.int64) + is_con
+    points = pair_numbers(lists, said.topics)
+    is_sided = said.polarities != 0
+    voices = distinct_counts(points[is_sided], said.reviews[is_sided], len(points))
+    # A verdict that is faint, or the opposite of its review's stars, is often misread. A common topic has many such.
+    is_clear = np.abs(said.sides) >= LEAST_QUOTED_SIDE
+    is_doubted = said.polarities * (reviews.ratings[said.reviews] - 3) <= -2
+    clear = np.flatnonzero(is_clear & ~is_doubted)
+    support = voices + 2 * distinct_counts(points[clear], said.reviews[clear], len(points))
+    is_agreed = distinct_counts(points[is_clear], said.reviews[is_clear], len(points)) >= LEAST_REVIEWS
+
+    rows = np.flatnonzero(is_sided & is_quotable & (is_agreed & (support >= LEAST_SUPPORT))[points])
+    rows = rows[firsts_of(said.passages[rows] * 2 + is_con[rows])]
+    rows = rows[_may_stand_alone(said.quotes.take(rows), is_con[rows])]
+    rows = rows[np.lexsort((points[rows], -support[points[rows]], lists[rows]))]
+    rows = rows[_places_of_points(points[rows], lists[rows]) < HIGHLIGHTS + SPARE_POINTS]
+
+    worth = np.zeros(len(points))
+    worth[rows] = _worth_alone(said.take(rows), reviews)
+    rows = _best_of_points(rows, points, worth, MOST_COMPARED)
+    rows = rows[~is_unfit_to_show(said.quotes.take(rows), reviews.languages.take(said.reviews[rows]))]
+    worth[rows] += WEIGHT_OF_WORDING * _shared_wording(said.quotes.take(rows), points[rows])
+    worth[rows] += WEIGHT_OF_MEANING * _shared_meaning(reviews.passages.vectors[said.passages[rows]], points[rows])
+    rows = _best_of_points(rows, points, worth, QUOTES_OF_A_POINT)
+
+    count = 2 * len(reviews.titles)
+    offered = distinct_counts(lists[rows], points[rows], count)
+    places = _places_of_lists(distinct_counts(lists[clear], said.reviews[clear], count), offered)
+    is_main = is_con[rows] & (_places_of_points(points[rows], lists[rows]) == 0)
+    is_needed = is_main & (support[points[rows]] >= LEAST_SUPPORT_OF_NEEDED)
+    return Candidates(rows, points[rows], lists[rows], places[lists[rows]], is_needed)
+
+
+def highlights_among(candidates: Candidates, read: Callable[[np.ndarray], Passages]) -> np.ndarray:
+    """Returns the places of the chosen candidates. `read` has the encoder read some, and gets as few as can be."""
+    _, points, lists, places, is_needed = candidates
+    grades = np.full(len(points), UNREAD)
+    while True:
+        chosen = np.flatnonzero((grades <= UNREAD) | (is_needed & (grades == PASSABLE)))
+        chosen = chosen[np.argsort(grades[chosen], kind="stable")]
+        chosen = np.sort(chosen[firsts_of(points[chosen])])
+        chosen = chosen[positions_of(np.bincount(lists[chosen])) < places[chosen]]
+        unread = chosen[grades[chosen] == UNREAD]
+        if not len(unread):
+            return chosen
+        found = read(unread)
+        sides = np.where(lists[unread] % 2, -found.sides, found.sides)
+        is_good = (sides >= LEAST_QUOTED_SIDE) & (found.observed >= LEAST_OBSERVED) & (found.tells >= LEAST_TELLS)
+        grades[unread] = np.select([is_good, sides > 0], [GOOD, PASSABLE], WRONG)
 
 
 def is_unfit_to_show(passages: pa.Array, languages: pa.Array | None = None) -> np.ndarray:
@@ -77,33 +115,60 @@ def is_unfit_to_show(passages: pa.Array, languages: pa.Array | None = None) -> n
     return has_mask | has_profanity(passages, languages)
 
 
-def highlights_of(passages: Passages) -> list[int]:
-    """Returns the rows of the pros, and then of the cons. Each side gets places by its share of the opinions."""
-    reviews, ratings, topics, sentiment, worth = passages
-    least_support = 2 if len(np.unique(reviews)) >= REVIEWS_FOR_AGREEMENT else 1
-    points = {}
-    opinions = {}
-    for side in (1, -1):
-        strength = side * sentiment
-        agreement = np.nan_to_num(side * (ratings - 3), nan=1)
-        is_voiced = polarity_of(sentiment, ratings) == side
-        is_quotable = is_voiced & (worth > -np.inf)
-        is_quotable &= strength >= np.where(agreement > 0, LEAST_QUOTED_SENTIMENT, LEAST_UNSUPPORTED_SENTIMENT)
-        ranked = []
-        for topic in np.unique(topics[is_quotable]):
-            support = len(np.unique(reviews[is_voiced & (topics == topic)]))
-            rows = np.flatnonzero(is_quotable & (topics == topic))
-            rows = rows[np.argsort(-worth[rows], kind="stable")]
-            if support >= least_support:
-                ranked.append((np.log(support) + 2 * worth[rows[0]], rows))
-        points[side] = [rows for _, rows in sorted(ranked, key=lambda point: -point[0])]
-        opinions[side] = len(np.unique(reviews[is_voiced]))
+def _may_stand_alone(quotes: pa.Array, is_con: np.ndarray) -> np.ndarray:
+    has_size = (pc.binary_length(quotes).to_numpy() >= LEAST_BYTES) & (
+        pc.utf8_length(quotes).to_numpy() <= MOST_CHARACTERS
+    )
+    is_dependent, is_unreal = (np.array(pc.match_substring_regex(quotes, one), bool) for one in (DEPENDENT, UNREAL))
+    return has_size & ~is_dependent & (is_con | ~is_unreal)
 
-    share_of_cons = opinions[-1] / max(1, sum(opinions.values()))
-    cons = min(len(points[-1]), int(np.clip(round(HIGHLIGHTS * share_of_cons), 1, HIGHLIGHTS - bool(points[1]))))
-    pros = min(len(points[1]), HIGHLIGHTS - cons)
-    chosen: list[int] = []
-    for rows in (*points[1][:pros], *points[-1][:cons]):
-        unheard = rows[:3][~np.isin(reviews[rows[:3]], reviews[chosen])]
-        chosen.append(int(unheard[0] if len(unheard) else rows[0]))
-    return chosen
+
+def _places_of_points(points: np.ndarray, lists: np.ndarray) -> np.ndarray:
+    """Returns the place of each row's point within its list."""
+    counted = np.cumsum(np.diff(points, prepend=-1) != 0)
+    return counted - counted[np.searchsorted(lists, lists)]
+
+
+def _best_of_points(rows: np.ndarray, points: np.ndarray, worth: np.ndarray, most: int) -> np.ndarray:
+    runs = np.cumsum(np.diff(points[rows], prepend=-1) != 0)
+    return rows[np.lexsort((-worth[rows], runs))][positions_of(np.bincount(runs)) < most]
+
+
+def _worth_alone(said: Said, reviews: Reviews) -> np.ndarray:
+    """A good quote is a short, whole sentence with a clear verdict. Stars that bear it out speak against irony."""
+    sizes = pc.binary_length(said.quotes).to_numpy()
+    is_whole = sizes == reviews.passages.sizes[said.passages]
+    opens = ~pc.utf8_is_lower(pc.utf8_slice_codeunits(said.quotes, 0, 1)).to_numpy(zero_copy_only=False)
+    stars = np.nan_to_num(said.polarities * (reviews.ratings[said.reviews] - 3)).clip(max=1)
+    worth = said.fits + np.abs(said.sides).clip(max=0.6) + said.tells.clip(max=0.8) + WEIGHT_OF_STARS * stars
+    return worth + 0.25 * is_whole + 0.35 * opens - 0.4 * (sizes / USUAL_BYTES - 1).clip(0)
+
+
+def _shared_wording(quotes: pa.Array, points: np.ndarray) -> np.ndarray:
+    """Returns how far the other quotes of its point use each one's pairs of words, as a mean over those pairs."""
+    words = Words.of(quotes)
+    pairs = (words.numbers.astype(np.int64) * len(words.distinct) + np.roll(words.numbers, -1))[words.has_next]
+    owners = words.owners[words.has_next]
+    pairs = pair_numbers(points[owners], pairs)
+    others = distinct_counts(pairs, owners, len(pairs))[pairs] - 1
+    shared = np.bincount(owners, others, len(points)) / np.bincount(points)[points]
+    return shared / (np.bincount(owners, minlength=len(points)) + 4)
+
+
+def _shared_meaning(vectors: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Returns each one's mean cosine with the other quotes of its point, which lie together."""
+    if not len(points):
+        return np.zeros(0)
+    is_first = np.diff(points, prepend=-1) != 0
+    units = at_unit_length(vectors.astype(np.float32))
+    sums = np.add.reduceat(units, np.flatnonzero(is_first))[np.cumsum(is_first) - 1]
+    return (np.einsum("ij,ij->i", units, sums) - 1) / np.bincount(points)[points]
+
+
+def _places_of_lists(voices: np.ndarray, offered: np.ndarray) -> np.ndarray:
+    """Each side gets places by its share of the opinions, and one at least. What it cannot fill goes to the other."""
+    pros, cons = offered[::2], offered[1::2]
+    share = voices[1::2] / (voices[::2] + voices[1::2]).clip(1)
+    for_cons = np.minimum(cons, np.round(HIGHLIGHTS * share).clip(1, HIGHLIGHTS - (pros > 0)))
+    for_pros = np.minimum(pros, HIGHLIGHTS - for_cons)
+    return np.column_stack([for_pros, np.minimum(cons, np.where(share < 0.5, for_cons, HIGHLIGHTS - for_pros))]).ravel()

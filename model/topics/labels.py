@@ -1,109 +1,95 @@
-"""Names a cluster of passages by the word or pair of words that a person would choose."""
+"""Chooses the topics that a product shows, and labels each with the term that its own reviewers use for it."""
 
-import itertools
-import re
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from model.text.words import UNSPACED, words_as_written
-from model.topics.highlights import is_unfit_to_show
-from model.topics.terms import term_of
+from model.junk.profanity import has_profanity
+from model.ragged import distinct_counts, firsts_of, pair_numbers, positions_of
+from model.topics.said import Names, Reviews, Said
+from model.topics.topic_model import NO_TERM, NO_TOPIC
 
-# A name is used by several reviews, so it is never one reviewer's own phrase.
-LEAST_REVIEWS = 3
-LEAST_NOUN_CHANCE = 0.4
-LEAST_IN_PAIR = 0.2
-# A name stands in at least this share of its cluster's passages, and with its kindred words in a greater one.
-LEAST_COVERAGE = 0.09
-LEAST_KINDRED_COVERAGE = 0.25
-KINDRED = 0.5  # a cosine
-WEIGHT_OF_USE = 0.35
-# A pair takes the place of its word if it makes up this share of the word's uses: "battery life", "customer service".
-PAIR_SHARE = 0.4
-# A topic keeps its name from the last fit while that scores this share of the best name's score.
-KEPT_SHARE = 0.4
-UNSPACED_WORD = re.compile(f"[{UNSPACED}]")
-
-Phrase = tuple[int, ...]
-
-
-class Phrases(NamedTuple):
-    """The words and pairs of words of a sample of passages."""
-
-    of_passages: list[set[Phrase]]
-    spellings: dict[Phrase, Counter[str]]
-    counts: Counter[Phrase]
-
-    def spelling(self, phrase: Phrase) -> str:
-        """Returns the usual spelling. It is in lower case unless nearly everybody writes capitals, as in German."""
-        lowered: Counter[str] = Counter()
-        for written, count in self.spellings[phrase].items():
-            lowered[written.lower()] += count
-        usual, count = lowered.most_common(1)[0]
-        if self.spellings[phrase][usual] >= count / 4:
-            return usual
-        return next(written for written, _ in self.spellings[phrase].most_common() if written.lower() == usual)
+LEAST_REVIEWS = 2
+LEAST_SHARE_OF_REVIEWS = 0.01
+MOST_TOPICS = 80
+# What one review alone calls a topic is its label only if that is a thing or a fault.
+LEAST_SCORE = 0.45
+# A complaint counts this many times when the topics to show are chosen.
+WEIGHT_OF_COMPLAINT = 2
+# A pair says more than its word, and is the label if it is half as common.
+WEIGHT_OF_PAIR = 2
+# Of a topic's clauses, at least this share has one of its terms. Else the rest, which are only like them, are left out.
+LEAST_NAMED_SHARE = 0.3
+# The worth of the name that the shop gave a topic. Such a topic is shown before any other.
+SHOPS_WORTH = 1e9
+STEM_LETTERS = 4
 
 
-def phrases_in(passages: Sequence[str]) -> Phrases:
-    """A passage that is unfit to show offers no name: neither its swear word, nor a piece of one or of a mask."""
-    of_passages = []
-    spellings: dict[Phrase, Counter[str]] = {}
-    for passage, is_unfit in zip(passages, is_unfit_to_show(pa.array(passages, pa.string())), strict=True):
-        words = words_as_written(passage)
-        found: dict[Phrase, str] = {(term_of(word),): word for word in words}
-        for first, second in itertools.pairwise(words):
-            if f"{first} {second}" in passage and not UNSPACED_WORD.match(first):
-                found[term_of(first), term_of(second)] = f"{first} {second}"
-        for phrase, written in found.items():
-            spellings.setdefault(phrase, Counter())[written] += 1
-        of_passages.append(set() if is_unfit else set(found))
-    return Phrases(of_passages, spellings, Counter(itertools.chain.from_iterable(of_passages)))
+class Labels(NamedTuple):
+    """A row for each product, topic and language. A topic's first is its label on the default page."""
+
+    products: np.ndarray
+    topics: np.ndarray
+    languages: pa.Array
+    labels: pa.Array
 
 
-class Word(NamedTuple):
-    noun_chance: float
-    vector: np.ndarray  # its meaning alone, at unit length
+def shown_topics(said: Said) -> Said:
+    """A topic is shown only if several of the product's reviews raise it."""
+    said = said.take(said.topics != NO_TOPIC)
+    pairs = pair_numbers(said.products, said.topics)
+    firsts = np.unique(pairs, return_index=True)[1]
+    is_named, is_complaint = said.terms != NO_TERM, said.polarities < 0
+    naming, raising, complaining = (
+        distinct_counts(pairs[rows], said.reviews[rows], len(firsts)) for rows in (is_named, slice(None), is_complaint)
+    )
+    is_borne_out = naming >= LEAST_NAMED_SHARE * raising
+    shown = np.where(is_borne_out, raising, naming)
+    weights = naming + WEIGHT_OF_COMPLAINT * complaining * naming / raising
+    is_shops = np.bincount(pairs, said.worths) >= SHOPS_WORTH
+    speaking = distinct_counts(said.products, said.reviews, 1 + said.products.max(initial=0))[said.products[firsts]]
+    is_shown = (shown >= LEAST_REVIEWS) & (is_shops | (weights >= LEAST_SHARE_OF_REVIEWS * speaking))
+    order = np.lexsort((-weights, ~is_shops, said.products[firsts]))
+    order = order[is_shown[order]]
+    order = order[positions_of(np.bincount(said.products[firsts[order]])) < MOST_TOPICS]
+    return said.take(np.isin(pairs, order) & (is_named | is_borne_out[pairs]))
 
 
-def label_of(
-    rows: np.ndarray, reviews: np.ndarray, phrases: Phrases, words: Mapping[int, Word], earlier: Collection[str]
-) -> str | None:
-    """Names the cluster of these passages, or returns None if no word fits. `reviews` holds each passage's review."""
-    users: dict[Phrase, set[int]] = {}
-    counts: Counter[Phrase] = Counter()
-    for row in rows.tolist():
-        for phrase in sorted(phrases.of_passages[row]):
-            users.setdefault(phrase, set()).add(reviews[row])
-            counts[phrase] += 1
-    shared = [phrase for phrase, _ in counts.most_common() if len(users[phrase]) >= LEAST_REVIEWS]
+def labels_of(said: Said, reviews: Reviews, names: Names) -> Labels:
+    said = said.take(said.terms != NO_TERM)
+    coded = reviews.languages.fill_null("").dictionary_encode()
+    languages = coded.indices.to_numpy()
+    speakers = np.bincount(in_products := pair_numbers(reviews.products, languages))[in_products]
+    # Where a text is too short to tell its language, it is most likely in the product's commonest.
+    is_known = reviews.languages.is_valid().to_numpy(zero_copy_only=False)
+    order = np.lexsort((pc.rank(coded.dictionary).to_numpy()[languages], -speakers, ~is_known, reviews.products))
+    usual = order[firsts_of(reviews.products[order])][reviews.products]
+    speaker = np.where(is_known, np.arange(len(languages)), usual)[said.reviews]
 
-    def noun_chance(term: int) -> float:
-        return words[term].noun_chance if term in words else 0
+    topics = pair_numbers(said.products, said.topics)
+    pages = pair_numbers(topics, languages[speaker])
+    uses = pair_numbers(pages, said.terms)
+    rows = np.unique(uses, return_index=True)[1]
+    terms, spoken = names.of(said.terms[rows]), reviews.languages.take(speaker[rows])
+    is_pair = pc.match_substring(terms, " ").to_numpy(zero_copy_only=False)
+    users = distinct_counts(uses, said.reviews, len(rows))
+    scores = users * said.worths[rows] * np.where(is_pair & (users >= LEAST_REVIEWS), WEIGHT_OF_PAIR, 1)
+    scores *= ~has_profanity(terms, spoken)
+    order = np.lexsort((pc.rank(terms).to_numpy(), -scores, pages[rows], -speakers[speaker[rows]], topics[rows]))
+    order = order[scores[order] >= LEAST_SCORE]
+    best = order[firsts_of(pages[rows[order]])]
+    return Labels(said.products[rows[best]], said.topics[rows[best]], spoken.take(best), terms.take(best))
 
-    nouns = [phrase for phrase in shared if len(phrase) == 1 and noun_chance(phrase[0]) >= LEAST_NOUN_CHANCE]
-    if not nouns:
-        return None
-    coverage = np.array([counts[noun] / len(rows) for noun in nouns])
-    precision = np.array([counts[noun] / phrases.counts[noun] for noun in nouns])
-    chances = np.array([noun_chance(term) for (term,) in nouns])
-    vectors = np.array([words[term].vector for (term,) in nouns])
-    # A word also speaks for those that mean nearly the same, so "fruit" can name a cluster of peach, mango and lime.
-    spoken_for = (vectors @ vectors.T).clip(0) ** 2 @ (coverage * precision * chances)
-    scores = spoken_for * (coverage * precision) ** WEIGHT_OF_USE * chances
-    scores *= (coverage >= LEAST_COVERAGE) & ((vectors @ vectors.T >= KINDRED) @ coverage >= LEAST_KINDRED_COVERAGE)
-    if not scores.any():
-        return None
 
-    def name_with(noun: Phrase) -> str:
-        pairs = (pair for pair in shared if len(pair) == 2 and noun[0] in pair)
-        usual = (pair for pair in pairs if counts[pair] >= PAIR_SHARE * counts[noun])
-        return phrases.spelling(next((pair for pair in usual if min(map(noun_chance, pair)) >= LEAST_IN_PAIR), noun))
+def says_its_label(said: Said, labels: pa.Array, names: Names) -> np.ndarray:
+    """Marks the rows whose term is a form or a part of their label, so that a quote bears its label out."""
+    pairs = pair_numbers(said.terms, labels.dictionary_encode().indices.to_numpy())
+    rows = np.unique(pairs, return_index=True)[1]
 
-    good = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= KEPT_SHARE * scores.max())]
-    names = [name_with(nouns[place]) for place in good]
-    return next((name for name in names if name.lower() in earlier), names[0])
+    def stems_of(phrases: pa.Array) -> list[set[str]]:
+        return [{word[:STEM_LETTERS] for word in phrase.lower().split()} for phrase in phrases.to_pylist()]
+
+    both = zip(stems_of(names.of(said.terms[rows].clip(0))), stems_of(labels.take(rows)), strict=True)
+    return (said.terms != NO_TERM) & np.array([bool(term & label) for term, label in both], bool)[pairs]

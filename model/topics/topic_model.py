@@ -1,93 +1,103 @@
-"""The topics of one category, and how a passage is given one of them from its words alone.
-
-Each term has a vector in which nouns count most and verdicts not at all. A passage's is the sum of its terms' vectors.
-"""
+"""The topics of one category. A clause raises a topic by one of its terms, or else by its meaning alone."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from model.ragged import offsets_of
-from model.reading.record import Kind, Passages
-from model.topics.terms import Terms
+from model.ragged import firsts_of
+from model.reading.record import STEP, Passages
+from model.topics.vocabulary import Vocabulary
+from model.topics.words import Words
 
-NO_TOPIC = -1
-# A passage has a topic if its vector reaches this far towards the topic's centre, and at this cosine or more.
-LEAST_EVIDENCE = 0.25
-LEAST_COSINE = 0.4
-LEAST_BYTES = 6
-WITHOUT_TOPICS = [Kind.FILLER, Kind.ADVERT, Kind.DISCLOSURE, Kind.UNRELATED]
-
-MENTION = pa.struct(
-    {
-        "quote": pa.string(),
-        "topic": pa.int16(),  # its place among the labels
-        "is_named": pa.bool_(),  # it uses a word of the topic's label
-        "fit": pa.float32(),  # the cosine with the topic's centre
-        "sentiment": pa.float32(),  # its side
-        "substance": pa.float32(),  # how much it tells
-    }
-)
+NO_TOPIC = NO_TERM = -1
+# Cosines with a topic's centre: for a clause with one of its terms, for a further topic of it, and for one without.
+LEAST_FIT, LEAST_FURTHER_FIT, LEAST_UNNAMED_FIT = 0.08, 0.28, 0.36
+LEAST_OBSERVED = 0.3
+# A clause is this much more a complaint of the topic whose fault it names: "Delicious, if pricey."
+SIDE_OF_FAULT = 0.6
+MOST_TERMS_OF_NAME = 3
+CLAUSES_AT_ONCE = 16_384
 
 
-class Assignment(NamedTuple):
+class Raised(NamedTuple):
+    """A row for each topic of each clause, in the clauses' order. A clause's main topic is its first."""
+
+    clauses: np.ndarray
     topics: np.ndarray
+    terms: np.ndarray
     fits: np.ndarray
+    is_pointed_at: np.ndarray
+    sides: np.ndarray
+
+    @classmethod
+    def unnamed(cls, clauses: Passages, rows: np.ndarray, topics: np.ndarray, fits: np.ndarray) -> Self:
+        return cls(rows, topics, np.full(len(rows), NO_TERM), fits, np.zeros(len(rows), bool), clauses.sides[rows])
+
+    def joined_with(self, other: Self) -> Self:
+        order = np.argsort(np.append(self.clauses, other.clauses), kind="stable")
+        return type(self)._make(np.append(*both)[order] for both in zip(self, other, strict=True))
 
 
 @dataclass(frozen=True)
 class TopicModel:
-    labels: tuple[str, ...]
-    terms: np.ndarray  # sorted hashes
-    term_vectors: np.ndarray  # [terms, size]
-    centres: np.ndarray  # [clusters, size], at unit length
-    topic_of_centre: np.ndarray  # NO_TOPIC for a cluster that has no name
+    ids: tuple[str, ...]
+    vocabulary: Vocabulary
+    topic_of_term: np.ndarray  # NO_TOPIC for most
+    worth_of_term: np.ndarray  # as a label, from 0 to 1
+    is_fault: np.ndarray  # for each term: it complains by itself, as "pricey" does
+    is_kind: np.ndarray  # for each term: it names the product itself
+    is_capitalised: np.ndarray  # for each term, as German nouns are
+    lens: np.ndarray  # [VECTOR_SIZE + 1, VECTOR_SIZE], see `subjects_of`
+    centres: np.ndarray  # [topics, VECTOR_SIZE], at unit length
 
-    def mentions_in(self, documents: pa.Array, passages: Passages) -> pa.ListArray:
-        """Returns, for each document, a MENTION for every passage that has a topic."""
-        rows, quotes = quotable(documents, passages)
-        topics, fits, is_named = self._assigned(Terms.of(quotes))
-        columns = [quotes, topics, is_named, fits, passages.sides[rows], passages.tells[rows]]
-        arrays = [pa.array(column, field.type) for column, field in zip(columns, MENTION, strict=True)]
-        has_topic = topics != NO_TOPIC
-        owners = passages.owners[rows[has_topic]]
-        mentions = pa.StructArray.from_arrays(arrays, fields=list(MENTION)).filter(has_topic)
-        return pa.ListArray.from_arrays(offsets_of(owners, len(documents)), mentions)
+    @cached_property
+    def spellings(self) -> list[str]:
+        terms = zip(self.vocabulary.terms, self.is_capitalised, strict=True)
+        return [term.title() if is_capitalised else term for term, is_capitalised in terms]
 
-    def _assigned(self, terms: Terms) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Returns each passage's topic, how well it fits, and whether it uses a word of the topic's label.
+    def raised_by(self, clauses: Passages, texts: pa.Array) -> Raised:
+        pieces = []
+        for start in range(0, max(1, len(texts)), CLAUSES_AT_ONCE):
+            some = slice(start, start + CLAUSES_AT_ONCE)
+            raised = self._raised_by(clauses.take(some), texts[some])
+            pieces.append(raised._replace(clauses=start + raised.clauses))
+        return Raised._make(map(np.concatenate, zip(*pieces, strict=True)))
 
-        A passage that is near no named cluster still has a topic if it holds a whole label.
-        """
-        clusters, fits = nearest_clusters(terms.matrix(self.terms), self.term_vectors, self.centres)
-        topics = np.where(clusters == NO_TOPIC, NO_TOPIC, self.topic_of_centre[clusters])
-        if not self.labels:
-            return topics, fits, np.zeros(len(topics), bool)
-        of_labels = Terms.of(self.labels)
-        vocabulary = np.unique(of_labels.hashes)
-        labels = of_labels.matrix(vocabulary).toarray()
-        used = terms.matrix(vocabulary) @ labels.T
-        held = np.where(used == labels.sum(1), used, 0)
-        by_label = (topics == NO_TOPIC) & held.any(1)
-        topics = np.where(by_label, held.argmax(1), topics)
-        return topics, np.where(by_label, LEAST_COSINE, fits), used[np.arange(len(topics)), topics] > 0
+    def _raised_by(self, clauses: Passages, texts: pa.Array) -> Raised:
+        # Rounding keeps the sums of a batch from deciding anything.
+        cosines = (subjects_of(clauses.vectors, self.lens) @ self.centres.T).round(4)
+        owners, terms, is_pointed_at, is_negated, touches_next = self.vocabulary.uses_in(Words.of(texts))
+        topics = self.topic_of_term[terms]
+        fits, worths = cosines[owners, topics], self.worth_of_term[terms]
+        # In "cookie dough ice cream", the things only say which product is meant.
+        names_it, may_name_it = self.is_kind[terms], touches_next & (worths > 0.5)
+        for _ in range(MOST_TERMS_OF_NAME):
+            names_it |= may_name_it & np.roll(names_it, -1)
+        topics = np.where(names_it, NO_TOPIC, topics)
+        pairs = owners * len(self.ids) + topics
+        blames = np.isin(pairs, pairs[self.is_fault[terms] & ~is_negated & (topics != NO_TOPIC)])
+        rows = np.flatnonzero((topics != NO_TOPIC) & ((fits >= LEAST_FIT) | blames))
+        rows = rows[np.lexsort((-(fits + 0.2 * worths)[rows], owners[rows]))]
+        rows = rows[firsts_of(pairs[rows])]
+        is_main = np.diff(owners[rows], prepend=-1) != 0
+        rows = rows[is_main | blames[rows] | ((fits[rows] >= LEAST_FURTHER_FIT) & (worths[rows] > 0.5))]
+        sides = clauses.sides[owners] - SIDE_OF_FAULT * blames
+        named = Raised._make(column[rows] for column in (owners, topics, terms, fits, is_pointed_at, sides))
+
+        may_raise = clauses.observed >= LEAST_OBSERVED
+        may_raise[named.clauses] = False
+        others = np.flatnonzero(may_raise & (cosines.max(1) >= LEAST_UNNAMED_FIT))
+        nearest = cosines[others].argmax(1)
+        return named.joined_with(Raised.unnamed(clauses, others, nearest, cosines[others, nearest]))
 
 
-def nearest_clusters(matrix: np.ndarray, term_vectors: np.ndarray, centres: np.ndarray) -> Assignment:
-    """`matrix` is sparse, so each row is summed alone, and no result depends on the other passages."""
-    evidence = matrix @ (term_vectors @ centres.T)
-    strongest = evidence.max(1)
-    cosines = strongest / np.linalg.norm(matrix @ term_vectors, axis=1).clip(1e-6)
-    is_clear = (strongest >= LEAST_EVIDENCE) & (cosines >= LEAST_COSINE)
-    return Assignment(np.where(is_clear, evidence.argmax(1), NO_TOPIC), cosines)
+def subjects_of(vectors: np.ndarray, lens: np.ndarray) -> np.ndarray:
+    """Returns what passages are about, at unit length: their vectors without their side and what all of them share."""
+    return at_unit_length(vectors @ (STEP * lens[:-1]) + lens[-1])
 
 
-def quotable(documents: pa.Array, passages: Passages) -> tuple[np.ndarray, pa.Array]:
-    """Returns the rows of the passages that may have a topic, and their words. No quote carries a link onto a page."""
-    quotes = passages.spans.texts(documents)
-    is_kept = (passages.sizes >= LEAST_BYTES) & ~np.isin(passages.kinds, WITHOUT_TOPICS)
-    is_kept &= ~pc.match_substring(quotes, "://").to_numpy(zero_copy_only=False)
-    return np.flatnonzero(is_kept), quotes.filter(is_kept)
+def at_unit_length(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)

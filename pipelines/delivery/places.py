@@ -47,6 +47,7 @@ def places_in(
     with reading(path) as warehouse:
         as_of = _kept_date(warehouse, as_of)
         keep_places(warehouse, places_of(warehouse, as_of, top, language, None, JUNK), own)
+        keep_topics(warehouse, language)
         yield Places(warehouse, as_of)
 
 
@@ -58,6 +59,12 @@ def keep_places(
         warehouse.register("exported", rows).register("own_cells", own.rows)
         rows = _with_own_columns(warehouse.sql(sql("deliver/with_own_cells")), own.names)
     warehouse.register("chosen", rows).execute(sql("deliver/keep_places"))
+
+
+def keep_topics(warehouse: duckdb.DuckDBPyConnection, language: str | None, product_id: str | None = None) -> None:
+    """Makes the temporary table `page_topics`."""
+    values = {"language": language and _code_of(language), "product": product_id}
+    warehouse.execute(sql("deliver/page_topics"), values)
 
 
 def places_of(
@@ -94,12 +101,16 @@ def _with_own_columns(rows: duckdb.DuckDBPyRelation, names: list[str]) -> duckdb
     return rows.select(duckdb.StarExpression(exclude=["cells"]), *columns)
 
 
-def _code(warehouse: duckdb.DuckDBPyConnection, language: str) -> str:
-    from pipelines.sources.values.languages import code_of
+def _code_of(language: str) -> str | None:
+    from pipelines.sources.values.languages import code_of  # It is slow to import.
 
+    return code_of(language)
+
+
+def _code(warehouse: duckdb.DuckDBPyConnection, language: str) -> str:
     known = [code for (code,) in warehouse.execute(sql("operate/languages")).fetchall()]
     present = f"The commonest languages of the reviews are: {', '.join(known[:LANGUAGES_LISTED]) or 'not known'}."
-    code = code_of(language)
+    code = _code_of(language)
     if code is None:
         raise UserError(f"{language!r} is no language code. Give two letters of ISO 639-1, such as en. {present}")
     if code not in known:

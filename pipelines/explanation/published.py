@@ -64,7 +64,7 @@ class Published:
             reviews = warehouse.sql(sql("explain/reviews"), params=chosen).to_arrow_table()
             others, descriptions = warehouse.execute(sql("explain/samples")).fetchall()[0]
             flags = _flags(warehouse, product_id)
-            topics = [topic["label"] for topic in rows_of(warehouse, "storefront/topics", product=product_id)]
+            topics = [topic["label"] for topic in rows_of(warehouse, "explain/topics", product=product_id)]
             quotes = warehouse.sql(sql("explain/quotes"), params={"product": product_id}).to_arrow_table()
             is_control = run.control_sort is not None and rows_of(warehouse, "explain/arm", **chosen) == [
                 {"arm": CONTROL}

@@ -13,6 +13,7 @@ from model.examples import Matches
 from model.junk.flags import Flag
 from model.keys import fingerprint
 from model.ragged import pair_numbers
+from model.reading.record import Passages
 from model.text.documents import documents_of
 from model.zero.matching import Match, Texts, add_photos, unmatched
 from model.zero.photo_match import PhotoMatch
@@ -22,7 +23,7 @@ from pipelines.shards.store import Store
 from pipelines.stages.embed import Reading, passages_in
 from pipelines.stages.features import WITH_TEXT, Features
 
-VERSION = 3
+VERSION = 4
 
 
 class Findings(NamedTuple):
@@ -33,6 +34,13 @@ class Findings(NamedTuple):
     photos: dict[int, PhotoMatch]
     texts: Texts | None
     text_of_review: np.ndarray
+
+    @property
+    def passages(self) -> Passages:
+        """Their owners are the reviews."""
+        assert self.texts is not None
+        owners, rows = self.texts.passages.rows_of(self.text_of_review)
+        return self.texts.passages.take(rows)._replace(owners=owners)
 
     def in_full(self, rows: np.ndarray) -> Iterator[Match]:
         passages = self.texts.in_full(self.text_of_review[rows]) if self.texts else [[] for _ in rows]

@@ -1,6 +1,7 @@
 """pages: ranks the groups of variants whose stored ranking no longer serves, before the warehouse is locked."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from model.progress import log
 from pipelines.engine.engine import Engine
 from pipelines.engine.work import Item
-from pipelines.publishing.page_work import OUTCOME, Outcome, PageTask, PageWork
+from pipelines.publishing.page_work import Outcome, PageTask, PageWork
 from pipelines.publishing.pasted import PASTED
 from pipelines.publishing.rank import PageInputs
 from pipelines.shards.folder import ShardFolder
@@ -38,6 +39,7 @@ def rank_groups(
     products: pa.Table,
     relevant: int,
     explained_reviews: int,
+    has_quotes: bool,
 ) -> list[Done]:
     """`products` are rows of `products_with_keys`."""
     if not len(products):
@@ -48,12 +50,12 @@ def rank_groups(
         PageTask(str(number), own, inputs.pasted.filter(pc.is_in(inputs.pasted["product_id"], own["product_id"])))
         for number, own in enumerate(shared_out(products, engine.workers_for(cost)))
     ]
-    sent = inputs._replace(pasted=PASTED.empty_table())
-    work = PageWork(scores.for_workers(engine), sent, relevant, explained_reviews, job_folder)
+    topics = inputs.topics and replace(inputs.topics, sent=inputs.topics.sent.staged(engine, with_reader=False))
+    sent = inputs._replace(pasted=PASTED.empty_table(), topics=topics)
+    work = PageWork(scores.for_workers(engine), sent, relevant, explained_reviews, has_quotes, job_folder)
     engine.map("pages", work, [Item(task, len(task.products)) for task in tasks], "products", cost)
     folders = [job_folder / task.name for task in tasks]
-    outcomes = [Outcome.model_validate_json(folder.read_bytes(OUTCOME)) for folder in folders]
-    return list(map(Done, (task.products for task in tasks), folders, outcomes))
+    return list(map(Done, (task.products for task in tasks), folders, map(Outcome.within, folders)))
 
 
 def shared_out(products: pa.Table, workers: int) -> list[pa.Table]:

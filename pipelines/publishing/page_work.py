@@ -1,7 +1,7 @@
 """One work item of the stage `pages`: it ranks some groups of variants, and writes their rows for the warehouse."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +11,7 @@ from model.display.page import NEW_DAYS
 from model.errors import first_line
 from model.metrics.evaluation import product_metrics
 from model.progress import log
+from pipelines.publishing.quotes import quotes_of
 from pipelines.publishing.rank import KEPT, PageInputs, Ranked, rank
 from pipelines.publishing.reasons import REASONS, reasons
 from pipelines.shards.folder import QUICK, Part, ShardFolder
@@ -28,11 +29,20 @@ class PageTask(NamedTuple):
 
 class Outcome(BaseModel):
     reasons_failure: str | None = None
+    has_claims: bool = False  # The stage `claims` has checked its quotes.
+    encoder_failure: str | None = None  # in that stage
+
+    @classmethod
+    def within(cls, folder: ShardFolder) -> Self:
+        return cls.model_validate_json(folder.read_bytes(OUTCOME))
+
+    def write(self, folder: ShardFolder) -> None:
+        folder.write_bytes(OUTCOME, self.model_dump_json().encode())
 
     @property
     def is_complete(self) -> bool:
         """False if the work is to be done again on the next night."""
-        return self.reasons_failure is None
+        return self.reasons_failure is None and self.encoder_failure is None
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,7 @@ class PageWork:
     inputs: PageInputs
     relevant: int
     explained_reviews: int
+    has_quotes: bool  # Only the greatest date quotes its reviews.
     job_folder: ShardFolder
 
     def __call__(self, task: PageTask) -> list[Part]:
@@ -55,7 +66,7 @@ class PageWork:
         outcome = Outcome()
         for name, table in self._tables(rank(self.scores, inputs, by_bucket), outcome).items():
             folder.write(name, table, QUICK)
-        folder.write_bytes(OUTCOME, outcome.model_dump_json().encode())
+        outcome.write(folder)
         return []
 
     def _tables(self, ranked: Ranked, outcome: Outcome) -> dict[str, pa.Table]:
@@ -67,14 +78,14 @@ class PageWork:
             "places": ranked.places,
             "last_new_days": _last_new_days(reviews, ranked.places),
             "metrics": metrics.append_column("value", metrics[ranker]),
-            "quotes": ranked.quotes,
+            **quotes_of(reviews, ranked.discussion if self.has_quotes else None),
             "reasons": self._reasons(ranked, outcome),
         }
 
     def _reasons(self, ranked: Ranked, outcome: Outcome) -> pa.Table:
         """A bug in explaining must not hold back the ranking. Errors of a known kind are raised as usual."""
         try:
-            return reasons(self.scores, ranked, self.explained_reviews)
+            return reasons(self.scores, ranked, self.explained_reviews if self.has_quotes else 0)
         except Exception as error:
             if faults.explained(error):
                 raise

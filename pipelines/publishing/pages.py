@@ -17,6 +17,7 @@ from model.display.reviews import PageReviews, Pin
 from model.display.settings import DisplaySettings
 from model.keys import halves_of
 from model.ragged import starts_of
+from model.topics.discussion import Discussion
 from pipelines.publishing import variants
 from pipelines.publishing.mentions import Mentions
 from pipelines.publishing.overrides import Overrides
@@ -62,7 +63,7 @@ class PageBuilder:
         products: pa.Table,
         ages: np.ndarray,
         sketches: np.ndarray,
-        mentions: Mentions,
+        discussion: Discussion | None,
         overrides: Overrides,
         as_of: date,
         settings: DisplaySettings,
@@ -70,7 +71,6 @@ class PageBuilder:
     ) -> None:
         """`reviews` has COLUMNS, and `products` has product_id and group_id."""
         self._table = reviews
-        self._mentions = mentions
         self._settings = settings
         self._control = control
         self._firsts = variants.first_copies(reviews)
@@ -88,6 +88,9 @@ class PageBuilder:
             if override.action == PIN:
                 self._pins.setdefault(page, []).append(Pin(self._firsts[rows[0]], override.position))
 
+        has_details = reviews["personal_data"].is_valid().to_numpy()
+        mentions = Mentions.of(discussion, self._groups, ~self.is_hidden & ~has_details)
+        self._labels = mentions.labels
         end_of_day = np.datetime64(as_of) + np.timedelta64(1, "D")
         self._reviews = PageReviews(
             groups=self._groups,
@@ -102,7 +105,7 @@ class PageBuilder:
             text_keys=halves_of(reviews["text_key"].combine_chunks())[:, 0],
             reviewers=reviewers_of(reviews),
             is_hidden=self.is_hidden,
-            has_details=reviews["personal_data"].is_valid().to_numpy() & ~self.is_allowed,
+            has_details=has_details & ~self.is_allowed,
             praise=mentions.praise,
             complaint=mentions.complaint,
             named=mentions.named,
@@ -116,7 +119,6 @@ class PageBuilder:
         group_ranks = page_order.ranks.copy()
         control_pages = self._control_pages(page_order)
         for number, (members, group, pages) in enumerate(self._each_group(page_order)):
-            labels = self._mentions.labels_for(distinct[members[0]])
             if is_control := number in control_pages:
                 group, pages = control_pages[number]
                 group_ranks[members] = group.page_order.ranks
@@ -125,7 +127,7 @@ class PageBuilder:
                 if is_control:
                     reasons = ["pinned" if row in page.pinned else CONTROL_REASON for row in page.leading]
                 else:
-                    reasons = reasons_for(group, page.leading, page.pinned, labels)
+                    reasons = reasons_for(group, page.leading, page.pinned, self._labels[number])
                 for position, (member, reason) in enumerate(zip(page.leading, reasons, strict=True), 1):
                     row = page.own.get(member, distinct[members[member]])
                     places.append((page.product_id, page.language, position, row, reason))

@@ -19,6 +19,7 @@ from pipelines.catalogue.snapshots import Catalogues
 from pipelines.engine.engine import Engine
 from pipelines.matching.checker import Checker
 from pipelines.photos.statuses import read_statuses
+from pipelines.publishing.claims import check_claims
 from pipelines.publishing.current_tables import follow_sources
 from pipelines.publishing.guards import census, changed_at, guard, ndcg_drop
 from pipelines.publishing.overrides_file import read_overrides
@@ -29,7 +30,7 @@ from pipelines.publishing.rank import PageInputs
 from pipelines.publishing.ranking_keys import products_with_keys, settings_id
 from pipelines.publishing.rules import Rules
 from pipelines.publishing.variants import group_keys
-from pipelines.publishing.versions import store_versions, to_be_ranked
+from pipelines.publishing.versions import note_arrivals, store_versions, to_be_ranked
 from pipelines.shards.folder import ShardFolder
 from pipelines.stages.score import Scores
 from pipelines.stages.topics import Topics
@@ -90,6 +91,8 @@ def publish(
             run = run._replace(
                 flags=(*run.flags, f"the table reasons lacks rows, since working them out failed: {why}")
             )
+        if why := next(filter(None, (item.outcome.encoder_failure for item in ranking.done)), None):
+            run = run._replace(flags=(*run.flags, f"highlights were not checked by the encoder. {why}"))
         made_by = settings_id(scores, checker, topics, rules)
         with replacing(engine.workspace, rules.warehouse.wait_seconds) as warehouse:
             return _stored(warehouse, engine.workspace, scores, ranking, run, rules, made_by, force)
@@ -117,7 +120,9 @@ def _ranking(
     runs = surviving(history_if_readable(path), scores.as_of, run.is_synthetic, run.backfills)
     has_quotes = all(past.as_of <= scores.as_of for past in runs)
     stale = to_be_ranked(path, products, scores.as_of, has_quotes, force)
-    done = rank_groups(engine, job_folder, scores, inputs, stale, rules.relevant, explained if has_quotes else 0)
+    done = rank_groups(engine, job_folder, scores, inputs, stale, rules.relevant, explained, has_quotes)
+    if topics and has_quotes:
+        done = check_claims(engine, topics.sent, done, path)
     return _Ranking(products, done, has_quotes, placing)
 
 
@@ -148,6 +153,7 @@ def _stored(
     is_backfill = run.backfills or (not is_latest and as_of != run.started_at.date())
 
     warehouse.begin()
+    note_arrivals(warehouse, ranking.done)
     if force:
         run_with(warehouse, "publish/forget_digests")
     rows = read_overrides(workspace.overrides)  # The shop may have hidden a review while the pages were built.
@@ -190,7 +196,8 @@ def _stored(
         "reviews_ranked": ranked,
         "reviews_scored": scores.scored,
     }
-    outcome = {"finished_at": datetime.now(UTC).replace(tzinfo=None), "flags": "\n".join(flags) or None}
+    finished_at = datetime.now(UTC).replace(tzinfo=None)
+    outcome = {"finished_at": finished_at, "flags": "\n".join(flags) or None}
     new_outcome = pa.Table.from_pylist([counts | outcome])
     report = {"new_metrics": metrics, "new_comparisons": leads, "new_rejects": rejects, "new_outcome": new_outcome}
     run_with(warehouse, "publish/add_report", **report)
@@ -204,7 +211,7 @@ def _stored(
     run_with(warehouse, "publish/quote_this_run" if is_latest else "publish/expire_quotes")
     run_with(warehouse, "publish/drop_unused_versions")
     if is_latest:
-        run_with(warehouse, "publish/note_findings")
+        run_with(warehouse, "publish/note_findings", tonight=pa.table({"found_at": [finished_at]}))
     warehouse.commit()
     return Report(counts, metrics, leads, greatest_date, critical, hidden, flags, overrides.warnings)
 

@@ -1,74 +1,78 @@
-"""The rows of the tables review_topics and highlights, for some whole products."""
+"""The rows that quote the reviews of some whole products: their topics, their alerts, and what may be a highlight."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.display.merit import places_by
-from model.junk.profanity import has_profanity
-from model.ragged import pair_numbers, starts_of
-from model.topics.highlights import Passages, highlights_of, is_unfit_to_show, polarity_of, worth_as_quote
-from pipelines.catalogue.catalogue import product_numbers
-from pipelines.publishing.mentions import Mentions
+from model.alerts.harm_words import hazard_names
+from model.alerts.rising import rises_of
+from model.alerts.safety import are_alerts
+from model.topics.discussion import Discussion
+from model.topics.highlights import candidates_among
+from model.topics.labels import says_its_label
 
-# A product's topics are counted in this many of its latest reviews.
-MOST_REVIEWS = 500
-# A label does not fit a product if so many of its passages have the topic, and hardly any uses the label.
-# "Coconut" may name the fruit flavours of a category, and must not head the reviews of a peach ice cream.
-PASSAGES_TO_JUDGE_A_LABEL = 10
-LEAST_NAMED_SHARE = 0.07
-
-
-def quotes_of(reviews: pa.Table, mentions: Mentions, is_held_back: np.ndarray) -> pa.Table:
-    """Returns a row for each passage with a topic. `highlight` is its position among the highlights, or null.
-
-    The reviews of a product lie together. Those that are held back are not read.
-    """
-    products = product_numbers(reviews)
-    posted = reviews["posted_at"].cast(pa.int64()).to_numpy().astype(float)
-    is_read = ~is_held_back & (places_by((-posted, is_held_back), products) <= MOST_REVIEWS)
-    lists = mentions.lists.filter(is_read)
-    rows = np.flatnonzero(is_read)[pc.list_parent_indices(lists).to_numpy()]
-    found = pa.Table.from_struct_array(lists.flatten())
-    labels = pa.array([label for labels in mentions.label_sets for label in labels], pa.string())
-    first_labels = starts_of(np.array([len(labels) for labels in mentions.label_sets]))
-    labels = labels.take(first_labels[mentions.set_of_review[rows]] + found["topic"].to_numpy())
-    # Labels are chosen without knowing the language, and stored topics may be older than the list of swear words.
-    fits = _label_fits(products[rows], found) & ~has_profanity(labels, reviews["language"].take(rows))
-    rows, found, labels = rows[fits], found.filter(fits), labels.filter(fits)
-    topics = found["topic"].to_numpy()
-    sentiment = found["sentiment"].to_numpy()
-    ratings = reviews["rating"].to_numpy()[rows]
-
-    traits = (found[name].to_numpy() for name in ("is_named", "fit", "sentiment", "substance"))
-    worth = worth_as_quote(found["quote"], *traits)
-    quotable = np.flatnonzero(worth > -np.inf)
-    is_unfit = is_unfit_to_show(found["quote"].take(quotable), reviews["language"].take(rows[quotable]))
-    worth[quotable[is_unfit]] = -np.inf
-    is_voted_down = pc.greater(reviews["down_votes"], reviews["votes"]).fill_null(False).to_numpy()
-    passages = Passages(rows, ratings, topics, sentiment, np.where(is_voted_down[rows], -np.inf, worth))
-    positions = np.zeros(len(rows), np.int32)
-    for own in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(products[rows])) + 1):
-        chosen = highlights_of(Passages(*(column[own] for column in passages)))
-        positions[own[chosen]] = np.arange(1, len(chosen) + 1)
-
-    return pa.table(
-        {
-            "product_id": reviews["product_id"].take(rows),
-            "review_id": reviews["review_id"].take(rows),
-            "rating": reviews["rating"].take(rows),
-            "label": labels,
-            "quote": found["quote"],
-            "polarity": polarity_of(sentiment, ratings),
-            "highlight": pa.array(positions, mask=positions == 0),
-            "reviews_read": np.bincount(products, is_read).astype(int)[products[rows]],
-            "is_sample": (np.bincount(products, ~is_held_back) > MOST_REVIEWS)[products[rows]],
-        }
-    )
+_QUOTE = {"product_id": pa.string(), "review_id": pa.string(), "quote": pa.string()}
+_CANDIDATE = {"points": pa.int64(), "lists": pa.int64(), "places": pa.int64(), "is_needed": pa.bool_()}
+SCHEMAS = {
+    "quotes": pa.schema(
+        _QUOTE
+        | {"topic_id": pa.string(), "label": pa.string(), "polarity": pa.int8()}
+        | {"rating": pa.float64(), "reviews_read": pa.int64()}
+    ),
+    "labels": pa.schema(dict.fromkeys(("product_id", "topic_id", "language", "label"), pa.string())),
+    "candidates": pa.schema(_QUOTE | {"topic_id": pa.string()} | _CANDIDATE),
+    "safety": pa.schema(_QUOTE | {"label": pa.string()}),
+    "rising": pa.schema(_QUOTE | {"label": pa.string(), "chance": pa.float64()}),
+    "rises": pa.schema({"product_id": pa.string(), "chance": pa.float64()}),
+}
 
 
-def _label_fits(products: np.ndarray, passages: pa.Table) -> np.ndarray:
-    pairs = pair_numbers(products, passages["topic"].to_numpy())
-    counts = np.bincount(pairs)
-    named = np.bincount(pairs, passages["is_named"].to_numpy())
-    return ((counts < PASSAGES_TO_JUDGE_A_LABEL) | (named >= LEAST_NAMED_SHARE * counts))[pairs]
+def quotes_of(table: pa.Table, discussion: Discussion | None) -> dict[str, pa.Table]:
+    """Returns a table for each of SCHEMAS. `table` holds the ranked reviews."""
+    if discussion is None:
+        return {name: schema.empty_table() for name, schema in SCHEMAS.items()}
+    found = dict([*_of_topics(table, discussion), *_of_alerts(table, discussion)])
+    return {name: pa.table(found[name], schema.names).cast(schema) for name, schema in SCHEMAS.items()}
+
+
+def _of_topics(table: pa.Table, discussion: Discussion) -> Iterator[tuple[str, list[object]]]:
+    reviews, names = discussion.reviews, discussion.names
+    is_counted = ~table["is_held_back"].to_numpy() & table["personal_data"].is_null().to_numpy()
+    said, labels, (products, topics, *translated) = discussion.shown(is_counted)
+    quotes = pa.table([*_ids(table, said.reviews), said.quotes, names.of(said.topics)], list("abcd"))
+    read = np.bincount(reviews.products, is_counted).astype(int)[said.products]
+    yield "quotes", [*quotes.columns, labels, said.polarities, table["rating"].take(said.reviews), read]
+    yield "labels", [reviews.ids.take(products), names.of(topics), *translated]
+
+    is_voted_down = pc.greater(table["down_votes"], table["votes"]).fill_null(False).to_numpy()
+    rows, *numbers = candidates_among(said, reviews, says_its_label(said, labels, names) & ~is_voted_down[said.reviews])
+    yield "candidates", [*quotes.take(rows).columns, *numbers]
+
+
+def _of_alerts(table: pa.Table, discussion: Discussion) -> Iterator[tuple[str, list[object]]]:
+    """A flag must not keep a hazard from the shop. Copies of one complaint are no rise."""
+    reviews = discussion.reviews
+    passages = reviews.passages
+
+    def quoting(rows: np.ndarray) -> list[object]:
+        return [*_ids(table, passages.owners[rows]), passages.spans.take(rows).texts(reviews.documents)]
+
+    owners = pc.list_parent_indices(discussion.hazards).to_numpy()
+    numbers, hazards, scores = (column.to_numpy() for column in discussion.hazards.flatten().flatten())
+    is_alert = are_alerts(scores, reviews.ratings[owners]) & ~table["is_hidden"].to_numpy()[owners]
+    rows = np.searchsorted(passages.owners, owners) + numbers
+    yield "safety", [*quoting(rows[is_alert]), pa.array(hazard_names()).take(hazards[is_alert])]
+
+    posted = np.where(table["is_held_back"].to_numpy(), np.datetime64("NaT"), table["posted_at"].to_numpy())
+    tested = dict(rises_of(reviews, posted))
+    rises = [rise for _, own in tested.values() for rise in own]
+    rows = np.concatenate([np.zeros(0, int), *(rise.rows for rise in rises)])
+    labels = [rise.label for rise in rises for _ in rise.rows]
+    yield "rising", [*quoting(rows), labels, [rise.chance for rise in rises for _ in rise.rows]]
+    yield "rises", [reviews.ids.take(np.array(list(tested), int)), [chance for chance, _ in tested.values()]]
+
+
+def _ids(table: pa.Table, rows: np.ndarray) -> list[pa.ChunkedArray]:
+    return table.select(["product_id", "review_id"]).take(rows).columns

@@ -12,13 +12,13 @@ from model.junk.flags import DUPLICATE, PERSONAL_DATA, Flag
 from model.junk.screening import FLAGS
 from model.ragged import positions_of
 from model.signals.record import Signals
+from model.topics.discussion import Discussion
 from pipelines.catalogue.catalogue import posted_by, product_numbers
 from pipelines.matching.checker import Checker, Findings
 from pipelines.matching.finishing import finished
 from pipelines.publishing import pages as page_building
-from pipelines.publishing.mentions import Mentions
+from pipelines.publishing.mentions import discussion_of
 from pipelines.publishing.overrides import Overrides
-from pipelines.publishing.quotes import quotes_of
 from pipelines.shards.store import Store
 from pipelines.stages.features import WITH_TEXT
 from pipelines.stages.score import Scores
@@ -51,7 +51,7 @@ class Ranked(NamedTuple):
     signals: dict[int, Signals]  # of those reviews
     findings: dict[int, Findings]  # likewise, if they were checked
     places: pa.Table  # the leading places of the pages
-    quotes: pa.Table  # the passages that have a topic
+    discussion: Discussion | None  # of those reviews, if there are topics
 
 
 def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Table]) -> Ranked:
@@ -64,13 +64,14 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
         tables[bucket] = reviews.filter(posted_by(reviews, scores.as_of)).combine_chunks().sort_by(TIES)
     reviews = pa.concat_tables(tables.values()).combine_chunks()
     products = product_numbers(reviews)
-    mentions = Mentions.of(inputs.topics, tables)
+    findings = {bucket: inputs.checker.check(bucket, own) for bucket, own in tables.items()} if inputs.checker else {}
+    discussion = discussion_of(inputs.topics, tables, findings) if inputs.topics else None
     builder = page_building.PageBuilder(
         reviews,
         pa.concat_tables(products_by_bucket.values()),
         catalogue.ages(reviews),
         np.concatenate([stored_sketches(inputs.sketches, bucket, own) for bucket, own in tables.items()]),
-        mentions,
+        discussion,
         inputs.overrides,
         scores.as_of,
         inputs.display,
@@ -78,7 +79,6 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
     )
     duplicates = _pasted_among(reviews, inputs.pasted)
     signals = {bucket: scores.signals_of(bucket, own) for bucket, own in tables.items()}
-    findings = {bucket: inputs.checker.check(bucket, own) for bucket, own in tables.items()} if inputs.checker else {}
     by_buckets = [finished(scores.ranker, signals[bucket], own, findings.get(bucket)) for bucket, own in tables.items()]
     totals, by_context = map(np.concatenate, zip(*by_buckets, strict=True))
     ends = np.cumsum([len(own) for own in tables.values()])
@@ -116,9 +116,7 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
     for name, column in columns.items():
         reviews = reviews.append_column(name, column)
     by_bucket = {bucket: reviews[end - len(own) : end] for (bucket, own), end in zip(tables.items(), ends, strict=True)}
-    return Ranked(
-        by_bucket, signals, findings, pages.places, quotes_of(reviews, mentions, pages.is_held_back | has_details)
-    )
+    return Ranked(by_bucket, signals, findings, pages.places, discussion)
 
 
 def _pasted_among(reviews: pa.Table, pasted: pa.Table) -> dict[int, Flag]:

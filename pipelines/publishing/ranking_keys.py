@@ -22,7 +22,7 @@ from pipelines.stages.sketches import Sketch
 from pipelines.stages.topics import Topics
 
 # Raise it with every change in how ranks, pages, flags, quotes, reasons or metrics are worked out.
-VERSION = 5
+VERSION = 6
 
 # Some products' ids, and a text or some bytes about each. A product may stand several times, in any order.
 Facts = tuple[pa.ChunkedArray, pa.ChunkedArray]
@@ -33,7 +33,7 @@ def settings_key(scores: Scores, checker: Checker | None, topics: Topics | None,
     # Only the plain order by score and votes reads how old a review is beside the whole catalogue's newest.
     newest = None if rules.display.balanced else str(scores.features.catalogue.newest)
     sketches = Sketch(scores.features.catalogue).fingerprint
-    found_by = checker and checker.id, topics and topics.store.folder.name, sketches
+    found_by = checker and checker.id, topics and topics.id, sketches
     pages = asdict(rules.display), rules.control.share, rules.control.sort, rules.warehouse.explained_reviews
     return fingerprint(VERSION, scores.store.folder.name, found_by, pages, newest, rules.relevant)
 

@@ -45,9 +45,20 @@ def store_versions(
         tables = {name: folder.read(name) for name in ("ranks", "places", "last_new_days", "metrics")}
         run_with(warehouse, "publish/add_versions", ranked_products=products_done, item=facts, **_incoming(tables))
         if has_quotes:
-            run_with(warehouse, "publish/add_quotes", **_incoming({n: folder.read(n) for n in ("quotes", "reasons")}))
+            quotes = {name: folder.read(name) for name in ("reasons", "quotes", "labels", "safety", "rising", "rises")}
+            run_with(warehouse, "publish/add_quotes", **_incoming(quotes))
+        if has_quotes and outcome.has_claims:
+            claims = {name: folder.read(name) for name in ("highlights", "checks")}
+            run_with(warehouse, "publish/add_claims", **_incoming(claims))
         stored += len(products_done)
         progress.reach(stored)
+
+
+def note_arrivals(warehouse: duckdb.DuckDBPyConnection, done: list[Done]) -> None:
+    """Finds the evidence for alerts whose reviews the warehouse does not have yet."""
+    ids = pa.schema({"product_id": pa.string(), "review_id": pa.string()})
+    tables = [item.folder.read(name).select(ids.names) for item in done for name in ("safety", "rising")]
+    run_with(warehouse, "publish/note_arrivals", alerted=pa.concat_tables([ids.empty_table(), *tables]))
 
 
 def _usable(warehouse: duckdb.DuckDBPyConnection, as_of: date, needs_quotes: bool) -> pa.Table:

@@ -1,16 +1,20 @@
 """The topics that a model keeps in its folder topics/."""
 
 from collections.abc import Mapping
-from dataclasses import fields
-from typing import Self
+from typing import NamedTuple, Self
 
+import numpy as np
+import pyarrow as pa
+
+from model.alerts.safety import Hazards
 from model.topics.topic_model import TopicModel
+from model.topics.vocabulary import Vocabulary
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.registry.fitted import FitCard, Fitted
 from pipelines.registry.models import TOPICS, Model
 
-FORMAT = 2
-ARRAYS = [field.name for field in fields(TopicModel) if field.name != "labels"]
+FORMAT = 3
+ARRAYS = ("topic_of_term", "worth_of_term", "is_fault", "is_kind", "is_capitalised", "lens", "centres")
 # Stands for the categories that are too small to have topics of their own, and for products without a category.
 SHARED = ""
 
@@ -20,11 +24,18 @@ class TopicCard(FitCard):
 
     format: int = FORMAT
     categories: list[str]
-    labels: list[list[str]]  # empty for a category whose reviews said too little
+    labels: list[list[str]]  # In lower case, they are the ids. Empty for a category whose reviews said too little
+    # The id of the reader whose vectors they lie among. Topics without one only hand their ids on to the next fit.
+    reader: str = ""
 
     @property
     def facts(self) -> object:
-        return self.categories, self.labels
+        return self.categories, self.labels, self.reader
+
+
+class FittedTopics(NamedTuple):
+    sets: Mapping[str, TopicModel | None]  # by category
+    hazards: Hazards
 
 
 class StoredTopics(Fitted[TopicCard]):
@@ -32,16 +43,29 @@ class StoredTopics(Fitted[TopicCard]):
     card_type = TopicCard
 
     @classmethod
-    def write(cls, model: Model, sets: Mapping[str, TopicModel | None], catalogue: Catalogue) -> Self:
-        numbered = [(number, topics) for number, topics in enumerate(sets.values()) if topics]
-        arrays = {f"{number}.{name}": getattr(topics, name) for number, topics in numbered for name in ARRAYS}
-        labels = [list(topics.labels) if topics else [] for topics in sets.values()]
-        card = TopicCard(categories=list(sets), labels=labels, catalogue=catalogue.id, reviews=catalogue.size)
+    def write(cls, model: Model, fitted: FittedTopics, reader: str, catalogue: Catalogue) -> Self:
+        sets, hazards = fitted
+        arrays = {f"hazards.{name}": array for name, array in hazards._asdict().items()}
+        for number, topics in enumerate(sets.values()):
+            if topics:
+                words = np.frombuffer("\n".join(topics.vocabulary.words.to_pylist()).encode(), np.uint8)
+                arrays |= {f"{number}.words": words, f"{number}.pairs": topics.vocabulary.pairs}
+                arrays |= {f"{number}.{name}": getattr(topics, name) for name in ARRAYS}
+        card = TopicCard(
+            categories=list(sets),
+            labels=[list(topics.ids) if topics else [] for topics in sets.values()],
+            reader=reader,
+            catalogue=catalogue.id,
+            reviews=catalogue.size,
+        )
         return cls.written(model.folder, card, arrays, catalogue)
 
-    def load(self) -> list[TopicModel | None]:
+    def load(self) -> FittedTopics:
         arrays = self.arrays()
-        return [
-            TopicModel(tuple(labels), *(arrays[f"{number}.{name}"] for name in ARRAYS)) if labels else None
-            for number, labels in enumerate(self.card.labels)
-        ]
+        sets: dict[str, TopicModel | None] = dict.fromkeys(self.card.categories)
+        for number, (category, ids) in enumerate(zip(self.card.categories, self.card.labels, strict=True)):
+            if ids:
+                words = pa.array(arrays[f"{number}.words"].tobytes().decode().split("\n"))
+                vocabulary = Vocabulary(words, arrays[f"{number}.pairs"])
+                sets[category] = TopicModel(tuple(ids), vocabulary, *(arrays[f"{number}.{name}"] for name in ARRAYS))
+        return FittedTopics(sets, Hazards._make(arrays[f"hazards.{name}"] for name in Hazards._fields))

@@ -1,6 +1,6 @@
-"""topics: the passages of each distinct review text that raise one of its category's topics."""
+"""topics: the clauses of each distinct review text that raise one of its category's topics, and its hazards."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -11,27 +11,70 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.keys import KEY, fingerprint, keys_of
+from model.reading.record import Passages
 from model.text.documents import documents_of
-from model.topics.topic_model import MENTION, TopicModel
+from model.text.split import Spans
+from model.topics.clauses import clauses_of
+from model.topics.edits import Edit
+from model.topics.mentions import MENTION, mentions_in
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
-from pipelines.engine.work import Item
-from pipelines.registry.topics import StoredTopics, TopicCard
+from pipelines.engine.work import Cost, Item
+from pipelines.registry.topics import FittedTopics, StoredTopics, TopicCard
 from pipelines.shards.row_slice import row_slices
 from pipelines.shards.store import Store, unstored
-from pipelines.stages.embed import Embed, passages_in
+from pipelines.stages.embed import Embed, Reading, passages_in
+from pipelines.stages.encoder_source import SECONDS_TO_LOAD_AN_ENCODER, EncoderSource
+from pipelines.stages.sentence_encoding import PASSAGES_PER_SECOND, encoded
 from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
+from pipelines.stages.tokenize import SentReader
 from pipelines.stages.unseen import unseen_reviews
 
-VERSION = 2
+VERSION = 3
+
+
+@dataclass(frozen=True)
+class SentTopics:
+    """Stored topics, with the reader and the encoder that they were fitted with, as a worker gets them."""
+
+    stored: StoredTopics
+    files: StagedFiles
+    reader: SentReader
+    encoder: EncoderSource
+    share: float  # of the clauses that the encoder reads. With 0, it is never loaded
+
+    def staged(self, engine: Engine, with_reader: bool = True) -> Self:
+        files = engine.stage_files(f"topics-{self.stored.card.id}", self.stored.folder, [self.stored.file])
+        if not with_reader:
+            return replace(self, files=files)
+        encoder = self.encoder.staged(engine) if self.share else self.encoder
+        return replace(self, files=files, reader=self.reader.staged(engine), encoder=encoder)
+
+    def load(self) -> FittedTopics:
+        return _loaded(self.stored.card.model_dump_json(), self.files)
+
+    def cost(self, seconds: float, encoded_passages: float) -> Cost:
+        if not self.share:
+            return Cost(seconds)
+        seconds += encoded_passages / PASSAGES_PER_SECOND
+        return Cost(seconds, SECONDS_TO_LOAD_AN_ENCODER, "auto", is_parallel=True)
+
+    def read(self, spans: Spans, documents: pa.Array, share: float) -> Passages:
+        return self.reader.load().read_at(spans, documents, share, partial(encoded, self.encoder))
+
+    def read_closely(self, spans: Spans, documents: pa.Array) -> Passages:
+        """The encoder reads them all, if there is one."""
+        return self.read(spans, documents, 1.0 if self.share else 0.0)
+
+    def vectors_of(self, texts: pa.Array) -> np.ndarray:
+        return self.read_closely(Spans.whole(texts), texts).vectors
 
 
 @dataclass(frozen=True)
 class AssignTopics(Stage[Work]):
     catalogue: Catalogue
-    stored: StoredTopics
-    files: StagedFiles
+    sent: SentTopics
     passages: Store  # of the stage embed
 
     name = "topics"
@@ -40,11 +83,14 @@ class AssignTopics(Stage[Work]):
 
     @property
     def fingerprint(self) -> str:
-        return _store_name(self.stored, self.passages.folder.name)
+        return _store_name(self.sent.stored, self.passages.folder.name, self.sent.share > 0)
 
     @property
     def rows_per_second(self) -> float:
         return 15_000
+
+    def cost(self, rows: int) -> Cost:
+        return self.sent.cost(rows / self.rows_per_second, rows * self.sent.share)
 
     def missing(self, store: Store) -> Work:
         catalogue = self.catalogue
@@ -54,64 +100,73 @@ class AssignTopics(Stage[Work]):
             inputs += names.values()
             if len(rows):
                 reviews = catalogue.take(bucket, rows, ["product_id", "text_key"])
-                new, _ = unstored(_sets_and_keys(catalogue, self.stored, bucket, reviews)[1], store.keys(bucket, KEY))
+                keys = _sets_and_keys(catalogue, self.sent.stored, bucket, reviews)[1]
+                new, _ = unstored(keys, store.keys(bucket, KEY))
                 items += [Item(Task(bucket, chosen), chosen.rows) for chosen in row_slices([*names], rows[new])]
         return Work(items=items, covers=catalogue.id, inputs=inputs)
 
     @contextmanager
     def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:
-        wanted = [self.stored.file] if items else []
-        yield (
-            replace(self, files=engine.stage_files(f"topics-{self.stored.card.id}", self.stored.folder, wanted)),
-            items,
-        )
+        yield replace(self, sent=self.sent.staged(engine)) if items else self, items
 
     def read(self, task: Task) -> pa.Table:
         return self.catalogue.read_slice(task.what, ["product_id", "text_key", "title", "text"])
 
     def transform(self, task: Task, rows: pa.Table) -> pa.Table:
-        models = _loaded(self.stored.card.model_dump_json(), self.files)
-        numbers, keys = _sets_and_keys(self.catalogue, self.stored, task.bucket, rows)
+        sent, fitted = self.sent, self.sent.load()
+        numbers, keys = _sets_and_keys(self.catalogue, sent.stored, task.bucket, rows)
         tables = []
         for number in np.unique(numbers).tolist():
             own = rows.filter(numbers == number)
-            if model := models[number]:
-                mentions = model.mentions_in(
-                    documents_of(own), passages_in(self.passages, task.bucket, own["text_key"])
-                )
-            else:
-                mentions = pa.array([[]] * len(own), pa.list_(MENTION))
-            tables.append(pa.table({"key": keys.filter(numbers == number), "mentions": mentions}))
+            documents, passages = documents_of(own), passages_in(self.passages, task.bucket, own["text_key"])
+            mentions = pa.array([[]] * len(own), pa.list_(MENTION))
+            if model := fitted.sets[sent.stored.card.categories[number]]:
+                clauses = clauses_of(documents, passages, partial(sent.read, documents=documents, share=sent.share))
+                mentions = mentions_in(clauses, passages.owners, len(own), model)
+            hazards = fitted.hazards.reports_in(documents, passages, partial(sent.read_closely, documents=documents))
+            tables.append(pa.table({"key": keys.filter(numbers == number), "mentions": mentions, "hazards": hazards}))
         return pa.concat_tables(tables)
 
     @classmethod
     def retained(cls, in_use: InUse) -> Iterator[Retention]:
         for stored in filter(None, (StoredTopics.within(model.folder) for model in in_use.models)):
             for read in Embed.retained(in_use):
-                yield Retention(_store_name(stored, read.fingerprint), partial(_live_keys, in_use.catalogue, stored))
+                for has_encoder in (True, False):
+                    name = _store_name(stored, read.fingerprint, has_encoder)
+                    yield Retention(name, partial(_live_keys, in_use.catalogue, stored))
 
 
 @dataclass(frozen=True)
 class Topics:
-    """A model's topics, and the passages of the catalogue that raise them."""
+    """A model's topics, the clauses of the catalogue that raise them, and the shop's edits."""
 
     catalogue: Catalogue
-    stored: StoredTopics
+    sent: SentTopics
     store: Store
+    edits: Sequence[Edit]
+
+    @property
+    def id(self) -> str:
+        return fingerprint(self.store.folder.name, [(*edit[:-1], edit.vector.hex()) for edit in self.edits])
 
     def of(self, bucket: int, reviews: pa.Table) -> pa.Table:
-        """Returns each review's `mentions`, and the number of its `topic_set`."""
-        numbers, keys = _sets_and_keys(self.catalogue, self.stored, bucket, reviews)
-        return self.store.lookup(bucket, keys).select(["mentions"]).append_column("topic_set", [numbers])
+        """Returns each review's `mentions` and `hazards`."""
+        return self.store.lookup(bucket, _sets_and_keys(self.catalogue, self.sent.stored, bucket, reviews)[1])
 
 
-def assign_topics(engine: Engine, catalogue: Catalogue, stored: StoredTopics, passages: Store) -> Topics:
-    store, _ = run_stage(engine, AssignTopics(catalogue, stored, StagedFiles(stored.folder), passages))
-    return Topics(catalogue, stored, store)
+def assign_topics(
+    engine: Engine, catalogue: Catalogue, stored: StoredTopics, reading: Reading, edits: Sequence[Edit]
+) -> Topics:
+    sent = SentTopics(stored, StagedFiles(stored.folder), SentReader.of(reading.reader), reading.encoder, reading.share)
+    store, _ = run_stage(engine, AssignTopics(catalogue, sent, reading.store))
+    if examples := [edit.text for edit in edits if edit.is_example]:
+        vectors = iter(sent.vectors_of(pa.array(examples)))
+        edits = [edit._replace(vector=next(vectors).tobytes()) if edit.is_example else edit for edit in edits]
+    return Topics(catalogue, sent, store, edits)
 
 
-def _store_name(stored: StoredTopics, of_passages: str) -> str:
-    return fingerprint(VERSION, stored.card.id, of_passages)
+def _store_name(stored: StoredTopics, of_passages: str, has_encoder: bool) -> str:
+    return fingerprint(VERSION, stored.card.id, of_passages, has_encoder)
 
 
 def _live_keys(catalogue: Catalogue, stored: StoredTopics, bucket: int) -> pa.Array:
@@ -130,5 +185,5 @@ def _sets_and_keys(
 
 
 @lru_cache(maxsize=1)
-def _loaded(card: str, files: StagedFiles) -> list[TopicModel | None]:
+def _loaded(card: str, files: StagedFiles) -> FittedTopics:
     return StoredTopics(files.opened(), TopicCard.model_validate_json(card)).load()

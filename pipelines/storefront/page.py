@@ -9,7 +9,7 @@ import duckdb
 from model.display.control import CONTROL, CONTROL_REASON
 from model.display.settings import PLACES
 from model.junk.flags import JUNK, PERSONAL_DATA
-from pipelines.delivery.places import keep_places, places_of
+from pipelines.delivery.places import keep_places, keep_topics, places_of
 from pipelines.warehouse.history import PastRun, latest
 from pipelines.warehouse.query import Rows, no_such_product, reading, rows_of
 from pipelines.workspace.queries import sql
@@ -43,6 +43,7 @@ def read_page(path: Path, product_id: str, language: str | None) -> ProductPage:
     with reading(path) as warehouse:
         run = latest(warehouse)
         product = open_page(warehouse, run, product_id, language)
+        keep_topics(warehouse, language, product_id)
         parts = ("topics", "highlights", "hidden")
         topics, highlights, hidden = (rows_of(warehouse, f"storefront/{part}", product=product_id) for part in parts)
         places = rows_of(warehouse, "storefront/page")

@@ -8,13 +8,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.alerts.safety import Hazards
+from model.display.top_set import CRITICAL_BELOW
 from model.keys import draws_of
 from model.progress import log
 from model.reading.record import Passages
 from model.text.documents import documents_of
+from model.topics.fitting import fit_topics, sample_of
+from model.topics.terms import Sample
 from model.topics.topic_model import TopicModel
+from model.topics.word_classes import Classifier
 from pipelines.catalogue.catalogue import Catalogue
-from pipelines.registry.topics import SHARED
+from pipelines.registry.topics import SHARED, FittedTopics
 from pipelines.stages.embed import Reading
 from pipelines.stages.features import Features
 from pipelines.stages.sentence_encoding import encoded
@@ -22,15 +27,11 @@ from pipelines.stages.sentence_encoding import encoded
 LEAST_REVIEWS = 50
 MOST_CATEGORIES = 24
 SAMPLED_REVIEWS = 8000
-SAMPLED_COLUMNS = ["text_key", "title", "text"]
+SAMPLED_COLUMNS = ["text_key", "title", "text", "language", "rating"]
 
 
-def fit_categories(
-    features: Features, reading: Reading, earlier_labels: Mapping[str, Sequence[str]]
-) -> dict[str, TopicModel | None]:
-    """Returns the topics by category. A topic keeps its earlier label where that still fits."""
-    from model.topics.fitting import fit_topics, sample_of
-
+def fit_categories(features: Features, reading: Reading, earlier_ids: Mapping[str, Sequence[str]]) -> FittedTopics:
+    """A topic keeps its earlier id while that word can still name one."""
     catalogue = features.catalogue
     sizes: Counter[str] = Counter()
     for _, _, categories in _categorised(catalogue, []):
@@ -52,16 +53,24 @@ def fit_categories(
             for category, tables in samples.items():
                 tables.append(drawn.filter((categories[rows] == category) & is_sound))
 
-    reader = reading.reader.load()
-    sets = dict.fromkeys(samples)
+    reader, encode = reading.reader.load(), partial(encoded, reading.encoder)
+    classifier = Classifier(encode)
+    sets: dict[str, TopicModel | None] = dict.fromkeys(samples)
     for number, (category, tables) in enumerate(samples.items(), 1):
         if count := sum(map(len, tables)):
             log.info("topics: fitting set %d of %d, on %s reviews", number, len(samples), f"{count:,}")
-            reviews = pa.concat_tables(tables).sort_by("text_key")
-            sample = sample_of(documents_of(reviews), Passages.from_lists(reviews["passages"].combine_chunks()), reader)
-            encode = partial(encoded, reading.encoder)
-            sets[category] = fit_topics(sample, reader.side, encode, earlier_labels.get(category, ()))
-    return sets
+            earlier = {earlier.lower() for earlier in earlier_ids.get(category, ())}
+            sets[category] = fit_topics(_sample(tables), reader, classifier, encode, earlier)
+    passages, texts, _, is_critical = _sample([table for tables in samples.values() for table in tables])
+    return FittedTopics(sets, Hazards.taught(reader, encode, passages, texts, is_critical))
+
+
+def _sample(tables: list[pa.Table]) -> Sample:
+    reviews = pa.concat_tables(tables)
+    reviews = reviews.take(pc.sort_indices(reviews["text_key"])[:SAMPLED_REVIEWS])
+    is_german = pc.equal(reviews["language"], "de").fill_null(False).to_numpy()
+    passages = Passages.from_lists(reviews["passages"].combine_chunks())
+    return sample_of(documents_of(reviews), passages, is_german, reviews["rating"].to_numpy() < CRITICAL_BELOW)
 
 
 def _categorised(catalogue: Catalogue, columns: list[str]) -> Iterator[tuple[int, pa.Table, np.ndarray]]:

@@ -39,6 +39,7 @@ class Workspace:
         self.settings = self.root / SETTINGS_FILE
         self.state = self.root / "state.json"
         self.overrides = self.root / "overrides.csv"
+        self.topics = self.root / "topics.csv"
         self.revisions = self.root / "revisions.json"
         self.reviewer_key = self.root / "reviewers.key"
         self.shards = self.root / "shards"
@@ -69,7 +70,7 @@ class Workspace:
 
     def owns(self, path: Path) -> bool:
         """Tells whether the path is among the files that the workspace works with. Its pages and reports are not."""
-        files = [self.warehouse, self.settings, self.state, self.overrides, self.root / "topics.csv", self.revisions]
+        files = [self.warehouse, self.settings, self.state, self.overrides, self.topics, self.revisions]
         files += [self.root / f"{self.warehouse.name}.wal", self.root / f"{SETTINGS_FILE}.bak", self.reviewer_key]
         folders = [self.shards, self.vectors, self.statistics, self.reading, self.downloads, self.copies, self.models]
         folders += [self.checkpoints, self.prefect, self.locks, self.notes, self.root / "scratch"]

@@ -15,14 +15,14 @@ discussed AS (
             struct_pack(topic_id, label, reviews, mean_rating := round(mean_rating, 2), pros, cons)
             ORDER BY reviews DESC, topic_id
         ) AS topics
-    FROM topics
+    FROM page_topics
     GROUP BY product_id
 ),
 quoted AS (
     SELECT product_id, list(struct_pack(topic_id, label, polarity, review_id, quote, incentivized) ORDER BY position) AS highlights
     FROM highlights
     JOIN (SELECT product_id, review_id, coalesce(incentivized, false) AS incentivized FROM reviews) USING (product_id, review_id)
-    LEFT JOIN topics USING (product_id, topic_id)
+    LEFT JOIN page_topics USING (product_id, topic_id)
     GROUP BY product_id
 )
 SELECT

@@ -4,6 +4,7 @@ FROM (
     SELECT version, product_id, review_id FROM stored_reasons
     UNION SELECT version, product_id, review_id FROM stored_flags
     UNION SELECT version, product_id, review_id FROM stored_quotes
+    UNION SELECT version, product_id, review_id FROM stored_alerts
 )
 ANTI JOIN reviews USING (product_id, review_id);
 
@@ -12,3 +13,5 @@ DELETE FROM stored_reasons WHERE (product_id, review_id) IN (SELECT (product_id,
 DELETE FROM stored_flags WHERE (product_id, review_id) IN (SELECT (product_id, review_id) FROM gone);
 DELETE FROM stored_quotes WHERE (product_id, review_id) IN (SELECT (product_id, review_id) FROM gone);
 DELETE FROM stored_highlights WHERE (product_id, review_id) IN (SELECT (product_id, review_id) FROM gone);
+DELETE FROM stored_alerts WHERE (product_id, review_id) IN (SELECT (product_id, review_id) FROM gone);
+DELETE FROM stored_checks WHERE product_id IN (SELECT product_id FROM gone);

@@ -1,35 +1,18 @@
-"""Compares topics and highlights with people's judgements in OPOSUM (Angelidis and Lapata, 2018).
+"""Topics and highlights beside people's judgements of each clause in OPOSUM (Angelidis and Lapata, 2018)."""
 
-python -m benchmarks.aspects DATA FOLDER
-
-Each review is put together from its clauses, and each kind of product is a category. The pipeline sees no judgement.
-"""
-
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import duckdb
 import numpy as np
-import pyarrow.parquet as pq
 from sklearn.metrics import adjusted_mutual_info_score
 
-from benchmarks.catalogues import premise, print_table, workspace_for
+from benchmarks.topics.corpora import oposum
 
-REVIEWS = """
-SELECT
-    parse_filename(filename, true) AS category,
-    product_id,
-    review_id,
-    split,
-    string_agg(text, ' ' ORDER BY segment) AS text,
-    list({'text': text, 'aspect': aspects[1], 'is_salient': list_sum(salience) >= 2} ORDER BY segment) AS clauses
-FROM read_parquet($files, filename = true)
-GROUP BY ALL
-ORDER BY ALL
-"""
 QUOTES = "SELECT review_id, list((quote, topic_id) ORDER BY quote) FROM query_table($table) GROUP BY review_id"
+# Each review's quotes, with their topics.
+Quotes = dict[str, list[tuple[str, str]]]
 
 
 class Clause(NamedTuple):
@@ -67,27 +50,23 @@ def figures_of(clauses: list[Clause]) -> list[float]:
     judged = [(clause.aspect, clause.topic) for clause in clauses if clause.aspect]
     covered = [pair for pair in judged if pair[1]]
     is_salient = [clause.is_salient for clause in clauses]
+    highlighted = [clause.highlighted_words for clause in clauses]
     return [
         *(adjusted_mutual_info_score(*zip(*pairs, strict=True)) for pairs in (judged, covered)),
         len(covered) / len(judged),
-        np.average(is_salient, weights=[clause.highlighted_words for clause in clauses]),
+        np.average(is_salient, weights=highlighted) if any(highlighted) else np.nan,
         np.average(is_salient, weights=[clause.words for clause in clauses]),
     ]
 
 
-def main(data: Path, folder: Path) -> None:
-    reviews = duckdb.connect().sql(REVIEWS, params={"files": str(data / "aspects/*.parquet")}).to_arrow_table()
-    folder.mkdir(parents=True, exist_ok=True)
-    pq.write_table(reviews.drop_columns(["split", "clauses"]), folder / "aspects.parquet")
-    workspace = workspace_for(folder / "aspects", [folder / "aspects.parquet"], None)
-    premise(workspace, "rank")
-    with duckdb.connect(workspace.warehouse, read_only=True) as warehouse:
-        topics, highlights = (
-            dict(warehouse.execute(QUOTES, {"table": table}).fetchall()) for table in ("review_topics", "highlights")
-        )
+def stored_quotes(warehouse: duckdb.DuckDBPyConnection, table: str) -> Quotes:
+    return dict(warehouse.execute(QUOTES, {"table": table}).fetchall())
+
+
+def aspect_rows(data: Path, topics: Quotes, highlights: Quotes) -> list[list[str]]:
     clauses = [
         clause
-        for review in reviews.to_pylist()
+        for review in oposum(data).to_pylist()
         for clause in clauses_of(review, topics.get(review["review_id"], []), highlights.get(review["review_id"], []))
     ]
 
@@ -99,8 +78,4 @@ def main(data: Path, folder: Path) -> None:
         }
         by_kind["mean"] = np.mean(list(by_kind.values()), axis=0).tolist()
         rows += [[split, kind, *(f"{figure:.3f}" for figure in figures)] for kind, figures in by_kind.items()]
-    print_table(rows)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
+    return rows

@@ -1,0 +1,1 @@
+"""Topics, highlights and alerts, beside people's marks and summaries, and beside BERTopic."""

@@ -1,0 +1,107 @@
+"""Finds the passages that report a hazard, by their words and by how like the invented reports in hazards.csv they are.
+
+Word vectors name the suspects, and the encoder decides. A report without a listed word must be far clearer.
+"""
+
+import csv
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+
+from model.alerts.harm_words import hazard_names, names_a_harm
+from model.ragged import offsets_of
+from model.reading.heads import examples
+from model.reading.reader import Encode, Reader
+from model.reading.record import Kind, Passages
+from model.text.split import Spans
+from model.topics.topic_model import at_unit_length
+
+SHARPNESS, PENALTY = 3, 0.3
+# Of the shop's own passages that are taken to be harmless: those with a word for a harm, and the others.
+MOST_INNOCENT, MOST_ORDINARY = 500, 3000
+# What is added to a score for a plain word for a harm, an often innocent one, and none.
+FOR_WORDS = 0.4, 0.15, -0.25
+# The stars of a satisfied reviewer take this from it.
+FOR_SATISFIED, SATISFIED_FROM = 0.25, 5
+LEAST_TO_SUSPECT, LEAST_TO_REPORT = 0.35, 0.52
+MOST_SIDE = 0.3
+LEAST_BYTES = 10
+
+REPORT = pa.struct({"passage": pa.int16(), "hazard": pa.int8(), "score": pa.float32()})
+
+
+class Hazards(NamedTuple):
+    """A kernel regression that tells reports of hazards from other passages. It keeps no vector of a real review."""
+
+    landmarks: np.ndarray  # the vectors of invented examples. The reports come first.
+    weights: np.ndarray
+    means: np.ndarray  # of each hazard's reports
+
+    @classmethod
+    def taught(cls, reader: Reader, encode: Encode, own: Passages, texts: pa.Array, is_critical: np.ndarray) -> Self:
+        """`own` is a random sample of the shop's passages, and `is_critical` marks those of its critics.
+
+        They teach what is harmless here: a game is full of explosions, and an ice cream is "dangerously good".
+        """
+        taught, has_word = examples(), names_a_harm(texts)
+        invented = reader.steps_of(encode([*_reports(), *taught.texts]))
+        innocent = np.flatnonzero(has_word & ~is_critical & (own.chances[:, Kind.HAZARD] < 0.9))[:MOST_INNOCENT]
+        others = [own.vectors[np.flatnonzero(~has_word)[:MOST_ORDINARY]]]
+        others += [reader.steps_of(encode(texts.take(innocent).to_pylist()))] if len(innocent) else []
+        is_report = np.append(np.ones(len(_reports()), bool), taught.kinds == Kind.HAZARD)
+        landmarks = invented[is_report | (np.arange(len(invented)) % 2 == 0)]
+
+        likeness = _likeness(np.vstack([invented, *others]), landmarks).astype(float)
+        squares = likeness.T @ likeness + PENALTY * _likeness(landmarks, landmarks) + 1e-3 * np.eye(len(landmarks))
+        names = np.array(list(_reports().values()))
+        means = np.array([invented[: len(names)][names == name].mean(0) for name in hazard_names()])
+        return cls(landmarks, np.linalg.solve(squares, likeness[: len(is_report)][is_report].sum(0)), means)
+
+    def reports_in(self, documents: pa.Array, passages: Passages, read: Callable[[Spans], Passages]) -> pa.ListArray:
+        """Returns a list of REPORT for each document. `read` has the encoder read some passages."""
+        rows = np.flatnonzero((passages.sides < 1.5 * MOST_SIDE) & (passages.sizes >= LEAST_BYTES))
+        texts = passages.spans.take(rows).texts(documents)
+        has_word = names_a_harm(texts)
+        for_words = np.where(has_word, FOR_WORDS[1], FOR_WORDS[2])
+        for_words[np.flatnonzero(has_word)[names_a_harm(texts.filter(has_word), is_plain=True)]] = FOR_WORDS[0]
+        places = np.flatnonzero(has_word | (passages.kinds[rows] == Kind.HAZARD))
+        places = places[self._scores(passages.vectors[rows[places]]) + for_words[places] >= LEAST_TO_SUSPECT]
+
+        found = read(passages.spans.take(rows[places]))
+        scores = self._scores(found.vectors) + for_words[places]
+        is_report = (scores >= LEAST_TO_REPORT) & (found.sides < MOST_SIDE)
+        found, places = found.take(is_report), places[is_report]
+        numbers = rows[places] - np.searchsorted(passages.owners, found.owners)
+        columns = numbers, self._hazards_of(found.vectors, texts.take(places)), scores[is_report]
+        arrays = [one.astype(field.type.to_pandas_dtype()) for one, field in zip(columns, REPORT, strict=True)]
+        reports = pa.StructArray.from_arrays(arrays, fields=list(REPORT))
+        return pa.ListArray.from_arrays(offsets_of(found.owners, len(documents)), reports)
+
+    def _scores(self, vectors: np.ndarray) -> np.ndarray:
+        return (_likeness(vectors, self.landmarks) @ self.weights).round(2)
+
+    def _hazards_of(self, vectors: np.ndarray, texts: pa.Array) -> np.ndarray:
+        centre = self.means.mean(0)
+        cosines = at_unit_length(vectors - centre) @ at_unit_length(self.means - centre).T
+        named = [0.3 * names_a_harm(texts, name) + 0.5 * names_a_harm(texts, name, True) for name in hazard_names()]
+        return (cosines + np.column_stack(named)).argmax(1)
+
+
+def are_alerts(scores: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+    """A clear report is an alert whatever its review's stars."""
+    return scores - FOR_SATISFIED * (ratings >= SATISFIED_FROM) >= LEAST_TO_REPORT
+
+
+def _likeness(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.exp(SHARPNESS * (at_unit_length(some.astype(float)) @ at_unit_length(others.astype(float)).T - 1))
+
+
+@cache
+def _reports() -> dict[str, str]:
+    """Returns each one's kind of hazard."""
+    rows = csv.DictReader((files(__package__) / "hazards.csv").read_text(encoding="utf-8").splitlines())
+    return {row["text"]: row["hazard"] for row in rows}

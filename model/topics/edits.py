@@ -1,0 +1,142 @@
+"""Applies the shop's own edits: topics that it adds, renames, merges or blocks, and quotes that it blocks."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.ragged import firsts_of, pair_numbers
+from model.reading.record import LEAST_SIDE
+from model.topics.clauses import may_have_topic
+from model.topics.labels import SHOPS_WORTH, Labels
+from model.topics.said import Names, Reviews, Said
+from model.topics.topic_model import NO_TOPIC, subjects_of
+from model.topics.words import WITHOUT_SPACES
+
+ADD, RENAME, MERGE, BLOCK = ACTIONS = "add", "rename", "merge", "block"
+MOST_WORDS_OF_TERM = 3
+# A passage is like an example from this cosine on.
+LEAST_LIKENESS = 0.5
+
+
+class Edit(NamedTuple):
+    action: str
+    topic: str  # its id, or its label on a product's page. Empty where a quote is blocked
+    text: str  # a term or an example, a new label, the topic to merge into, or a quote
+    category: str = ""
+    product_id: str = ""
+    vector: bytes = b""  # of an example
+
+    @property
+    def is_example(self) -> bool:
+        return self.action == ADD and (len(self.text.split()) > MOST_WORDS_OF_TERM or self.text[-1] in ".!。！")
+
+    def products_among(self, reviews: Reviews) -> np.ndarray:
+        """Marks the products that it holds for."""
+        marks = np.ones(len(reviews.titles), bool)
+        if self.category:
+            marks &= np.array(pc.equal(pc.utf8_lower(reviews.categories), self.category.lower()).fill_null(False))
+        return marks & np.array(pc.equal(reviews.ids, self.product_id)) if self.product_id else marks
+
+
+def with_added(said: Said, reviews: Reviews, names: Names, edits: Sequence[Edit]) -> Said:
+    if not (adding := [edit for edit in edits if edit.action == ADD]):
+        return said
+    clauses = _every_clause(said, reviews)
+    for edit in adding:
+        own = clauses.take(edit.products_among(reviews)[clauses.products])
+        own = own.take(_are_like(own, reviews, edit.vector) if edit.is_example else _use(own.quotes, edit.text))
+        topic, term = names.numbers_of([edit.topic.lower(), edit.topic])
+        ones = np.ones(len(own.sides), int)
+        own = own._replace(topics=topic * ones, terms=term * ones, worths=SHOPS_WORTH * ones, fits=ones / 2)
+        said = own.joined_with(said)
+    return said.distinct()
+
+
+def without_blocked_quotes(said: Said, reviews: Reviews, edits: Sequence[Edit]) -> Said:
+    """The words may be a part of the quote, or the whole sentence that it is a clause of."""
+    if not (blocking := [edit for edit in edits if edit.action == BLOCK and edit.text]):
+        return said
+    sentences = _plain(reviews.passages.spans.take(said.passages).texts(reviews.documents))
+    is_blocked = np.zeros(len(sentences), bool)
+    for edit, words in zip(blocking, _plain(pa.array([edit.text for edit in blocking])), strict=True):
+        rows = np.flatnonzero(edit.products_among(reviews)[said.products])
+        is_blocked[rows] |= np.array(pc.match_substring(sentences.take(rows), words.as_py()), bool)
+    return said.take(~is_blocked)
+
+
+def regrouped(said: Said, labels: Labels, reviews: Reviews, names: Names, edits: Sequence[Edit]) -> Said:
+    """Merges and blocks topics, which the edits call by their ids or by these labels."""
+    ids = said.topics
+    topics = ids.copy()
+
+    def raise_it(name: str, edit: Edit) -> np.ndarray:
+        called = _are_called(labels, names, name) & edit.products_among(reviews)[labels.products]
+        keys = labels.products[called].astype(np.int64) * len(names) + labels.topics[called]
+        has_id = (topics == names.get(name.lower())) & edit.products_among(reviews)[said.products]
+        return has_id | np.isin(said.products.astype(np.int64) * len(names) + ids, keys)
+
+    for edit in edits:
+        if edit.action == MERGE:
+            into = np.full(len(reviews.titles), names.numbers_of([edit.text.lower()]))
+            target = raise_it(edit.text, edit)
+            into[said.products[target]] = topics[target]
+            rows = raise_it(edit.topic, edit)
+            topics[rows] = into[said.products[rows]]
+    for edit in edits:
+        if edit.action == BLOCK and not edit.text:
+            topics[raise_it(edit.topic, edit)] = NO_TOPIC
+    return said._replace(topics=topics).distinct()
+
+
+def renamed(labels: Labels, reviews: Reviews, names: Names, edits: Sequence[Edit]) -> Labels:
+    """The shop's name holds in every language."""
+    written = labels.labels.to_numpy(zero_copy_only=False).copy()
+    topics = pair_numbers(labels.products, labels.topics)
+    for edit in edits:
+        if edit.action == RENAME:
+            called = _are_called(labels, names, edit.topic) & edit.products_among(reviews)[labels.products]
+            written[np.isin(topics, topics[called])] = edit.text
+    return labels._replace(labels=pa.array(written, pa.string()))
+
+
+def _are_called(labels: Labels, names: Names, name: str) -> np.ndarray:
+    has_label = np.array(pc.equal(pc.utf8_lower(labels.labels), name.lower()), bool)
+    return has_label | (labels.topics == names.get(name.lower()))
+
+
+def _every_clause(said: Said, reviews: Reviews) -> Said:
+    """Those that are said of some topic, and the passages that are not."""
+    passages = reviews.passages
+    texts = passages.spans.texts(reviews.documents)
+    rows = np.setdiff1d(np.flatnonzero(may_have_topic(passages, texts)), said.passages)
+    owners, nothing = passages.owners[rows], np.zeros(len(rows), int)
+    sides = passages.sides[rows] * (np.abs(passages.sides[rows]) >= LEAST_SIDE)
+    facts = reviews.products[owners], owners, rows, texts.take(rows), sides, passages.tells[rows]
+    rest = Said._make([*facts, nothing, nothing, nothing, nothing, nothing > 0])
+    clauses = said.take(firsts_of(said.clauses)).joined_with(rest)
+    return clauses._replace(is_pointed_at=np.zeros(len(clauses.sides), bool))
+
+
+def _are_like(said: Said, reviews: Reviews, vector: bytes) -> np.ndarray:
+    cosines = np.zeros(len(said.sides))
+    for model, is_own in reviews.each_model():
+        rows = is_own[said.products]
+        example = subjects_of(np.frombuffer(vector, np.int8)[None], model.lens)[0]
+        cosines[rows] = subjects_of(reviews.passages.vectors[said.passages[rows]], model.lens) @ example
+    return cosines.round(4) >= LEAST_LIKENESS
+
+
+def _use(quotes: pa.Array, term: str) -> np.ndarray:
+    """A term stands as whole words, or with the ending of a plural."""
+    escaped = r"\s+".join(map(re.escape, term.split()))
+    pattern = escaped if WITHOUT_SPACES.search(term) else rf"(^|\PL){escaped}(e?s|[가-힣]*)($|\PL)"
+    return np.array(pc.match_substring_regex(quotes, pattern, ignore_case=True), bool)
+
+
+def _plain(texts: pa.Array) -> pa.Array:
+    """A copied quote may differ in its case, its spaces and its marks."""
+    return pc.replace_substring_regex(pc.utf8_lower(texts), r"[^\pL\pN\pM]+", "")

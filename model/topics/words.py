@@ -1,0 +1,92 @@
+"""The words of passages, as a label could show them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from icu4py.breakers import WordBreaker
+
+from model.text.by_word import ByWord
+from model.text.words import MARKS, UNSPACED
+
+# Stands for a mark between two words, which are then no pair.
+BREAK = ""
+# Chinese, Japanese, Thai, Lao, Burmese and Khmer, which ICU cuts by its dictionaries.
+WITHOUT_SPACES = re.compile(rf"[{UNSPACED}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+PIECE = re.compile(rf"((?:[^\W_]|[{MARKS}]|(?<=\w)['’](?=\w))+)|[\W_]+")
+# An elided article, a possessive in English or Indonesian, and the particles of a Korean noun.
+AFFIX = re.compile(
+    r"^(?:[ld]|dell|all)['’]|['’]s$|(?<=[a-z]{4})nya$|(?<=[가-힣]{2})(?:에서|으로|[은는이가을를도에의])$|(?<=^[향톤양맛색결핏])[은이을도]$",
+    re.IGNORECASE,
+)
+# They stand before or after the word for a product's own kind: "this kettle", "baju ini".
+THIS = """this these diese dieser dieses diesem diesen cet cette ces este esta estos estas questo questa esse essa
+deze dit этот эта эти этой этого эту этом bu denna detta この 这个 这款 这部 这件 هذا هذه यह इस"""
+THIS_BEHIND = "ini này นี้"
+# They deny or soften a word that follows within NEGATION_REACH, or in the second list one that goes before.
+NOT = """no not never none nothing without zero hardly barely less least nor neither free cannot dont doesnt didnt isnt
+wasnt wont cant havent hasnt arent werent don't doesn't didn't isn't wasn't won't can't haven't hasn't aren't weren't
+wouldn't n't prevent prevents avoid nicht kein keine keinen keinerlei nie ohne kaum weniger pas sans jamais aucun aucune
+sin nunca ningún non senza mai não sem niet geen zonder не нет без ни никаких tidak tdk gak ga gk nggak enggak tak tanpa
+bukan nie bez inte utan không 안 전혀 不 没 没有 无 不会 ไม่ لا بدون"""
+NOT_BEHIND = "free proof değil yok 없이 없고 없어요 없어서 없는 않고 않아요 않아서 않는 ない なし ません ませ नहीं"
+NEGATION_REACH = 5
+
+
+def _words_in(run: str) -> Iterator[str]:
+    if WITHOUT_SPACES.search(run):
+        return (word if word[0].isalnum() else BREAK for word in WordBreaker(run, "und"))
+    return (AFFIX.sub("", word) for word in PIECE.findall(run))
+
+
+_cut = ByWord(lambda runs: (list(_words_in(run)) for run in runs), pa.string())
+
+
+class Words(NamedTuple):
+    """The words of some passages, end to end."""
+
+    owners: np.ndarray  # the passage of each
+    numbers: np.ndarray  # its place in `distinct`
+    is_capitalised: np.ndarray
+    distinct: pa.Array  # in lower case
+
+    @classmethod
+    def of(cls, passages: pa.Array) -> Self:
+        lists = _cut(passages)
+        written = lists.flatten().dictionary_encode()
+        lowered = pc.replace_substring(pc.utf8_lower(written.dictionary), "’", "'").dictionary_encode()
+        is_capitalised = pc.utf8_is_title(written.dictionary).to_numpy(zero_copy_only=False)
+        numbers = written.indices.to_numpy()
+        owners = pc.list_parent_indices(lists).to_numpy()
+        return cls(owners, lowered.indices.to_numpy()[numbers], is_capitalised[numbers], lowered.dictionary)
+
+    def places_in(self, vocabulary: pa.Array) -> np.ndarray:
+        """Returns each word's place, or -1."""
+        return pc.index_in(self.distinct, vocabulary).fill_null(-1).to_numpy()[self.numbers].astype(np.int64)
+
+    @property
+    def has_next(self) -> np.ndarray:
+        """Marks the words that are not the last of their passage."""
+        return np.diff(self.owners, append=-1) == 0
+
+    def are_pointed_at(self, sizes: np.ndarray) -> np.ndarray:
+        """Marks the words that open a phrase of that size with "this" beside it."""
+        before, behind = (self.places_in(pa.array(words.split())) >= 0 for words in (THIS, THIS_BEHIND))
+        ends = (np.arange(len(sizes)) + sizes).clip(max=len(sizes) - 1)
+        return np.roll(before & self.has_next, 1) | (behind[ends] & (self.owners[ends] == self.owners))
+
+    def are_negated(self) -> np.ndarray:
+        marks = np.zeros(len(self.owners), bool)
+        for words, steps in ((NOT, range(1, NEGATION_REACH + 1)), (NOT_BEHIND, (-1, -2))):
+            negates = self.places_in(pa.array(words.split())) >= 0
+            for step in steps:
+                marks |= np.roll(negates, step) & (np.roll(self.owners, step) == self.owners)
+        return marks
+
+
+def joined(first: str, second: str) -> str:
+    """Writes a pair of words as a text has it."""
+    return first + second if WITHOUT_SPACES.match(first) and WITHOUT_SPACES.match(second) else f"{first} {second}"

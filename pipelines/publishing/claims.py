@@ -1,0 +1,101 @@
+"""claims: the encoder checks each quote before it becomes a highlight.
+
+It is apart from the stage `pages`, so that only this little work needs the encoder.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from model.errors import UserError
+from model.keys import KEY, keys_of
+from model.reading.record import VECTOR_SIZE, Passages
+from model.text.split import Spans
+from model.topics.highlights import HIGHLIGHTS, Candidates, highlights_among
+from pipelines.engine.engine import Engine
+from pipelines.engine.work import Item
+from pipelines.publishing.page_stage import Done
+from pipelines.publishing.page_work import Outcome
+from pipelines.shards.folder import QUICK, Part, ShardFolder
+from pipelines.stages.topics import SentTopics
+from pipelines.warehouse.query import run_with
+from pipelines.workspace.database import connect
+
+CHECK = pa.schema({"product_id": pa.string(), "key": pa.binary(), "vector": pa.binary()})
+
+
+class ClaimTask(NamedTuple):
+    folder: ShardFolder  # of a work item of `pages`
+    known: pa.Table  # its products' checks from the last night
+
+
+def check_claims(engine: Engine, sent: SentTopics, done: list[Done], warehouse: Path) -> list[Done]:
+    """Adds the tables highlights and checks to each item's folder."""
+    if not done:
+        return done
+    tasks = [ClaimTask(item.folder, _known(warehouse, item.products)) for item in done]
+    items = [Item(task, len(item.products)) for task, item in zip(tasks, done, strict=True)]
+    unknown = sum(2 * HIGHLIGHTS * item.rows - len(item.what.known) for item in items)
+    engine.map("claims", ClaimWork(sent.staged(engine)), items, "products", sent.cost(0, max(0, unknown)))
+    return [item._replace(outcome=Outcome.within(item.folder)) for item in done]
+
+
+def _known(path: Path, products: pa.Table) -> pa.Table:
+    with suppress(duckdb.Error), connect(path, read_only=True) as warehouse:
+        known: pa.Table = run_with(warehouse, "publish/known_checks", wanted=products).to_arrow_table()
+        return known.cast(CHECK)
+    return CHECK.empty_table()
+
+
+@dataclass(frozen=True)
+class ClaimWork:
+    sent: SentTopics
+
+    def __call__(self, task: ClaimTask) -> list[Part]:
+        """Without the encoder, word vectors decide tonight, and the work is done again on the next night."""
+        outcome = Outcome.within(task.folder).model_copy(update={"has_claims": True})
+        try:
+            tables = _Checker(self.sent, task.known).tables(task.folder)
+        except UserError as error:
+            tables = _Checker(replace(self.sent, share=0.0), task.known).tables(task.folder)
+            outcome.encoder_failure = str(error)
+        for name, table in tables.items():
+            task.folder.write(name, table, QUICK)
+        outcome.write(task.folder)
+        return []
+
+
+class _Checker:
+    def __init__(self, sent: SentTopics, known: pa.Table) -> None:
+        self._sent = sent
+        self._known = dict(zip(known["key"].to_pylist(), known["vector"].to_pylist(), strict=True))
+        self._checks = [CHECK.empty_table()]
+
+    def tables(self, folder: ShardFolder) -> dict[str, pa.Table]:
+        candidates = folder.read("candidates")
+        numbers = (candidates[name].to_numpy() for name in Candidates._fields[1:])
+        chosen = highlights_among(
+            Candidates(np.arange(len(candidates)), *numbers), lambda rows: self._read(candidates.take(rows))
+        )
+        return {
+            "highlights": candidates.take(chosen).append_column("place", [np.arange(len(chosen))]),
+            "checks": pa.concat_tables(self._checks),
+        }
+
+    def _read(self, claims: pa.Table) -> Passages:
+        quotes = claims["quote"].combine_chunks()
+        reader = pa.repeat(f"{self._sent.stored.card.reader} {self._sent.encoder.id}", len(quotes))
+        keys = keys_of(reader.cast(pa.binary()), quotes.cast(pa.binary())).cast(KEY).to_pylist()
+        new = [row for row, key in enumerate(keys) if key not in self._known]
+        found = self._sent.vectors_of(quotes.take(pa.array(new, pa.int64())))
+        self._known |= {keys[row]: vector.tobytes() for row, vector in zip(new, found, strict=True)}
+        vectors = [self._known[key] for key in keys]
+        if self._sent.share:
+            self._checks.append(pa.table([claims["product_id"], keys, vectors], schema=CHECK))
+        steps = np.frombuffer(b"".join(vectors), np.int8).reshape(-1, VECTOR_SIZE)
+        return self._sent.reader.load().judged(Spans.whole(quotes), steps)
