@@ -12,6 +12,7 @@ import pyarrow as pa
 from scipy import sparse
 from scipy.special import gammaln
 
+from model.junk.profanity import has_profanity
 from model.ragged import firsts_of, offsets_of
 from model.reading.record import LEAST_SIDE
 from model.topics.said import Reviews
@@ -107,7 +108,7 @@ def _rises_among(critics: Critics, reviews: int, recent: int) -> tuple[float, li
         members = np.flatnonzero(groups[group[place], : cut[place] + 1])
         if is_told[members].mean() < 0.25 and len(rises) < MOST_RISES:
             is_told[members] = True
-            weights = ((bags[members] > 0).sum(0) - 0.9) * bags[members].sum(0) * critics.worths**2
+            weights = ((bags[members] > 0).sum(0) - 1) * bags[members].sum(0) * critics.worths**2
             label = critics.words.distinct[weights.argmax()].as_py()
             if weights.max() > 0 and all(label != rise.label for rise in rises):
                 rows = np.flatnonzero(np.isin(critics.owners, members))
@@ -133,6 +134,7 @@ def _worths_of(words: Words, model: TopicModel | None, title: str) -> np.ndarray
     named = set(Words.of(pa.array([title])).distinct.to_pylist())
     spelled = words.distinct.to_pylist()
     worths = np.array([word[:1].isalpha() and may_name_a_topic(word) and word not in named for word in spelled]) / 2
+    worths *= ~has_profanity(words.distinct)
     if model:
         places = words._replace(numbers=np.arange(len(spelled))).places_in(model.vocabulary.words)
         worths = np.where(

@@ -11,7 +11,7 @@ from model.reading.reader import Encode, Reader
 from model.reading.record import STEP, VECTOR_SIZE, Passages
 from model.topics.clauses import may_have_topic
 from model.topics.terms import Sample, Terms, terms_of
-from model.topics.topic_model import NO_TOPIC, TopicModel, at_unit_length, subjects_of
+from model.topics.topic_model import NO_TOPIC, WORTH_OF_FAULT, WORTH_OF_TRAIT, TopicModel, at_unit_length, subjects_of
 from model.topics.word_classes import Classifier
 
 LEAST_PASSAGES = 20
@@ -24,7 +24,6 @@ LEAST_TO_JOIN, LEAST_TO_FOUND = 0.55, 0.72
 SAMPLE_SIZES, SAME_THING = (1000, 30_000), (0.38, 0.6)
 # A trait or a fault makes a poor topic by itself, so it joins one sooner.
 EASIER_FOR_TRAIT = 0.15
-WORTH_OF_TRAIT, WORTH_OF_FAULT = 0.35, 0.5
 WEIGHT_OF_CONTEXT = 0.75
 PRIOR_USES = 1
 
@@ -39,7 +38,7 @@ def fit_topics(
     terms = terms_of(sample, classifier, encode)
     lens = _lens(passages.vectors, reader.heads[:-1, 0])
     subjects = subjects_of(passages.vectors, lens)
-    rows = np.flatnonzero(terms.things + terms.traits + terms.faults >= LEAST_TO_JOIN)
+    rows = np.flatnonzero(terms.things + terms.traits + terms.faults + terms.measures >= LEAST_TO_JOIN)
     if not len(rows):
         return None
 
@@ -101,7 +100,7 @@ def _grouped(
     Each term is near its founder, so a topic cannot drift. Earlier founders come first, so that ids last.
     """
     things, traits = terms.things[rows], terms.traits[rows] + terms.faults[rows]
-    is_thing = things >= traits
+    is_thing = things >= traits + terms.measures[rows]
     bars = np.interp(np.log(terms.uses.shape[1]), np.log(SAMPLE_SIZES), SAME_THING) - EASIER_FOR_TRAIT * ~is_thing
     is_earlier = np.array([terms.vocabulary.terms[row] in earlier_ids for row in rows])
     founders: list[int] = []

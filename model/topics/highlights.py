@@ -41,7 +41,7 @@ DEPENDENT = (
 UNREAL = (
     r"(?i)\b(used to|wish|hop(e|ed|ing)|expect(ed|ing)|(would|could|should|['’]d) (be|have|love)|if|wäre|hätte|бы)\b"
 )
-WEIGHT_OF_WORDING, WEIGHT_OF_MEANING, WEIGHT_OF_STARS = 6.0, 1.0, 0.4
+WEIGHT_OF_WORDING, WEIGHT_OF_MEANING, WEIGHT_OF_STARS, WEIGHT_OF_LANGUAGE = 6.0, 1.0, 0.4, 1.0
 GOOD, UNREAD, PASSABLE, WRONG = range(4)
 
 
@@ -141,6 +141,7 @@ def _worth_alone(said: Said, reviews: Reviews) -> np.ndarray:
     opens = ~pc.utf8_is_lower(pc.utf8_slice_codeunits(said.quotes, 0, 1)).to_numpy(zero_copy_only=False)
     stars = np.nan_to_num(said.polarities * (reviews.ratings[said.reviews] - 3)).clip(max=1)
     worth = said.fits + np.abs(said.sides).clip(max=0.6) + said.tells.clip(max=0.8) + WEIGHT_OF_STARS * stars
+    worth += WEIGHT_OF_LANGUAGE * reviews.languages_spoken()[1][said.reviews]
     return worth + 0.25 * is_whole + 0.35 * opens - 0.4 * (sizes / USUAL_BYTES - 1).clip(0)
 
 

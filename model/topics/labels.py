@@ -7,12 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.junk.profanity import has_profanity
-from model.ragged import distinct_counts, firsts_of, pair_numbers, positions_of
+from model.ragged import distinct_counts, firsts_of, group_means, pair_numbers, positions_of
 from model.topics.said import Names, Reviews, Said
-from model.topics.topic_model import NO_TERM, NO_TOPIC
+from model.topics.topic_model import NO_TERM, NO_TOPIC, WORTH_OF_FAULT
 
 LEAST_REVIEWS = 2
-LEAST_SHARE_OF_REVIEWS = 0.01
+LEAST_SHARE_OF_REVIEWS = 0.003
 MOST_TOPICS = 80
 # What one review alone calls a topic is its label only if that is a thing or a fault.
 LEAST_SCORE = 0.45
@@ -24,6 +24,8 @@ WEIGHT_OF_PAIR = 2
 LEAST_NAMED_SHARE = 0.3
 # The worth of the name that the shop gave a topic. Such a topic is shown before any other.
 SHOPS_WORTH = 1e9
+# By this much the mean polarity of a trait or a fault may differ from its topic's, before it loses as a label.
+LEEWAY = 0.3
 STEM_LETTERS = 4
 
 
@@ -59,25 +61,21 @@ def shown_topics(said: Said) -> Said:
 
 def labels_of(said: Said, reviews: Reviews, names: Names) -> Labels:
     said = said.take(said.terms != NO_TERM)
-    coded = reviews.languages.fill_null("").dictionary_encode()
-    languages = coded.indices.to_numpy()
-    speakers = np.bincount(in_products := pair_numbers(reviews.products, languages))[in_products]
-    # Where a text is too short to tell its language, it is most likely in the product's commonest.
-    is_known = reviews.languages.is_valid().to_numpy(zero_copy_only=False)
-    order = np.lexsort((pc.rank(coded.dictionary).to_numpy()[languages], -speakers, ~is_known, reviews.products))
-    usual = order[firsts_of(reviews.products[order])][reviews.products]
-    speaker = np.where(is_known, np.arange(len(languages)), usual)[said.reviews]
+    languages, speakers = reviews.languages_spoken()
 
     topics = pair_numbers(said.products, said.topics)
-    pages = pair_numbers(topics, languages[speaker])
+    pages = pair_numbers(topics, pc.rank(languages, tiebreaker="dense").to_numpy()[said.reviews])
     uses = pair_numbers(pages, said.terms)
     rows = np.unique(uses, return_index=True)[1]
-    terms, spoken = names.of(said.terms[rows]), reviews.languages.take(speaker[rows])
+    terms, spoken = names.of(said.terms[rows]), languages.take(said.reviews[rows])
     is_pair = pc.match_substring(terms, " ").to_numpy(zero_copy_only=False)
     users = distinct_counts(uses, said.reviews, len(rows))
     scores = users * said.worths[rows] * np.where(is_pair & (users >= LEAST_REVIEWS), WEIGHT_OF_PAIR, 1)
+    # "Slow" is no label for what is mostly praised.
+    leans = group_means(said.polarities, uses)[rows], group_means(said.polarities, topics)[rows]
+    scores *= np.where(said.worths[rows] > WORTH_OF_FAULT, 1, (1 - np.abs(leans[0] - leans[1]) + LEEWAY).clip(0, 1))
     scores *= ~has_profanity(terms, spoken)
-    order = np.lexsort((pc.rank(terms).to_numpy(), -scores, pages[rows], -speakers[speaker[rows]], topics[rows]))
+    order = np.lexsort((pc.rank(terms).to_numpy(), -scores, pages[rows], -speakers[said.reviews[rows]], topics[rows]))
     order = order[scores[order] >= LEAST_SCORE]
     best = order[firsts_of(pages[rows[order]])]
     return Labels(said.products[rows[best]], said.topics[rows[best]], spoken.take(best), terms.take(best))

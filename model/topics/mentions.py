@@ -1,4 +1,4 @@
-"""What is stored of a text: a mention for each topic of each clause, and for each complaint that has no topic."""
+"""What is stored of a text: a mention for each topic of a clause, and for a complaint or cut clause with none."""
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ MENTION = pa.struct(
         "topic": pa.int16(),
         "term": pa.int16(),
         "fit": pa.float16(),  # the cosine with the topic's centre
-        "is_pointed_at": pa.bool_(),
+        "pointing": pa.int8(),  # see `Words.pointing`
         "side": pa.float16(),  # 0 if it is faint
     }
 )
@@ -28,7 +28,8 @@ MENTION = pa.struct(
 def mentions_in(clauses: Clauses, passage_owners: np.ndarray, texts: int, model: TopicModel) -> pa.ListArray:
     """Returns a list of MENTION for each of the texts."""
     raised = model.raised_by(clauses.read, clauses.texts)
-    rest = np.setdiff1d(np.flatnonzero(clauses.read.sides <= -LEAST_SIDE), raised.clauses)
+    is_cut = np.bincount(clauses.sources)[clauses.sources] > 1
+    rest = np.setdiff1d(np.flatnonzero(is_cut | (clauses.read.sides <= -LEAST_SIDE)), raised.clauses)
     rows, *found, sides = raised.joined_with(
         Raised.unnamed(clauses.read, rest, np.full(len(rest), NO_TOPIC), 0.0 * rest)
     )

@@ -25,7 +25,7 @@ def without_kinds(said: Said, reviews: Reviews, names: Names) -> Said:
     """The camera is a topic of a phone, and none of a camera."""
     pairs = pair_numbers(said.products, said.terms)
     firsts = np.unique(pairs, return_index=True)[1]
-    is_kind = names_the_kind(pairs, said.is_pointed_at, len(firsts))
+    is_kind = names_the_kind(pairs, said.pointing, len(firsts))
     rows = firsts[said.terms[firsts] != NO_TERM]
     terms, titles = names.of(said.terms[rows]), reviews.titles.take(said.products[rows])
     is_kind[pairs[rows]] |= _name_the_product(terms, titles, said.worths[rows] >= SURE_THING)

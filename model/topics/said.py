@@ -31,12 +31,31 @@ class Reviews(NamedTuple):
         for model in {id(model): model for model in self.models if model}.values():
             yield model, np.array([other is model for other in self.models])
 
+    def languages_spoken(self) -> tuple[pa.Array, np.ndarray]:
+        """Returns each review's language, and the share of its product's reviews that are in it.
+
+        Where a text is too short to tell, it is most likely in the product's commonest.
+        """
+        is_known = self.languages.is_valid().to_numpy(zero_copy_only=False)
+        ranks = pc.rank(self.languages, tiebreaker="dense").to_numpy().astype(int)
+        speakers = np.bincount(pairs := pair_numbers(self.products, ranks))[pairs]
+        order = np.lexsort((ranks, -speakers, ~is_known, self.products))
+        rows = np.where(is_known, np.arange(len(ranks)), order[firsts_of(self.products[order])][self.products])
+        return self.languages.take(rows), np.bincount(pairs[rows])[pairs[rows]] / np.bincount(self.products)[self.products]
+
 
 class Names(dict[str, int]):
     """Numbers the ids of topics and the spellings of terms, whichever category they are from."""
 
     def numbers_of(self, names: Iterable[str]) -> np.ndarray:
         return np.array([self.setdefault(name, len(self)) for name in names], np.int64)
+
+    def sort(self) -> np.ndarray:
+        """Numbers them anew by the alphabet, and returns the new number for each old one. The last serves NO_TOPIC."""
+        old = list(self)
+        self.clear()
+        self.numbers_of(sorted(old))
+        return np.append(self.numbers_of(old), NO_TOPIC)
 
     def of(self, numbers: np.ndarray) -> pa.Array:
         return pa.array(list(self), pa.string()).take(numbers)
@@ -55,14 +74,14 @@ class Said(NamedTuple):
     terms: np.ndarray  # the number of the term that raised it, or NO_TERM
     worths: np.ndarray  # of that term as a label
     fits: np.ndarray
-    is_pointed_at: np.ndarray
+    pointing: np.ndarray
 
     @classmethod
     def of(cls, reviews: Reviews, lists: pa.ListArray, names: Names) -> Self:
         """`lists` holds each review's mentions."""
         rows = pc.list_parent_indices(lists).to_numpy()
         columns = (column.to_numpy(zero_copy_only=False) for column in lists.flatten().flatten())
-        starts, sizes, passages, tells, own_topics, own_terms, fits, is_pointed_at, sides = columns
+        starts, sizes, passages, tells, own_topics, own_terms, fits, pointing, sides = columns
         products = reviews.products[rows]
         topics, terms = np.full((2, len(rows)), NO_TOPIC)
         worths = np.zeros(len(rows))
@@ -75,7 +94,7 @@ class Said(NamedTuple):
         passages = passages + np.searchsorted(reviews.passages.owners, rows)
         quotes = Spans(rows, starts, sizes).texts(reviews.documents)
         sides, tells, fits = (column.astype(np.float32) for column in (sides, tells, fits))
-        return cls(products, rows, passages, quotes, sides, tells, topics, terms, worths, fits, is_pointed_at)
+        return cls(products, rows, passages, quotes, sides, tells, topics, terms, worths, fits, pointing)
 
     @property
     def polarities(self) -> np.ndarray:

@@ -22,10 +22,13 @@ MOST_PAIRS = 300
 # A pair of nouns makes up this share of the uses of its rarer word.
 PAIR_SHARE = 0.2
 # A word for goods that stands in a greater share of the reviews names their kind. A rarer one is a part of them.
-SHARE_OF_KIND = 0.1
+# So does any term with "this" beside it in that share of the reviews, or of LEAST_JUDGED if they are fewer.
+SHARE_OF_KIND, LEAST_JUDGED = 0.1, 100
 WORTH_OF_GOODS = 0.5
 # The cosine of two forms of one word.
 SAME_WORD = 0.92
+# A form that is more than so many times as common must show by itself that it names the kind.
+RARER = 2
 # As many uses as this count for what is usual in the category.
 PRIOR_USES = 4
 TRUST_IN_UNLISTED = 0.85
@@ -50,6 +53,7 @@ class Terms(NamedTuple):
     things: np.ndarray  # how surely it is a part or a property
     traits: np.ndarray  # how surely it points to one
     faults: np.ndarray  # how surely it complains of one
+    measures: np.ndarray  # how surely it measures one
     is_kind: np.ndarray  # It names the product itself.
     is_capitalised: np.ndarray
 
@@ -75,25 +79,26 @@ def terms_of(sample: Sample, classifier: Classifier, encode: Encode) -> Terms:
     of_terms = np.append(np.arange(len(chances)), heads)
     chances = chances[of_terms]
 
-    owners, terms, is_pointed_at, *_ = vocabulary.uses_in(words)
+    owners, terms, pointing, *_ = vocabulary.uses_in(words)
     uses = (sparse.csr_array((np.ones(len(terms)), (terms, owners)), (len(chances), len(reviews))) > 0).astype(float)
     users = distinct_counts(terms, reviews[owners], len(chances))
     is_common = users >= SHARE_OF_KIND * len(np.unique(reviews))
-    is_kind = names_the_kind(terms, is_pointed_at, len(chances)) | (is_common & (chances[:, WordClass.GOODS] > 0.5))
-    # So are the words that mostly stand in it, its other forms, and the pairs that end in it: "digital cameras".
+    is_kind = names_the_kind(terms, pointing, len(chances)) | (is_common & (chances[:, WordClass.GOODS] > 0.5))
+    is_kind |= np.bincount(terms, pointing, len(chances)) >= SHARE_OF_KIND * max(LEAST_JUDGED, len(np.unique(reviews)))
+    # So are its rarer forms, the words that mostly stand in it, and the pairs that end in it: "digital cameras".
+    is_kind |= ((meanings @ meanings[is_kind].T >= SAME_WORD) & (users[:, None] <= RARER * users[is_kind])).any(1)
     for members in (firsts, seconds):
         is_kind[members[is_kind[len(alone.words) :] & (users[len(alone.words) :] > users[members])]] = True
-    is_kind |= (meanings @ meanings[is_kind].T >= SAME_WORD).any(1)
     is_kind |= is_kind[of_terms]
     is_barred = is_kind | has_profanity(pa.array(vocabulary.terms))
 
     observed = sample.passages.observed
     lift = (uses @ observed + PRIOR_USES * observed.mean()) / (uses.sum(1) + PRIOR_USES) / observed.mean()
     trust = np.where(is_listed[of_terms], (lift + 0.2).clip(max=1), TRUST_IN_UNLISTED * lift.clip(max=1))
-    things, traits, faults, goods, *_ = (~is_barred * trust) * chances.T
+    things, traits, faults, goods, measures, *_ = (~is_barred * trust) * chances.T
     is_capitalised = (has_capital & is_of_german)[of_terms]
     return Terms(
-        vocabulary, uses, users, meanings, things + WORTH_OF_GOODS * goods, traits, faults, is_kind, is_capitalised
+        vocabulary, uses, users, meanings, things + WORTH_OF_GOODS * goods, traits, faults, measures, is_kind, is_capitalised
     )
 
 

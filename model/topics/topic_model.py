@@ -15,6 +15,10 @@ from model.topics.words import Words
 NO_TOPIC = NO_TERM = -1
 # Cosines with a topic's centre: for a clause with one of its terms, for a further topic of it, and for one without.
 LEAST_FIT, LEAST_FURTHER_FIT, LEAST_UNNAMED_FIT = 0.08, 0.28, 0.36
+# As labels. A thing is worth 1.
+WORTH_OF_TRAIT, WORTH_OF_FAULT = 0.35, 0.5
+# A term that is worth less, as "small" is, needs as good a fit as a further topic.
+LEAST_WORTH = 0.2
 LEAST_OBSERVED = 0.3
 # A clause is this much more a complaint of the topic whose fault it names: "Delicious, if pricey."
 SIDE_OF_FAULT = 0.6
@@ -29,12 +33,12 @@ class Raised(NamedTuple):
     topics: np.ndarray
     terms: np.ndarray
     fits: np.ndarray
-    is_pointed_at: np.ndarray
+    pointing: np.ndarray
     sides: np.ndarray
 
     @classmethod
     def unnamed(cls, clauses: Passages, rows: np.ndarray, topics: np.ndarray, fits: np.ndarray) -> Self:
-        return cls(rows, topics, np.full(len(rows), NO_TERM), fits, np.zeros(len(rows), bool), clauses.sides[rows])
+        return cls(rows, topics, np.full(len(rows), NO_TERM), fits, np.zeros(len(rows), np.int8), clauses.sides[rows])
 
     def joined_with(self, other: Self) -> Self:
         order = np.argsort(np.append(self.clauses, other.clauses), kind="stable")
@@ -69,23 +73,23 @@ class TopicModel:
     def _raised_by(self, clauses: Passages, texts: pa.Array) -> Raised:
         # Rounding keeps the sums of a batch from deciding anything.
         cosines = (subjects_of(clauses.vectors, self.lens) @ self.centres.T).round(4)
-        owners, terms, is_pointed_at, is_negated, touches_next = self.vocabulary.uses_in(Words.of(texts))
+        owners, terms, pointing, is_negated, touches_next = self.vocabulary.uses_in(Words.of(texts))
         topics = self.topic_of_term[terms]
         fits, worths = cosines[owners, topics], self.worth_of_term[terms]
         # In "cookie dough ice cream", the things only say which product is meant.
-        names_it, may_name_it = self.is_kind[terms], touches_next & (worths > 0.5)
+        names_it, may_name_it = self.is_kind[terms], touches_next & (worths > WORTH_OF_FAULT)
         for _ in range(MOST_TERMS_OF_NAME):
             names_it |= may_name_it & np.roll(names_it, -1)
         topics = np.where(names_it, NO_TOPIC, topics)
         pairs = owners * len(self.ids) + topics
         blames = np.isin(pairs, pairs[self.is_fault[terms] & ~is_negated & (topics != NO_TOPIC)])
-        rows = np.flatnonzero((topics != NO_TOPIC) & ((fits >= LEAST_FIT) | blames))
+        rows = np.flatnonzero((topics != NO_TOPIC) & ((fits >= np.where(worths > LEAST_WORTH, LEAST_FIT, LEAST_FURTHER_FIT)) | blames))
         rows = rows[np.lexsort((-(fits + 0.2 * worths)[rows], owners[rows]))]
         rows = rows[firsts_of(pairs[rows])]
         is_main = np.diff(owners[rows], prepend=-1) != 0
-        rows = rows[is_main | blames[rows] | ((fits[rows] >= LEAST_FURTHER_FIT) & (worths[rows] > 0.5))]
+        rows = rows[is_main | blames[rows] | ((fits[rows] >= LEAST_FURTHER_FIT) & (worths[rows] > WORTH_OF_FAULT))]
         sides = clauses.sides[owners] - SIDE_OF_FAULT * blames
-        named = Raised._make(column[rows] for column in (owners, topics, terms, fits, is_pointed_at, sides))
+        named = Raised._make(column[rows] for column in (owners, topics, terms, fits, pointing, sides))
 
         may_raise = clauses.observed >= LEAST_OBSERVED
         may_raise[named.clauses] = False

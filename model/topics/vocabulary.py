@@ -19,7 +19,7 @@ class Uses(NamedTuple):
 
     owners: np.ndarray  # the passage of each
     terms: np.ndarray
-    is_pointed_at: np.ndarray
+    pointing: np.ndarray
     is_negated: np.ndarray
     touches_next: np.ndarray  # The next use is of the very next word.
 
@@ -54,14 +54,14 @@ class Vocabulary:
         columns = (
             words.owners,
             terms,
-            words.are_pointed_at(1 + opens),
+            words.pointing(1 + opens),
             words.are_negated(),
             touches_next & words.has_next,
         )
         return Uses._make(column[is_used] for column in columns)
 
 
-def names_the_kind(terms: np.ndarray, is_pointed_at: np.ndarray, count: int) -> np.ndarray:
+def names_the_kind(terms: np.ndarray, pointing: np.ndarray, count: int) -> np.ndarray:
     """Marks those of `count` terms whose uses show that they are the product itself."""
-    pointed_at = np.bincount(terms, is_pointed_at, count)
-    return (pointed_at >= LEAST_POINTED_AT) & (pointed_at >= POINTED_AT_SHARE * np.bincount(terms, minlength=count))
+    pointed_at = np.bincount(terms, pointing, count)
+    return (pointed_at >= LEAST_POINTED_AT) & (pointed_at - 1 >= POINTED_AT_SHARE * np.bincount(terms, minlength=count))

@@ -25,11 +25,12 @@ WEIGHT_OF_UNLISTED = 0.2
 
 class WordClass(IntEnum):
     THING = 0  # a part or a property: "battery", "fit"
-    TRAIT = 1  # It points to one: "sweet", "small".
+    TRAIT = 1  # It points to one: "sweet", "soft".
     FAULT = 2  # It complains of one: "pricey", "leaks".
     GOODS = 3  # a kind of product
-    VAGUE = 4  # a verdict, a person, a shop, or a word that could be said of anything
-    FUNCTION = 5
+    MEASURE = 4  # It points to one of many, so it names none: "small", "fast".
+    VAGUE = 5  # a verdict, a person, a shop, or a word that could be said of anything
+    FUNCTION = 6
 
 
 def may_name_a_topic(word: str) -> bool:

@@ -26,6 +26,8 @@ AFFIX = re.compile(
 THIS = """this these diese dieser dieses diesem diesen cet cette ces este esta estos estas questo questa esse essa
 deze dit этот эта эти этой этого эту этом bu denna detta この 这个 这款 这部 这件 هذا هذه यह इस"""
 THIS_BEHIND = "ini này นี้"
+# What follows these is a verb, and so it is after "this", too: "it fits", "these sound".
+IT = "it they es ça il elle"
 # They deny or soften a word that follows within NEGATION_REACH, or in the second list one that goes before.
 NOT = """no not never none nothing without zero hardly barely less least nor neither free cannot dont doesnt didnt isnt
 wasnt wont cant havent hasnt arent werent don't doesn't didn't isn't wasn't won't can't haven't hasn't aren't weren't
@@ -72,11 +74,12 @@ class Words(NamedTuple):
         """Marks the words that are not the last of their passage."""
         return np.diff(self.owners, append=-1) == 0
 
-    def are_pointed_at(self, sizes: np.ndarray) -> np.ndarray:
-        """Marks the words that open a phrase of that size with "this" beside it."""
-        before, behind = (self.places_in(pa.array(words.split())) >= 0 for words in (THIS, THIS_BEHIND))
+    def pointing(self, sizes: np.ndarray) -> np.ndarray:
+        """Returns 1 for the words that open a phrase of that size with "this" beside it, and -1 for those after "it"."""
+        before, behind, it = (self.places_in(pa.array(words.split())) >= 0 for words in (THIS, THIS_BEHIND, IT))
         ends = (np.arange(len(sizes)) + sizes).clip(max=len(sizes) - 1)
-        return np.roll(before & self.has_next, 1) | (behind[ends] & (self.owners[ends] == self.owners))
+        has_this = np.roll(before & self.has_next, 1) | (behind[ends] & (self.owners[ends] == self.owners))
+        return has_this.astype(np.int8) - np.roll(it & self.has_next, 1)
 
     def are_negated(self) -> np.ndarray:
         marks = np.zeros(len(self.owners), bool)

@@ -66,7 +66,7 @@ class Mentions:
         count = groups.max() + 1
         if discussion is None:
             return cls([()] * count, *[sparse.csr_array((len(groups), 0))] * 3)
-        said, labels, _ = discussion.shown(is_counted)
+        said, labels, *_ = discussion.shown(is_counted)
         pairs = pair_numbers(groups[said.reviews], said.topics)
         firsts = np.unique(pairs, return_index=True)[1]
         offsets = offsets_of(groups[said.reviews[firsts]], count)

@@ -11,7 +11,6 @@ from model.alerts.rising import rises_of
 from model.alerts.safety import are_alerts
 from model.topics.discussion import Discussion
 from model.topics.highlights import candidates_among
-from model.topics.labels import says_its_label
 
 _QUOTE = {"product_id": pa.string(), "review_id": pa.string(), "quote": pa.string()}
 _CANDIDATE = {"points": pa.int64(), "lists": pa.int64(), "places": pa.int64(), "is_needed": pa.bool_()}
@@ -40,14 +39,14 @@ def quotes_of(table: pa.Table, discussion: Discussion | None) -> dict[str, pa.Ta
 def _of_topics(table: pa.Table, discussion: Discussion) -> Iterator[tuple[str, list[object]]]:
     reviews, names = discussion.reviews, discussion.names
     is_counted = ~table["is_held_back"].to_numpy() & table["personal_data"].is_null().to_numpy()
-    said, labels, (products, topics, *translated) = discussion.shown(is_counted)
+    said, labels, is_quotable, (products, topics, *translated) = discussion.shown(is_counted)
     quotes = pa.table([*_ids(table, said.reviews), said.quotes, names.of(said.topics)], list("abcd"))
     read = np.bincount(reviews.products, is_counted).astype(int)[said.products]
     yield "quotes", [*quotes.columns, labels, said.polarities, table["rating"].take(said.reviews), read]
     yield "labels", [reviews.ids.take(products), names.of(topics), *translated]
 
     is_voted_down = pc.greater(table["down_votes"], table["votes"]).fill_null(False).to_numpy()
-    rows, *numbers = candidates_among(said, reviews, says_its_label(said, labels, names) & ~is_voted_down[said.reviews])
+    rows, *numbers = candidates_among(said, reviews, is_quotable & ~is_voted_down[said.reviews])
     yield "candidates", [*quotes.take(rows).columns, *numbers]
 
 
