@@ -65,12 +65,13 @@ def planted_alerts(data: Path, folder: Path) -> None:
     for goods, name in alerts.CATALOGUES.items():
         real = all_reviews(catalogue_in(workspace_of(name, data, folder)), alerts.COLUMNS)
         products = data / str(FILES[name][1]) if FILES[name][1] else None
-        for way in alerts.DAYS:
-            with night(alerts.with_planted(real, goods, way), folder / goods, products) as warehouse:
-                found.append([goods, way, *alerts.found_cases(warehouse, goods)])
         for dates, reviews in {"real": real, "shuffled": alerts.with_dates_shuffled(real)}.items():
             with night(reviews, folder / goods, products) as warehouse:
                 others.append([goods, dates, *alerts.other_alerts(warehouse)])
+        # The reader and the topics were fitted without the planted reviews.
+        for way in alerts.DAYS:
+            with night(alerts.with_planted(real, goods, way), folder / goods, products) as warehouse:
+                found.append([goods, way, *alerts.found_cases(warehouse, goods)])
     print_table(found)
     print_table(others)
 

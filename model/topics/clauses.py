@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from model.reading.record import Kind, Passages
 from model.text.split import Spans
 
-# "Nothing but" and "but also" join what belongs together.
+# "Nothing but" and "but also" join what belongs together. In German, the word may stand within its clause.
 CONTRAST = re.compile(
-    r"[\s,;:(–—-]+(?<!thing )(?<!\ball )(?:but|however|(?:al)?though|whereas|aber|jedoch|allerdings|obwohl|mais|per[oò]"
+    r"[\s,;:(–—-]+(?<!thing )(?<!\ball )(?:but|however|(?:al)?though|whereas|obwohl|mais|per[oò]"
     r"|porém|maar|ancak|fakat|но|однако|хотя|(?:te)?tapi|tp|namun)\b(?! also)[\s,]+"
+    r"|\s*[,;:(–—-]\s*(?:(?:aber|jedoch|allerdings)[\s,]+|(?=(?:\w+ ){1,3}(?:aber|jedoch|allerdings)\b))"
     r"|[，,]?(?:但是|可是|不过|しかし|แต่)[，、,]?|(?<=지만)[\s,]+|(?<=けど)、?|(?<=[すた]が)、",
     re.IGNORECASE,
 )

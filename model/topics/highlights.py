@@ -21,6 +21,10 @@ LEAST_REVIEWS = 2
 LEAST_SUPPORT = 4
 # From here on, the main complaint gets its place even if no quote of it is as clear and specific as others must be.
 LEAST_SUPPORT_OF_NEEDED = 9
+# A side is clear from here on. A quote's must be this much clearer if its review's stars say the opposite.
+CLEAR_SIDE, FOR_STARS = 0.3, 0.15
+# So many of the reviews on a topic's other side are expected to be misread, and support nothing.
+MISREAD = 0.1
 # For when the encoder rejects some.
 SPARE_POINTS, QUOTES_OF_A_POINT = 2, 5
 # Those of a point whose wordings are compared.
@@ -29,19 +33,26 @@ MOST_COMPARED = 60
 LEAST_BYTES, USUAL_BYTES = 20, 80
 MOST_CHARACTERS = 160
 # What the encoder must find in a quote.
-LEAST_QUOTED_SIDE, LEAST_TELLS, LEAST_OBSERVED = 0.3, 0.5, 0.4
-# A question, an unfinished sentence, half of a bracket, a heading or a score, or an answer to the sentence before.
+LEAST_QUOTED_SIDE, LEAST_TELLS, LEAST_OBSERVED = 0.42, 0.55, 0.6
+LEAST_SIDE_AND_TELLS = 1.15
+# A question, an unfinished sentence, half of a bracket, a heading or a score, or what follows on from another.
 DEPENDENT = (
     r"(?i)[?？,;:，、]\W*$|[-–]$|^[^\pL\d]|^[^(]*\)|\([^)]*$|\d\s*/\s*(5|10)\b|[\[\]{}|]"
     r"|^(and|but|so|also|plus|or|yet|however|although|though|because|which|that|then|otherwise|even|except|especially"
-    r"|if|when|while|as|he|she|und|aber|auch|denn|oder|dazu|außerdem|allerdings|wenn|da|was|et|mais|y|pero"
-    r"|и|но|а|также|если|хотя|dan|tapi|tp)[ ,]"
+    r"|if|when|while|as|he|she|either|again|next|now|maybe|yes|unlike|not only that|und|aber|auch|denn|oder|wenn|da|was"
+    r"|da(zu|bei|durch|mit|für|her)|hier(mit|bei)?|(außer|zu|trotz)dem|allerdings|dennoch|ansonsten|ja|wer|et|mais|y|pero"
+    r"|и|но|а|также|если|хотя|dan|tapi|tp|kal(o|au))[ ,.:]"
+    r"|\b(then|those|dann|zwar|hierbei|jedoch)\b|\b(but|and|d\.h|z\.b|bzw|ca)\W*$"
 )
 # What was, or is only wished for, is no praise.
 UNREAL = (
     r"(?i)\b(used to|wish|hop(e|ed|ing)|expect(ed|ing)|(would|could|should|['’]d) (be|have|love)|if|wäre|hätte|бы)\b"
 )
-WEIGHT_OF_WORDING, WEIGHT_OF_MEANING, WEIGHT_OF_STARS, WEIGHT_OF_LANGUAGE = 6.0, 1.0, 0.4, 1.0
+WEIGHT_OF_WORDING, WEIGHT_OF_MEANING, WEIGHT_OF_STARS, WEIGHT_OF_LANGUAGE = 14.0, 1.0, 0.4, 1.0
+# As many pairs of words as this count as unshared, or the shortest quote would win.
+PRIOR_PAIRS = 4
+# A quote with a second topic may repeat another highlight.
+FOR_FURTHER_TOPIC = 0.4
 GOOD, UNREAD, PASSABLE, WRONG = range(4)
 
 
@@ -53,6 +64,7 @@ class Candidates(NamedTuple):
     lists: np.ndarray  # one for a product's pros, and the next for its cons
     places: np.ndarray  # that its list has among the highlights
     is_needed: np.ndarray  # Its point is the product's main complaint.
+    is_doubted: np.ndarray  # Its review's stars say the opposite.
 
 
 def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> Candidates:
@@ -63,10 +75,13 @@ def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> C
     is_sided = said.polarities != 0
     voices = distinct_counts(points[is_sided], said.reviews[is_sided], len(points))
     # A verdict that is faint, or the opposite of its review's stars, is often misread. A common topic has many such.
-    is_clear = np.abs(said.sides) >= LEAST_QUOTED_SIDE
+    is_clear = np.abs(said.sides) >= CLEAR_SIDE
     is_doubted = said.polarities * (reviews.ratings[said.reviews] - 3) <= -2
     clear = np.flatnonzero(is_clear & ~is_doubted)
-    support = voices + 2 * distinct_counts(points[clear], said.reviews[clear], len(points))
+    topics = pair_numbers(said.products, said.topics)
+    opposed = np.zeros(len(points))
+    opposed[points] = distinct_counts(topics[is_sided], said.reviews[is_sided], len(points))[topics] - voices[points]
+    support = voices + 2 * distinct_counts(points[clear], said.reviews[clear], len(points)) - MISREAD * opposed
     is_agreed = distinct_counts(points[is_clear], said.reviews[is_clear], len(points)) >= LEAST_REVIEWS
 
     rows = np.flatnonzero(is_sided & is_quotable & (is_agreed & (support >= LEAST_SUPPORT))[points])
@@ -77,6 +92,8 @@ def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> C
 
     worth = np.zeros(len(points))
     worth[rows] = _worth_alone(said.take(rows), reviews)
+    clauses = said.clauses
+    worth -= FOR_FURTHER_TOPIC * (np.bincount(clauses)[clauses] > 1)
     rows = _best_of_points(rows, points, worth, MOST_COMPARED)
     rows = rows[~is_unfit_to_show(said.quotes.take(rows), reviews.languages.take(said.reviews[rows]))]
     worth[rows] += WEIGHT_OF_WORDING * _shared_wording(said.quotes.take(rows), points[rows])
@@ -85,15 +102,17 @@ def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> C
 
     count = 2 * len(reviews.titles)
     offered = distinct_counts(lists[rows], points[rows], count)
-    places = _places_of_lists(distinct_counts(lists[clear], said.reviews[clear], count), offered)
+    places = _places_of_lists(
+        distinct_counts(lists[clear], pair_numbers(said.reviews, said.topics)[clear], count), offered
+    )
     is_main = is_con[rows] & (_places_of_points(points[rows], lists[rows]) == 0)
     is_needed = is_main & (support[points[rows]] >= LEAST_SUPPORT_OF_NEEDED)
-    return Candidates(rows, points[rows], lists[rows], places[lists[rows]], is_needed)
+    return Candidates(rows, points[rows], lists[rows], places[lists[rows]], is_needed, is_doubted[rows])
 
 
 def highlights_among(candidates: Candidates, read: Callable[[np.ndarray], Passages]) -> np.ndarray:
     """Returns the places of the chosen candidates. `read` has the encoder read some, and gets as few as can be."""
-    _, points, lists, places, is_needed = candidates
+    _, points, lists, places, is_needed, is_doubted = candidates
     grades = np.full(len(points), UNREAD)
     while True:
         chosen = np.flatnonzero((grades <= UNREAD) | (is_needed & (grades == PASSABLE)))
@@ -104,9 +123,10 @@ def highlights_among(candidates: Candidates, read: Callable[[np.ndarray], Passag
         if not len(unread):
             return chosen
         found = read(unread)
-        sides = np.where(lists[unread] % 2, -found.sides, found.sides)
+        sides = np.where(lists[unread] % 2, -found.sides, found.sides) - FOR_STARS * is_doubted[unread]
         is_good = (sides >= LEAST_QUOTED_SIDE) & (found.observed >= LEAST_OBSERVED) & (found.tells >= LEAST_TELLS)
-        grades[unread] = np.select([is_good, sides > 0], [GOOD, PASSABLE], WRONG)
+        is_good &= sides + found.tells >= LEAST_SIDE_AND_TELLS
+        grades[unread] = np.select([is_good, (sides >= CLEAR_SIDE) & (found.tells >= 0.5)], [GOOD, PASSABLE], WRONG)
 
 
 def is_unfit_to_show(passages: pa.Array, languages: pa.Array | None = None) -> np.ndarray:
@@ -140,7 +160,7 @@ def _worth_alone(said: Said, reviews: Reviews) -> np.ndarray:
     is_whole = sizes == reviews.passages.sizes[said.passages]
     opens = ~pc.utf8_is_lower(pc.utf8_slice_codeunits(said.quotes, 0, 1)).to_numpy(zero_copy_only=False)
     stars = np.nan_to_num(said.polarities * (reviews.ratings[said.reviews] - 3)).clip(max=1)
-    worth = said.fits + np.abs(said.sides).clip(max=0.6) + said.tells.clip(max=0.8) + WEIGHT_OF_STARS * stars
+    worth = said.fits + np.abs(said.sides).clip(max=0.8) + said.tells.clip(max=0.9) + WEIGHT_OF_STARS * stars
     worth += WEIGHT_OF_LANGUAGE * reviews.languages_spoken()[1][said.reviews]
     return worth + 0.25 * is_whole + 0.35 * opens - 0.4 * (sizes / USUAL_BYTES - 1).clip(0)
 
@@ -153,7 +173,7 @@ def _shared_wording(quotes: pa.Array, points: np.ndarray) -> np.ndarray:
     pairs = pair_numbers(points[owners], pairs)
     others = distinct_counts(pairs, owners, len(pairs))[pairs] - 1
     shared = np.bincount(owners, others, len(points)) / np.bincount(points)[points]
-    return shared / (np.bincount(owners, minlength=len(points)) + 4)
+    return shared / (np.bincount(owners, minlength=len(points)) + PRIOR_PAIRS)
 
 
 def _shared_meaning(vectors: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ LEAST_REVIEWS = 3
 LEAST_SHARE_OF_CRITICS = 0.1
 SURE_THING = 0.7
 WORDS_OF_LONG_TITLE = 4
-WORD = r"^\pL{4}|^[^\x00-\x{2fff}]{2}"
+WORD = r"^\pL{4}\D*$|^[^\x00-\x{2fff}]{2}"
 
 
 def without_kinds(said: Said, reviews: Reviews, names: Names) -> Said:
@@ -61,13 +61,18 @@ def with_own_complaints(said: Said, reviews: Reviews, names: Names) -> Said:
 
 
 def _name_the_product(terms: pa.Array, titles: pa.Array, is_thing: np.ndarray) -> np.ndarray:
-    """A term in a product's title is its kind or its brand. A thing is so only as the whole title or as a long one's
-    first word, for the dough of a "Cookie Dough Tub" is a topic. A plural counts as its singular.
+    """A term in a product's title is its kind or its brand. A plural counts as its singular.
+
+    But the dough of a "Cookie Dough Tub" is a topic. So a thing must be the whole title, or be unlisted and look like a
+    name: by its capital, or as the first word of a long title.
     """
+    has_capital = pc.utf8_is_title(terms).to_pylist()
+    titles = pc.replace_substring_regex(titles, r"[®™©]|[^\pL\pM]+$", "")
     terms, titles = (pc.utf8_rtrim(pc.utf8_lower(texts), "s").to_pylist() for texts in (terms, titles))
     marks = np.zeros(len(terms), bool)
     for row, (term, title) in enumerate(zip(terms, titles, strict=True)):
         if term in title and (found := re.search(rf"(?<![a-z]){re.escape(term)}s?(?![a-z])", title)):
-            is_brand = found.start() == 0 and title.count(" ") >= WORDS_OF_LONG_TITLE and term not in listed_words()
-            marks[row] = not is_thing[row] or term == title or is_brand
+            may_be_name = has_capital[row] or (found.start() == 0 and title.count(" ") >= WORDS_OF_LONG_TITLE)
+            is_listed = term in listed_words() or f"{term}s" in listed_words()
+            marks[row] = not is_thing[row] or term == title or (may_be_name and not is_listed)
     return marks

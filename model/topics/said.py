@@ -41,7 +41,9 @@ class Reviews(NamedTuple):
         speakers = np.bincount(pairs := pair_numbers(self.products, ranks))[pairs]
         order = np.lexsort((ranks, -speakers, ~is_known, self.products))
         rows = np.where(is_known, np.arange(len(ranks)), order[firsts_of(self.products[order])][self.products])
-        return self.languages.take(rows), np.bincount(pairs[rows])[pairs[rows]] / np.bincount(self.products)[self.products]
+        return self.languages.take(rows), np.bincount(pairs[rows])[pairs[rows]] / np.bincount(self.products)[
+            self.products
+        ]
 
 
 class Names(dict[str, int]):

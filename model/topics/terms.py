@@ -98,13 +98,23 @@ def terms_of(sample: Sample, classifier: Classifier, encode: Encode) -> Terms:
     things, traits, faults, goods, measures, *_ = (~is_barred * trust) * chances.T
     is_capitalised = (has_capital & is_of_german)[of_terms]
     return Terms(
-        vocabulary, uses, users, meanings, things + WORTH_OF_GOODS * goods, traits, faults, measures, is_kind, is_capitalised
+        vocabulary,
+        uses,
+        users,
+        meanings,
+        things + WORTH_OF_GOODS * goods,
+        traits,
+        faults,
+        measures,
+        is_kind,
+        is_capitalised,
     )
 
 
 def _common_words(words: Words, reviews: np.ndarray) -> pa.Array:
     users = distinct_counts(words.numbers, reviews, len(words.distinct))
-    is_word = np.array(pc.match_substring_regex(words.distinct, r"^\pL"), bool)
+    # One with a digit is mostly the name of a model.
+    is_word = np.array(pc.match_substring_regex(words.distinct, r"^\pL\D*$"), bool)
     is_listed = np.array(pc.is_in(words.distinct, pa.array(listed_words())), bool)
     order = np.argsort(-users, kind="stable")
     order = order[(is_word & (users >= LEAST_REVIEWS))[order]]
@@ -132,6 +142,9 @@ def _pairs(alone: Vocabulary, words: Words, reviews: np.ndarray, chances: np.nda
     is_noun = (chances[:, [WordClass.THING, WordClass.GOODS]].sum(1) >= 0.5)[both]
     # Another word is part of a pair only if it seldom stands elsewhere: "battery life", but not "great sound".
     is_bound = (shares >= 2 * PAIR_SHARE) & (chances[both, WordClass.FUNCTION] < 0.5)
+    # Or if the other hardly stands elsewhere: "ice creams".
+    is_bound |= (shares[::-1] >= 3 * PAIR_SHARE) & (chances[:, WordClass.MEASURE :].sum(1) < 0.5)[both]
+    is_bound[0] &= (chances[both[0], WordClass.VAGUE] < 0.5) | (chances[both[1], WordClass.GOODS] > 0.5)
     is_pair = (is_noun | is_bound).all(0) & is_noun.any(0) & (shares.max(0) >= PAIR_SHARE) & (both[0] != both[1])
     rows = np.flatnonzero(is_pair & (users >= LEAST_REVIEWS_OF_PAIR))
     return np.sort(pairs[rows[np.argsort(-users[rows], kind="stable")[:MOST_PAIRS]]])

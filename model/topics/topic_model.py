@@ -14,11 +14,11 @@ from model.topics.words import Words
 
 NO_TOPIC = NO_TERM = -1
 # Cosines with a topic's centre: for a clause with one of its terms, for a further topic of it, and for one without.
-LEAST_FIT, LEAST_FURTHER_FIT, LEAST_UNNAMED_FIT = 0.08, 0.28, 0.36
+LEAST_FIT, LEAST_FURTHER_FIT, LEAST_UNNAMED_FIT = 0.08, 0.2, 0.4
 # As labels. A thing is worth 1.
 WORTH_OF_TRAIT, WORTH_OF_FAULT = 0.35, 0.5
-# A term that is worth less, as "small" is, needs as good a fit as a further topic.
-LEAST_WORTH = 0.2
+# A term that is worth less, as "small" is, needs a better fit.
+LEAST_WORTH, LEAST_MEASURED_FIT = 0.2, 0.3
 LEAST_OBSERVED = 0.3
 # A clause is this much more a complaint of the topic whose fault it names: "Delicious, if pricey."
 SIDE_OF_FAULT = 0.6
@@ -83,7 +83,9 @@ class TopicModel:
         topics = np.where(names_it, NO_TOPIC, topics)
         pairs = owners * len(self.ids) + topics
         blames = np.isin(pairs, pairs[self.is_fault[terms] & ~is_negated & (topics != NO_TOPIC)])
-        rows = np.flatnonzero((topics != NO_TOPIC) & ((fits >= np.where(worths > LEAST_WORTH, LEAST_FIT, LEAST_FURTHER_FIT)) | blames))
+        rows = np.flatnonzero(
+            (topics != NO_TOPIC) & ((fits >= np.where(worths > LEAST_WORTH, LEAST_FIT, LEAST_MEASURED_FIT)) | blames)
+        )
         rows = rows[np.lexsort((-(fits + 0.2 * worths)[rows], owners[rows]))]
         rows = rows[firsts_of(pairs[rows])]
         is_main = np.diff(owners[rows], prepend=-1) != 0
@@ -93,6 +95,7 @@ class TopicModel:
 
         may_raise = clauses.observed >= LEAST_OBSERVED
         may_raise[named.clauses] = False
+        may_raise[owners[names_it & (self.topic_of_term[terms] != NO_TOPIC)]] = False
         others = np.flatnonzero(may_raise & (cosines.max(1) >= LEAST_UNNAMED_FIT))
         nearest = cosines[others].argmax(1)
         return named.joined_with(Raised.unnamed(clauses, others, nearest, cosines[others, nearest]))

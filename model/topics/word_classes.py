@@ -28,9 +28,15 @@ class WordClass(IntEnum):
     TRAIT = 1  # It points to one: "sweet", "soft".
     FAULT = 2  # It complains of one: "pricey", "leaks".
     GOODS = 3  # a kind of product
-    MEASURE = 4  # It points to one of many, so it names none: "small", "fast".
+    MEASURE = 4  # It may point to one, but can name none: "small", "delicious".
     VAGUE = 5  # a verdict, a person, a shop, or a word that could be said of anything
     FUNCTION = 6
+
+
+# By the opening of one of `words.PHRASE`.
+CLASS_OF_PHRASE = dict.fromkeys(("easy to", "ease of"), WordClass.THING) | dict.fromkeys(
+    ("hard to", "difficult to"), WordClass.FAULT
+)
 
 
 def may_name_a_topic(word: str) -> bool:
@@ -66,7 +72,7 @@ class Classifier:
         votes = np.einsum("wn,wnc->wc", weights / weights.sum(1, keepdims=True), self._classes[nearest])
         chances = (votes + self._regression.predict_proba(vectors)) / 2
         for row, word in enumerate(words):
-            if (own := listed_words().get(word)) is not None:
+            if (own := listed_words().get(word, CLASS_OF_PHRASE.get(word.rpartition(" ")[0]))) is not None:
                 chances[row] = np.eye(len(WordClass))[own]
         return chances
 

@@ -16,7 +16,13 @@ from model.text.words import MARKS, UNSPACED
 BREAK = ""
 # Chinese, Japanese, Thai, Lao, Burmese and Khmer, which ICU cuts by its dictionaries.
 WITHOUT_SPACES = re.compile(rf"[{UNSPACED}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
-PIECE = re.compile(rf"((?:[^\W_]|[{MARKS}]|(?<=\w)['’](?=\w))+)|[\W_]+")
+# These phrases count as one word. JOINER holds them together while a passage is cut.
+PHRASE = (
+    r"(?i)\b(?:(easy|hard|difficult) (to) (use|clean|install|open|read|assemble|operate|carry|learn|apply|wash)"
+    r"|(ease) (of) (use))\b"
+)
+JOINER = "\ue000"
+PIECE = re.compile(rf"((?:[^\W_]|[{MARKS}{JOINER}]|(?<=\w)['’](?=\w))+)|[\W_]+")
 # An elided article, a possessive in English or Indonesian, and the particles of a Korean noun.
 AFFIX = re.compile(
     r"^(?:[ld]|dell|all)['’]|['’]s$|(?<=[a-z]{4})nya$|(?<=[가-힣]{2})(?:에서|으로|[은는이가을를도에의])$|(?<=^[향톤양맛색결핏])[은이을도]$",
@@ -41,7 +47,7 @@ NEGATION_REACH = 5
 def _words_in(run: str) -> Iterator[str]:
     if WITHOUT_SPACES.search(run):
         return (word if word[0].isalnum() else BREAK for word in WordBreaker(run, "und"))
-    return (AFFIX.sub("", word) for word in PIECE.findall(run))
+    return (AFFIX.sub("", word).replace(JOINER, " ") for word in PIECE.findall(run))
 
 
 _cut = ByWord(lambda runs: (list(_words_in(run)) for run in runs), pa.string())
@@ -57,7 +63,7 @@ class Words(NamedTuple):
 
     @classmethod
     def of(cls, passages: pa.Array) -> Self:
-        lists = _cut(passages)
+        lists = _cut(pc.replace_substring_regex(passages, PHRASE, JOINER.join([r"\1\4", r"\2\5", r"\3\6"])))
         written = lists.flatten().dictionary_encode()
         lowered = pc.replace_substring(pc.utf8_lower(written.dictionary), "’", "'").dictionary_encode()
         is_capitalised = pc.utf8_is_title(written.dictionary).to_numpy(zero_copy_only=False)
@@ -75,7 +81,7 @@ class Words(NamedTuple):
         return np.diff(self.owners, append=-1) == 0
 
     def pointing(self, sizes: np.ndarray) -> np.ndarray:
-        """Returns 1 for the words that open a phrase of that size with "this" beside it, and -1 for those after "it"."""
+        """Returns 1 for a word that opens a phrase of that size with "this" beside it, and -1 for one after "it"."""
         before, behind, it = (self.places_in(pa.array(words.split())) >= 0 for words in (THIS, THIS_BEHIND, IT))
         ends = (np.arange(len(sizes)) + sizes).clip(max=len(sizes) - 1)
         has_this = np.roll(before & self.has_next, 1) | (behind[ends] & (self.owners[ends] == self.owners))

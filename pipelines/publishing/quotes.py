@@ -13,7 +13,9 @@ from model.topics.discussion import Discussion
 from model.topics.highlights import candidates_among
 
 _QUOTE = {"product_id": pa.string(), "review_id": pa.string(), "quote": pa.string()}
-_CANDIDATE = {"points": pa.int64(), "lists": pa.int64(), "places": pa.int64(), "is_needed": pa.bool_()}
+_CANDIDATE = dict.fromkeys(("points", "lists", "places"), pa.int64()) | dict.fromkeys(
+    ("is_needed", "is_doubted"), pa.bool_()
+)
 SCHEMAS = {
     "quotes": pa.schema(
         _QUOTE
