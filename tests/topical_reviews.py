@@ -20,7 +20,7 @@ SENTENCES = {
 }
 ENDINGS = [
     f"{opinion} {time}"
-    for opinion in ("if you ask me", "to be honest", "in my view", "I must say", "as I see it", "without a doubt")
+    for opinion in ("if you ask me", "to be honest", "in my opinion", "I must say", "as I see it", "without a doubt")
     for time in ("so far", "these days", "for now", "all in all", "after all", "at this point", "as of today")
 ]
 # The chance that a review of the product complains of a topic. The battery of "fading" has lately gone bad.

@@ -1,4 +1,4 @@
-"""An encoder that knows just the words of tests/topical_reviews.py, and a few examples to teach a reader by."""
+"""An encoder that knows just the words of tests/topical_reviews.py and "Akku", and a few examples to teach a reader."""
 
 import re
 import zlib
@@ -11,12 +11,10 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from model.reading.fitting import fit_reader
 from model.reading.heads import Examples
 from model.reading.record import Kind
-from model.topics import prototypes
 from tests.topical_reviews import ENDINGS, SENTENCES
 
 PRAISE = {"love", "excellent", "happy", "beautiful"}
 BLAME = {"hate", "terrible", "disappointed", "poor"}
-NOUNS = {*SENTENCES, *" ".join(prototypes.NAMES_OF_THINGS).split()}
 
 
 def of_kind(kind, ending="so far"):
@@ -37,14 +35,14 @@ def toy_examples():
 
 
 def _words_of(text):
-    return re.findall(r"\w+", text.lower())
+    return re.findall(r"\w+", text.lower().replace("akku", "battery"))
 
 
 def _of_word(word):
     """One axis tells nouns, and one praise from blame."""
     vector = np.random.default_rng(zlib.crc32(word.encode())).normal(size=64) / 8
-    vector[:2] = (word in NOUNS) - 0.3, 2 * ((word in PRAISE) - (word in BLAME))
-    return vector * (3 if word in NOUNS else 1)
+    vector[:2] = (word in SENTENCES) - 0.3, 2 * ((word in PRAISE) - (word in BLAME))
+    return vector * (3 if word in SENTENCES else 1)
 
 
 def toy_encode(texts):

@@ -6,7 +6,7 @@ from flows.runtime.decorators import step
 from flows.runtime.run import Run
 from flows.tasks.fitted import is_outdated, latest_first
 from pipelines.matching.checker import Checker
-from pipelines.publishing.topics_file import read_edits
+from pipelines.publishing.topics_file import mistakes_in, read_edits
 from pipelines.registry.models import Model
 from pipelines.registry.topics import StoredTopics
 from pipelines.stages.embed import Reading
@@ -31,7 +31,10 @@ def topics_step(run: Run, model: Model, features: Features, reading: Reading) ->
         def assigned(reading: Reading) -> Topics:
             return assign_topics(run.engine, features.catalogue, stored, reading, edits)
 
-        return run.trying(reading.encoder, lambda: assigned(reading)) or assigned(replace(reading, share=0.0))
+        topics = run.trying(reading.encoder, lambda: assigned(reading)) or assigned(replace(reading, share=0.0))
+        for mistake in mistakes_in(topics):
+            run.warn(mistake)
+        return topics
 
 
 def _topics_of(run: Run, model: Model, features: Features, reading: Reading) -> StoredTopics | None:

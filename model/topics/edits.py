@@ -18,6 +18,7 @@ from model.topics.words import WITHOUT_SPACES
 
 ADD, RENAME, MERGE, BLOCK = ACTIONS = "add", "rename", "merge", "block"
 MOST_WORDS_OF_TERM = 3
+FULL_STOPS = ".", "!", "。", "！"
 # A passage is like an example from this cosine on.
 LEAST_LIKENESS = 0.5
 
@@ -32,7 +33,7 @@ class Edit(NamedTuple):
 
     @property
     def is_example(self) -> bool:
-        return self.action == ADD and (len(self.text.split()) > MOST_WORDS_OF_TERM or self.text[-1] in ".!。！")
+        return self.action == ADD and (len(self.text.split()) > MOST_WORDS_OF_TERM or self.text.endswith(FULL_STOPS))
 
     def products_among(self, reviews: Reviews) -> np.ndarray:
         """Marks the products that it holds for."""
@@ -46,14 +47,17 @@ def with_added(said: Said, reviews: Reviews, names: Names, edits: Sequence[Edit]
     if not (adding := [edit for edit in edits if edit.action == ADD]):
         return said
     clauses = _every_clause(said, reviews)
+    likes = iter(_are_like(clauses, reviews, [edit.vector for edit in adding if edit.is_example]))
+    found = []
     for edit in adding:
-        own = clauses.take(edit.products_among(reviews)[clauses.products])
-        own = own.take(_are_like(own, reviews, edit.vector) if edit.is_example else _use(own.quotes, edit.text))
-        topic, term = names.numbers_of([edit.topic.lower(), edit.topic])
-        ones = np.ones(len(own.sides), int)
-        own = own._replace(topics=topic * ones, terms=term * ones, worths=SHOPS_WORTH * ones, fits=ones / 2)
-        said = own.joined_with(said)
-    return said.distinct()
+        is_meant = next(likes) if edit.is_example else _use(clauses.quotes, edit.text)
+        found.append(np.flatnonzero(is_meant & edit.products_among(reviews)[clauses.products]))
+    own, sizes = clauses.take(np.concatenate(found)), list(map(len, found))
+    topics = np.repeat(names.numbers_of(edit.topic.lower() for edit in adding), sizes)
+    terms, ones = np.repeat(names.numbers_of(edit.topic for edit in adding), sizes), np.ones(sum(sizes))
+    return (
+        own._replace(topics=topics, terms=terms, worths=SHOPS_WORTH * ones, fits=ones / 2).joined_with(said).distinct()
+    )
 
 
 def without_blocked_quotes(said: Said, reviews: Reviews, edits: Sequence[Edit]) -> Said:
@@ -69,12 +73,14 @@ def without_blocked_quotes(said: Said, reviews: Reviews, edits: Sequence[Edit]) 
 
 
 def regrouped(said: Said, labels: Labels, reviews: Reviews, names: Names, edits: Sequence[Edit]) -> Said:
-    """Merges and blocks topics, which the edits call by their ids or by these labels."""
+    """Merges and blocks topics, which the edits call by their ids, by these labels or by the shop's names."""
     ids = said.topics
     topics = ids.copy()
+    shops = renamed(labels, reviews, names, edits)
 
     def raise_it(name: str, edit: Edit) -> np.ndarray:
-        called = _are_called(labels, names, name) & edit.products_among(reviews)[labels.products]
+        called = _are_called(labels, names, name) | _are_called(shops, names, name)
+        called &= edit.products_among(reviews)[labels.products]
         keys = labels.products[called].astype(np.int64) * len(names) + labels.topics[called]
         has_id = (topics == names.get(name.lower())) & edit.products_among(reviews)[said.products]
         return has_id | np.isin(said.products.astype(np.int64) * len(names) + ids, keys)
@@ -118,16 +124,18 @@ def _every_clause(said: Said, reviews: Reviews) -> Said:
     facts = reviews.products[owners], owners, rows, texts.take(rows), sides, passages.tells[rows]
     rest = Said._make([*facts, nothing, nothing, nothing, nothing, nothing > 0])
     clauses = said.take(firsts_of(said.clauses)).joined_with(rest)
-    return clauses._replace(is_pointed_at=np.zeros(len(clauses.sides), bool))
+    return clauses._replace(pointing=np.zeros(len(clauses.sides), np.int8))
 
 
-def _are_like(said: Said, reviews: Reviews, vector: bytes) -> np.ndarray:
-    cosines = np.zeros(len(said.sides))
-    for model, is_own in reviews.each_model():
+def _are_like(said: Said, reviews: Reviews, vectors: Sequence[bytes]) -> np.ndarray:
+    """Returns [examples, clauses]."""
+    marks = np.zeros((len(vectors), len(said.sides)), bool)
+    for model, is_own in reviews.each_model() if vectors else ():
         rows = is_own[said.products]
-        example = subjects_of(np.frombuffer(vector, np.int8)[None], model.lens)[0]
-        cosines[rows] = subjects_of(reviews.passages.vectors[said.passages[rows]], model.lens) @ example
-    return cosines.round(4) >= LEAST_LIKENESS
+        subjects = subjects_of(reviews.passages.vectors[said.passages[rows]], model.lens)
+        examples = subjects_of(np.array([np.frombuffer(vector, np.int8) for vector in vectors]), model.lens)
+        marks[:, rows] = [(subjects @ example).round(4) >= LEAST_LIKENESS for example in examples]
+    return marks
 
 
 def _use(quotes: pa.Array, term: str) -> np.ndarray:

@@ -23,8 +23,8 @@ from pipelines.publishing.page_stage import Done
 from pipelines.publishing.page_work import Outcome
 from pipelines.shards.folder import QUICK, Part, ShardFolder
 from pipelines.stages.topics import SentTopics
-from pipelines.warehouse.query import run_with
 from pipelines.workspace.database import connect
+from pipelines.workspace.queries import sql
 
 CHECK = pa.schema({"product_id": pa.string(), "key": pa.binary(), "vector": pa.binary()})
 
@@ -47,7 +47,8 @@ def check_claims(engine: Engine, sent: SentTopics, done: list[Done], warehouse: 
 
 def _known(path: Path, products: pa.Table) -> pa.Table:
     with suppress(duckdb.Error), connect(path, read_only=True) as warehouse:
-        known: pa.Table = run_with(warehouse, "publish/known_checks", wanted=products).to_arrow_table()
+        warehouse.register("wanted", products)
+        known: pa.Table = warehouse.sql(sql("publish/known_checks")).to_arrow_table()
         return known.cast(CHECK)
     return CHECK.empty_table()
 

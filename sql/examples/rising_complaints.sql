@@ -8,7 +8,7 @@ SELECT
     min(chance) AS chance,
     arg_max(quote, (posted_at, quote)) AS example
 FROM complaint_alerts
-JOIN reviews USING (product_id, review_id)
+JOIN (SELECT product_id, review_id, posted_at FROM reviews) USING (product_id, review_id)
 WHERE kind = 'rising'
 GROUP BY product_id, label
 ORDER BY latest DESC, product_id, label

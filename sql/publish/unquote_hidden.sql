@@ -11,3 +11,4 @@ DELETE FROM stored_highlights USING hidden_quotes AS hidden
 WHERE stored_highlights.product_id = hidden.product_id AND stored_highlights.review_id = hidden.review_id;
 DELETE FROM stored_alerts USING hidden_quotes AS hidden
 WHERE stored_alerts.product_id = hidden.product_id AND stored_alerts.review_id = hidden.review_id;
+DELETE FROM stored_checks WHERE product_id IN (SELECT product_id FROM hidden_quotes);

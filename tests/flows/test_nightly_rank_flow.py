@@ -21,6 +21,8 @@ TABLES = {
     "top_reviews": "* EXCLUDE (run_id)",
     **dict.fromkeys(["metrics", "comparisons", "product_metrics", "star_mix", "review_flags"], "* EXCLUDE (run_id)"),
     **dict.fromkeys(["page_places", "hidden_counts", "topics", "review_topics", "highlights"], "* EXCLUDE (run_id)"),
+    "topic_labels": "* EXCLUDE (run_id)",
+    "complaint_alerts": "* EXCLUDE (run_id, found_on, is_new)",
     "reasons": "* EXCLUDE (run_id, position, basis)",
     "photos": "*",
     "runs": "rows_read, rows_rejected, rows_after_as_of, reviews_ranked, model_id",
@@ -119,7 +121,7 @@ def test_a_night_on_beam_equals_one_on_threads(shop, tiny_encoders, caplog):
     with on_beam():
         shop.night("2025-03-02", skip_guards=True, settings={"engine.workers": 1})
     sent = {line.partition(":")[0] for line in caplog.messages if line.endswith("on 1 Beam worker")}
-    assert sent == {"ingest", "screen", "sketch", "tokenize", "embed", "score", "topics", "pages"}
+    assert sent == {"ingest", "screen", "sketch", "tokenize", "embed", "score", "topics", "pages", "claims"}
     assert_equals_a_run_from_nothing(shop, "2025-03-02")
 
 

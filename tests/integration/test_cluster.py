@@ -59,7 +59,7 @@ def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result
             eventually(lambda: client.processing()[addresses["a"]])
             descendants(workers[0].pid)[0].kill()
         assert ranking.returncode == 0, log.read_text()
-    stages = {"regions", "score", "pages", "embed", "encode-photos"}
+    stages = {"regions", "score", "pages", "claims", "topics", "embed", "encode-photos"}
     assert set(re.findall(r"([\w-]+): [\d,]+ [\w ]+, on dask", log.read_text())) == stages
     assert query(private / "workspace", "SELECT flags FROM runs") == [(None,)]
     assert "Retry" not in log.read_text()

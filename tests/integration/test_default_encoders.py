@@ -10,7 +10,14 @@ from tests.topical_reviews import COMPLAINTS, topical_rows
 
 pytestmark = pytest.mark.integration
 
-TOPICAL = tuple(COMPLAINTS)
+TOPICAL = *COMPLAINTS, "oven"
+HAZARDS = [
+    "The glass door exploded as I stood beside it, and the shards cut my arm.",
+    "Nach drei Tagen schlugen Flammen aus dem Gerät.",
+]
+HARMLESS = ["The sound is a real blast, and the bass is killer.", "The battery died after a week, so I sent it back."]
+PRICEY = ["It is a bit pricey.", "A bit pricey for what it does.", "I love the sound, but it is a bit pricey."]
+GERMAN = ["Der Akku hält leider nur eine Stunde.", "Der Akku ist nach kurzer Zeit leer.", "Mein Akku lädt nicht mehr."]
 
 
 @pytest.fixture(scope="module")
@@ -19,6 +26,10 @@ def ranked(tmp_path_factory, premise):
     folder = tmp_path_factory.mktemp("shop")
     rows = [*review_rows(), *topical_rows(), {"product_id": "boots", "review_id": "repairs", "text": REPAIRS}]
     rows += [{"product_id": "kettle", "review_id": flag, "text": text} for flag, text in SUBTLE_JUNK.items()]
+    oven = {"product_id": "oven", "category": "Headphones"}
+    rows += [oven | {"text": text, "rating": 1} for text in (*HAZARDS, *HARMLESS)]
+    rows += [oven | {"text": text, "rating": 5} for text in PRICEY]
+    rows += [oven | {"product_id": "fading", "text": text, "language": "de"} for text in GERMAN]
     reviews, products = write_csv(folder / "reviews.csv", rows), write_csv(folder / "products.csv", product_rows())
     premise("rank", reviews, "--products", products, workspace=folder / "workspace")
     return folder / "workspace"
@@ -37,10 +48,26 @@ def test_junk_that_reads_like_prose_is_flagged_and_honest_reviews_are_not(ranked
 
 
 def test_topics_are_named_by_their_nouns_and_the_common_complaint_is_a_highlight(ranked):
-    labels = query(ranked, "SELECT label FROM topics GROUP BY label ORDER BY sum(reviews) DESC LIMIT 3")
+    labels = query(ranked, "SELECT topic_id FROM topics GROUP BY ALL ORDER BY sum(reviews) DESC LIMIT 3")
     assert sorted(labels) == [("battery",), ("price",), ("sound",)]
-    cons = f"SELECT product_id, topic_id FROM highlights WHERE polarity = 'con' AND product_id IN {TOPICAL}"
+    cons = f"SELECT product_id, topic_id FROM highlights WHERE polarity = 'con' AND product_id IN {tuple(COMPLAINTS)}"
     assert sorted(query(ranked, cons)) == [("fading", "battery"), ("loud", "price"), ("tinny", "sound")]
+
+
+def test_a_mild_complaint_is_one_in_spite_of_five_stars_and_a_topic_has_a_label_in_each_language(ranked):
+    of_price = "SELECT quote, polarity FROM review_topics WHERE product_id = 'oven' AND quote LIKE '%pricey%'"
+    assert set(query(ranked, of_price)) == {(quote, "con") for quote in (*PRICEY[:2], "it is a bit pricey.")}
+    assert query(ranked, "SELECT product_id, topic_id, language, label FROM topic_labels") == [
+        ("fading", "battery", "de", "Akku")
+    ]
+
+
+def test_hazards_and_a_new_complaint_raise_alerts_and_harmless_words_do_not(ranked):
+    hazards = query(ranked, f"SELECT quote FROM complaint_alerts WHERE kind = 'safety' AND product_id IN {TOPICAL}")
+    assert sorted(hazards) == sorted(zip(HAZARDS))
+    assert ("fading", "battery") in query(
+        ranked, "SELECT product_id, label FROM complaint_alerts WHERE kind = 'rising'"
+    )
 
 
 def test_a_photo_of_the_product_scores_above_one_of_something_else(tmp_path, premise, tiny_encoders):

@@ -17,6 +17,7 @@ QUERIES = [
         f"SELECT * EXCLUDE (run_id) FROM {table} {LATEST}"
         for table in ("page_places", "review_flags", "review_topics", "highlights")
     ),
+    f"SELECT product_id, kind, label, review_id, quote FROM complaint_alerts {LATEST}",
     f"SELECT ranker, split, metric, round(value, 6) FROM metrics {LATEST}",
 ]
 

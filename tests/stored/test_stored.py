@@ -96,14 +96,20 @@ def test_format_5_is_read_before_any_night_and_keeps_its_cache(tmp_path, premise
     assert query(tmp_path, "SELECT reviews_scored FROM runs WHERE as_of = '2025-01-01'") == [(0,)]
 
 
-def test_format_6_keeps_its_topics_overrides_and_variants(tmp_path, premise):
+def ids_of(topics):
+    """The archives' encoders understand nothing, so only some of their ids can still name a topic."""
+    return {topic_id for _, topic_id, _ in topics}
+
+
+def test_format_6_keeps_its_topics_until_a_night_and_then_its_overrides_and_variants(tmp_path, premise):
     unpacked("format-6", tmp_path)
     then = query(tmp_path, TOPICS)
     assert len(then) > 20
     assert "Our page is" in premise("versus", "votes", workspace=tmp_path).stdout
-
-    assert "topics_fitted" not in premise("rank", "--as-of", "2025-01-02", workspace=tmp_path).stdout
     assert query(tmp_path, TOPICS) == then
+
+    assert "topics_fitted" in premise("rank", "--as-of", "2025-01-02", workspace=tmp_path).stdout
+    assert ids_of(then) & ids_of(query(tmp_path, TOPICS))
     pages = list(csv.DictReader(premise("export", "--top", 99, workspace=tmp_path).stdout.splitlines()))
     places = {(row["product_id"], row["review_id"]): row["display_rank"] for row in pages}
     assert places["synthetic-000", "r01"] == "2"
@@ -171,17 +177,20 @@ def test_format_9_knows_a_hidden_review_that_comes_back_under_another_id(tmp_pat
     assert query(tmp_path, "SELECT review_id FROM top_reviews WHERE incentivized") == [("gift",)]
 
 
-def test_format_10_keeps_its_reader_what_that_has_read_and_its_topics(tmp_path, premise):
+def test_format_10_keeps_its_reader_what_that_has_read_and_until_a_night_its_topics(tmp_path, premise):
     unpacked("format-10-models-5", tmp_path)
-    then, fitted = query(tmp_path, TOPICS), sorted(tmp_path.glob("models/*/*/*.safetensors"))
-    assert ({file.parent.name for file in fitted} >= {"reading", "topics"}, len(then) > 20) == (True, True)
+    then, readers = query(tmp_path, TOPICS), sorted(tmp_path.glob("models/*/reading/*.safetensors"))
+    assert (len(readers) > 0, len(then) > 20) == (True, True)
     assert "texts_embedded 0" in premise("embed", workspace=tmp_path).stdout
+    premise("clean", workspace=tmp_path)
+    assert query(tmp_path, TOPICS) == then
 
     for stage in ("passages", "sentence-vectors", "topics"):
-        shutil.rmtree(tmp_path / "shards" / stage)
+        shutil.rmtree(tmp_path / "shards" / stage, ignore_errors=True)
     premise("ingest", workspace=tmp_path)  # The photos have moved.
     premise("publish", "--force", "--as-of", "2025-01-02", workspace=tmp_path)
-    assert (query(tmp_path, TOPICS), sorted(tmp_path.glob("models/*/*/*.safetensors"))) == (then, fitted)
+    assert sorted(tmp_path.glob("models/*/reading/*.safetensors")) == readers
+    assert ids_of(then) & ids_of(query(tmp_path, TOPICS))
     before, after = ([score for (score,) in query(tmp_path, SCORES.format(f"2025-01-0{day}"))] for day in (1, 2))
     # On another CPU, a vector may round to the next step.
     assert after == pytest.approx(before, abs=0.01)

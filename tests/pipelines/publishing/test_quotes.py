@@ -1,48 +1,168 @@
+"""What is counted, labelled and quoted, once the topics and the reading are given."""
+
+from datetime import datetime
+
 import numpy as np
-import pyarrow as pa
 import pytest
-from scipy import sparse
 
-from model.topics.topic_model import MENTION
-from pipelines.publishing.mentions import Mentions
-from pipelines.publishing.quotes import quotes_of
+from tests.discussed import Discussed, read, reviews
 
-PLAIN = "I have my own view of this battery."
+THINGS = ("battery", "sound", "price", "lid", "handle", "cord")
 
 
-def quotes(first, sentiment=1, language="en", label="battery"):
-    """Two reviews make one point. The first would be the better quote."""
-    reviews = pa.table(
-        {
-            "product_id": ["torch"] * 2,
-            "review_id": ["1", "2"],
-            "language": [language] * 2,
-            "posted_at": pa.nulls(2, pa.timestamp("us")),
-            "rating": pa.nulls(2, pa.float32()),
-            "votes": pa.nulls(2, pa.int32()),
-            "down_votes": pa.nulls(2, pa.int32()),
-        }
-    )
-    traits = {"topic": 0, "sentiment": sentiment, "substance": 1, "is_named": True}
-    passages = [[traits | {"quote": quote, "fit": fit}] for quote, fit in ((first, 0.9), (PLAIN, 0.5))]
-    nothing = sparse.csr_array((2, 1))
-    mentions = Mentions(pa.array(passages, pa.list_(MENTION)), [[label]], np.zeros(2, int), nothing, nothing, nothing)
-    return quotes_of(reviews, mentions, np.zeros(2, bool))
+def praise(thing, count=4, **columns):
+    return reviews(f"The {thing} is excellent on mine.", count, **columns)
 
 
-@pytest.mark.parametrize("sentiment", [1, -1])
+def blame(thing, count=4, **columns):
+    return reviews(f"The {thing} is terrible on mine.", count, **columns)
+
+
+@pytest.mark.parametrize("rating", [1, 5, None])
 @pytest.mark.parametrize(
-    "passage", ["What a f***ing battery this is.", "Such a dick of a battery.", "Ask [phone number] about the battery."]
+    ("text", "first", "second"),
+    [
+        ("I love the sound, but the battery is poor.", "I love the sound", "the battery is poor."),
+        ("Der Klang ist gut, aber der Akku ist terrible.", "Der Klang ist gut", "der Akku ist terrible."),
+    ],
 )
-def test_swearing_and_masks_are_counted_but_never_highlights(passage, sentiment):
-    assert quotes("What a battery this one is.", sentiment)["highlight"].to_pylist() == [1, None]
-    assert quotes(passage, sentiment)["highlight"].to_pylist() == [None, 1]
+def test_two_verdicts_count_for_both_sides_whatever_the_stars(text, first, second, rating):
+    found = Discussed(reviews(text, 2, rating=rating)).rows("quotes", "topic_id", "polarity", "quote")
+    assert found == [("sound", 1, first), ("battery", -1, second)] * 2
+
+
+def test_a_word_for_a_fault_complains_unless_it_is_denied():
+    texts = ["It is a bit pricey.", "It is not pricey.", "I love the price.", "I love the cost."]
+    assert Discussed([{"text": text} for text in texts]).rows("quotes", "polarity") == [-1, 0, 1, 1]
+
+
+def test_all_reviews_are_counted_but_for_junk_and_those_that_are_held_back():
+    left_out = [
+        *praise("sound", 2, is_held_back=True),
+        *praise("sound", 2, is_hidden=True),
+        *praise("sound", 2, personal_data="a phone number"),
+        *reviews("The sound is excellent with my coupon. I love the sound at https://localhost", 2),
+    ]
+    found = Discussed([*blame("price", 300), *praise("battery", 400), *left_out])
+    assert (found.labels(), set(found.rows("quotes", "reviews_read"))) == ({"price": 300, "battery": 400}, {702})
+
+
+def test_a_topic_that_one_review_raises_is_not_shown_however_often_it_does():
+    rows = [*reviews("The lid is poor. I hate the lid. Such a terrible lid."), *praise("cord", 3)]
+    assert Discussed(rows).labels() == {"cord": 3}
+
+
+def test_a_label_is_the_word_of_the_products_own_reviewers_and_the_id_is_the_categorys():
+    found = Discussed([*blame("cost"), *blame("price", 1), *blame("price", product_id="q")])
+    assert set(found.rows("quotes", "topic_id", "label")) == {("price", "cost")}
+    assert set(found.rows("quotes", "topic_id", "label", product="q")) == {("price", "price")}
+    assert found.highlights() == ["The cost is terrible on mine."]
+
+
+def test_a_topic_is_not_shown_where_passages_are_only_like_it():
+    alike = "The lidded top is excellent."
+    assert Discussed(reviews(alike, 9)).labels() == {}
+    assert Discussed([*reviews(alike), *praise("lid")]).labels() == {"lid": 5}
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "is_topic"),
+    [
+        ("Phone", "The camera is excellent.", True),
+        ("Phone", "This camera is excellent.", False),
+        ("Cameras", "The camera is excellent.", False),
+        ("Acme Travel Kettle with Lid", "The Acme is excellent.", False),
+        ("Acme Travel Kettle with Lid", "The lid is excellent.", True),
+    ],
+)
+def test_a_products_kind_and_brand_are_no_topics(title, text, is_topic):
+    assert bool(Discussed(reviews(text, 6, title=title)).labels()) == is_topic
+
+
+def test_a_small_product_has_its_own_complaint_though_its_category_lacks_the_word():
+    complaints = ["It has terrible holes in it.", "I hate all of those holes.", "Such terrible holes, and so soon."]
+    found = Discussed([*praise("price", 14), *({"text": text} for text in complaints * 2)])
+    assert found.labels() == {"price": 14, "holes": 6}
+    assert found.highlights()[-1] in complaints
+
+
+def test_one_subject_in_several_languages_is_one_topic_with_a_label_for_each():
+    others = [*reviews("Der Akku ist gut.", 3, language="de"), *reviews("这个的电池很好", 2, language="zh")]
+    found = Discussed([*others, *praise("battery"), *praise("battery", 1, language=None)])
+    assert found.labels() == {"battery": 10}
+    assert sorted(found.rows("labels", "topic_id", "language", "label")) == [
+        ("battery", "de", "Akku"),
+        ("battery", "zh", "电池"),
+    ]
+
+
+def test_highlights_are_the_commonest_points_with_the_main_complaint_among_them():
+    praised = [row for number, thing in enumerate(THINGS) for row in praise(thing, 30 - number)]
+    expected = [row["text"] for row in (*(praise(thing)[0] for thing in THINGS[:4]), blame("cord")[0])]
+    assert Discussed([*blame("lid", 3), *blame("cord", 5), *praised]).highlights() == expected
+
+
+def test_a_point_that_one_review_makes_is_no_highlight():
+    assert Discussed([*praise("lid"), *blame("lid", 1)]).highlights() == ["The lid is excellent on mine."]
+
+
+@pytest.mark.parametrize("verdict", ["excellent", "terrible"])
+@pytest.mark.parametrize(
+    "unfit",
+    [
+        "The f***ing battery is {} on mine.",
+        "The battery is {}, ask [phone number].",
+        "Is the battery {} on yours too?",
+        "And the battery is {} on mine.",
+        "Battery {}.",
+    ],
+)
+def test_what_swears_is_masked_or_cannot_stand_alone_is_counted_and_never_a_highlight(unfit, verdict):
+    rows, plain = reviews(unfit.format(verdict), 5), f"My own battery has been {verdict} from the start."
+    assert Discussed(rows).highlights() == []
+    found = Discussed([*rows, *reviews(plain)])
+    assert (found.labels(), found.highlights()) == ({"battery": 6}, [plain])
 
 
 def test_a_word_that_is_ordinary_in_the_reviews_language_is_quoted():
-    assert quotes("Der Akku ist schön dick.", language="de", label="dick")["highlight"].to_pylist() == [1, None]
+    text = "Der Akku ist gut und schön dick."
+    assert Discussed(reviews(text, 4, language="de")).highlights() == [text]
 
 
-@pytest.mark.parametrize("label", ["shit", "dick"])
-def test_a_stored_topic_with_a_swear_word_for_its_label_is_not_shown(label):
-    assert len(quotes(PLAIN, label=label)) == 0
+def test_a_quote_gives_way_if_the_encoder_finds_the_other_side_in_it():
+    def reading_irony(spans, quotes):
+        found = read(spans, quotes)
+        return found._replace(sides=np.where(np.isin(quotes.to_pylist(), first), -found.sides, found.sides))
+
+    found = Discussed([*praise("lid", 2), *reviews("I love the lid on this model.", 2)])
+    first = found.highlights()
+    assert len({*first, *found.highlights(read=reading_irony)}) == 2
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        reviews("", 3),
+        reviews("👍"),
+        reviews("It came on Monday.", 9, posted_at=datetime(2025, 1, 1), language=None),
+        blame("lid", 1),
+        blame("lid", 9, is_hidden=True),
+        blame("lid", 9, category=None),
+    ],
+)
+def test_with_nothing_to_say_every_table_is_empty(rows):
+    found = Discussed(rows)
+    assert ([name for name, table in found.tables.items() if len(table)], found.highlights()) == ([], [])
+
+
+def test_a_products_rows_do_not_depend_on_the_products_beside_it():
+    """Its points are equally common, and so are its languages."""
+
+    def shown(rows):
+        found = Discussed(rows)
+        return found.labels(), found.highlights(), sorted(found.rows("labels", "topic_id", "language", "label"))
+
+    tied = [row for thing in THINGS for row in praise(thing)]
+    spoken = [*praise("battery"), *reviews("Der Akku ist gut bei mir.", 4, language="de")]
+    other = reviews("Der Klang ist gut bei mir.", 4, language="de", product_id="other", category="Kitchen")
+    assert [shown([*other, *rows]) for rows in (tied, spoken)] == [shown(tied), shown(spoken)]

@@ -1,0 +1,48 @@
+"""tests/integration/test_default_encoders.py has the reports that need a real encoder."""
+
+import csv
+from importlib.resources import files
+
+import pyarrow as pa
+import pytest
+
+from model.alerts.harm_words import hazard_names, names_a_harm
+from tests.discussed import Discussed
+
+
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [
+        ("It CAUGHT FIRE.", True),
+        ("Es kam Rauch heraus.", True),
+        ("Пошёл дым.", True),
+        ("充电时起火了", True),
+        ("It is nice to search the archive.", False),
+        ("Ich brauche es täglich.", False),
+    ],
+)
+def test_a_word_for_a_harm_counts_only_where_a_word_begins(text, is_named):
+    assert names_a_harm(pa.array([text]), "fire").tolist() == [is_named]
+
+
+def test_every_hazard_has_both_words_and_examples():
+    rows = csv.DictReader((files("model.alerts") / "hazards.csv").read_text(encoding="utf-8").splitlines())
+    assert {row["hazard"] for row in rows} == set(hazard_names())
+
+
+@pytest.mark.parametrize(
+    ("columns", "score", "is_alert"),
+    [
+        ({}, 1, True),
+        ({}, 0, False),
+        ({"rating": 5}, 1.5, True),
+        ({"is_held_back": True}, 1, True),
+        ({"category": None}, 1, True),
+        ({"is_hidden": True}, 1, False),
+    ],
+)
+def test_one_clear_report_is_an_alert_unless_its_review_is_hidden(columns, score, is_alert):
+    report = {"passage": 1, "hazard": hazard_names().index("fire"), "score": score}
+    rows = [{"text": "Fine. Good."}, {"text": "I love the lid. Then it caught fire.", "hazards": [report]}]
+    found = Discussed([row | columns for row in rows]).rows("safety", "review_id", "label", "quote")
+    assert found == [("1", "fire", "Then it caught fire.")] * is_alert
