@@ -21,7 +21,7 @@ from pipelines.shards.store import Store
 from pipelines.stages.stage import InUse, Retention, Task, run_stage
 from pipelines.stages.text_stage import TextStage
 
-VERSION = 2
+VERSION = 1
 
 
 @dataclass(frozen=True)
