@@ -60,7 +60,7 @@ def summaries(data: Path, folder: Path) -> None:
 
 
 def planted_alerts(data: Path, folder: Path) -> None:
-    found = [["Goods", "Planted", "Hazards, dev", "Hazards, test", "Defects, dev", "Defects, test"]]
+    found = [["Goods", "Split", "Hazards found", "Defects found"]]
     others = [["Goods", "Dates", "Real reviews with a hazard", "Products with a rise"]]
     for goods, name in alerts.CATALOGUES.items():
         real = all_reviews(catalogue_in(workspace_of(name, data, folder)), alerts.COLUMNS)
@@ -69,9 +69,9 @@ def planted_alerts(data: Path, folder: Path) -> None:
             with night(reviews, folder / goods, products) as warehouse:
                 others.append([goods, dates, *alerts.other_alerts(warehouse)])
         # The reader and the topics were fitted without the planted reviews.
-        for way in alerts.DAYS:
-            with night(alerts.with_planted(real, goods, way), folder / goods, products) as warehouse:
-                found.append([goods, way, *alerts.found_cases(warehouse, goods)])
+        for split in ("dev", "test"):
+            with night(alerts.with_planted(real, goods, split), folder / goods, products) as warehouse:
+                found.append([goods, split, *alerts.found_cases(warehouse, goods, split)])
     print_table(found)
     print_table(others)
 

@@ -19,8 +19,8 @@ CATALOGUES = {
 }
 COLUMNS = ["product_id", "review_id", "title", "text", "rating", "posted_at"]
 LEAST_REVIEWS = 20
-# From its product's newest review. In the second way, real reviews stand between the planted ones.
-DAYS = {"after the real ones": (1, 3, 5, 8, 12), "among the last month's": (0, -5, -11, -18, -27)}
+# From its product's newest review. Real reviews stand between the planted ones.
+DAYS = (0, -5, -11, -18, -27)
 HOSTS = """
 SELECT product_id, max(posted_at) FROM real GROUP BY product_id HAVING count(*) >= $least ORDER BY md5(product_id)
 """
@@ -40,15 +40,15 @@ SELECT
 """
 
 
-def cases_of(goods: str) -> dict[str, list[dict[str, str]]]:
+def cases_of(goods: str, split: str) -> dict[str, list[dict[str, str]]]:
     cases = defaultdict(list)
     for row in csv.DictReader(Path(__file__).with_name("planted.csv").read_text(encoding="utf-8").splitlines()):
-        if row["goods"] == goods:
+        if (row["goods"], row["split"]) == (goods, split):
             cases[row["case"]].append(row)
     return cases
 
 
-def with_planted(real: pa.Table, goods: str, way: str) -> pa.Table:
+def with_planted(real: pa.Table, goods: str, split: str) -> pa.Table:
     """Each case goes to a product of its own."""
     hosts = duckdb.connect().register("real", real).execute(HOSTS, {"least": LEAST_REVIEWS}).fetchall()
     planted = [
@@ -59,8 +59,8 @@ def with_planted(real: pa.Table, goods: str, way: str) -> pa.Table:
             "rating": float(row["rating"]),
             "posted_at": newest and newest + timedelta(days=days),
         }
-        for rows, (product, newest) in zip(cases_of(goods).values(), hosts, strict=False)
-        for number, (row, days) in enumerate(zip(rows, DAYS[way], strict=False))
+        for rows, (product, newest) in zip(cases_of(goods, split).values(), hosts, strict=False)
+        for number, (row, days) in enumerate(zip(rows, DAYS, strict=False))
     ]
     return pa.concat_tables([real, pa.Table.from_pylist(planted, real.schema)])
 
@@ -73,15 +73,12 @@ def with_dates_shuffled(real: pa.Table) -> pa.Table:
     return real.drop_columns("posted_at").append_column("posted_at", real["posted_at"].take(order))
 
 
-def found_cases(warehouse: duckdb.DuckDBPyConnection, goods: str) -> list[str]:
-    """Returns how many were found, for the hazards and then the defects, on dev and then on test."""
+def found_cases(warehouse: duckdb.DuckDBPyConnection, goods: str, split: str) -> list[str]:
+    """Returns how many were found of the hazards, and of the defects."""
     found = {case for (case,) in warehouse.execute(FOUND).fetchall()}
-    cells = []
-    for kind in ("safety", "rising"):
-        for split in ("dev", "test"):
-            own = {case for case, (row, *_) in cases_of(goods).items() if (row["kind"], row["split"]) == (kind, split)}
-            cells.append(f"{len(own & found)} of {len(own)}")
-    return cells
+    cases = cases_of(goods, split).items()
+    kinds = [{case for case, rows in cases if rows[0]["kind"] == kind} for kind in ("safety", "rising")]
+    return [f"{len(own & found)} of {len(own)}" for own in kinds]
 
 
 def other_alerts(warehouse: duckdb.DuckDBPyConnection) -> list[str]:

@@ -33,6 +33,8 @@ NEIGHBOURS, GROUP_SIZES, LEAST_LIKENESS = 3, (4, 5, 7, 10, 20, 40, 80, 160), 0.3
 WEIGHT_OF_WORDS = 0.5
 # As many reviews as this count for a mean of zero, so that a few complaints do not make each other seem usual.
 PRIOR_REVIEWS = 10
+# As a label, of a word that is not among the category's terms. A thing or a fault among them is worth more.
+WORTH_OF_UNKNOWN = 0.5
 MOST_CHANCE = 0.05
 MOST_RISES = 3
 
@@ -108,7 +110,9 @@ def _rises_among(critics: Critics, reviews: int, recent: int) -> tuple[float, li
         members = np.flatnonzero(groups[group[place], : cut[place] + 1])
         if is_told[members].mean() < 0.25 and len(rises) < MOST_RISES:
             is_told[members] = True
-            weights = ((bags[members] > 0).sum(0) - 1) * bags[members].sum(0) * critics.worths**2
+            # A label goes to the notification blocks, so it must not be one reviewer's own word.
+            users = (bags[members] > 0).sum(0) - np.where(critics.worths > WORTH_OF_UNKNOWN, 0.9, 1)
+            weights = users * bags[members].sum(0) * critics.worths**2
             label = critics.words.distinct[weights.argmax()].as_py()
             if weights.max() > 0 and all(label != rise.label for rise in rises):
                 rows = np.flatnonzero(np.isin(critics.owners, members))
@@ -133,7 +137,8 @@ def _worths_of(words: Words, model: TopicModel | None, title: str) -> np.ndarray
     """The product's name and the words of any text say nothing of a defect. A term of a topic says most."""
     named = set(Words.of(pa.array([title])).distinct.to_pylist())
     spelled = words.distinct.to_pylist()
-    worths = np.array([word[:1].isalpha() and may_name_a_topic(word) and word not in named for word in spelled]) / 2
+    worths = np.array([word[:1].isalpha() and may_name_a_topic(word) and word not in named for word in spelled])
+    worths = WORTH_OF_UNKNOWN * worths
     worths *= ~has_profanity(words.distinct)
     if model:
         places = words._replace(numbers=np.arange(len(spelled))).places_in(model.vocabulary.words)

@@ -24,12 +24,16 @@ SHARPNESS, PENALTY = 3, 0.3
 # Of the shop's own passages that are taken to be harmless: those with a word for a harm, and the others.
 MOST_INNOCENT, MOST_ORDINARY = 500, 3000
 # What is added to a score for a plain word for a harm, an often innocent one, and none.
-FOR_WORDS = 0.4, 0.15, -0.25
+FOR_WORDS = 0.35, 0.15, -0.15
 # The stars of a satisfied reviewer take this from it.
 FOR_SATISFIED, SATISFIED_FROM = 0.25, 5
-LEAST_TO_SUSPECT, LEAST_TO_REPORT = 0.35, 0.52
+LEAST_TO_SUSPECT, LEAST_TO_REPORT = 0.35, 0.55
 MOST_SIDE = 0.3
 LEAST_BYTES = 10
+# A passage without a word for a harm is scored only if the reading gives it this chance of being a hazard.
+LEAST_CHANCE = 0.02
+HARMLESS = "none"
+SCORED_AT_ONCE = 4096
 
 REPORT = pa.struct({"passage": pa.int16(), "hazard": pa.int8(), "score": pa.float32()})
 
@@ -37,7 +41,7 @@ REPORT = pa.struct({"passage": pa.int16(), "hazard": pa.int8(), "score": pa.floa
 class Hazards(NamedTuple):
     """A kernel regression that tells reports of hazards from other passages. It keeps no vector of a real review."""
 
-    landmarks: np.ndarray  # the vectors of invented examples. The reports come first.
+    landmarks: np.ndarray  # the vectors of invented examples
     weights: np.ndarray
     means: np.ndarray  # of each hazard's reports
 
@@ -48,16 +52,16 @@ class Hazards(NamedTuple):
         They teach what is harmless here: a game is full of explosions, and an ice cream is "dangerously good".
         """
         taught, has_word = examples(), names_a_harm(texts)
-        invented = reader.steps_of(encode([*_reports(), *taught.texts]))
+        invented = reader.steps_of(encode([*_examples(), *taught.texts]))
         innocent = np.flatnonzero(has_word & ~is_critical & (own.chances[:, Kind.HAZARD] < 0.9))[:MOST_INNOCENT]
         others = [own.vectors[np.flatnonzero(~has_word)[:MOST_ORDINARY]]]
         others += [reader.steps_of(encode(texts.take(innocent).to_pylist()))] if len(innocent) else []
-        is_report = np.append(np.ones(len(_reports()), bool), taught.kinds == Kind.HAZARD)
+        names = np.array(list(_examples().values()))
+        is_report = np.append(names != HARMLESS, taught.kinds == Kind.HAZARD)
         landmarks = invented[is_report | (np.arange(len(invented)) % 2 == 0)]
 
         likeness = _likeness(np.vstack([invented, *others]), landmarks).astype(float)
         squares = likeness.T @ likeness + PENALTY * _likeness(landmarks, landmarks) + 1e-3 * np.eye(len(landmarks))
-        names = np.array(list(_reports().values()))
         means = np.array([invented[: len(names)][names == name].mean(0) for name in hazard_names()])
         return cls(landmarks, np.linalg.solve(squares, likeness[: len(is_report)][is_report].sum(0)), means)
 
@@ -68,7 +72,7 @@ class Hazards(NamedTuple):
         has_word = names_a_harm(texts)
         for_words = np.where(has_word, FOR_WORDS[1], FOR_WORDS[2])
         for_words[np.flatnonzero(has_word)[names_a_harm(texts.filter(has_word), is_plain=True)]] = FOR_WORDS[0]
-        places = np.flatnonzero(has_word | (passages.kinds[rows] == Kind.HAZARD))
+        places = np.flatnonzero(has_word | (passages.chances[rows, Kind.HAZARD] >= LEAST_CHANCE))
         places = places[self._scores(passages.vectors[rows[places]]) + for_words[places] >= LEAST_TO_SUSPECT]
 
         found = read(passages.spans.take(rows[places]))
@@ -82,7 +86,8 @@ class Hazards(NamedTuple):
         return pa.ListArray.from_arrays(offsets_of(found.owners, len(documents)), reports)
 
     def _scores(self, vectors: np.ndarray) -> np.ndarray:
-        return (_likeness(vectors, self.landmarks) @ self.weights).round(2)
+        batches = np.array_split(vectors, 1 + len(vectors) // SCORED_AT_ONCE)
+        return np.concatenate([_likeness(batch, self.landmarks) @ self.weights for batch in batches]).round(2)
 
     def _hazards_of(self, vectors: np.ndarray, texts: pa.Array) -> np.ndarray:
         centre = self.means.mean(0)
@@ -97,11 +102,14 @@ def are_alerts(scores: np.ndarray, ratings: np.ndarray) -> np.ndarray:
 
 
 def _likeness(some: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return np.exp(SHARPNESS * (at_unit_length(some.astype(float)) @ at_unit_length(others.astype(float)).T - 1))
+    # Products of whole numbers are exact, so no score depends on its batch.
+    some, others = some.astype(np.float32), others.astype(np.float32)
+    lengths = np.linalg.norm(some, axis=1).clip(1)[:, None], np.linalg.norm(others, axis=1).clip(1)
+    return np.exp(SHARPNESS * (some @ others.T / lengths[0] / lengths[1] - 1))
 
 
 @cache
-def _reports() -> dict[str, str]:
-    """Returns each one's kind of hazard."""
+def _examples() -> dict[str, str]:
+    """Returns each one's kind of hazard, or HARMLESS."""
     rows = csv.DictReader((files(__package__) / "hazards.csv").read_text(encoding="utf-8").splitlines())
     return {row["text"]: row["hazard"] for row in rows}
