@@ -11,16 +11,17 @@ import pyarrow.compute as pc
 from model.ragged import firsts_of, pair_numbers
 from model.reading.record import LEAST_SIDE
 from model.topics.clauses import may_have_topic
-from model.topics.labels import SHOPS_WORTH, Labels
+from model.topics.labels import SHOPS_WORTH, STEM_LETTERS, Labels
 from model.topics.said import Names, Reviews, Said
 from model.topics.topic_model import NO_TOPIC, subjects_of
-from model.topics.words import WITHOUT_SPACES
+from model.topics.word_classes import may_name_a_topic
+from model.topics.words import WITHOUT_SPACES, Words
 
 ADD, RENAME, MERGE, BLOCK = ACTIONS = "add", "rename", "merge", "block"
 MOST_WORDS_OF_TERM = 3
 FULL_STOPS = ".", "!", "。", "！"
-# A passage is like an example from this cosine on.
-LEAST_LIKENESS = 0.5
+# A passage is like an example from this cosine on, or from the second if it has one of the example's telling words.
+LEAST_LIKENESS, LEAST_LIKENESS_WITH_WORD = 0.6, 0.3
 
 
 class Edit(NamedTuple):
@@ -47,7 +48,7 @@ def with_added(said: Said, reviews: Reviews, names: Names, edits: Sequence[Edit]
     if not (adding := [edit for edit in edits if edit.action == ADD]):
         return said
     clauses = _every_clause(said, reviews)
-    likes = iter(_are_like(clauses, reviews, [edit.vector for edit in adding if edit.is_example]))
+    likes = iter(_are_like(clauses, reviews, [edit for edit in adding if edit.is_example]))
     found = []
     for edit in adding:
         is_meant = next(likes) if edit.is_example else _use(clauses.quotes, edit.text)
@@ -127,15 +128,30 @@ def _every_clause(said: Said, reviews: Reviews) -> Said:
     return clauses._replace(pointing=np.zeros(len(clauses.sides), np.int8))
 
 
-def _are_like(said: Said, reviews: Reviews, vectors: Sequence[bytes]) -> np.ndarray:
+def _are_like(said: Said, reviews: Reviews, examples: Sequence[Edit]) -> np.ndarray:
     """Returns [examples, clauses]."""
-    marks = np.zeros((len(vectors), len(said.sides)), bool)
-    for model, is_own in reviews.each_model() if vectors else ():
-        rows = is_own[said.products]
+    marks = np.zeros((len(examples), len(said.sides)), bool)
+    for model, is_own in reviews.each_model() if examples else ():
+        rows = np.flatnonzero(is_own[said.products])
         subjects = subjects_of(reviews.passages.vectors[said.passages[rows]], model.lens)
-        examples = subjects_of(np.array([np.frombuffer(vector, np.int8) for vector in vectors]), model.lens)
-        marks[:, rows] = [(subjects @ example).round(4) >= LEAST_LIKENESS for example in examples]
+        for own, example in zip(marks, examples, strict=True):
+            cosines = (subjects @ subjects_of(np.frombuffer(example.vector, np.int8)[None], model.lens)[0]).round(4)
+            near = rows[cosines >= LEAST_LIKENESS_WITH_WORD]
+            own[near] = _share_a_word(said.quotes.take(near), example.text)
+            own[rows[cosines >= LEAST_LIKENESS]] = True
     return marks
+
+
+def _share_a_word(quotes: pa.Array, example: str) -> np.ndarray:
+    """Only a word that could name a topic counts, in any of its forms: "melted", but not "good"."""
+    stems = [
+        word if WITHOUT_SPACES.match(word) else rf"(^|\PL){re.escape(word[:STEM_LETTERS])}"
+        for word in Words.of(pa.array([example])).distinct.to_pylist()
+        if len(word.encode()) >= STEM_LETTERS and may_name_a_topic(word)
+    ]
+    if not stems:
+        return np.zeros(len(quotes), bool)
+    return np.array(pc.match_substring_regex(quotes, "|".join(stems), ignore_case=True), bool)
 
 
 def _use(quotes: pa.Array, term: str) -> np.ndarray:

@@ -49,11 +49,6 @@ def german(shop):
     return [shop.rows[0] | {"review_id": text, "text": text, "language": "de"} for text in GERMAN]
 
 
-def about(shop, product, language):
-    """The line of `premise page` that lists the topics."""
-    return re.search("Reviewers talk about .*", shop.command("page", product, "--language", language).stdout)[0]
-
-
 def test_the_tables_and_documents_agree_with_the_reviews_and_the_examples_find_what_was_planted(shop):
     shop.set({"export.to": "site"})
     shop.night()
@@ -90,8 +85,11 @@ def test_the_tables_do_not_depend_on_buckets_or_work_items_and_checked_quotes_ne
     shop.night("2025-03-01", settings={"shards.buckets": 1})
     first = tables()
     assert all(first)
-    for language, label in {"de": "Akku", "en": "battery", "fr": "battery"}.items():
-        assert {"Akku", "battery"} & set(re.findall(r"\w+", about(shop, "loud", language))) == {label}
+    assert re.search("Reviewers talk about .*Akku", shop.command("page", "loud", "--language", "de").stdout)
+    for language, label in {"de": "Akku", "fr": "battery"}.items():
+        shop.flow("deliver", settings={"export.to": language, "export.language": language}).result()
+        topics = json.loads((shop.root / language / "products/loud.json").read_bytes())["topics"]
+        assert {"Akku", "battery"} & {topic["label"] for topic in topics} == {label}
 
     monkeypatch.setattr("pipelines.publishing.page_stage.REVIEWS_IN_AN_ITEM", 100)
     shop.set({"shards.buckets": 3})

@@ -24,7 +24,7 @@ def written(shop):
 def test_it_says_so_on_a_first_night_on_a_quiet_one_and_without_the_earlier_pages(shop):
     shop.night("2025-03-01")
     words, _ = written(shop)
-    assert all(part in words for part in ("This is the first night", "no earlier night", "may not have been read"))
+    assert all(part in words for part in ("This is the first night", "no earlier night", "has no topics either"))
 
     shop.night("2025-03-03")
     shop.night("2025-03-02")

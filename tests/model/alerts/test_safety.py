@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 from model.alerts.harm_words import hazard_names, names_a_harm
+from model.alerts.safety import HARMLESS
 from tests.discussed import Discussed
 
 
@@ -27,7 +28,7 @@ def test_a_word_for_a_harm_counts_only_where_a_word_begins(text, is_named):
 
 def test_every_hazard_has_both_words_and_examples():
     rows = csv.DictReader((files("model.alerts") / "hazards.csv").read_text(encoding="utf-8").splitlines())
-    assert {row["hazard"] for row in rows} == set(hazard_names())
+    assert {row["hazard"] for row in rows} - {HARMLESS} == set(hazard_names())
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,12 @@ def test_an_added_topic_is_found_by_examples():
     assert found.labels() == {"cost": 4, "sound": 3, "Packing": 3, "Rain": 2}
 
 
+@pytest.mark.parametrize(("ending", "is_found"), [("melts", True), ("good", False)])
+def test_a_passage_that_is_only_a_little_like_an_example_needs_one_of_its_telling_words(ending, is_found):
+    rows = reviews(f"It is not so very {ending}.", 2)
+    assert bool(edited(("add", "Thaw", "It is good, if not all melted."), rows=rows).labels()) == is_found
+
+
 @pytest.mark.parametrize("name", ["price", "COST"], ids=["by id", "by label"])
 def test_a_renamed_topic_keeps_its_id_and_its_highlight(name):
     found = edited(("rename", name, "Value for money"))
