@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from scipy.special import gammaln
 
@@ -30,13 +31,13 @@ LEAST_OBSERVED = 0.4
 MOST_STARS_OF_CRITIC, MOST_SIDE_OF_CRITIC = 3, 0.35
 # A group is the reviews nearest to the mean of a seed and its neighbours, if they are this near.
 NEIGHBOURS, GROUP_SIZES, LEAST_LIKENESS = 3, (4, 5, 7, 10, 20, 40, 80, 160), 0.3
-WEIGHT_OF_WORDS = 0.5
 # As many reviews as this count for a mean of zero, so that a few complaints do not make each other seem usual.
 PRIOR_REVIEWS = 10
 # As a label, of a word that is not among the category's terms. A thing or a fault among them is worth more.
 WORTH_OF_UNKNOWN = 0.5
 MOST_CHANCE = 0.05
 MOST_RISES = 3
+STEM_LETTERS = 5
 
 
 class Rise(NamedTuple):
@@ -81,6 +82,7 @@ def rises_of(reviews: Reviews, posted: np.ndarray) -> Iterator[tuple[int, tuple[
         if np.sum(recency <= recent) >= LEAST_REVIEWS:
             words = Words.of(passages.spans.take(own).texts(reviews.documents))
             worths = _worths_of(words, reviews.models[product], reviews.titles[product].as_py())
+            words = _with_forms_joined(words, worths)
             critics = Critics(recency, words, worths, owners, passages.vectors[own], passages.sides[own])
             chance, rises = _rises_among(critics, counted, min(recent, counted))
             yield product, (chance, [rise._replace(rows=own[rise.rows]) for rise in rises])
@@ -93,7 +95,7 @@ def _rises_among(critics: Critics, reviews: int, recent: int) -> tuple[float, li
     units = at_unit_length(critics.vectors.astype(np.float32))
     units = at_unit_length(units - units.sum(0) / (len(units) + PRIOR_REVIEWS))
     meanings, bags = at_unit_length(of_reviews @ units), _bags_of(critics)
-    likeness = (meanings @ meanings.T + WEIGHT_OF_WORDS * (bags @ bags.T).toarray()) / (1 + WEIGHT_OF_WORDS)
+    likeness = (meanings @ meanings.T + (bags @ bags.T).toarray()) / 2
     latest = int(np.searchsorted(recency, recent, "right"))
     groups = _groups(likeness.round(4), min(MOST_SEEDS, latest))
 
@@ -146,6 +148,18 @@ def _worths_of(words: Words, model: TopicModel | None, title: str) -> np.ndarray
             places >= 0, worths * (0.5 + 1.5 * model.worth_of_term[places]) * ~model.is_kind[places], worths
         )
     return worths
+
+
+def _with_forms_joined(words: Words, worths: np.ndarray) -> Words:
+    """Words that open alike, as "squeak" and "squeaks" do, become the one of them that is worth most."""
+    stems = (
+        pc.utf8_slice_codeunits(pc.utf8_rtrim(words.distinct, "sy"), 0, STEM_LETTERS)
+        .dictionary_encode()
+        .indices.to_numpy()
+    )
+    order = np.lexsort((-np.bincount(words.numbers, minlength=len(stems)), -worths, stems))
+    best = order[firsts_of(stems[order])][stems]
+    return words._replace(numbers=np.where(worths > 0, best, np.arange(len(stems)))[words.numbers])
 
 
 def _bags_of(critics: Critics) -> sparse.csr_array:

@@ -72,7 +72,7 @@ JOIN stored_runs USING (run_id)
 JOIN stored_alerts AS alerts USING (version)
 LEFT JOIN stored_findings AS found
     ON found.product_id = alerts.product_id AND found.review_id = alerts.review_id AND found.finding = alerts.kind
--- Benjamini and Hochberg's procedure: of the products with a rise, a tenth at most are expected to have it by chance.
+-- Benjamini and Hochberg's procedure, at a false discovery rate of a tenth.
 WHERE is_quoted AND (kind = 'safety' OR chance <= (SELECT max(chance) FROM tested WHERE chance <= 0.1 * share));
 COMMENT ON VIEW complaint_alerts IS 'A passage that is evidence of a hazard or of a rising complaint, on the greatest date.';
 COMMENT ON COLUMN complaint_alerts.as_of IS 'The date of the ranking.';
