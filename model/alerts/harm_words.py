@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+NONE, INNOCENT, PLAIN, PHRASE = range(4)
 END_OF_WORD = "(?:$|[^a-zà-ÿа-я])"
 START_OF_WORD = "(?:^|[^a-zà-ÿа-я])"
 
@@ -20,18 +21,23 @@ def hazard_names() -> list[str]:
     return list(_entries())
 
 
-def names_a_harm(texts: pa.Array, hazard: str | None = None, is_plain: bool = False) -> np.ndarray:
-    """Marks the texts with a word for that hazard, or for any. With `is_plain`, often innocent words do not count."""
-    return np.array(pc.match_substring_regex(pc.utf8_lower(texts), _pattern(hazard, is_plain)), bool)
+def harm_grades(texts: pa.Array, hazard: str | None = None) -> np.ndarray:
+    """Grades each text by its surest word for that hazard, or for any: NONE, INNOCENT, PLAIN or PHRASE."""
+    grades, rows, texts = np.full(len(texts), NONE), np.arange(len(texts)), pc.utf8_lower(texts)
+    for grade in (INNOCENT, PLAIN, PHRASE):
+        has_word = np.array(pc.match_substring_regex(texts, _pattern(hazard, grade)), bool)
+        rows, texts = rows[has_word], texts.filter(has_word)
+        grades[rows] = grade
+    return grades
 
 
 @cache
-def _pattern(hazard: str | None, is_plain: bool) -> str:
-    entries = [entry for name, own in _entries().items() if hazard in (name, None) for entry in own]
+def _pattern(hazard: str | None, least_grade: int) -> str:
     words = [
         (language, word.rstrip("?").replace("_", " "))
+        for name, entries in _entries().items()
         for language, word in entries
-        if not (is_plain and word.endswith("?"))
+        if hazard in (name, None) and (INNOCENT if word.endswith("?") else PLAIN + ("_" in word)) >= least_grade
     ]
     spaced = "|".join(word.replace("$", END_OF_WORD) for language, word in words if language != "*")
     return "|".join([f"{START_OF_WORD}(?:{spaced})", *(word for language, word in words if language == "*")])

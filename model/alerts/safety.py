@@ -12,19 +12,20 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from model.alerts.harm_words import hazard_names, names_a_harm
+from model.alerts.harm_words import NONE, harm_grades, hazard_names
 from model.ragged import offsets_of
 from model.reading.heads import examples
 from model.reading.reader import Encode, Reader
 from model.reading.record import Kind, Passages
 from model.text.split import Spans
+from model.topics.clauses import cuts_of
 from model.topics.topic_model import at_unit_length
 
 SHARPNESS, PENALTY = 3, 0.3
 # Of the shop's own passages that are taken to be harmless: those with a word for a harm, and the others.
 MOST_INNOCENT, MOST_ORDINARY = 500, 3000
-# What is added to a score for a plain word for a harm, an often innocent one, and none.
-FOR_WORDS = 0.35, 0.15, -0.15
+# What is added to a score for each of the `harm_grades`.
+FOR_WORDS = np.array([-0.15, 0.15, 0.35, 0.48])
 # The stars of a satisfied reviewer take this from it.
 FOR_SATISFIED, SATISFIED_FROM = 0.25, 5
 LEAST_TO_SUSPECT, LEAST_TO_REPORT = 0.35, 0.55
@@ -51,7 +52,7 @@ class Hazards(NamedTuple):
 
         They teach what is harmless here: a game is full of explosions, and an ice cream is "dangerously good".
         """
-        taught, has_word = examples(), names_a_harm(texts)
+        taught, has_word = examples(), harm_grades(texts) != NONE
         invented = reader.steps_of(encode([*_examples(), *taught.texts]))
         innocent = np.flatnonzero(has_word & ~is_critical & (own.chances[:, Kind.HAZARD] < 0.9))[:MOST_INNOCENT]
         others = [own.vectors[np.flatnonzero(~has_word)[:MOST_ORDINARY]]]
@@ -69,13 +70,12 @@ class Hazards(NamedTuple):
         """Returns a list of REPORT for each document. `read` has the encoder read some passages."""
         rows = np.flatnonzero((passages.sides < 1.5 * MOST_SIDE) & (passages.sizes >= LEAST_BYTES))
         texts = passages.spans.take(rows).texts(documents)
-        has_word = names_a_harm(texts)
-        for_words = np.where(has_word, FOR_WORDS[1], FOR_WORDS[2])
-        for_words[np.flatnonzero(has_word)[names_a_harm(texts.filter(has_word), is_plain=True)]] = FOR_WORDS[0]
-        places = np.flatnonzero(has_word | (passages.chances[rows, Kind.HAZARD] >= LEAST_CHANCE))
+        grades = harm_grades(texts)
+        for_words = FOR_WORDS[grades]
+        places = np.flatnonzero((grades != NONE) | (passages.chances[rows, Kind.HAZARD] >= LEAST_CHANCE))
         places = places[self._scores(passages.vectors[rows[places]]) + for_words[places] >= LEAST_TO_SUSPECT]
 
-        found = read(passages.spans.take(rows[places]))
+        found = read(_narrowed(passages.spans.take(rows[places]), texts.take(places)))
         scores = self._scores(found.vectors) + for_words[places]
         is_report = (scores >= LEAST_TO_REPORT) & (found.sides < MOST_SIDE)
         found, places = found.take(is_report), places[is_report]
@@ -92,13 +92,25 @@ class Hazards(NamedTuple):
     def _hazards_of(self, vectors: np.ndarray, texts: pa.Array) -> np.ndarray:
         centre = self.means.mean(0)
         cosines = at_unit_length(vectors - centre) @ at_unit_length(self.means - centre).T
-        named = [0.3 * names_a_harm(texts, name) + 0.5 * names_a_harm(texts, name, True) for name in hazard_names()]
+        named = [0.4 * harm_grades(texts, name) for name in hazard_names()]
         return (cosines + np.column_stack(named)).argmax(1)
 
 
 def are_alerts(scores: np.ndarray, ratings: np.ndarray) -> np.ndarray:
     """A clear report is an alert whatever its review's stars."""
     return scores - FOR_SATISFIED * (ratings >= SATISFIED_FROM) >= LEAST_TO_REPORT
+
+
+def _narrowed(spans: Spans, texts: pa.Array) -> Spans:
+    """Of "I love it, but it made me throw up", only the clause with the harm is read."""
+    starts, sizes = spans.starts.copy(), spans.sizes.copy()
+    for row, text in enumerate(texts.to_pylist()):
+        if cuts := list(cuts_of(text)):
+            grades = harm_grades(pa.array([text.encode()[start : start + size].decode() for start, size in cuts]))
+            if grades.max() != NONE:
+                start, sizes[row] = cuts[grades.argmax()]
+                starts[row] += start
+    return Spans(spans.owners, starts, sizes)
 
 
 def _likeness(some: np.ndarray, others: np.ndarray) -> np.ndarray:

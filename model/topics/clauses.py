@@ -46,7 +46,7 @@ def clauses_of(documents: pa.Array, passages: Passages, read: Callable[[Spans], 
     texts = passages.spans.texts(documents)
     is_kept = may_have_topic(passages, texts)
     rows = np.flatnonzero(is_kept & np.array(pc.match_substring_regex(texts, TRACE_OF_CONTRAST), bool))
-    found = [(row, *cut) for row, text in zip(rows, texts.take(rows).to_pylist(), strict=True) for cut in _cuts(text)]
+    found = [(row, *cut) for row, text in zip(rows, texts.take(rows).to_pylist(), strict=True) for cut in cuts_of(text)]
     cut_rows, starts, sizes = np.array(found, int).reshape(-1, 3).T
     is_kept[cut_rows] = False
 
@@ -57,7 +57,7 @@ def clauses_of(documents: pa.Array, passages: Passages, read: Callable[[Spans], 
     return Clauses(clauses, sources[order], clauses.spans.texts(documents))
 
 
-def _cuts(passage: str) -> Iterator[tuple[int, int]]:
+def cuts_of(passage: str) -> Iterator[tuple[int, int]]:
     """Yields each clause's start and size in bytes, or nothing for a passage that stays whole."""
     edges = [0]
     size = len(passage.encode())

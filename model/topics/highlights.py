@@ -12,7 +12,7 @@ from model.junk.profanity import has_profanity
 from model.ragged import distinct_counts, firsts_of, pair_numbers, positions_of
 from model.reading.record import Passages
 from model.topics.said import Reviews, Said
-from model.topics.topic_model import at_unit_length
+from model.topics.topic_model import WORTH_OF_FAULT, WORTH_OF_TRAIT, at_unit_length
 from model.topics.words import Words
 
 HIGHLIGHTS = 5
@@ -23,6 +23,8 @@ LEAST_SUPPORT = 4
 LEAST_SUPPORT_OF_NEEDED = 9
 # A side is clear from here on. A quote's must be this much clearer if its review's stars say the opposite.
 CLEAR_SIDE, FOR_STARS = 0.3, 0.15
+# A listed fault is a complaint even in slang that the encoder hardly knows.
+FOR_FAULT = 0.4
 # So many of the reviews on a topic's other side are expected to be misread, and support nothing.
 MISREAD = 0.1
 # For when the encoder rejects some.
@@ -64,7 +66,7 @@ class Candidates(NamedTuple):
     lists: np.ndarray  # one for a product's pros, and the next for its cons
     places: np.ndarray  # that its list has among the highlights
     is_needed: np.ndarray  # Its point is the product's main complaint.
-    is_doubted: np.ndarray  # Its review's stars say the opposite.
+    credits: np.ndarray  # added to how clear the encoder finds its side
 
 
 def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> Candidates:
@@ -107,12 +109,14 @@ def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> C
     )
     is_main = is_con[rows] & (_places_of_points(points[rows], lists[rows]) == 0)
     is_needed = is_main & (support[points[rows]] >= LEAST_SUPPORT_OF_NEEDED)
-    return Candidates(rows, points[rows], lists[rows], places[lists[rows]], is_needed, is_doubted[rows])
+    names_fault = is_con & (said.worths > WORTH_OF_TRAIT) & (said.worths <= WORTH_OF_FAULT)
+    credits = np.where(is_doubted, -FOR_STARS, FOR_FAULT * names_fault)
+    return Candidates(rows, points[rows], lists[rows], places[lists[rows]], is_needed, credits[rows])
 
 
 def highlights_among(candidates: Candidates, read: Callable[[np.ndarray], Passages]) -> np.ndarray:
     """Returns the places of the chosen candidates. `read` has the encoder read some, and gets as few as can be."""
-    _, points, lists, places, is_needed, is_doubted = candidates
+    _, points, lists, places, is_needed, credits = candidates
     grades = np.full(len(points), UNREAD)
     while True:
         chosen = np.flatnonzero((grades <= UNREAD) | (is_needed & (grades == PASSABLE)))
@@ -123,7 +127,7 @@ def highlights_among(candidates: Candidates, read: Callable[[np.ndarray], Passag
         if not len(unread):
             return chosen
         found = read(unread)
-        sides = np.where(lists[unread] % 2, -found.sides, found.sides) - FOR_STARS * is_doubted[unread]
+        sides = np.where(lists[unread] % 2, -found.sides, found.sides) + credits[unread]
         is_good = (sides >= LEAST_QUOTED_SIDE) & (found.observed >= LEAST_OBSERVED) & (found.tells >= LEAST_TELLS)
         is_good &= sides + found.tells >= LEAST_SIDE_AND_TELLS
         grades[unread] = np.select([is_good, (sides >= CLEAR_SIDE) & (found.tells >= 0.5)], [GOOD, PASSABLE], WRONG)

@@ -23,9 +23,10 @@ PHRASE = (
 )
 JOINER = "\ue000"
 PIECE = re.compile(rf"((?:[^\W_]|[{MARKS}{JOINER}]|(?<=\w)['’](?=\w))+)|[\W_]+")
-# An elided article, a possessive in English or Indonesian, and the particles of a Korean noun.
+# An elided article, a possessive in English or Indonesian, and in Korean a noun's particle or the verb "to do".
 AFFIX = re.compile(
-    r"^(?:[ld]|dell|all)['’]|['’]s$|(?<=[a-z]{4})nya$|(?<=[가-힣]{2})(?:에서|으로|[은는이가을를도에의])$|(?<=^[향톤양맛색결핏])[은이을도]$",
+    r"^(?:[ld]|dell|all)['’]|['’]s$|(?<=[a-z]{4})nya$|(?<=^[향톤양맛색결핏])[은이을도]$"
+    r"|(?<=[가-힣]{2})(?:에서|으로|처럼|보다|까지|부터|이라|[은는이가을를도에의만과]|[하해한함합했][가-힣]{0,3})$",
     re.IGNORECASE,
 )
 # They stand before or after the word for a product's own kind: "this kettle", "baju ini".

@@ -13,9 +13,10 @@ from model.topics.discussion import Discussion
 from model.topics.highlights import candidates_among
 
 _QUOTE = {"product_id": pa.string(), "review_id": pa.string(), "quote": pa.string()}
-_CANDIDATE = dict.fromkeys(("points", "lists", "places"), pa.int64()) | dict.fromkeys(
-    ("is_needed", "is_doubted"), pa.bool_()
-)
+_CANDIDATE = dict.fromkeys(("points", "lists", "places"), pa.int64()) | {
+    "is_needed": pa.bool_(),
+    "credits": pa.float64(),
+}
 SCHEMAS = {
     "quotes": pa.schema(
         _QUOTE

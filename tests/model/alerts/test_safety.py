@@ -6,24 +6,25 @@ from importlib.resources import files
 import pyarrow as pa
 import pytest
 
-from model.alerts.harm_words import hazard_names, names_a_harm
+from model.alerts.harm_words import INNOCENT, NONE, PHRASE, PLAIN, harm_grades, hazard_names
 from model.alerts.safety import HARMLESS
 from tests.discussed import Discussed
 
 
 @pytest.mark.parametrize(
-    ("text", "is_named"),
+    ("text", "grade"),
     [
-        ("It CAUGHT FIRE.", True),
-        ("Es kam Rauch heraus.", True),
-        ("Пошёл дым.", True),
-        ("充电时起火了", True),
-        ("It is nice to search the archive.", False),
-        ("Ich brauche es täglich.", False),
+        ("It CAUGHT FIRE.", PHRASE),
+        ("Es kam Rauch heraus.", PLAIN),
+        ("Пошёл дым.", PLAIN),
+        ("充电时起火了", PLAIN),
+        ("I burn discs with it.", INNOCENT),
+        ("It is nice to search the archive.", NONE),
+        ("Ich brauche es täglich.", NONE),
     ],
 )
-def test_a_word_for_a_harm_counts_only_where_a_word_begins(text, is_named):
-    assert names_a_harm(pa.array([text]), "fire").tolist() == [is_named]
+def test_a_word_for_a_harm_counts_only_where_a_word_begins(text, grade):
+    assert harm_grades(pa.array([text]), "fire").tolist() == [grade]
 
 
 def test_every_hazard_has_both_words_and_examples():
