@@ -30,7 +30,7 @@ LEAST_OBSERVED = 0.4
 # A critic may state a defect without any verdict.
 MOST_STARS_OF_CRITIC, MOST_SIDE_OF_CRITIC = 3, 0.35
 # A group is the reviews nearest to the mean of a seed and its neighbours, if they are this near.
-NEIGHBOURS, GROUP_SIZES, LEAST_LIKENESS = 3, (4, 5, 7, 10, 20, 40, 80, 160), 0.3
+NEIGHBOURS, GROUP_SIZES, LEAST_LIKENESS = 3, (4, 5, 6, 8, 12, 20, 40, 80, 160), 0.15
 # As many reviews as this count for a mean of zero, so that a few complaints do not make each other seem usual.
 PRIOR_REVIEWS = 10
 # As a label, of a word that is not among the category's terms. A thing or a fault among them is worth more.
@@ -151,13 +151,13 @@ def _worths_of(words: Words, model: TopicModel | None, title: str) -> np.ndarray
 
 
 def _with_forms_joined(words: Words, worths: np.ndarray) -> Words:
-    """Words that open alike, as "squeak" and "squeaks" do, become the one of them that is worth most."""
+    """Words that open alike, as "squeak" and "squeaks" do, become the commonest of them."""
     stems = (
         pc.utf8_slice_codeunits(pc.utf8_rtrim(words.distinct, "sy"), 0, STEM_LETTERS)
         .dictionary_encode()
         .indices.to_numpy()
     )
-    order = np.lexsort((-np.bincount(words.numbers, minlength=len(stems)), -worths, stems))
+    order = np.lexsort((-worths, -np.bincount(words.numbers, minlength=len(stems)), worths == 0, stems))
     best = order[firsts_of(stems[order])][stems]
     return words._replace(numbers=np.where(worths > 0, best, np.arange(len(stems)))[words.numbers])
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from model.junk.profanity import has_profanity
 from model.ragged import distinct_counts, firsts_of, group_means, pair_numbers, positions_of
 from model.topics.said import Names, Reviews, Said
-from model.topics.topic_model import NO_TERM, NO_TOPIC, WORTH_OF_FAULT
+from model.topics.topic_model import LEAST_WORTH, NO_TERM, NO_TOPIC, WORTH_OF_FAULT
 
 LEAST_REVIEWS = 2
 LEAST_SHARE_OF_REVIEWS = 0.003
@@ -20,8 +20,8 @@ LEAST_SCORE = 0.45
 WEIGHT_OF_COMPLAINT = 2
 # A pair says more than its word, and is the label if it is half as common.
 WEIGHT_OF_PAIR = 2
-# Of a topic's clauses, at least this share has one of its terms. Else the rest, which are only like them, are left out.
-LEAST_NAMED_SHARE = 0.3
+# Of a topic's clauses, at least this share names it. Else the rest, which are only like them, are left out.
+LEAST_NAMED_SHARE = 0.5
 # The worth of the name that the shop gave a topic. Such a topic is shown before any other.
 SHOPS_WORTH = 1e9
 # By this much the mean polarity of a trait or a fault may differ from its topic's, before it loses as a label.
@@ -43,7 +43,7 @@ def shown_topics(said: Said) -> Said:
     said = said.take(said.topics != NO_TOPIC)
     pairs = pair_numbers(said.products, said.topics)
     firsts = np.unique(pairs, return_index=True)[1]
-    is_named, is_complaint = said.terms != NO_TERM, said.polarities < 0
+    is_named, is_complaint = said.worths >= LEAST_WORTH, said.polarities < 0
     naming, raising, complaining = (
         distinct_counts(pairs[rows], said.reviews[rows], len(firsts)) for rows in (is_named, slice(None), is_complaint)
     )
