@@ -138,7 +138,7 @@ def overrides_of(given: list[str] | None) -> dict[str, Any]:
             overrides[key] = value or None
         if key in PATH_SETTINGS and isinstance(overrides[key], str) and Path(overrides[key]).exists():
             overrides[key] = absolute(overrides[key])
-        if key == "export.to" and isinstance(overrides[key], str):
+        if key.startswith("export.") and key.endswith(".to") and isinstance(overrides[key], str):
             overrides[key] = absolute(overrides[key])
     return overrides
 

@@ -3,9 +3,12 @@
 import shlex
 from typing import Any
 
+from markupsafe import Markup
+
 from flows.cli.launch import launch
 from flows.cli.printing import print_summary
 from flows.cli.storefront import versus
+from flows.reports.pages.rendering import write_page
 from flows.settings import settings_file
 from flows.settings.new_sources import DEMO_PRESET
 from model.errors import UserError
@@ -13,6 +16,8 @@ from model.progress import log
 from pipelines.demo import showcase
 from pipelines.demo.synthetic import write_catalogue
 from pipelines.workspace.workspace import Workspace
+
+SITE = "synthetic/site"
 
 
 def run_demo(workspace: Workspace, overrides: dict[str, Any]) -> None:
@@ -27,9 +32,15 @@ def run_demo(workspace: Workspace, overrides: dict[str, Any]) -> None:
     changes = {f"sources.{key}": value for key, value in sources.items()}
     settings_file.save(workspace, changes | {"preset": settings.preset or DEMO_PRESET})
 
-    print_summary(launch("nightly-rank", workspace, overrides))
+    # The destination is not saved, so that no later ranking of real reviews is delivered there.
+    destination = {"export.also.demo.to": SITE, "export.also.demo.url": SITE}
+    print_summary(launch("nightly-rank", workspace, destination | overrides))
+    shop = workspace.root / "shop.html"
+    fragment = (workspace.root / SITE / "products" / f"{showcase.PRODUCT_ID}.html").read_text(encoding="utf-8")
+    write_page(shop, "shop.html", True, title=showcase.TITLE, about=showcase.DESCRIPTION, fragment=Markup(fragment))
     print(f"\n{showcase.TITLE}: our page, and the same reviews with the most votes first")
     page = workspace.root / "versus.html"
     versus(workspace, "votes", showcase.PRODUCT_ID, page)
     print(f"\nTo see the two side by side, open {page}")
+    print(f"To see the delivered page in a shop, open {shop}")
     print(f"Next: premise page {showcase.PRODUCT_ID} --out page.html --workspace {shlex.quote(str(workspace.root))}")

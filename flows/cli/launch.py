@@ -71,7 +71,8 @@ def launch(
 
 def _needs_server(workspace: Workspace, settings: Settings) -> bool:
     """Blocks and work pools lie in a server, and a run that died may hold a slot in one."""
-    has_blocks = settings.notify.blocks or settings.sources.password_block or settings.export.password_block
+    passwords = [one.password_block for one in (settings.export, *settings.export.also.values())]
+    has_blocks = settings.notify.blocks or settings.sources.password_block or any(passwords)
     has_pools = any(pool != POOL for _, pool in settings.pools)
     return bool(os.environ.get("PREFECT_API_URL") or has_blocks or has_pools or dead_runs(workspace))
 

@@ -23,7 +23,7 @@ def steer(workspace: Workspace, settings: Settings, given: dict[str, Any], wante
         print(printable(f"{state} from the next publishing on. To publish now, run `premise publish`."))
         return
     print(printable(f"{state}."))
-    if settings.export.to and changed.is_published:
+    if settings.export.destinations and changed.is_published:
         from flows.cli.launch import launch
 
         print_summary(launch("deliver", workspace, given))

@@ -6,36 +6,43 @@ from typing import Any
 from flows.cli.printing import print_table, printable
 from flows.reports.pages.storefront import write_product_page, write_versus
 from flows.runtime.summary import SYNTHETIC
+from flows.settings.settings import Settings
 from model.display.control import CONTROL, ShopSort
 from model.errors import UserError
 from model.explanation.reasons import counted
 from model.progress import log
 from model.text.for_messages import listed
-from pipelines.storefront.page import open_page, read_page
+from pipelines.delivery.document import excerpt_of
+from pipelines.delivery.pages import Page
+from pipelines.delivery.words import Words
+from pipelines.sources.values.languages import code_of
+from pipelines.storefront.page import open_page, read_page, reason_of
 from pipelines.storefront.versus import Finding, compare_sorts, first_fives, open_pages
 from pipelines.warehouse.history import latest
 from pipelines.warehouse.query import Rows, reading, rows_of
 from pipelines.workspace.workspace import Workspace
 
-CHARACTERS = 160
 PRODUCTS_SHOWN = 10
 TOPICS_SHOWN = 8
 
 
-def page(workspace: Workspace, product_id: str, top: int, language: str | None, out: Path | None) -> None:
-    found = read_page(workspace.warehouse, product_id, language)
-    stars = f", {found.stars:.1f} of 5 stars" if found.stars else ""
-    lines = [SYNTHETIC] if found.run.is_synthetic else []
-    lines.append(f"{found.product['title'] or product_id}: {counted(len(found.places), 'review')}{stars}")
-    if found.topics:
-        lines.append(f"Reviewers talk about {listed([topic['label'] for topic in found.topics[:TOPICS_SHOWN]])}.")
-    lines += [f"  {'+' if one['polarity'] == 'pro' else '-'} “{one['quote']}”{_mark(one)}" for one in found.highlights]
-    print(*map(printable, lines), "", sep="\n")
-    rows = [[one["display_rank"], *_cells(one), one["display_reason"]] for one in found.shown[:top]]
-    print_table(["place", "review_id", "stars", "review", "why here"], rows)
+def page(
+    workspace: Workspace, settings: Settings, product_id: str, top: int, language: str | None, out: Path | None
+) -> None:
+    """The fixed words are those of the first destination with this language."""
+    code = language and code_of(language)
+    alike = [one for one in settings.export.destinations if (one.language and code_of(one.language)) == code]
+    words = Words(alike[0].words if alike else {}, code)
+    found = read_page(workspace.warehouse, product_id, language, settings.display.balanced, words)
+    if found.run.is_synthetic:
+        print(SYNTHETIC)
+    if found.delivered:
+        _print_page(found.delivered, top)
+    else:
+        print(printable(f"{found.product['title'] or product_id}: no review to show"))
     print(f"\nFor the moderator: {len(found.flagged):,} flagged, {len(found.hidden):,} hidden.")
     if out:
-        write_product_page(out, workspace, found, top)
+        write_product_page(out, workspace, found, top, words)
         log.info("Wrote %s", out)
     elif found.flagged or found.hidden:
         print("The page that --out writes lists them.")
@@ -67,19 +74,37 @@ def versus(workspace: Workspace, sort: ShopSort, product_id: str | None, out: Pa
     print("", *found.caveats, found.verdict, sep="\n")
 
 
+def _print_page(page: Page, top: int) -> None:
+    head, summary = page.head, page.head["summary"]
+    stars = f", {summary['mean_rating']:.1f} of 5 stars" if summary["mean_rating"] else ""
+    lines = [f"{head['title'] or head['product_id']}: {counted(summary['reviews'], 'review')}{stars}"]
+    if head["topics"]:
+        lines.append(f"Reviewers talk about {listed([topic['label'] for topic in head['topics'][:TOPICS_SHOWN]])}.")
+    lines += [
+        f"  {'+' if one['polarity'] == 'pro' else '-'} “{one['quote']}”{_mark(one)}" for one in head["highlights"]
+    ]
+    print(*map(printable, lines), "", sep="\n")
+    rows = [[one["display_rank"], *_cells(one, excerpt_of(one)), reason_of(page, one)] for one in page.reviews[:top]]
+    print_table(["place", "review_id", "stars", "review", "why here"], rows)
+
+
 def _print_five(name: str, reviews: Rows) -> None:
     rows = [
-        [one["place"], *_cells(one), one["votes"] or 0, ", ".join(flag["flag"] for flag in one["flags"] or [])]
+        [
+            one["place"],
+            *_cells(one, one["read"]),
+            one["votes"] or 0,
+            ", ".join(flag["flag"] for flag in one["flags"] or []),
+        ]
         for one in reviews
     ]
     print_table(["place", "review_id", "stars", name, "votes", "flags"], rows)
     print()
 
 
-def _cells(review: dict[str, Any]) -> list[str]:
-    words = " ".join(f"{review['title'] or ''} {review['text'] or ''}".split())
+def _cells(review: dict[str, Any], read: str) -> list[str]:
+    words = " ".join(f"{review['title'] or ''} {read}".split())
     stars = "" if review["rating"] is None else f"{review['rating']:.2g}"
-    words = words if len(words) <= CHARACTERS else f"{words[: CHARACTERS - 1]}…"
     return [review["review_id"], stars, words + _mark(review)]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from flows.settings import settings_file
+from flows.settings.settings import flattened
 from model.errors import StageError, UserError
 from pipelines.catalogue.snapshots import Catalogues
 from pipelines.connections import urls
@@ -25,8 +26,10 @@ def require_free(workspace: Workspace, out: Path | None, *changes: Mapping[str, 
         for key in INPUTS:
             value = values.get(key)
             addresses += [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
-        if urls.database_of(destination := str(values.get("export.to"))):
-            addresses.append(destination)
+        destinations = (
+            str(value) for key, value in flattened(values) if key.startswith("export.") and key.endswith(".to")
+        )
+        addresses += filter(urls.database_of, destinations)
     if is_among([out], list(dict.fromkeys(filter(None, addresses))), workspace):
         raise UserError(
             f"--out names {out}, which is one of the sources or lies among them, so it must not be replaced or "

@@ -1,10 +1,11 @@
-"""The names of the documents in a delivered folder."""
+"""The names of the files in a delivered folder."""
 
 import hashlib
 from collections.abc import Iterable, Set
 from urllib.parse import quote, unquote
 
-DOCUMENTS = "products"
+DOCUMENTS, LATER_PAGES, PHOTOS = FOLDERS = "products", "pages", "photos"
+NOTICE = "notice.html"
 # File systems allow 255 bytes.
 LONGEST_NAME = 200
 
@@ -21,6 +22,19 @@ def document_names(product_ids: list[str], delivered: Set[str]) -> dict[str, str
             names[product_id] = _hashed_name(product_id)
         taken.add(name.lower())
     return names
+
+
+def html_of(name: str) -> str:
+    return f"{name.removesuffix('.json')}.html"
+
+
+def later_name(document: str, number: int) -> str:
+    """Later pages lie in another folder, so that no product's id can name one."""
+    return f"{LATER_PAGES}/{document.removeprefix(f'{DOCUMENTS}/').removesuffix('.json')}.{number}.json"
+
+
+def is_document(name: str) -> bool:
+    return name.startswith(f"{DOCUMENTS}/") and name.endswith(".json")
 
 
 def products_of(names: Iterable[str], known: Iterable[str]) -> list[str]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 LANGUAGES_LISTED = 10
 EVERY_PLACE = 2**31 - 1
+ADDED_LATER = ("page_hash", "topic_ids", "topic_quotes")
 
 
 class OwnColumns(NamedTuple):
@@ -35,8 +36,8 @@ class Places:
     as_of: date
 
     @property
-    def rows(self) -> duckdb.DuckDBPyRelation:
-        return self.warehouse.sql(sql("deliver/places"))
+    def products(self) -> list[str]:
+        return sorted(product for (product,) in self.warehouse.execute(sql("deliver/page_products")).fetchall())
 
 
 @contextmanager
@@ -45,26 +46,14 @@ def places_in(
 ) -> Iterator[Places]:
     """Yields the first `top` places, or "all", of each page on a date, by default the greatest. Junk has none."""
     with reading(path) as warehouse:
-        as_of = _kept_date(warehouse, as_of)
-        keep_places(warehouse, places_of(warehouse, as_of, top, language, None, JUNK), own)
-        keep_topics(warehouse, language)
+        as_of = kept_date(warehouse, as_of)
+        keep_places(warehouse, with_own_columns(warehouse, places_of(warehouse, as_of, top, language, None, JUNK), own))
         yield Places(warehouse, as_of)
 
 
-def keep_places(
-    warehouse: duckdb.DuckDBPyConnection, rows: duckdb.DuckDBPyRelation, own: OwnColumns | None = None
-) -> None:
+def keep_places(warehouse: duckdb.DuckDBPyConnection, rows: duckdb.DuckDBPyRelation, top: int | str = "all") -> None:
     """Makes the temporary table `places` of these rows."""
-    if own:
-        warehouse.register("exported", rows).register("own_cells", own.rows)
-        rows = _with_own_columns(warehouse.sql(sql("deliver/with_own_cells")), own.names)
-    warehouse.register("chosen", rows).execute(sql("deliver/keep_places"))
-
-
-def keep_topics(warehouse: duckdb.DuckDBPyConnection, language: str | None, product_id: str | None = None) -> None:
-    """Makes the temporary table `page_topics`."""
-    values = {"language": language and _code_of(language), "product": product_id}
-    warehouse.execute(sql("deliver/page_topics"), values)
+    warehouse.register("chosen", rows).execute(sql("deliver/keep_places"), {"top": _last_place(top)})
 
 
 def places_of(
@@ -78,7 +67,7 @@ def places_of(
     """Returns the query for the places of all products' pages, or of some. Praise with a flag `left_out` has none."""
     values = {
         "as_of": as_of,
-        "top": min(top, EVERY_PLACE) if isinstance(top, int) else EVERY_PLACE,
+        "top": _last_place(top),
         "language": language and _code(warehouse, language),
         "products": products,
         "junk": list(left_out),
@@ -86,11 +75,16 @@ def places_of(
     return warehouse.sql(sql("operate/export"), params=values)
 
 
-def _with_own_columns(rows: duckdb.DuckDBPyRelation, names: list[str]) -> duckdb.DuckDBPyRelation:
+def with_own_columns(
+    warehouse: duckdb.DuckDBPyConnection, rows: duckdb.DuckDBPyRelation, own: OwnColumns | None
+) -> duckdb.DuckDBPyRelation:
     """A column whose name is one of ours is called source_NAME."""
-    taken = {name.casefold() for name in (*rows.columns, "page_hash")}
+    if own is None:
+        return rows
+    rows = warehouse.register("exported", rows).register("own_cells", own.rows).sql(sql("deliver/with_own_cells"))
+    taken = {name.casefold() for name in (*rows.columns, *ADDED_LATER)}
     columns = []
-    for place, name in enumerate(names, start=1):
+    for place, name in enumerate(own.names, start=1):
         while name.casefold() in taken:
             name = f"source_{name}"
         taken.add(name.casefold())
@@ -101,16 +95,16 @@ def _with_own_columns(rows: duckdb.DuckDBPyRelation, names: list[str]) -> duckdb
     return rows.select(duckdb.StarExpression(exclude=["cells"]), *columns)
 
 
-def _code_of(language: str) -> str | None:
-    from pipelines.sources.values.languages import code_of  # It is slow to import.
-
-    return code_of(language)
+def _last_place(top: int | str) -> int:
+    return min(top, EVERY_PLACE) if isinstance(top, int) else EVERY_PLACE
 
 
 def _code(warehouse: duckdb.DuckDBPyConnection, language: str) -> str:
+    from pipelines.sources.values.languages import code_of  # It is slow to import.
+
     known = [code for (code,) in warehouse.execute(sql("operate/languages")).fetchall()]
     present = f"The commonest languages of the reviews are: {', '.join(known[:LANGUAGES_LISTED]) or 'not known'}."
-    code = _code_of(language)
+    code = code_of(language)
     if code is None:
         raise UserError(f"{language!r} is no language code. Give two letters of ISO 639-1, such as en. {present}")
     if code not in known:
@@ -118,7 +112,7 @@ def _code(warehouse: duckdb.DuckDBPyConnection, language: str) -> str:
     return code
 
 
-def _kept_date(warehouse: duckdb.DuckDBPyConnection, wanted: date | None) -> date:
+def kept_date(warehouse: duckdb.DuckDBPyConnection, wanted: date | None) -> date:
     dates = [day for (day,) in warehouse.execute(sql("operate/kept_dates")).fetchall()]
     if not dates:
         raise UserError("The warehouse holds no ranking. Run `premise rank` first.")

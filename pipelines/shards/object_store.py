@@ -18,7 +18,7 @@ TRANSIENT = re.compile(
 )
 # A question mark that no `name=` follows belongs to a glob.
 URL = re.compile(r"s3://(?P<path>.*?)(?P<options>\?\w+=.*)?", re.IGNORECASE | re.DOTALL)
-JSON_TYPE = {"Content-Type": "application/json; charset=utf-8"}
+CONTENT_TYPES = {"json": "application/json; charset=utf-8", "html": "text/html; charset=utf-8", "jpg": "image/jpeg"}
 
 
 def split(url: str) -> tuple[str, str]:
@@ -58,7 +58,8 @@ def put(filesystem: fs.FileSystem, path: str, content: bytes | pa.Buffer) -> Non
     """
 
     def write() -> None:
-        stream = filesystem.open_output_stream(path, metadata=JSON_TYPE if path.endswith(".json") else None)
+        kind = CONTENT_TYPES.get(path.rpartition(".")[2])
+        stream = filesystem.open_output_stream(path, metadata={"Content-Type": kind} if kind else None)
         try:
             stream.write(content)
         except BaseException:

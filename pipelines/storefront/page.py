@@ -1,4 +1,4 @@
-"""One product's page on the latest date, with what the moderator needs besides."""
+"""One product's page on the latest date, as it is delivered, with what the moderator needs besides."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +8,11 @@ import duckdb
 
 from model.display.control import CONTROL, CONTROL_REASON
 from model.display.settings import PLACES
-from model.junk.flags import JUNK, PERSONAL_DATA
-from pipelines.delivery.places import keep_places, keep_topics, places_of
+from model.junk.flags import PERSONAL_DATA
+from pipelines.delivery.notice import notice_of
+from pipelines.delivery.pages import Page, Review, keep_pages, read_pages
+from pipelines.delivery.places import keep_places, places_of
+from pipelines.delivery.words import Words
 from pipelines.warehouse.history import PastRun, latest
 from pipelines.warehouse.query import Rows, no_such_product, reading, rows_of
 from pipelines.workspace.queries import sql
@@ -19,42 +22,21 @@ from pipelines.workspace.queries import sql
 class ProductPage:
     run: PastRun
     product: dict[str, Any]
-    places: Rows  # all of them, with their flags
-    shown: Rows  # those that the export has
-    topics: Rows
-    highlights: Rows
+    delivered: Page | None  # None if no review can be shown
+    notice: list[str]
+    flagged: Rows
     hidden: Rows
 
-    @property
-    def stars(self) -> float | None:
-        ratings = [place["rating"] for place in self.places if place["rating"] is not None]
-        return sum(ratings) / len(ratings) if ratings else None
 
-    @property
-    def flagged(self) -> Rows:
-        return [place for place in self.places if place["flags"]]
-
-    @property
-    def is_control(self) -> bool:
-        return any(place["arm"] == CONTROL for place in self.places[:1])
-
-
-def read_page(path: Path, product_id: str, language: str | None) -> ProductPage:
+def read_page(path: Path, product_id: str, language: str | None, is_balanced: bool, words: Words) -> ProductPage:
     with reading(path) as warehouse:
         run = latest(warehouse)
         product = open_page(warehouse, run, product_id, language)
-        keep_topics(warehouse, language, product_id)
-        parts = ("topics", "highlights", "hidden")
-        topics, highlights, hidden = (rows_of(warehouse, f"storefront/{part}", product=product_id) for part in parts)
-        places = rows_of(warehouse, "storefront/page")
-        exported = places_of(warehouse, run.as_of, "all", language, [product_id], JUNK)
-        ranks = {key[:2]: key[2] for key in exported.select("review_product_id, review_id, display_rank").fetchall()}
-    shown = []
-    for place in places:
-        place["display_reason"] = place["display_reason"] or _later_reason(place)
-        if rank := ranks.get((place["review_product_id"], place["review_id"])):
-            shown.append(place | {"display_rank": rank})
-    return ProductPage(run, product, places, shown, topics, highlights, hidden)
+        flagged = [place for place in rows_of(warehouse, "storefront/page") if place["flags"]]
+        hidden = rows_of(warehouse, "storefront/hidden", product=product_id)
+        notice = notice_of(warehouse, run.as_of, is_balanced, language, words)
+        keep_pages(warehouse, run.as_of, "all", language, products=[product_id])
+        return ProductPage(run, product, next(read_pages(warehouse, [product_id]), None), notice, flagged, hidden)
 
 
 def open_page(
@@ -69,10 +51,12 @@ def open_page(
     return found[0]
 
 
-def _later_reason(place: dict[str, Any]) -> str:
+def reason_of(page: Page, review: Review) -> str:
     """The warehouse gives reasons for the top only. Below it, reviews follow one by one."""
-    if place["arm"] == CONTROL:
+    if review["display_reason"]:
+        return str(review["display_reason"])
+    if page.head["arm"] == CONTROL:
         return CONTROL_REASON
-    if any(one["flag"] != PERSONAL_DATA for one in place["flags"] or []):
+    if set(review["flags"]) - {PERSONAL_DATA}:
         return "flagged, so it comes after the others"
-    return f"after the first {PLACES}, reviews follow mainly by score{' and votes' if place['votes'] else ''}"
+    return f"after the first {PLACES}, reviews follow mainly by score{' and votes' if review['votes'] else ''}"

@@ -13,6 +13,7 @@ from model.display.control import SORT_NAMES, ShopSort
 from model.display.settings import MAIN_TOPICS, PLACES
 from model.metrics.intervals import LEAST_PRODUCTS, Estimate, estimate
 from model.text.for_messages import listed
+from pipelines.delivery.document import LONGEST_EXCERPT
 from pipelines.delivery.places import places_of
 from pipelines.warehouse.history import PastRun
 from pipelines.warehouse.query import Rows, rows_of
@@ -34,7 +35,7 @@ class Measure(NamedTuple):
 
 MEASURES = (
     Measure(
-        "topics", "topics covered", f"How many of the {MAIN_TOPICS} most discussed topics the five name.", digits=1,
+        "topics", "topics covered", f"How many of the {MAIN_TOPICS} most discussed topics the five name unopened.", digits=1,
         better=1, least_gap=0.1, if_better="covers more topics", if_worse="covers fewer topics",
     ),
     Measure(
@@ -54,7 +55,7 @@ MEASURES = (
         better=-1, least_gap=7, if_better="has newer reviews", if_worse="has older reviews",
     ),
     Measure("votes", "helpful votes", "The five's votes so far. A review that was shown longer has more.", digits=0),
-    Measure("characters", "characters", "How much there is to read.", digits=0),
+    Measure("characters", "characters", "How much there is to read, unopened.", digits=0),
 )  # fmt: skip
 
 
@@ -123,7 +124,10 @@ class Versus:
 
     @property
     def caveats(self) -> list[str]:
-        caveats = ["Our page is built to do well on these measures. They say nothing about sales."]
+        caveats = [
+            f"Our excerpts are compared with the first {LONGEST_EXCERPT} characters of the other reviews.",
+            "Our page is built to do well on these measures. They say nothing about sales.",
+        ]
         if 1 < len(self.products) < LEAST_PRODUCTS:
             caveats.append("So few products give no interval, and a difference may be chance.")
         if not self.is_possible:
@@ -146,7 +150,7 @@ def open_pages(warehouse: duckdb.DuckDBPyConnection, run: PastRun, products: lis
 
 def compare_sorts(warehouse: duckdb.DuckDBPyConnection) -> dict[ShopSort, Versus]:
     """Compares the pages in `places`. A control's is not ours, and with few reviews there is nothing to choose."""
-    warehouse.execute(sql("storefront/first_five"))
+    warehouse.execute("SET VARIABLE opening = ?", [LONGEST_EXCERPT]).execute(sql("storefront/first_five"))
     measures = warehouse.sql(sql("storefront/measures"), params={"topics": MAIN_TOPICS}).to_arrow_table()
     measures = measures.filter(pc.field("reviews") > PLACES)
     ours = measures.filter(pc.field("sort") == OURS)

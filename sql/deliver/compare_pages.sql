@@ -1,11 +1,11 @@
--- Hashes each page without its date, after the workspace's mark, and notes whether the shop's table already holds it whole.
-CREATE TEMPORARY TABLE pages AS
+-- Hashes each product's rows without their date, after the workspace's mark, and notes whether the shop's table already holds them all.
+CREATE OR REPLACE TEMPORARY TABLE pages AS
 WITH hashed AS (
     SELECT
         product_id,
-        left($mark || ':' || md5(string_agg(md5(to_json(place)::VARCHAR), '' ORDER BY display_rank)), 32) AS page_hash,
+        left($mark || ':' || md5(bit_xor(md5_number(to_json(place)::VARCHAR))::VARCHAR), 32) AS page_hash,
         count(*) AS places
-    FROM (SELECT * EXCLUDE (as_of) FROM places) AS place
+    FROM (SELECT COLUMNS(lambda name: name <> 'as_of') FROM table_rows) AS place
     GROUP BY product_id
 ),
 stored AS (

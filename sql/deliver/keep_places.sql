@@ -1,2 +1,2 @@
 -- Keeps the rows of an export, which a delivery reads several times.
-CREATE TEMPORARY TABLE places AS FROM chosen;
+CREATE OR REPLACE TEMPORARY TABLE places AS FROM chosen WHERE display_rank <= $top;

@@ -20,7 +20,14 @@ WITH sorted AS (
     FROM listed QUALIFY place <= 5
 ),
 chosen AS MATERIALIZED (SELECT sort, place, listed.* FROM sorted JOIN listed ON listed.rowid = entry)
-SELECT chosen.*, title, text, flags, coalesce(is_junk, false) AS is_junk, coalesce(is_repeat, false) AS is_repeat
+-- `read` is what a shopper sees before opening a review: our excerpt, or the opening of the shop's review.
+SELECT
+    chosen.*,
+    title,
+    text,
+    coalesce(if(sort = 'ours' AND text <> '', excerpt, NULL), left(text, getvariable('opening')) || if(length(text) > getvariable('opening'), '…', ''), '') AS read,
+    flags,
+    coalesce(is_junk, false) AS is_junk, coalesce(is_repeat, false) AS is_repeat
 FROM chosen
 JOIN reviews ON reviews.product_id = chosen.review_product_id AND reviews.review_id = chosen.review_id
 LEFT JOIN flagged ON flagged.review_product_id = chosen.review_product_id AND flagged.review_id = chosen.review_id;

@@ -1,5 +1,5 @@
 -- What each product's first five are like under each sort. It reads the two tables of first_five.sql.
--- A topic counts as covered if a review uses its label. review_topics would favour our page: it leaves out flagged
+-- A topic counts as covered if its label is in what is read of a review. review_topics would favour our page: it leaves out flagged
 -- reviews and a large product's old ones, which the shop's sorts show.
 WITH sized AS (
     SELECT product_id, count(*) AS reviews, avg(rating) AS stars, max(votes) > 0 AS has_votes, count(posted_at) > 0 AS has_dates
@@ -15,8 +15,8 @@ shown AS (
         count_if(is_repeat)::DOUBLE AS repeats,
         median(as_of - posted_at::DATE)::DOUBLE AS age,
         sum(votes)::DOUBLE AS votes,
-        sum(characters)::DOUBLE AS characters,
-        ' ' || lower(string_agg(concat_ws(' ', title, text), ' ')) AS said
+        sum(length(concat_ws(' ', title, read)))::DOUBLE AS characters,
+        ' ' || lower(string_agg(concat_ws(' ', title, read), ' ')) AS said
     FROM first_five
     GROUP BY product_id, sort
 ),

@@ -2,13 +2,16 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from flows.cli import arguments
 from flows.cli.arguments import HERE, SetOption, WorkspaceOption
 from pipelines.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from flows.settings.settings import Settings
 
 ProductArgument = Annotated[str, typer.Argument(metavar="PRODUCT_ID", show_default=False)]
 PageOption = Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Also write it all as an HTML page.")]
@@ -26,10 +29,10 @@ def page(
     settings: SetOption = None,
 ) -> None:
     """Show a product's page as a shopper would get it, with each review's reason for its place."""
-    opened = _opened(workspace, settings, out)
+    opened, loaded = _opened(workspace, settings, out)
     from flows.cli.storefront import page
 
-    page(opened, arguments.utf8(product_id, "The product's id"), top, language, out)
+    page(opened, loaded, arguments.utf8(product_id, "The product's id"), top, language, out)
 
 
 @app.command()
@@ -41,18 +44,18 @@ def versus(
     settings: SetOption = None,
 ) -> None:
     """Put our first five reviews beside those of the shop's sort, and say which are better."""
-    opened = _opened(workspace, settings, out)
+    opened, _ = _opened(workspace, settings, out)
     from flows.cli.storefront import versus
 
     versus(opened, sort, product_id and arguments.utf8(product_id, "The product's id"), out)
 
 
-def _opened(folder: Path, settings: list[str] | None, out: Path | None) -> Workspace:
+def _opened(folder: Path, settings: list[str] | None, out: Path | None) -> tuple[Workspace, "Settings"]:
     from flows.settings import settings_file
 
-    workspace, _ = settings_file.opened(folder, arguments.overrides_of(settings))
+    opened = settings_file.opened(folder, arguments.overrides_of(settings))
     arguments.check_out(out, folder, settings)
-    return workspace
+    return opened
 
 
 @app.command()

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from flows.reports.pages.thumbnails import jpeg_url, opened_photo
+from flows.reports.pages.thumbnails import jpeg_url
+from pipelines.photos.small import opened_photo
 
 PHOTO_PIXELS = 640
 MARKED_PIXELS = 480

@@ -1,0 +1,2 @@
+-- The products that have a page.
+SELECT DISTINCT product_id FROM places;
