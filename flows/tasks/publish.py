@@ -20,8 +20,15 @@ from pipelines.stages.topics import Topics
 def rules_of(run: Run) -> Rules:
     settings = run.settings
     overrides = read_overrides(run.workspace.overrides)
+    edits = read_edits(run.workspace.topics)
     return Rules(
-        settings.labels.relevant, settings.warehouse, settings.display, settings.guards, overrides, settings.control
+        settings.labels.relevant,
+        settings.warehouse,
+        settings.display,
+        settings.guards,
+        overrides,
+        settings.control,
+        edits,
     )
 
 

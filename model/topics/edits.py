@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.ragged import firsts_of, pair_numbers
+from model.ragged import firsts_of, offsets_of, pair_numbers
 from model.reading.record import LEAST_SIDE
 from model.topics.clauses import may_have_topic
 from model.topics.labels import SHOPS_WORTH, Labels
@@ -57,15 +57,28 @@ def with_added(said: Said, reviews: Reviews, names: Names, edits: Sequence[Edit]
 
 
 def without_blocked_quotes(said: Said, reviews: Reviews, edits: Sequence[Edit]) -> Said:
-    """The words may be a part of the quote, or the whole sentence that it is a clause of."""
+    return said.take(~blocked_passages(reviews, edits)[said.passages]) if edits else said
+
+
+def blocked_passages(reviews: Reviews, edits: Sequence[Edit]) -> np.ndarray:
+    """Marks the passages that have a part in a blocked quote, which may be some words or several sentences."""
+    passages = reviews.passages
+    is_blocked = np.zeros(len(passages.owners), bool)
     if not (blocking := [edit for edit in edits if edit.action == BLOCK and edit.text]):
-        return said
-    sentences = _plain(reviews.passages.spans.take(said.passages).texts(reviews.documents))
-    is_blocked = np.zeros(len(sentences), bool)
-    for edit, words in zip(blocking, _plain(pa.array([edit.text for edit in blocking])), strict=True):
-        rows = np.flatnonzero(edit.products_among(reviews)[said.products])
-        is_blocked[rows] |= np.array(pc.match_substring(sentences.take(rows), words.as_py()), bool)
-    return said.take(~is_blocked)
+        return is_blocked
+    sentences = _plain(passages.spans.texts(reviews.documents))
+    offsets = offsets_of(passages.owners, len(reviews.products))
+    texts = pc.binary_join(pa.ListArray.from_arrays(offsets, sentences), "")
+    for edit, words in zip(blocking, _plain(pa.array([edit.text for edit in blocking])).to_pylist(), strict=True):
+        own = np.flatnonzero(edit.products_among(reviews)[reviews.products])
+        for review in own[np.array(pc.match_substring(texts.take(own), words), bool)]:
+            sizes = pc.utf8_length(sentences[offsets[review] : offsets[review + 1]]).to_numpy()
+            ends = np.cumsum(sizes)
+            for found in re.finditer(re.escape(words), texts[review].as_py()):
+                is_blocked[offsets[review] : offsets[review + 1]] |= (ends > found.start()) & (
+                    ends - sizes < found.end()
+                )
+    return is_blocked
 
 
 def regrouped(said: Said, labels: Labels, reviews: Reviews, names: Names, edits: Sequence[Edit]) -> Said:

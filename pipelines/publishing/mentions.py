@@ -9,35 +9,38 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from model.ragged import firsts_of, offsets_of, pair_numbers
+from model.display.points import no_points, points_of
+from model.excerpts.worth import unread
+from model.ragged import distinct_counts, firsts_of, offsets_of, pair_numbers
 from model.reading.record import Passages
 from model.text.documents import documents_of
+from model.text.split import split
 from model.topics.discussion import Discussion
 from model.topics.said import Reviews
 from model.topics.topic_model import NO_TERM
-from pipelines.catalogue.catalogue import product_numbers
+from pipelines.catalogue.catalogue import Catalogue, product_numbers
 from pipelines.matching.checker import Findings
 from pipelines.registry.topics import SHARED
 from pipelines.stages.topics import Topics
 
 
-def discussion_of(topics: Topics, tables: dict[int, pa.Table], findings: dict[int, Findings]) -> Discussion:
+def reviews_of(
+    catalogue: Catalogue, topics: Topics | None, tables: dict[int, pa.Table], findings: dict[int, Findings]
+) -> Reviews:
     """`tables` holds the reviews of each bucket, and those of a product lie together."""
     named, passages = [], []
     before = 0
     for bucket, own in tables.items():
         firsts = own.take(firsts_of(product_numbers(own)))
-        products = topics.catalogue.products_named(
-            bucket, firsts["product_id"].combine_chunks(), ["product_id", "title"]
-        )
-        named.append(products.append_column("category", topics.catalogue.categories(bucket, firsts)))
-        read = findings[bucket].passages
+        named.append(catalogue.products_named(bucket, firsts["product_id"], ["product_id", "title", "category"]))
+        is_read = bucket in findings and findings[bucket].texts
+        read = findings[bucket].passages if is_read else unread(split(documents_of(own)))
         passages.append(read._replace(owners=before + read.owners))
         before += len(own)
     table, products = pa.concat_tables(tables.values()), pa.concat_tables(named)
     ids, titles, categories = (column.combine_chunks() for column in products.columns)
-    sets = topics.sent.load().sets
-    reviews = Reviews(
+    sets = topics.sent.load().sets if topics else {SHARED: None}
+    return Reviews(
         ids,
         pc.coalesce(titles, ids),
         categories,
@@ -48,6 +51,9 @@ def discussion_of(topics: Topics, tables: dict[int, pa.Table], findings: dict[in
         table["rating"].to_numpy(),
         Passages.joined(passages),
     )
+
+
+def discussion_of(topics: Topics, tables: dict[int, pa.Table], reviews: Reviews) -> Discussion:
     found = pa.concat_tables(topics.of(bucket, own) for bucket, own in tables.items())
     return Discussion.of(reviews, found["mentions"].combine_chunks(), found["hazards"].combine_chunks(), topics.edits)
 
@@ -60,17 +66,23 @@ class Mentions:
     praise: sparse.csr_array
     complaint: sparse.csr_array
     named: sparse.csr_array
+    points: np.ndarray  # of each passage
 
     @classmethod
-    def of(cls, discussion: Discussion | None, groups: np.ndarray, is_counted: np.ndarray) -> Self:
-        count = groups.max() + 1
+    def of(cls, reviews: Reviews, discussion: Discussion | None, groups: np.ndarray, is_counted: np.ndarray) -> Self:
+        count, passages = groups.max() + 1, len(reviews.passages.owners)
         if discussion is None:
-            return cls([()] * count, *[sparse.csr_array((len(groups), 0))] * 3)
+            return cls([()] * count, *[sparse.csr_array((len(groups), 0))] * 3, no_points(passages))
         said, labels, _ = discussion.shown(is_counted)
         pairs = pair_numbers(groups[said.reviews], said.topics)
         firsts = np.unique(pairs, return_index=True)[1]
+        voices = distinct_counts(pairs, said.reviews, len(firsts))
+        ids = pc.rank(discussion.names.of(said.topics[firsts])).to_numpy()
+        order = np.lexsort((ids, -voices, groups[said.reviews[firsts]]))
         offsets = offsets_of(groups[said.reviews[firsts]], count)
-        cells, shape = (said.reviews, pairs - offsets[groups[said.reviews]]), (len(groups), np.diff(offsets).max())
+        topics = np.argsort(order)[pairs] - offsets[groups[said.reviews]]
+        cells, shape = (said.reviews, topics), (len(groups), np.diff(offsets).max())
         masks = said.sides >= 0, said.sides < 0, said.terms != NO_TERM
         matrices = (sparse.csr_array(((0.5 + said.fits) * mask, cells), shape) for mask in masks)
-        return cls(pa.ListArray.from_arrays(offsets, labels.take(firsts)).to_pylist(), *matrices)
+        points = points_of(said.passages, passages, topics, said.terms != NO_TERM, said.sides)
+        return cls(pa.ListArray.from_arrays(offsets, labels.take(firsts[order])).to_pylist(), *matrices, points)

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from model.display.page import NEW_DAYS
 from model.errors import first_line
+from model.excerpts.shown import TEXTS
 from model.metrics.evaluation import product_metrics
 from model.progress import log
 from pipelines.publishing.quotes import quotes_of
@@ -72,10 +73,11 @@ class PageWork:
     def _tables(self, ranked: Ranked, outcome: Outcome) -> dict[str, pa.Table]:
         reviews = pa.concat_tables(ranked.reviews.values())
         ranker = self.scores.model.card.ranker
-        metrics = product_metrics(reviews.drop_columns(["flags", "title", "text"]), ranker, self.relevant)
+        metrics = product_metrics(reviews.drop_columns(["flags", *TEXTS]), ranker, self.relevant)
         return {
             "ranks": reviews.select(KEPT),
             "places": ranked.places,
+            "excerpts": ranked.excerpts,
             "last_new_days": _last_new_days(reviews, ranked.places),
             "metrics": metrics.append_column("value", metrics[ranker]),
             **quotes_of(reviews, ranked.discussion if self.has_quotes else None),

@@ -14,16 +14,19 @@ from model.display.page import Group
 from model.display.page_order import PageOrder, page_order_of
 from model.display.place_reasons import reasons_for
 from model.display.reviews import PageReviews, Pin
-from model.display.settings import DisplaySettings
+from model.display.settings import PLACES, DisplaySettings
+from model.excerpts.excerpter import Excerpter
+from model.excerpts.shown import TEXTS
 from model.keys import halves_of
 from model.ragged import starts_of
 from model.topics.discussion import Discussion
+from model.topics.said import Reviews
 from pipelines.publishing import variants
 from pipelines.publishing.mentions import Mentions
 from pipelines.publishing.overrides import Overrides
 from pipelines.publishing.overrides_file import ALLOW, HIDE, PIN
 
-COLUMNS = [*variants.COLUMNS, "votes", "down_votes", "verified", "language", "personal_data", "reviewer"]
+COLUMNS = [*variants.COLUMNS, *TEXTS, "votes", "down_votes", "verified", "language", "personal_data", "reviewer"]
 PLACE = pa.schema(
     {
         "product_id": pa.string(),
@@ -36,14 +39,23 @@ PLACE = pa.schema(
 )
 
 
+class Wording(NamedTuple):
+    """What the reviews say."""
+
+    reviews: Reviews
+    discussion: Discussion | None
+    is_blocked: np.ndarray  # for each passage
+
+
 class Pages(NamedTuple):
-    """All but `places` have a row for each review."""
+    """All but the two tables have a row for each review."""
 
     display_ranks: np.ndarray
     group_ranks: np.ndarray
     originals: np.ndarray  # the row of the review that it repeats, or -1
     is_held_back: np.ndarray
     places: pa.Table  # with the columns PLACE
+    excerpts: pa.Table  # with the columns of stored_excerpts
 
 
 class _Page(NamedTuple):
@@ -63,7 +75,7 @@ class PageBuilder:
         products: pa.Table,
         ages: np.ndarray,
         sketches: np.ndarray,
-        discussion: Discussion | None,
+        wording: Wording,
         overrides: Overrides,
         as_of: date,
         settings: DisplaySettings,
@@ -89,8 +101,10 @@ class PageBuilder:
                 self._pins.setdefault(page, []).append(Pin(self._firsts[rows[0]], override.position))
 
         has_details = reviews["personal_data"].is_valid().to_numpy()
-        mentions = Mentions.of(discussion, self._groups, ~self.is_hidden & ~has_details)
+        mentions = Mentions.of(wording.reviews, wording.discussion, self._groups, ~self.is_hidden & ~has_details)
         self._labels = mentions.labels
+        self._excerpter = Excerpter(reviews, wording.reviews, mentions.points, wording.is_blocked)
+        self._alone = self._excerpter.alone()
         end_of_day = np.datetime64(as_of) + np.timedelta64(1, "D")
         self._reviews = PageReviews(
             groups=self._groups,
@@ -143,6 +157,7 @@ class PageBuilder:
             originals[entries],
             page_order.is_held_back[entries],
             self._places_table(places),
+            self._excerpts_table(places),
         )
 
     def _control_pages(self, page_order: PageOrder) -> dict[int, tuple[Group, list[_Page]]]:
@@ -213,6 +228,20 @@ class PageBuilder:
         product_ids, languages, positions, rows, reasons = zip(*places, strict=True)
         reviews = self._table.select(["product_id", "review_id"]).take(list(rows))
         return pa.table([product_ids, languages, positions, *reviews.columns, reasons], schema=PLACE)
+
+    def _excerpts_table(self, places: Sequence[tuple[str, str | None, int, int, str | None]]) -> pa.Table:
+        ids = self._table.select(["product_id", "review_id"])
+        nothing = pa.nulls(len(ids), pa.string())
+        names = [*ids.column_names, "page_id", "language", "excerpt"]
+        tables = [pa.table([*ids.columns, nothing, nothing, self._alone.texts], names).filter(~self.is_hidden)]
+        if top := [place for place in places if place[2] <= PLACES]:
+            page_ids, languages, positions, rows, _ = zip(*top, strict=True)
+            turns = np.array(positions) - 1
+            texts = self._excerpter.together(np.array(rows), np.cumsum(turns == 0) - 1, turns).texts
+            tables.append(
+                pa.table([*ids.take(list(rows)).columns, page_ids, languages, texts], schema=tables[0].schema)
+            )
+        return pa.concat_tables(tables).filter(pc.field("excerpt").is_valid())
 
 
 def _rows_by_group(groups: np.ndarray) -> list[np.ndarray]:

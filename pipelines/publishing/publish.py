@@ -113,7 +113,9 @@ def _ranking(
     path = engine.workspace.warehouse
     placing = placed(rules.overrides, catalogue, path)
     overrides = placing.overrides
-    inputs = PageInputs(checker, topics, search.sketches, search.result(), overrides, rules.display, rules.control)
+    inputs = PageInputs(
+        checker, topics, search.sketches, search.result(), overrides, rules.display, rules.control, rules.edits
+    )
     explained = rules.warehouse.explained_reviews
     products = products_with_keys(scores, inputs, rules)
     # The tables that quote reviews hold only the latest date.

@@ -1,5 +1,6 @@
 """The ranks, pages, flags, quotes and metrics of some whole groups of variants. They depend on no other group."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,12 @@ from model.junk.screening import FLAGS
 from model.ragged import positions_of
 from model.signals.record import Signals
 from model.topics.discussion import Discussion
+from model.topics.edits import Edit, blocked_passages
 from pipelines.catalogue.catalogue import posted_by, product_numbers
 from pipelines.matching.checker import Checker, Findings
 from pipelines.matching.finishing import finished
 from pipelines.publishing import pages as page_building
-from pipelines.publishing.mentions import discussion_of
+from pipelines.publishing.mentions import discussion_of, reviews_of
 from pipelines.publishing.overrides import Overrides
 from pipelines.shards.store import Store
 from pipelines.stages.features import WITH_TEXT
@@ -44,6 +46,7 @@ class PageInputs(NamedTuple):
     overrides: Overrides
     display: DisplaySettings
     control: ControlSettings
+    edits: Sequence[Edit]
 
 
 class Ranked(NamedTuple):
@@ -51,6 +54,7 @@ class Ranked(NamedTuple):
     signals: dict[int, Signals]  # of those reviews
     findings: dict[int, Findings]  # likewise, if they were checked
     places: pa.Table  # the leading places of the pages
+    excerpts: pa.Table
     discussion: Discussion | None  # of those reviews, if there are topics
 
 
@@ -65,13 +69,14 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
     reviews = pa.concat_tables(tables.values()).combine_chunks()
     products = product_numbers(reviews)
     findings = {bucket: inputs.checker.check(bucket, own) for bucket, own in tables.items()} if inputs.checker else {}
-    discussion = discussion_of(inputs.topics, tables, findings) if inputs.topics else None
+    read = reviews_of(catalogue, inputs.topics, tables, findings)
+    discussion = discussion_of(inputs.topics, tables, read) if inputs.topics else None
     builder = page_building.PageBuilder(
         reviews,
         pa.concat_tables(products_by_bucket.values()),
         catalogue.ages(reviews),
         np.concatenate([stored_sketches(inputs.sketches, bucket, own) for bucket, own in tables.items()]),
-        discussion,
+        page_building.Wording(read, discussion, blocked_passages(read, inputs.edits)),
         inputs.overrides,
         scores.as_of,
         inputs.display,
@@ -116,7 +121,7 @@ def rank(scores: Scores, inputs: PageInputs, products_by_bucket: dict[int, pa.Ta
     for name, column in columns.items():
         reviews = reviews.append_column(name, column)
     by_bucket = {bucket: reviews[end - len(own) : end] for (bucket, own), end in zip(tables.items(), ends, strict=True)}
-    return Ranked(by_bucket, signals, findings, pages.places, discussion)
+    return Ranked(by_bucket, signals, findings, pages.places, pages.excerpts, discussion)
 
 
 def _pasted_among(reviews: pa.Table, pasted: pa.Table) -> dict[int, Flag]:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from model.errors import UserError
 from model.keys import fingerprint, halves_of, keys_from, keys_of
+from model.topics.edits import BLOCK
 from pipelines.catalogue.catalogue import Catalogue, posted_by
 from pipelines.matching.checker import Checker
 from pipelines.publishing.overrides import Overrides
@@ -21,8 +22,8 @@ from pipelines.stages.score import Scores
 from pipelines.stages.sketches import Sketch
 from pipelines.stages.topics import Topics
 
-# Raise it with every change in how ranks, pages, flags, quotes, reasons or metrics are worked out.
-VERSION = 6
+# Raise it with every change in how ranks, pages, excerpts, flags, quotes, reasons or metrics are worked out.
+VERSION = 7
 
 # Some products' ids, and a text or some bytes about each. A product may stand several times, in any order.
 Facts = tuple[pa.ChunkedArray, pa.ChunkedArray]
@@ -35,7 +36,8 @@ def settings_key(scores: Scores, checker: Checker | None, topics: Topics | None,
     sketches = Sketch(scores.features.catalogue).fingerprint
     found_by = checker and checker.id, topics and topics.id, sketches
     pages = asdict(rules.display), rules.control.share, rules.control.sort, rules.warehouse.explained_reviews
-    return fingerprint(VERSION, scores.store.folder.name, found_by, pages, newest, rules.relevant)
+    blocked = [edit[:-1] for edit in rules.edits if edit.action == BLOCK]
+    return fingerprint(VERSION, scores.store.folder.name, found_by, pages, blocked, newest, rules.relevant)
 
 
 def settings_id(scores: Scores, checker: Checker | None, topics: Topics | None, rules: Rules) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from model.display.control import ControlSettings
 from model.display.settings import DisplaySettings
+from model.topics.edits import Edit
 from pipelines.publishing.guards import GuardSettings
 from pipelines.publishing.overrides_file import Override
 from pipelines.warehouse.settings import WarehouseSettings
@@ -17,3 +18,4 @@ class Rules(NamedTuple):
     guards: GuardSettings = GuardSettings()
     overrides: Sequence[Override] | None = None  # the rows of overrides.csv
     control: ControlSettings = ControlSettings()
+    edits: Sequence[Edit] = ()  # the rows of topics.csv, whose blocked quotes count even without topics

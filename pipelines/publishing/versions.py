@@ -47,6 +47,7 @@ def store_versions(
         if has_quotes:
             quotes = {name: folder.read(name) for name in ("reasons", "quotes", "labels", "safety", "rising", "rises")}
             run_with(warehouse, "publish/add_quotes", **_incoming(quotes))
+            run_with(warehouse, "publish/add_excerpts", incoming_excerpts=folder.read("excerpts"))
         if has_quotes and outcome.has_claims:
             claims = {name: folder.read(name) for name in ("highlights", "checks")}
             run_with(warehouse, "publish/add_claims", **_incoming(claims))

@@ -37,7 +37,7 @@ wanted AS (
 ),
 -- A product has a page for a language only where that differs from its default page.
 first_places AS (
-    SELECT product_id, review_product_id, review_id, position, reason
+    SELECT product_id, review_product_id, review_id, position, reason, coalesce(language, '') AS page_language
     FROM page_places
     WHERE as_of = $as_of AND (language IS NULL OR language = $language)
     QUALIFY rank() OVER (PARTITION BY product_id ORDER BY language NULLS LAST) = 1
@@ -67,6 +67,8 @@ placed AS (
     WHERE is_junk IS NOT TRUE OR reason = 'pinned' OR arm = 'control'
     QUALIFY place <= $top
 ),
+-- Only the greatest date has excerpts. Those of a page's first five were made together, for that page.
+excerpts AS NOT MATERIALIZED (SELECT stored_excerpts.*, as_of FROM runs JOIN stored_runs USING (run_id) JOIN stored_excerpts USING (version) WHERE is_quoted),
 pictured AS (
     SELECT product_id, review_id, list(address ORDER BY position) AS addresses
     FROM photos
@@ -74,7 +76,7 @@ pictured AS (
     GROUP BY product_id, review_id
 )
 SELECT
-    as_of, placed.product_id, placed.review_id, place AS display_rank, rank, score,
+    placed.as_of, placed.product_id, placed.review_id, place AS display_rank, rank, score,
     title, text, rating, posted_at, votes, down_votes,
     review_product_id,
     reason AS display_reason,
@@ -84,7 +86,15 @@ SELECT
     coalesce(pictured.addresses, []) AS photos,
     arm,
     coalesce(incentivized, false) AS incentivized,
-    flags
+    flags,
+    coalesce(on_top.excerpt, alone.excerpt) AS excerpt
 FROM placed
 JOIN reviews ON reviews.product_id = review_product_id AND reviews.review_id = placed.review_id
+LEFT JOIN (FROM excerpts WHERE page_id IS NOT NULL) AS on_top
+    ON on_top.as_of = placed.as_of
+    AND on_top.page_id = placed.product_id
+    AND coalesce(on_top.language, '') = page_language
+    AND on_top.product_id = review_product_id
+    AND on_top.review_id = placed.review_id
+LEFT JOIN (FROM excerpts WHERE page_id IS NULL) AS alone ON alone.product_id = review_product_id AND alone.review_id = placed.review_id
 LEFT JOIN pictured ON pictured.product_id = review_product_id AND pictured.review_id = placed.review_id;

@@ -8,6 +8,7 @@ DELETE FROM stored_reasons WHERE version IN (FROM unquoted);
 DELETE FROM stored_topics WHERE version IN (FROM unquoted);
 DELETE FROM stored_quotes WHERE version IN (FROM unquoted);
 DELETE FROM stored_highlights WHERE version IN (FROM unquoted);
+DELETE FROM stored_excerpts WHERE version IN (FROM unquoted);
 DELETE FROM stored_labels WHERE version IN (FROM unquoted);
 DELETE FROM stored_alerts WHERE version IN (FROM unquoted);
 DELETE FROM stored_rises WHERE version IN (FROM unquoted);

@@ -5,6 +5,7 @@ FROM (
     UNION SELECT version, product_id, review_id FROM stored_flags
     UNION SELECT version, product_id, review_id FROM stored_quotes
     UNION SELECT version, product_id, review_id FROM stored_alerts
+    UNION SELECT version, product_id, review_id FROM stored_excerpts
 )
 ANTI JOIN reviews USING (product_id, review_id);
 
@@ -14,4 +15,5 @@ DELETE FROM stored_flags WHERE (product_id, review_id) IN (SELECT (product_id, r
 DELETE FROM stored_quotes WHERE (product_id, review_id) IN (SELECT (product_id, review_id) FROM gone);
 DELETE FROM stored_highlights WHERE (product_id, review_id) IN (SELECT (product_id, review_id) FROM gone);
 DELETE FROM stored_alerts WHERE (product_id, review_id) IN (SELECT (product_id, review_id) FROM gone);
+DELETE FROM stored_excerpts WHERE (product_id, review_id) IN (SELECT (product_id, review_id) FROM gone);
 DELETE FROM stored_checks WHERE product_id IN (SELECT product_id FROM gone);
