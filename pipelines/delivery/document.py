@@ -5,13 +5,11 @@ from itertools import islice
 from typing import Any
 
 from model.junk.flags import JUNK
-from model.text.for_messages import shortened
 from pipelines.delivery.gallery import Photos, gallery_of
 from pipelines.delivery.json_ld import json_ld_of
 from pipelines.delivery.pages import Page, Review
 
 BEST_FEW = 3
-LONGEST_EXCERPT = 320
 LONGEST_NAME = 99  # Google takes no longer one.
 
 
@@ -36,11 +34,8 @@ def with_photos(review: Review, photos: Photos) -> Review:
 
 
 def excerpt_of(review: Review) -> str:
-    """A ranking from before there were excerpts has none, and shows each review's opening."""
-    excerpt, text = review["excerpt"], review["text"] or ""
-    if excerpt is None or not text:
-        return shortened(text, LONGEST_EXCERPT)
-    return "" if excerpt == review["title"] != text else excerpt
+    """Returns what stands under the title. It is empty if nothing may be quoted, such as of a spoiler."""
+    return (review["text"] and review["excerpt"]) or ""
 
 
 def is_folded(review: Review) -> bool:

@@ -1,4 +1,4 @@
-"""The files that a folder should get. They wait in scratch, since the listing must name them before they are written."""
+"""The files that a folder should get. They wait in scratch, since the listing must name them first."""
 
 import hashlib
 from pathlib import Path

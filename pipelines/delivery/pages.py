@@ -8,15 +8,18 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 
 from model.display.settings import MAIN_TOPICS
+from model.excerpts.choice import MOST_CHARACTERS
+from model.excerpts.unfit import are_unfit
 from model.junk.flags import JUNK
-from model.junk.profanity import has_profanity
 from pipelines.delivery.places import OwnColumns, keep_places, places_of, with_own_columns
 from pipelines.sources.values.languages import code_of
-from pipelines.warehouse.query import run_with
 from pipelines.workspace.queries import sql
+
+TEXTS_AT_ONCE = 20_000
 
 Review = dict[str, Any]
 
@@ -36,7 +39,7 @@ def keep_pages(
 ) -> None:
     """Makes the temporary tables of sql/deliver/page_*.sql, and `places` of the first `top` places."""
     rows = with_own_columns(warehouse, places_of(warehouse, as_of, "all", language, products, JUNK), own)
-    run_with(warehouse, "deliver/keep_whole_pages", chosen=rows)
+    warehouse.register("chosen", rows).execute(sql("deliver/keep_whole_pages"), {"most": MOST_CHARACTERS})
     keep_places(warehouse, warehouse.table("whole_pages"), top)
     warehouse.execute(sql("deliver/page_topics"), {"language": language and code_of(language), "topics": MAIN_TOPICS})
     warehouse.execute(sql("deliver/page_parts"))
@@ -44,13 +47,22 @@ def keep_pages(
 
 
 def read_pages(warehouse: duckdb.DuckDBPyConnection, products: list[str]) -> Iterator[Page]:
-    """The connection can run nothing else until the last is read. A passage that swears stands for no topic."""
-    wanted = pa.table({"product_id": pa.array(products, pa.string())})
-    quotes, languages = run_with(warehouse, "deliver/wanted_quotes", wanted_pages=wanted).to_arrow_table().columns
-    swearing = set(quotes.filter(has_profanity(quotes.combine_chunks(), languages.combine_chunks())).to_pylist())
+    """The connection can run nothing else until the last is read."""
+    warehouse.register("wanted_pages", pa.table({"product_id": pa.array(products, pa.string())}))
+    unquotable = _unquotable(warehouse)
     result = warehouse.execute(sql("deliver/wanted_contents"))
-    for _, rows in groupby(iter(result.fetchone, None), itemgetter(0)):
+    for product_id, rows in groupby(iter(result.fetchone, None), itemgetter(0)):
         head, *reviews = (json.loads(content) for _, content in rows)
         for review in reviews:
-            review["topic_quotes"] = {key: said for key, said in review["topic_quotes"].items() if said not in swearing}
+            if (product_id, review["display_rank"]) in unquotable:
+                review["topic_quotes"] = {}
         yield Page(head, reviews)
+
+
+def _unquotable(warehouse: duckdb.DuckDBPyConnection) -> set[tuple[str, int]]:
+    """Returns the places whose reviews swear, warn of spoilers or the like. Only their excerpts are known to be fit."""
+    found: set[tuple[str, int]] = set()
+    for rows in warehouse.sql(sql("deliver/shortened_texts")).to_arrow_reader(TEXTS_AT_ONCE):
+        unfit = rows.filter(are_unfit(rows["text"], np.arange(len(rows)), rows["language"]))
+        found.update(zip(unfit["product_id"].to_pylist(), unfit["display_rank"].to_pylist(), strict=True))
+    return found

@@ -137,7 +137,7 @@ def _listing(folder: ShardFolder) -> Listing:
     except (ValueError, KeyError, TypeError) as error:
         raise UserError(
             f"{_shown(folder)}/{LISTING} is damaged, so our files there cannot be told from others. "
-            f"Remove it, {ALL_PAGES}, {NOTICE} and our files in {'/, '.join(FOLDERS)}/, or set export.to to a new folder."
+            f"Remove it, {ALL_PAGES}, {NOTICE} and our files in {', '.join(FOLDERS)}, or deliver to a new folder."
         ) from error
     # Only such names are ever removed, whatever the listing has been made to say.
     files = {name: files[name] for name in files if name in (ALL_PAGES, NOTICE) or name.rpartition("/")[0] in FOLDERS}

@@ -57,7 +57,7 @@ WORDS = {
     "notice_control_votes": "For a test, some products instead show all reviews with the most helpful votes first.",
     "notice_control_newest": "For a test, some products instead show all reviews with the newest first.",
     "notice_control_longest": "For a test, some products instead show all reviews with the longest first.",
-    "notice_mean": "A product’s rating is the plain mean of its reviews’ stars. Reviews that are left out do not count.",
+    "notice_mean": "A product’s rating is the plain mean of its reviews’ stars. Those left out do not count.",
     "notice_variants": "Variants of a product, such as its sizes, share their reviews.",
     "notice_excerpts": (
         "A program shortens long reviews, and chooses any topics and quotes. It keeps the reviewer’s own words and "

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from model.display.control import SORT_NAMES, ShopSort
 from model.display.settings import MAIN_TOPICS, PLACES
+from model.excerpts.choice import MOST_CHARACTERS
 from model.metrics.intervals import LEAST_PRODUCTS, Estimate, estimate
 from model.text.for_messages import listed
-from pipelines.delivery.document import LONGEST_EXCERPT
 from pipelines.delivery.places import places_of
 from pipelines.warehouse.history import PastRun
 from pipelines.warehouse.query import Rows, rows_of
@@ -35,7 +35,7 @@ class Measure(NamedTuple):
 
 MEASURES = (
     Measure(
-        "topics", "topics covered", f"How many of the {MAIN_TOPICS} most discussed topics the five name unopened.", digits=1,
+        "topics", "topics covered", f"How many of the {MAIN_TOPICS} main topics the five name, unopened.", digits=1,
         better=1, least_gap=0.1, if_better="covers more topics", if_worse="covers fewer topics",
     ),
     Measure(
@@ -125,7 +125,7 @@ class Versus:
     @property
     def caveats(self) -> list[str]:
         caveats = [
-            f"Our excerpts are compared with the first {LONGEST_EXCERPT} characters of the other reviews.",
+            f"Our excerpts are compared with the first {MOST_CHARACTERS} characters of the other reviews.",
             "Our page is built to do well on these measures. They say nothing about sales.",
         ]
         if 1 < len(self.products) < LEAST_PRODUCTS:
@@ -150,7 +150,7 @@ def open_pages(warehouse: duckdb.DuckDBPyConnection, run: PastRun, products: lis
 
 def compare_sorts(warehouse: duckdb.DuckDBPyConnection) -> dict[ShopSort, Versus]:
     """Compares the pages in `places`. A control's is not ours, and with few reviews there is nothing to choose."""
-    warehouse.execute("SET VARIABLE opening = ?", [LONGEST_EXCERPT]).execute(sql("storefront/first_five"))
+    warehouse.execute("SET VARIABLE opening = ?", [MOST_CHARACTERS]).execute(sql("storefront/first_five"))
     measures = warehouse.sql(sql("storefront/measures"), params={"topics": MAIN_TOPICS}).to_arrow_table()
     measures = measures.filter(pc.field("reviews") > PLACES)
     ours = measures.filter(pc.field("sort") == OURS)

@@ -21,13 +21,19 @@ WITH sorted AS (
 ),
 chosen AS MATERIALIZED (SELECT sort, place, listed.* FROM sorted JOIN listed ON listed.rowid = entry)
 -- `read` is what a shopper sees before opening a review: our excerpt, or the opening of the shop's review.
+-- A ranking from before format 12 has no excerpts.
 SELECT
     chosen.*,
     title,
     text,
-    coalesce(if(sort = 'ours' AND text <> '', excerpt, NULL), left(text, getvariable('opening')) || if(length(text) > getvariable('opening'), '…', ''), '') AS read,
+    CASE
+        WHEN sort = 'ours' AND text <> '' AND EXISTS (FROM stored_excerpts) THEN coalesce(excerpt, '')
+        WHEN length(text) > getvariable('opening') THEN left(text, getvariable('opening')) || '…'
+        ELSE coalesce(text, '')
+    END AS read,
     flags,
-    coalesce(is_junk, false) AS is_junk, coalesce(is_repeat, false) AS is_repeat
+    coalesce(is_junk, false) AS is_junk,
+    coalesce(is_repeat, false) AS is_repeat
 FROM chosen
 JOIN reviews ON reviews.product_id = chosen.review_product_id AND reviews.review_id = chosen.review_id
 LEFT JOIN flagged ON flagged.review_product_id = chosen.review_product_id AND flagged.review_id = chosen.review_id;
