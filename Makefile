@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 EXPORT ?= $(wildcard $(DATA)/../exports/judgeme_export.csv)
 PHOTOS ?= $(wildcard $(DATA)/../grocery-photos)
+AXE := build/axe/node_modules/axe-core/axe.min.js
 # Two test processes run side by side, so each gets one thread.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
@@ -30,7 +31,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-integration: $(VENV)/.installed-dev
+test-integration: $(VENV)/.installed-dev $(AXE)
 	$(PYTEST) -m integration
 
 bench: $(VENV)/.installed-bench
@@ -42,6 +43,9 @@ soak: $(VENV)/.installed-dev
 
 fuzz: $(VENV)/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m tests.fuzz --seed 1 --cases 5000
+
+$(AXE):
+	npm install --silent --no-save --ignore-scripts --prefix build/axe axe-core@4.14.1
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -20,16 +20,18 @@ def chromium():
 
 
 @contextmanager
-def opened(browser, path, width):
-    """Afterwards, the page must have asked for nothing and logged no error. Unfolded, it must fit the width."""
+def opened(browser, path, width, folder=None):
+    """Afterwards, the page must have asked for nothing outside the folder, logged no error, and fit the width."""
+    allowed = (folder or path).as_uri()
     with browser.new_context(viewport={"width": width, "height": 800}, offline=True) as context:
         page, problems = context.new_page(), []
-        page.on("request", lambda request: request.url.startswith(path.as_uri()) or problems.append(request.url))
+        page.on("request", lambda request: request.url.startswith(allowed) or problems.append(request.url))
         page.on("console", lambda message: message.type != "error" or problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.goto(path.as_uri())
         yield page
         page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        page.evaluate("[...document.images].forEach(image => image.loading = 'eager')")
         page.wait_for_function("() => [...document.images].every(image => image.naturalWidth > 0)")
         assert problems == []
         assert page.locator("#injected").count() == 0

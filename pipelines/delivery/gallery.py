@@ -14,7 +14,8 @@ OF_ONE_REVIEW = 2
 # So that a thousand copies of one photo are not all decoded.
 MOST_TRIED = 5 * GALLERY
 SKETCH_PIXELS = 12
-NEAR_COPY = 0.93
+CROPPED = 0.06
+NEAR_COPY = 0.9
 
 
 class Photos(Protocol):
@@ -45,15 +46,17 @@ def gallery_of(reviews: list[Review], photos: Photos) -> list[dict[str, str]]:
 
 
 def _sketch(path: Path) -> np.ndarray | None:
-    """Returns the photo's colours on a coarse grid, without its brightness and contrast."""
+    """Returns the colours of the photo and of its middle, on a coarse grid and without brightness or contrast."""
     photo = opened_photo(path, 8 * SKETCH_PIXELS)
     if photo is None:
         return None
-    cells = np.asarray(photo.resize((SKETCH_PIXELS, SKETCH_PIXELS), Image.Resampling.BILINEAR), float)
-    cells -= cells.mean()
-    return cells / max(1.0, float(np.linalg.norm(cells)))
+    width, height = photo.size
+    boxes = [(cut * width, cut * height, (1 - cut) * width, (1 - cut) * height) for cut in (0, CROPPED)]
+    cells = np.array([photo.resize((SKETCH_PIXELS,) * 2, Image.Resampling.BILINEAR, box) for box in boxes], float)
+    cells -= cells.mean((1, 2, 3), keepdims=True)
+    return cells / np.sqrt((cells**2).sum((1, 2, 3), keepdims=True)).clip(1)
 
 
 def _likeness(one: np.ndarray, other: np.ndarray) -> float:
-    """Is their correlation, or that with the mirror image."""
-    return max((one * other).sum(), (one[:, ::-1] * other).sum())
+    """Returns the greatest correlation of two sketches, [views, rows, columns, colours], also if one is mirrored."""
+    return float(np.tensordot(np.concatenate([one, one[:, :, ::-1]]), other, [(1, 2, 3)] * 2).max())

@@ -37,6 +37,8 @@ class Destination(Section):
     def _known_words(cls, words: dict[str, str]) -> dict[str, str]:
         if unknown := sorted(words.keys() - WORDS.keys()):
             raise ValueError(f"there is no word {unknown[0]!r}; the words are {', '.join(WORDS)}")
+        if (WORDS | words)["months"].count(",") != 11:
+            raise ValueError("months must be twelve names with commas between them")
         return words
 
     @model_validator(mode="after")

@@ -1,7 +1,6 @@
 """The fixed words of a page and of its notice. `export.words` replaces any of them."""
 
 from collections.abc import Mapping
-from datetime import date
 
 WORDS = {
     "heading": "Customer reviews",
@@ -27,7 +26,8 @@ WORDS = {
     "folded": "This may be spam. Show it anyway",
     "next": "More reviews",
     "page": "Page {n}",
-    "date": "{year}-{month}-{day}",
+    "date": "{d} {month} {year}",
+    "months": "Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec",
     "decimal": ".",
     "thousands": ",",
     "notice": "How reviews are checked and ordered",
@@ -82,7 +82,8 @@ class Words:
         return format(round(value, 1), form).translate(self._marks)
 
     def day(self, moment: str) -> str:
-        day, written = date.fromisoformat(moment[:10]), self._words["date"]
-        for part, value in (("{year}", day.year), ("{month}", day.month), ("{day}", day.day)):
-            written = written.replace(part, f"{value:02}")
-        return written
+        """Takes ISO 8601."""
+        year, month, day = moment[:10].split("-")
+        name = self._words["months"].split(",")[int(month) - 1].strip()
+        written = self._words["date"].replace("{year}", year).replace("{month}", name).replace("{mm}", month)
+        return written.replace("{dd}", day).replace("{d}", day.lstrip("0"))

@@ -1,8 +1,8 @@
 """Delivers a workspace's pages a few at a time, and dies by kill -9 when some have been written and others not."""
 
 import os
-import signal
 import sys
+from signal import SIGKILL
 
 from flows.settings import settings_file
 from model.progress import Progress
@@ -10,7 +10,8 @@ from pipelines.delivery import to_files, to_table
 from pipelines.delivery.deliver import deliver
 
 if __name__ == "__main__":
-    to_table.ROWS_AT_ONCE = to_files.DOCUMENTS_AT_ONCE = 3
-    Progress.reach = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+    to_table.ROWS_AT_ONCE = to_files.FILES_AT_ONCE = 3
+    least = int(sys.argv[2])
+    Progress.reach = lambda progress, done: progress.unit == "pages" or done < least or os.kill(os.getpid(), SIGKILL)
     workspace, settings = settings_file.opened(sys.argv[1], {})
     deliver(workspace, settings.export, settings.sources)

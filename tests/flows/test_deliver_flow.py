@@ -24,6 +24,7 @@ from tests.files import read_csv
 
 COLUMNS = "product_id, review_id, display_rank, text"
 PAGES = f"SELECT {COLUMNS} FROM top_reviews WHERE display_rank <= 10"
+SITES = ("site", "site/de")
 ODD_TEXT = "'); DROP TABLE shop; -- 100% :x %s 🍨 \\ " + "and so on, " * 90
 
 
@@ -41,8 +42,8 @@ def publish_other_pages(shop):
     shop.change("UPDATE reviews SET text = text || ' Changed'")
 
 
-def kill_in_delivery(shop):
-    command = python_module("tests.flows.dying_deliverer", str(shop.root))
+def kill_in_delivery(shop, written=1):
+    command = python_module("tests.flows.dying_deliverer", str(shop.root), str(written))
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     assert subprocess.run(command, env=environment, timeout=120).returncode == -signal.SIGKILL
 
@@ -155,7 +156,7 @@ def test_a_folder_gets_a_document_for_each_product_and_survives_a_kill(shop, tmp
 
     # The killed delivery's pages have the same sizes as those that come back after it.
     shop.change("UPDATE reviews SET text = reverse(text)")
-    kill_in_delivery(shop)
+    kill_in_delivery(shop, written=36)
     assert 0 < sum(page != first[name] for name, page in documents().items()) < 13
     (site / "products" / "theirs.json").write_text("{}")
     shop.change("UPDATE reviews SET text = reverse(text)")
@@ -166,6 +167,23 @@ def test_a_folder_gets_a_document_for_each_product_and_survives_a_kill(shop, tmp
     (site / "premise-delivery.json").unlink()
     with pytest.raises(UserError, match="does not list as ours"):
         delivered(shop)
+
+
+def test_one_night_delivers_to_several_places_and_languages_even_if_one_fails(shop, tmp_path):
+    shop.export([row | {"language": "de" if row["review_id"] == "r03" else "en", "nick": "N"} for row in shop.rows])
+    shop.set({"export.to": f"sqlite:///{tmp_path}/missing/shop.db", "export.keep": ["nick"]})
+    shop.set({"export.also.en.to": "site", "export.also.de.to": "site/de", "export.also.de.language": "de"})
+    shop.set({"export.also.de.words.heading": "Kundenstimmen", "export.also.again.to": "./site"})
+    message = shop.flow("nightly-rank").message
+    assert ("missing/shop.db" in message, "Two destinations" in message) == (True, True)
+    shop.set({"export.to": None, "export.also.again": None})
+    product = shop.rows[0]["product_id"]
+    shop.command("hide", product, "r00")
+    english, german = (json.loads((shop.root / site / "products" / f"{product}.json").read_text()) for site in SITES)
+    assert (german["reviews"][0]["review_id"], "nick" in english["reviews"][0]) == ("r03", False)
+    assert (english["summary"]["reviews"], german["summary"]["reviews"]) == (11, 11)
+    fragments = [(shop.root / site / "products" / f"{product}.html").read_text() for site in SITES]
+    assert ["Kundenstimmen" in fragment for fragment in fragments] == [False, True]
 
 
 def test_a_file_is_written_once_and_a_destination_among_the_sources_is_refused(shop, tmp_path):

@@ -117,7 +117,7 @@ def test_an_export_that_is_cut_at_a_rows_end_stops_the_night_and_scattered_delet
     assert words in shop.flow("nightly-rank").message
     shop.export([*rows[:260], rows[0] | {"review_id": 1000}])
     assert shop.flow("nightly-rank").is_failed()
-    assert len(list((shop.site / "products").iterdir())) == 30
+    assert len(list((shop.site / "products").glob("*.json"))) == 30
     shop.export([row for row in rows if row["review_id"] % 7])
     assert shop.night().flags == []
 

@@ -119,19 +119,17 @@ def test_a_products_page_and_versus(premise, marked_up, tmp_path, at_each_width)
         premise("page", product, "--top", 99, "--out", tmp_path / "page.html", workspace=marked_up)
         ids = query(marked_up, f"SELECT review_id FROM top_reviews WHERE product_id = '{product}' LIMIT 5")
         for page in at_each_width(tmp_path / "page.html"):
-            cards = page.locator("body > .card")
-            assert [(card.get_attribute("data-review"),) for card in cards.all()] == ids
-            assert cards.locator(".why").count() == 5
-            tab_to(page, "#later > summary")
-            page.keyboard.press("Enter")
-            assert page.locator("#later .why").last.is_visible()
-            assert product != pictured or page.locator(".card img").count() > 0
+            cards = page.locator(".pr-review")
+            assert [(card.get_attribute("data-review"),) for card in cards.all()[:5]] == ids
+            assert cards.locator(".why").count() == cards.count()
+            assert product != pictured or cards.locator("img").count() > 0
 
     premise("versus", "votes", "--out", tmp_path / "versus.html", workspace=marked_up)
     for page in at_each_width(tmp_path / "versus.html"):
         assert "30 products were compared" in page.locator("#verdict").inner_text()
         ours, theirs = (page.locator(side).first.bounding_box() for side in (".ours", ".theirs"))
         assert (ours["y"] == theirs["y"]) == (page.viewport_size["width"] > 1000)
+        assert theirs["y"] < ours["y"] + ours["height"] + 20
         tab_to(page, ".product:not([open]) > summary")
         page.keyboard.press("Enter")
         tab_to(page, ".long > summary")

@@ -4,7 +4,8 @@ import pytest
 
 from model.explanation.rounding import rounded_to_add_up
 from model.text.stop_words import is_content_word
-from pipelines.storefront.page import open_page, read_page
+from pipelines.delivery.words import Words
+from pipelines.storefront.page import open_page, read_page, reason_of
 from pipelines.storefront.versus import compare_sorts
 from pipelines.warehouse.history import latest
 from pipelines.warehouse.query import reading
@@ -44,10 +45,10 @@ def shop(shop):
 def test_a_page_has_a_reason_for_each_place_and_lists_what_was_kept_off_it(shop):
     shop.workspace.overrides.write_text("product_id,review_id,action\nkettle,r0,hide\n")
     shop.night("2025-03-02")
-    page = read_page(shop.workspace.warehouse, "kettle", None)
+    page = read_page(shop.workspace.warehouse, "kettle", None, True, Words({}, None))
     shown = "SELECT review_id FROM top_reviews WHERE product_id = 'kettle'"
-    assert [(place["review_id"],) for place in page.places] == shop.query(shown)
-    assert all(place["display_reason"] for place in page.places)
+    assert [(place["review_id"],) for place in page.delivered.reviews] == shop.query(shown)
+    assert all(reason_of(page.delivered, place) for place in page.delivered.reviews)
     assert {one["review_id"] for one in page.flagged} == {"advert", "gibberish"}
     assert [one["review_id"] for one in page.hidden] == ["r0"]
     assert "2 flagged, 1 hidden" in shop.command("page", "kettle").stdout
@@ -71,16 +72,16 @@ def test_versus_counts_junk_stars_age_and_topics_and_ends_in_a_verdict(shop):
     assert shop.command("versus", "newest").stdout.splitlines()[-1].startswith("2 products were compared.")
 
 
-def test_a_topic_counts_after_punctuation_and_not_within_a_word(shop):
-    texts = {"a": "Fine (lid)", "b": "Its pan-handle", "c": "A nettle"}
+def test_a_topic_counts_after_punctuation_but_not_within_a_word_or_beyond_what_is_read(shop):
+    texts = {"a": "Fine (lid)", "b": "Its pan-handle", "c": "A nettle", "d": f"{'So ' * 110}no warranty"}
     kettle = {"product_id": "kettle", "rating": 4, "posted_at": "2025-03-01", "votes": 99}
     shop.export([*shop.rows, *(kettle | {"review_id": key, "text": texts.get(key, key)} for key in "abcde")])
     shop.night("2025-03-02")
-    shop.change(TOPICS)
+    shop.change(f"{TOPICS}; UPDATE stored_excerpts SET excerpt = '… warranty …'")
     with reading(shop.workspace.warehouse) as warehouse:
         open_page(warehouse, latest(warehouse), "kettle")
         (topics,) = (one for one in compare_sorts(warehouse)["votes"].findings if one.measure.column == "topics")
-    assert topics.theirs == 2
+    assert (topics.ours, topics.theirs) == (1, 2)
 
 
 def test_explain_opens_with_the_reason_for_the_place_and_draft_with_advice(shop):

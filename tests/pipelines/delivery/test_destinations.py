@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import threading
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote
@@ -16,38 +16,17 @@ import pyarrow.parquet as pq
 import pytest
 
 from model.errors import UserError
-from pipelines.delivery.deliver import deliver
-from pipelines.delivery.settings import ExportSettings
-from pipelines.engine.engine import Engine
-from pipelines.engine.settings import EngineSettings
-from pipelines.publishing.publish import RunFacts, publish
-from pipelines.publishing.rules import Rules
-from pipelines.registry.models import Models
-from pipelines.sources.settings import SourceSettings
-from pipelines.stages.features import Features
-from pipelines.stages.score import score
 from pipelines.warehouse.rebuilding import rebuild
 from pipelines.workspace.workspace import Workspace
-from tests.files import ingested, write_csv
+from tests.delivered_shop import delivered, published
 
 GERMAN, FRENCH = ["DE-1", "DE 2"], ["FR-1"]
-SOURCES = SourceSettings(reviews=["reviews.csv"])
 ANOTHER = "another workspace.*--take-over"
 
 
 def ranked(folder, products, as_of="2025-01-01", photos=""):
-    workspace = Workspace(folder)
-    folder.mkdir(exist_ok=True)
     rows = [{"product_id": name, "review_id": 1, "text": f"On {name}", "photos": photos} for name in products]
-    engine = Engine(workspace, EngineSettings())
-    features = Features(ingested(workspace, write_csv(folder / "reviews.csv", rows)))
-    scores = score(engine, features, Models(workspace).untrained("length"), date.fromisoformat(as_of))
-    publish(engine, scores, RunFacts(str(uuid4()), datetime(2025, 1, 1), "named", False), Rules())
-    return workspace
-
-
-def delivered(workspace, to, **options):
-    return deliver(workspace, ExportSettings(to=str(to)), SOURCES, **options)[1:]
+    return published(folder, rows, as_of)
 
 
 def names_in(folder):
@@ -101,7 +80,7 @@ def test_a_table_has_one_workspace(database, de, at, fr):
 
 def test_a_folder_has_one_workspace(site, de, at, fr):
     check_one_owner(site, de, at, fr)
-    assert names_in(site / "products") == ["FR-1.json"]
+    assert names_in(site / "products") == ["FR-1.html", "FR-1.json"]
     assert str(site.parent) not in (site / "premise-delivery.json").read_text()
 
 
@@ -177,10 +156,12 @@ def test_no_destination_keeps_a_date_that_was_replaced(database, site, de):
 
 
 def test_the_next_delivery_removes_the_drafts_of_a_killed_one_and_nothing_else(site, de):
-    names = ["products/.gone.json", ".pages.parquet", ".premise-delivery.json", ".top[1].csv", ".theirs.csv"]
+    names = ["products/.gone.json", "pages/.gone.2.html", "photos/.0.jpg", ".notice.html"]
+    names += [".pages.parquet", ".premise-delivery.json", ".top[1].csv", ".theirs.csv"]
     for to in (site, site / "top[1].csv"):
         delivered(de, to)
     for name in names:
+        (site / name).parent.mkdir(exist_ok=True)
         (site / f"{name}.{uuid4().hex}").write_text("Erased")
     for to in (site, site / "top[1].csv"):
         assert delivered(de, to) == (2, 0, 0)
@@ -191,7 +172,7 @@ def test_photos_are_delivered_without_the_servers_paths(site, tmp_path):
     photos = ["photos/a.jpg", "../b.jpg", "/no-folder-here/c.jpg", "/etc/d.jpg", "//localhost/e.jpg"]
     delivered(ranked(tmp_path / "shop", ["A"], photos="|".join(photos)), site)
     photos[3] = "d.jpg"
-    assert json.loads((site / "products" / "A.json").read_text())["reviews"][0]["photos"] == photos
+    assert json.loads((site / "products" / "A.json").read_text())["reviews"][0]["photos"] == photos[2::2]
     assert pq.read_table(site / "pages.parquet")["photos"].to_pylist() == [photos]
 
 
@@ -207,7 +188,7 @@ def test_a_storefront_finds_every_document_on_the_web_as_the_docs_say(site, tmp_
     products += ["AB", "Ab", "C", "c"]
     delivered(ranked(tmp_path / "shop", products), site)
     names = names_in(site / "products")
-    assert len({name.lower() for name in names}) == len(products)
+    assert len({name.lower() for name in names}) == 2 * len(products)
     assert {"ab.json", "C.json", "%C3%A9%2F1.json", "50%25.json"} < set(names)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -224,9 +205,10 @@ def test_names_that_a_disk_already_tells_apart_stay(site, de):
     delivered(de, site)
     listing, hashed = site / "premise-delivery.json", hashlib.sha256(b"de-1").hexdigest()
     listing.write_text(listing.read_text().replace(hashed, "de-1"))
-    (site / "products" / f"{hashed}.json").rename(site / "products" / "de-1.json")
+    for file in (site / "products").glob(f"{hashed}.*"):
+        file.rename(file.with_stem("de-1"))
     assert delivered(de, site) == (2, 0, 0)
-    assert names_in(site / "products") == ["DE-1.json", "de-1.json"]
+    assert names_in(site / "products") == ["DE-1.html", "DE-1.json", "de-1.html", "de-1.json"]
 
 
 @pytest.mark.integration
