@@ -17,3 +17,4 @@ DELETE FROM stored_excerpts USING hidden_quotes AS hidden
 WHERE stored_excerpts.product_id = hidden.product_id AND stored_excerpts.review_id = hidden.review_id;
 DELETE FROM stored_alerts USING hidden_quotes AS hidden
 WHERE stored_alerts.product_id = hidden.product_id AND stored_alerts.review_id = hidden.review_id;
+DELETE FROM stored_checks WHERE product_id IN (SELECT product_id FROM hidden_quotes);
