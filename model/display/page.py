@@ -1,13 +1,12 @@
 """Builds the leading places of a product's page: its pins, a new review, and the set that best completes them."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from model.display.page_order import PageOrder
 from model.display.reviews import PageReviews, Pin
-from model.display.settings import MAIN_TOPICS, PLACES
+from model.display.settings import PLACES
 from model.display.top_set import Consensus, Contenders, top_set
 
 OWN_REVIEW_BONUS = 0.5
@@ -70,27 +69,6 @@ class Group:
         dissents = self.consensus.disagreement(self.ratings[new]) > 0 if self.consensus else np.zeros(len(new), bool)
         return int(new[np.lexsort((places, dissents & (places > 1)))[0]])
 
-    @cached_property
-    def topics(self) -> tuple[np.ndarray, np.ndarray]:
-        """The topics that the most reviews raise, and the share of those mentions that each has."""
-        raised = (self._praise + self._complaint)[~self.page_order.is_held_back] > 0
-        counts = raised.sum(0)
-        main = np.argsort(-counts, kind="stable")[:MAIN_TOPICS]
-        main = main[counts[main] > 0]
-        return main, counts[main] / max(1, counts[main].sum())
-
-    @cached_property
-    def named(self) -> np.ndarray:
-        return self._reviews.named[self._rows].toarray()
-
-    @cached_property
-    def _praise(self) -> np.ndarray:
-        return self._reviews.praise[self._rows].toarray()
-
-    @cached_property
-    def _complaint(self) -> np.ndarray:
-        return self._reviews.complaint[self._rows].toarray()
-
     def _tiers(self, language: str | None) -> np.ndarray:
         """A review is shown only if those of all lower tiers are. The language asked for comes first."""
         is_foreign = self.languages != language if language else False
@@ -117,10 +95,8 @@ class Group:
             chosen.append(newcomer)
             free = free[free != newcomer]
 
-        main, weights = self.topics
-        sketches = self._reviews.sketches[self._rows]
-        said = self._praise[:, main], self._complaint[:, main]
-        contenders = Contenders(merit, self.ratings, sketches, *said, weights, self.consensus)
+        facts = self._reviews.sketches, self._reviews.points, self._reviews.is_incentivized
+        contenders = Contenders(merit, self.ratings, *(fact[self._rows] for fact in facts), self.consensus)
         free = free[np.argsort(-merit[free], kind="stable")]
         return chosen + top_set(contenders, fixed + chosen, free, places - len(chosen))
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from model.display.near_duplicates import likeness
+from model.display.points import BLAMED, MAIN, PRAISED, RAISED, count_of
 
 # The pool has the best few reviews, and then the best of each star rating in turn.
 POOL = 15
@@ -19,14 +20,16 @@ BETWEEN_STARS = np.array([1.5, 2.5, 3.5, 4.5])
 CRITICS_TO_BE_HEARD = 0.15
 # Where opinion is divided, a review from either camp of this size may open the page.
 LARGE_CAMP = 0.4
+MOST_INCENTIVIZED = 2
 
 # What a set gains or loses, in the unit of merit.
 PER_STAR_OFF = 5.0
 STARS_FORGIVEN = 0.1
 PER_STAR_MISPLACED = 5.0
 NO_CRITIC = 20.0
-ALL_TOPICS_COVERED = 3.0
-SAME_POINTS = 1.0
+PER_EXTRA_INCENTIVIZED = 100.0
+PER_TOPIC_COVERED = 2.0
+PER_SAME_POINT = 0.2
 SAME_WORDING = 4.0
 
 
@@ -62,9 +65,8 @@ class Contenders:
     merit: np.ndarray
     ratings: np.ndarray
     sketches: np.ndarray
-    praise: np.ndarray  # [reviews, topics]: how much each one says for a topic
-    complaint: np.ndarray
-    topic_weights: np.ndarray  # they add up to 1, or to 0 without topics
+    points: np.ndarray
+    is_incentivized: np.ndarray
     consensus: Consensus | None
 
 
@@ -72,25 +74,29 @@ def top_set(contenders: Contenders, fixed: list[int], free: np.ndarray, places: 
     """Returns the `places` rows of `free` that best complete the fixed ones. `free` is in order of merit."""
     if places <= 0 or len(free) <= places:
         return free[: max(0, places)].tolist()
-    pool = _pool(contenders.ratings, free)
+    pool = _pool(contenders, free)
     rows = np.concatenate([pool, fixed]).astype(int)
     sets = _sets(len(pool), places, len(fixed))
     worth = contenders.merit[rows][sets].sum(0) + _variety(contenders, rows, sets)
+    worth -= PER_EXTRA_INCENTIVIZED * (contenders.is_incentivized[rows][sets].sum(0) - MOST_INCENTIVIZED).clip(0)
     if contenders.consensus:
         worth -= _distortion(contenders.ratings[rows], sets, contenders.consensus)
     return rows[sets[:places, worth.round(9).argmax()]].tolist()
 
 
-def _pool(ratings: np.ndarray, free: np.ndarray) -> np.ndarray:
+def _pool(contenders: Contenders, free: np.ndarray) -> np.ndarray:
     if len(free) <= POOL:
         return free
-    stars = np.nan_to_num(ratings[free]).round()
+    stars = np.nan_to_num(contenders.ratings[free]).round()
+    is_incentivized = contenders.is_incentivized[free]
+    is_spare = np.zeros(len(free), bool)
     turns = np.full(len(free), np.inf)
     for level in np.unique(stars):
+        is_spare[np.flatnonzero((stars == level) & is_incentivized)[MOST_INCENTIVIZED:]] = True
         # A well-rated product needs five good ratings to choose from, and seldom more than two of another kind.
-        rows = np.flatnonzero(stars == level)[:POOL]
+        rows = np.flatnonzero((stars == level) & ~is_spare)[:POOL]
         turns[rows] = np.arange(len(rows)) / (0.2 + np.mean(stars == level))
-    turns[:BEST_IN_POOL] = -1
+    turns[np.flatnonzero(~is_spare)[:BEST_IN_POOL]] = -1
     return free[np.sort(np.argsort(turns, kind="stable")[:POOL])]
 
 
@@ -114,14 +120,11 @@ def _distortion(ratings: np.ndarray, sets: np.ndarray, consensus: Consensus) -> 
 
 def _variety(contenders: Contenders, rows: np.ndarray, sets: np.ndarray) -> np.ndarray:
     """Returns what each set gains for the topics that it covers, less what it loses for saying a thing twice."""
-    praise = contenders.praise[rows]
-    complaint = contenders.complaint[rows]
-    covered = ((praise + complaint) > 0)[sets].any(0) @ contenders.topic_weights
-
-    points = np.hstack([praise, complaint])
-    points = points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-6)
+    points = contenders.points[rows] & MAIN
+    covered = count_of(np.bitwise_or.reduce(points[:, RAISED][sets]))
+    sided = points[:, [PRAISED, BLAMED]]
     sketches = contenders.sketches[rows]
     wording = likeness(np.repeat(sketches, len(rows), 0), np.tile(sketches, (len(rows), 1))).reshape(len(rows), -1)
-    overlap = SAME_POINTS * (points @ points.T) ** 2 + SAME_WORDING * wording
+    overlap = PER_SAME_POINT * count_of(sided[:, None] & sided).sum(2) + SAME_WORDING * wording
     repeated = sum(overlap[first, second] for first, second in itertools.combinations(sets, 2))
-    return ALL_TOPICS_COVERED * covered - repeated
+    return PER_TOPIC_COVERED * covered - repeated

@@ -10,13 +10,13 @@ from model.ragged import members_of
 
 MOST_CHARACTERS = 320
 # What a passage gains or loses, in the unit of its worth.
-PER_MAIN_TOPIC, PER_OTHER_TOPIC, PER_REPEATED_TOPIC = 0.15, 0.05, 0.1
-MOST_FOR_TOPICS = 0.35
+PER_MAIN_TOPIC, PER_OTHER_TOPIC, PER_REPEATED_TOPIC = 0.3, 0.05, 0.1
+MOST_FOR_TOPICS = 0.6
 FOR_NO_CUT = 0.05
 FOR_REPEATING = 1.0
 PER_SIDE_OF_VERDICT, CLEAR_SIDE = 1.0, 0.3
 # After an excerpt's first passage, one that gains less is not worth reading.
-LEAST_GAIN = 0.6
+LEAST_GAIN = 1.0
 # Two passages say the same from this cosine on.
 SAME_MEANING = 0.8
 
@@ -49,7 +49,8 @@ def choose(offered: Offered, reviews: np.ndarray, pages: np.ndarray, places: np.
     costs = offered.characters[rows] + MOST_BETWEEN
     room = np.full(len(reviews), MOST_CHARACTERS - len(CUT))
     balance = np.zeros(len(reviews))
-    said, own = no_points(len(reviews)), no_points(len(reviews))
+    page_count = 1 + pages.max(initial=0)
+    said, own = no_points(page_count), no_points(len(reviews))
     is_first = True
     while is_open.any():
         for place in range(1 + places.max()):
@@ -77,7 +78,7 @@ def choose(offered: Offered, reviews: np.ndarray, pages: np.ndarray, places: np.
             is_beside[best[offered.follows[rows[best]]] - 1] = True
             is_beside |= np.roll(is_chosen, 1) & offered.follows[rows]
             if places.any():
-                latest = np.full(len(reviews), -1)
+                latest = np.full(page_count, -1)
                 latest[on_page[best]] = rows[best]
                 others = np.flatnonzero(is_open & (latest[on_page] >= 0) & (places[excerpts] != place))
                 is_echo[others] |= _say_the_same(

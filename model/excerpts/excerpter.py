@@ -6,12 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.display.points import no_points
+from model.display.points import RAISED, no_points
 from model.display.top_set import CRITICAL_BELOW, FAVOURABLE_FROM
 from model.excerpts.choice import MOST_CHARACTERS, Offered, choose
 from model.excerpts.shown import Shown
 from model.excerpts.unfit import are_unfit
-from model.excerpts.worth import worth_of
+from model.excerpts.worth import focus_of, worth_of
+from model.ragged import members_of
 from model.topics.said import Reviews
 
 SENTENCE_END = r"""[.!?。！？।؟]["”')\]]*$"""
@@ -20,7 +21,6 @@ SENTENCE_END = r"""[.!?。！？।؟]["”')\]]*$"""
 class Excerpts(NamedTuple):
     texts: pa.Array  # null if nothing of the review may be quoted
     points: np.ndarray
-    worth: np.ndarray  # the mean of its passages'
 
 
 class Excerpter:
@@ -37,7 +37,8 @@ class Excerpter:
 
         follows = shown.follows
         goes_on = np.roll(follows, -1) & ~np.array(pc.match_substring_regex(texts, SENTENCE_END), bool)
-        worth = worth_of(read, texts, goes_on | np.roll(goes_on, 1))
+        worth = worth_of(read, texts, reviews.products[owners], goes_on | np.roll(goes_on, 1))
+        self.focus = focus_of(read, points[shown.sources, RAISED] > 0, len(table))
         verdicts = np.select([reviews.ratings < CRITICAL_BELOW, reviews.ratings >= FAVOURABLE_FROM], [-1, 1])
         verdicts = np.where(verdicts, verdicts, np.sign(np.bincount(owners, read.sides, len(table))))
         characters = pc.utf8_length(texts).to_numpy()
@@ -58,7 +59,6 @@ class Excerpter:
         texts = pc.if_else(is_whole, self._shown.texts.take(reviews), self._shown.joined(reviews, excerpts, rows))
         points = no_points(len(reviews))
         np.bitwise_or.at(points, excerpts, offered.points[rows])
-        worth = np.bincount(excerpts, offered.worth[rows], len(reviews)) / np.bincount(
-            excerpts, None, len(reviews)
-        ).clip(1)
-        return Excerpts(texts.cast(pa.string()), points, worth)
+        wholes, rows = members_of(offered.reviews, reviews[is_whole])
+        np.bitwise_or.at(points, np.flatnonzero(is_whole)[wholes], offered.points[rows])
+        return Excerpts(texts.cast(pa.string()), points)

@@ -1,5 +1,7 @@
 """What a passage is worth to a shopper who reads it without the rest of its review."""
 
+from itertools import pairwise
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,16 +10,39 @@ from model.reading.record import VECTOR_SIZE, Kind, Passages
 from model.text.split import Spans
 from model.topics.highlights import DEPENDENT
 
-# What a passage gains, beside how much it tells, by its chance of being of a kind.
-BY_KIND = {Kind.BACKGROUND: -0.2, Kind.FILLER: -0.3, Kind.ADVERT: -0.5, Kind.DISCLOSURE: -1, Kind.UNRELATED: -0.5}
-FOR_DEPENDING = 0.1
-FOR_HALF_A_SENTENCE = 0.15
+# What a passage gains beside how much it tells: by its chance of being of a kind, and by its wording.
+BY_KIND = {Kind.BACKGROUND: -0.2, Kind.FILLER: -0.2, Kind.ADVERT: -0.3, Kind.DISCLOSURE: -1, Kind.UNRELATED: -0.3}
+BY_WORDING = {DEPENDENT: -0.1, r"[?？]": -0.2, r"(?i)^(i|my|we|ich|я)[ '’]": -0.08}
+FOR_HALF_A_SENTENCE = -0.1
+PER_SIDE = 0.15
+# For its cosine with the mean of its product's passages, since what many say matters more.
+PER_USUALNESS = 0.6
+DOUBTED_BYTES = 100
 
 
-def worth_of(read: Passages, texts: pa.Array, is_half: np.ndarray) -> np.ndarray:
-    kinds = read.chances[:, list(BY_KIND)] * np.array(list(BY_KIND.values()), np.float32)
-    depends = np.array(pc.match_substring_regex(texts, DEPENDENT), bool)
-    return read.tells + kinds.sum(1) - FOR_DEPENDING * depends - FOR_HALF_A_SENTENCE * is_half
+def worth_of(read: Passages, texts: pa.Array, products: np.ndarray, is_half: np.ndarray) -> np.ndarray:
+    """The passages of a product lie together."""
+    worth = read.tells + PER_SIDE * np.abs(read.sides) + FOR_HALF_A_SENTENCE * is_half
+    worth += sum(gain * read.chances[:, kind] for kind, gain in BY_KIND.items())
+    worth += sum(gain * np.array(pc.match_substring_regex(texts, words), bool) for words, gain in BY_WORDING.items())
+    return worth + PER_USUALNESS * _usualness(read.vectors, products)
+
+
+def focus_of(read: Passages, has_topic: np.ndarray, reviews: int) -> np.ndarray:
+    """Returns how far each review keeps to telling of the product. A joke, a story or a rant does not."""
+    told = np.bincount(read.owners, read.sizes * (has_topic + read.tells) / 2, reviews)
+    return told / (np.bincount(read.owners, read.sizes, reviews) + DOUBTED_BYTES)
+
+
+def _usualness(vectors: np.ndarray, products: np.ndarray) -> np.ndarray:
+    """It sums whole numbers, so a cosine does not depend on which other products are ranked."""
+    cosines = np.zeros(len(products))
+    edges = np.flatnonzero(np.diff(products, prepend=-1, append=-1))
+    for start, end in pairwise(edges):
+        own = vectors[start:end].astype(np.float64)
+        total = own.sum(0)
+        cosines[start:end] = own @ total / np.sqrt(np.einsum("ij,ij->i", own, own) * (total @ total)).clip(1)
+    return cosines
 
 
 def unread(spans: Spans) -> Passages:

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
 from model.display.points import no_points, points_of
 from model.excerpts.worth import unread
@@ -60,20 +59,17 @@ def discussion_of(topics: Topics, tables: dict[int, pa.Table], reviews: Reviews)
 
 @dataclass(frozen=True)
 class Mentions:
-    """Each matrix is [reviews, topics]. The topics of a review are those of its group."""
+    """A group's topics are numbered from the one that most of its reviews raise."""
 
-    labels: Sequence[Sequence[str]]  # of each group
-    praise: sparse.csr_array
-    complaint: sparse.csr_array
-    named: sparse.csr_array
+    labels: Sequence[Sequence[str]]  # of each group's topics
     points: np.ndarray  # of each passage
 
     @classmethod
     def of(cls, reviews: Reviews, discussion: Discussion | None, groups: np.ndarray, is_counted: np.ndarray) -> Self:
         count, passages = groups.max() + 1, len(reviews.passages.owners)
         if discussion is None:
-            return cls([()] * count, *[sparse.csr_array((len(groups), 0))] * 3, no_points(passages))
-        said, labels, _ = discussion.shown(is_counted)
+            return cls([()] * count, no_points(passages))
+        said, labels, *_ = discussion.shown(is_counted)
         pairs = pair_numbers(groups[said.reviews], said.topics)
         firsts = np.unique(pairs, return_index=True)[1]
         voices = distinct_counts(pairs, said.reviews, len(firsts))
@@ -81,8 +77,5 @@ class Mentions:
         order = np.lexsort((ids, -voices, groups[said.reviews[firsts]]))
         offsets = offsets_of(groups[said.reviews[firsts]], count)
         topics = np.argsort(order)[pairs] - offsets[groups[said.reviews]]
-        cells, shape = (said.reviews, topics), (len(groups), np.diff(offsets).max())
-        masks = said.sides >= 0, said.sides < 0, said.terms != NO_TERM
-        matrices = (sparse.csr_array(((0.5 + said.fits) * mask, cells), shape) for mask in masks)
         points = points_of(said.passages, passages, topics, said.terms != NO_TERM, said.sides)
-        return cls(pa.ListArray.from_arrays(offsets, labels.take(firsts[order])).to_pylist(), *matrices, points)
+        return cls(pa.ListArray.from_arrays(offsets, labels.take(firsts[order])).to_pylist(), points)
