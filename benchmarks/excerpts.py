@@ -43,7 +43,9 @@ raised AS (
     WHERE contains(shown, if(sort = '{OURS}', quote, quote[:length(quote) // 2]))
     GROUP BY ALL
 ),
-covered AS (SELECT sort, product_id, count(DISTINCT topic_id) AS topics, sum(voices - 1) AS repeats FROM raised GROUP BY ALL),
+covered AS (
+    SELECT sort, product_id, count(DISTINCT topic_id) AS topics, sum(voices - 1) AS repeats FROM raised GROUP BY ALL
+),
 products AS (SELECT product_id, avg(rating) AS stars, max(posted_at) AS newest FROM top_reviews GROUP BY ALL),
 pages AS (
     SELECT
@@ -141,7 +143,7 @@ def joke_rows(data: Path, warehouse: duckdb.DuckDBPyConnection) -> list[list[str
 
 
 def shuffled_reviews(data: Path) -> pa.Table:
-    """Each has eight sentences on one product. Only the first three columns are for the shop."""
+    """Each has eight sentences on one product."""
     file = str(data / "opinions/helpful-sentences.parquet")
     return duckdb.connect().sql(SHUFFLED, params={"file": file}).to_arrow_table()
 

@@ -2,7 +2,8 @@
 
 python -m benchmarks.pages DATA FOLDER [CATALOGUE ...]
 
-It also posts each product's best review anew, without votes, in steam-de with 50 times its votes.
+It also posts each product's best review anew, without votes, in steam-de with 50 times its votes,
+and measures the excerpts.
 """
 
 import sys
@@ -10,9 +11,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 import pyarrow.parquet as pq
 
+from benchmarks import excerpts
 from benchmarks.catalogues import premise, print_table, workspace_for, workspace_of
+from benchmarks.topics.corpora import reviews_of
 from pipelines.workspace.workspace import Workspace
 
 CATALOGUES = ("ice-cream", "amazon-pacifiers")
@@ -93,12 +97,35 @@ def new_review_rows(data: Path, folder: Path) -> list[list[str]]:
     return rows
 
 
+def print_excerpts(data: Path, folder: Path) -> None:
+    def ranked(workspace: Workspace) -> duckdb.DuckDBPyConnection:
+        premise(workspace, "rank")
+        print(f"{workspace.root.name}\n")
+        return duckdb.connect(workspace.warehouse, read_only=True)
+
+    def shop_of(name: str, reviews: pa.Table) -> Workspace:
+        pq.write_table(reviews, folder / f"{name}.parquet")
+        return workspace_for(folder / name, [folder / f"{name}.parquet"], None)
+
+    for name in ("ice-cream", "amazon-microwaves", "steam"):
+        with ranked(workspace_of(name, data, folder)) as warehouse:
+            print_table(excerpts.coverage_rows(warehouse))
+            if name == "steam":
+                print_table(excerpts.joke_rows(data, warehouse))
+    with ranked(shop_of("summaries", reviews_of("summaries", data))) as warehouse:
+        print_table(excerpts.rouge_rows(data, warehouse))
+    shuffled = excerpts.shuffled_reviews(data)
+    with ranked(shop_of("shuffled", shuffled.select(["product_id", "review_id", "text"]))) as warehouse:
+        print_table(excerpts.sentence_rows(shuffled, warehouse))
+
+
 def main(data: Path, folder: Path, names: list[str]) -> None:
     header = ["Products", "Stars off", "Show a critic", "Open with a critic", "Median rank", "Places voted down"]
     rows = [row for name in names or CATALOGUES for row in stars_rows(name, workspace_of(name, data, folder))]
     print_table([["Catalogue", "Order", *header], *rows])
     if not names:
         print_table([["Order", "New best reviews in the top five"], *new_review_rows(data, folder)])
+        print_excerpts(data, folder)
 
 
 if __name__ == "__main__":

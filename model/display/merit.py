@@ -4,7 +4,7 @@ import numpy as np
 
 from model.display.points import MAIN, RAISED, count_of
 from model.display.reviews import PageReviews
-from model.ragged import centred, positions_of
+from model.ragged import positions_of
 
 # Merit follows the logarithm of a review's place, so hundreds of votes weigh no more than a few do elsewhere.
 WEIGHT_OF_SCORE = 0.6
@@ -25,12 +25,10 @@ GREATEST_AGE_PENALTY = 2.0
 DAYS_TO_FULL_PENALTY = 365
 PER_TOPIC_OF_EXCERPT = 0.4
 NO_EXCERPT = 3.0
-# A joke or a story has less focus than its product's usual review. Its votes are for the laugh.
-PER_FOCUS_LACKING = 6.0
-FOCUS_WITHOUT_TRUST = 0.1
-FOCUS_ABOVE = 0.0
+# A joke wins votes, and a long one a good score too. But little of it tells of the product.
+PER_FOCUS = 8.0
 LONG_FROM = 2500
-PER_DOUBLING = 1.0
+PER_DOUBLING = 2.0
 # Days before the product's newest review, and what a review loses at each.
 OLD_AGES, FOR_OLD_AGE = (3 * 365, 7 * 365), (0, 3.0)
 
@@ -82,11 +80,7 @@ def reading_merit(reviews: PageReviews, ages: np.ndarray) -> np.ndarray:
     gains = PER_TOPIC_OF_EXCERPT * count_of(reviews.points[:, RAISED] & MAIN) - NO_EXCERPT * ~reviews.has_excerpt
     for_length = PER_DOUBLING * np.log2((reviews.lengths / LONG_FROM).clip(1))
     for_age = np.interp(np.nan_to_num(ages), OLD_AGES, FOR_OLD_AGE)
-    return gains - PER_FOCUS_LACKING * lacking_focus(reviews) - for_length - for_age
-
-
-def lacking_focus(reviews: PageReviews) -> np.ndarray:
-    return (FOCUS_ABOVE - centred(reviews.focus, reviews.groups)).round(6).clip(0)
+    return gains + PER_FOCUS * reviews.focus - for_length - for_age
 
 
 def age_penalties(ratings: np.ndarray, ages: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from model.display.page import NEW_DAYS, Group
-from model.display.points import MAIN, NAMED
-from model.display.settings import PLACES
+from model.display.points import NAMED
+from model.display.settings import MAIN_TOPICS, PLACES
 from model.display.top_set import CRITICAL_BELOW
 from model.text.for_messages import listed
 
 LEAST_VOTES = 3
 LEAST_CRITICS = 0.05
-MOST_LABELS = 3
+MOST_LABELS = 2
 
 
 def reasons_for(
@@ -55,9 +55,10 @@ def _plain_reason(group: Group, row: int, is_contested: bool) -> str:
 
 
 def _subjects(points: np.ndarray, labels: Sequence[str]) -> Iterator[list[str]]:
-    """Yields the main topics that each excerpt names, without those that a reason above it has."""
-    unused = int(MAIN)
+    """Yields the main topics that each excerpt judges by name, and if it can, not those of a reason above it."""
+    used: set[int] = set()
     for named in points[:, NAMED].tolist():
-        topics = [topic for topic in range(len(labels)) if (named & unused) >> topic & 1][:MOST_LABELS]
-        unused -= sum(1 << topic for topic in topics)
+        topics = [topic for topic in range(MAIN_TOPICS) if named >> topic & 1]
+        topics = ([topic for topic in topics if topic not in used] or topics)[:MOST_LABELS]
+        used.update(topics)
         yield [labels[topic] for topic in topics]

@@ -5,7 +5,7 @@ import numpy as np
 from model.display.settings import MAIN_TOPICS
 
 MOST_TOPICS = 64
-# The columns of an array of points: the topics that are raised, those that are named, praised, and complained of.
+# The columns of an array of points: topics that are raised, judged by name, praised, and complained of.
 RAISED, NAMED, PRAISED, BLAMED = range(4)
 MAIN = np.uint64(2**MAIN_TOPICS - 1)
 

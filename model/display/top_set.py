@@ -23,7 +23,7 @@ LARGE_CAMP = 0.4
 MOST_INCENTIVIZED = 2
 
 # What a set gains or loses, in the unit of merit.
-PER_STAR_OFF = 5.0
+PER_STAR_OFF = 10.0
 STARS_FORGIVEN = 0.1
 PER_STAR_MISPLACED = 5.0
 NO_CRITIC = 20.0

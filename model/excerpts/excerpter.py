@@ -13,8 +13,11 @@ from model.excerpts.shown import Shown
 from model.excerpts.unfit import are_unfit
 from model.excerpts.worth import focus_of, worth_of
 from model.ragged import members_of
+from model.reading.record import Passages
 from model.topics.said import Reviews
 
+# In the unit of worth. The second makes up for what the two halves of a sentence lose.
+FOR_NO_CUT, FOR_A_WHOLE_SENTENCE = 0.05, 0.6
 SENTENCE_END = r"""[.!?。！？।؟]["”')\]]*$"""
 
 
@@ -26,24 +29,28 @@ class Excerpts(NamedTuple):
 class Excerpter:
     def __init__(self, table: pa.Table, reviews: Reviews, points: np.ndarray, is_blocked: np.ndarray) -> None:
         """`table` has the TEXTS of `Shown`. The last two have a row for each of the reviews' passages."""
-        shown = Shown.of(table, reviews.documents, reviews.passages.spans)
-        read, owners = reviews.passages.take(shown.sources), shown.spans.owners
-        texts = shown.spans.texts(shown.texts)
-        is_unfit = is_blocked[shown.sources] | are_unfit(texts, owners, reviews.languages.take(owners))
-        is_short = pc.utf8_length(shown.texts).to_numpy() <= MOST_CHARACTERS
-        has_cuts = table["shown_text"].is_valid().to_numpy() | table["shown_title"].is_valid().to_numpy()
-        self._is_whole = is_short & ~has_cuts & (np.bincount(owners, is_unfit, len(table)) == 0)
-        self._is_whole &= np.bincount(owners, minlength=len(table)) > 0
+        passages = reviews.passages
+        shown = Shown.of(table, reviews.documents, passages.spans)
+        spoken = reviews.languages.take(passages.owners)
+        is_unfit = is_blocked | are_unfit(passages.spans.texts(reviews.documents), passages.owners, spoken)
+        sizes = pc.utf8_length(shown.texts).to_numpy()
+        self._is_whole = (sizes > 0) & (sizes <= MOST_CHARACTERS) & ~shown.has_more
+        self._is_whole[passages.owners[is_unfit]] = False
+        # Its passages lack what has no letter.
+        rows = np.flatnonzero(self._is_whole)
+        self._is_whole[rows] = ~are_unfit(shown.texts.take(rows), rows, reviews.languages.take(rows))
 
+        read, owners, is_unfit = passages.take(shown.sources), shown.spans.owners, is_unfit[shown.sources]
+        texts = shown.spans.texts(shown.texts)
         follows = shown.follows
-        goes_on = np.roll(follows, -1) & ~np.array(pc.match_substring_regex(texts, SENTENCE_END), bool)
-        worth = worth_of(read, texts, reviews.products[owners], goes_on | np.roll(goes_on, 1))
+        ends_sentence = np.array(pc.match_substring_regex(texts, SENTENCE_END), bool)
+        continues = follows & ~shown.opens_line & ~np.roll(ends_sentence, 1)
+        worth = worth_of(read, texts, reviews.products[owners], continues | np.roll(continues, -1))
         self.focus = focus_of(read, points[shown.sources, RAISED] > 0, len(table))
-        verdicts = np.select([reviews.ratings < CRITICAL_BELOW, reviews.ratings >= FAVOURABLE_FROM], [-1, 1])
-        verdicts = np.where(verdicts, verdicts, np.sign(np.bincount(owners, read.sides, len(table))))
-        characters = pc.utf8_length(texts).to_numpy()
-        facts = follows & ~np.roll(is_unfit, 1), worth, verdicts[owners] * read.sides, points[shown.sources]
-        self._offered = Offered._make(column[~is_unfit] for column in (owners, characters, *facts, read.vectors))
+        agreement = _verdicts(reviews.ratings, read)[owners] * read.sides
+        bonds = np.select([np.roll(is_unfit, 1), continues, follows], [0, FOR_A_WHOLE_SENTENCE, FOR_NO_CUT])
+        facts = pc.utf8_length(texts).to_numpy(), bonds, worth, agreement, points[shown.sources]
+        self._offered = Offered._make(column[~is_unfit] for column in (owners, *facts, read.vectors))
         self._shown = shown._replace(spans=shown.spans.take(~is_unfit))
 
     def alone(self) -> Excerpts:
@@ -62,3 +69,9 @@ class Excerpter:
         wholes, rows = members_of(offered.reviews, reviews[is_whole])
         np.bitwise_or.at(points, np.flatnonzero(is_whole)[wholes], offered.points[rows])
         return Excerpts(texts.cast(pa.string()), points)
+
+
+def _verdicts(ratings: np.ndarray, read: Passages) -> np.ndarray:
+    """Returns -1 for a critic and 1 for an admirer. Where stars do not say, the words' mean side does, less surely."""
+    by_words = np.bincount(read.owners, read.sides, len(ratings)) / np.bincount(read.owners, None, len(ratings)).clip(1)
+    return np.select([ratings < CRITICAL_BELOW, ratings >= FAVOURABLE_FROM], [-1, 1], (2 * by_words).clip(-1, 1))

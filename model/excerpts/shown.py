@@ -12,6 +12,7 @@ from model.text.split import Spans
 CUT = "…"
 # What lies between two passages stays if it has so few bytes, which hold no word. A cut takes as many characters.
 MOST_BETWEEN = len(f" {CUT} ")
+NEW_LINE = ord("\n")
 TEXTS = ["title", "text", "shown_title", "shown_text"]
 
 
@@ -19,6 +20,7 @@ class Shown(NamedTuple):
     """Each review's text, or its title if it has no text, and the passages of that."""
 
     texts: pa.Array
+    has_more: np.ndarray  # than its content, such as a spoiler
     spans: Spans
     sources: np.ndarray  # the row of each of the spans among those of the documents
 
@@ -34,14 +36,21 @@ class Shown(NamedTuple):
         before = _sizes(documents) - _sizes(pc.utf8_rtrim(content, "\n"))
         spans = spans._replace(starts=spans.starts - before[spans.owners])
         sources = np.flatnonzero(spans.starts >= 0)
-        spans = _moved(spans.take(sources), content, texts)
+        has_more = _sizes(content) != _sizes(texts)
+        spans = _moved(spans.take(sources), has_more, content, texts)
         is_found = spans.starts >= 0
-        return cls(texts, _with_signs(spans.take(is_found), texts), sources[is_found])
+        return cls(texts, has_more, _with_signs(spans.take(is_found), texts), sources[is_found])
 
     @property
     def follows(self) -> np.ndarray:
         """Marks the passages that need no cut after the one before."""
         return _follows(self.spans)
+
+    @property
+    def opens_line(self) -> np.ndarray:
+        return (_bytes_before(self.spans, self.texts, 1) == NEW_LINE) | (
+            _bytes_before(self.spans, self.texts, 2) == NEW_LINE
+        )
 
     def joined(self, reviews: np.ndarray, excerpts: np.ndarray, rows: np.ndarray) -> pa.Array:
         """Returns an excerpt of each of the reviews, or null. The other two list each one's passages, in order."""
@@ -70,9 +79,9 @@ def _follows(spans: Spans) -> np.ndarray:
     return (np.diff(spans.owners, prepend=-1) == 0) & (between <= MOST_BETWEEN)
 
 
-def _moved(spans: Spans, content: pa.Array, texts: pa.Array) -> Spans:
-    """Returns the spans' places in the texts, which have more than their content. A start is -1 if there is none."""
-    rows = np.flatnonzero((_sizes(content) != _sizes(texts))[spans.owners])
+def _moved(spans: Spans, has_more: np.ndarray, content: pa.Array, texts: pa.Array) -> Spans:
+    """Returns the spans' places in the texts instead of in their content. A start is -1 if there is none."""
+    rows = np.flatnonzero(has_more[spans.owners])
     owners = np.unique(spans.owners[rows])
     whole = dict(zip(owners.tolist(), texts.take(owners).cast(pa.large_binary()).to_pylist(), strict=True))
     passages = spans.take(rows).texts(content).cast(pa.binary()).to_pylist()
@@ -87,15 +96,15 @@ def _moved(spans: Spans, content: pa.Array, texts: pa.Array) -> Spans:
 
 def _with_signs(spans: Spans, texts: pa.Array) -> Spans:
     """An item of a list keeps its plus or minus, which may be all that tells its side."""
-    if not len(spans.owners):
-        return spans
-    _, offsets, content = texts.buffers()
-    starts = np.frombuffer(offsets, np.int64)[texts.offset + spans.owners] + spans.starts
-    third, second, first = (
-        np.where(spans.starts >= back, np.frombuffer(content, np.uint8)[(starts - back).clip(0)], ord("\n"))
-        for back in (3, 2, 1)
-    )
+    third, second, first = (_bytes_before(spans, texts, back) for back in (3, 2, 1))
     signs = list(b"+-")
-    more = np.isin(first, signs) * (second == ord("\n"))
-    more = more + 2 * ((first == ord(" ")) & np.isin(second, signs) & (third == ord("\n")))
+    more = np.isin(first, signs) * (second == NEW_LINE)
+    more = more + 2 * ((first == ord(" ")) & np.isin(second, signs) & (third == NEW_LINE))
     return Spans(spans.owners, spans.starts - more, spans.sizes + more)
+
+
+def _bytes_before(spans: Spans, texts: pa.Array, back: int) -> np.ndarray:
+    """Before the start of a text, there are line breaks."""
+    _, offsets, content = texts.buffers()
+    places = np.frombuffer(offsets, np.int64)[texts.offset + spans.owners] + spans.starts - back
+    return np.where(spans.starts >= back, np.frombuffer(content or b"", np.uint8)[places.clip(0)], NEW_LINE)

@@ -13,7 +13,7 @@ from model.topics.highlights import DEPENDENT
 # What a passage gains beside how much it tells: by its chance of being of a kind, and by its wording.
 BY_KIND = {Kind.BACKGROUND: -0.2, Kind.FILLER: -0.2, Kind.ADVERT: -0.3, Kind.DISCLOSURE: -1, Kind.UNRELATED: -0.3}
 BY_WORDING = {DEPENDENT: -0.1, r"[?？]": -0.2, r"(?i)^(i|my|we|ich|я)[ '’]": -0.08}
-FOR_HALF_A_SENTENCE = -0.1
+FOR_HALF_A_SENTENCE = -0.3
 PER_SIDE = 0.15
 # For its cosine with the mean of its product's passages, since what many say matters more.
 PER_USUALNESS = 0.6
@@ -30,7 +30,7 @@ def worth_of(read: Passages, texts: pa.Array, products: np.ndarray, is_half: np.
 
 def focus_of(read: Passages, has_topic: np.ndarray, reviews: int) -> np.ndarray:
     """Returns how far each review keeps to telling of the product. A joke, a story or a rant does not."""
-    told = np.bincount(read.owners, read.sizes * (has_topic + read.tells) / 2, reviews)
+    told = np.bincount(read.owners, read.sizes * (has_topic + read.tells * read.observed) / 2, reviews)
     return told / (np.bincount(read.owners, read.sizes, reviews) + DOUBTED_BYTES)
 
 
@@ -49,7 +49,7 @@ def unread(spans: Spans) -> Passages:
     """Stands in for a reading. A longer passage tells more, and a verdict is most often the first or the last."""
     count = len(spans.owners)
     is_first = np.diff(spans.owners, prepend=-1) != 0
-    tells = 0.6 + 0.15 * np.log(spans.sizes / 70) + 0.3 * (is_first | np.roll(is_first, -1))
+    tells = 1.1 + 0.15 * np.log(spans.sizes / 70) + 0.3 * (is_first | np.roll(is_first, -1))
     vectors = np.broadcast_to(np.int8(0), (count, VECTOR_SIZE))
     chances = np.broadcast_to(np.float32(0), (count, len(Kind)))
     return Passages(*spans, vectors, np.zeros(count), tells, chances, np.zeros(count, bool))

@@ -16,11 +16,13 @@ from model.text.documents import documents_of
 from model.text.split import split
 from model.topics.discussion import Discussion
 from model.topics.said import Reviews
-from model.topics.topic_model import NO_TERM
 from pipelines.catalogue.catalogue import Catalogue, product_numbers
 from pipelines.matching.checker import Findings
 from pipelines.registry.topics import SHARED
 from pipelines.stages.topics import Topics
+
+# A label that is worth less, such as "small" or "broke", would make no sense in a place's reason.
+WORTH_OF_A_THING = 0.9
 
 
 def reviews_of(
@@ -69,7 +71,7 @@ class Mentions:
         count, passages = groups.max() + 1, len(reviews.passages.owners)
         if discussion is None:
             return cls([()] * count, no_points(passages))
-        said, labels, *_ = discussion.shown(is_counted)
+        said, labels, says_label, _ = discussion.shown(is_counted)
         pairs = pair_numbers(groups[said.reviews], said.topics)
         firsts = np.unique(pairs, return_index=True)[1]
         voices = distinct_counts(pairs, said.reviews, len(firsts))
@@ -77,5 +79,6 @@ class Mentions:
         order = np.lexsort((ids, -voices, groups[said.reviews[firsts]]))
         offsets = offsets_of(groups[said.reviews[firsts]], count)
         topics = np.argsort(order)[pairs] - offsets[groups[said.reviews]]
-        points = points_of(said.passages, passages, topics, said.terms != NO_TERM, said.sides)
+        is_named = says_label & (said.sides != 0) & (said.worths >= WORTH_OF_A_THING)
+        points = points_of(said.passages, passages, topics, is_named, said.sides)
         return cls(pa.ListArray.from_arrays(offsets, labels.take(firsts[order])).to_pylist(), points)

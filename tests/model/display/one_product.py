@@ -4,12 +4,12 @@ import random
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
 
 from model.display.near_duplicates import sketches_of
 from model.display.page import Group
 from model.display.page_order import page_order_of
 from model.display.place_reasons import reasons_for
+from model.display.points import points_of
 from model.display.reviews import PageReviews
 from model.display.settings import DisplaySettings
 
@@ -32,12 +32,10 @@ class Page:
         def numbers(name, default=np.nan):
             return np.array(column(name, lambda row: default), float)
 
-        def said(name):
-            topics = column(name, lambda row: None)
-            return sparse.csr_array([[float(topic == number) for number in range(len(LABELS))] for topic in topics])
-
         self.rows = np.arange(count)
-        ages, praise, complaint = numbers("ages"), said("praise"), said("complaint")
+        ages, praise, complaint = numbers("ages"), numbers("praise"), numbers("complaint")
+        said = np.flatnonzero(~np.isnan(topics := np.fmax(praise, complaint)))
+        self.points = points_of(said, count, topics[said], said >= 0, np.where(np.isnan(praise[said]), -1, 1))
         texts = [text or "" for text in column("texts", prose)]
         reviews = PageReviews(
             groups=numbers("products", 0).astype(int),
@@ -53,9 +51,11 @@ class Page:
             reviewers=numbers("reviewers", 0).astype(np.uint64),
             is_hidden=np.isin(self.rows, hidden),
             has_details=np.zeros(len(self.rows), bool),
-            praise=praise,
-            complaint=complaint,
-            named=praise + complaint,
+            is_incentivized=numbers("incentivized", 0) > 0,
+            lengths=numbers("lengths", 240),
+            has_excerpt=numbers("has_excerpt", 1) > 0,
+            points=self.points,
+            focus=numbers("focus", 0.5),
         )
         scores = np.array(column("scores", lambda row: count - row), float)
         by_context = numbers("by_context", 0)
@@ -74,4 +74,5 @@ class Page:
 
     def reasons(self, pins=()):
         top = self.top(pins)
-        return dict(zip(top, reasons_for(self.group, top, {pin.row for pin in pins}, LABELS), strict=True))
+        reasons = reasons_for(self.group, top, {pin.row for pin in pins}, self.points[top[:5]], LABELS)
+        return dict(zip(top, reasons, strict=True))

@@ -82,9 +82,36 @@ def test_the_five_cover_the_topics_and_do_not_repeat_one_complaint():
     page = Page(9, complaint=dict.fromkeys(range(5), 0), praise={5: 1, 6: 2, 7: 1, 8: 2})
     assert {0, 5, 6} <= set(page.top())
     reasons = page.reasons()
-    assert [reasons[row] for row in (0, 5, 6)] == [
-        f"the best account of {label}" for label in ("battery life", "sound", "price")
-    ]
+    assert [reasons[row] for row in (0, 5, 6)] == ["covers battery life", "covers sound", "covers price"]
+
+
+def test_a_reason_names_no_score():
+    reasons = Page(100, ratings=[5] * 50 + [4] * 50).reasons()
+    assert (reasons[0], reasons[50]) == ("one of the most informative reviews", "speaks for those who gave 4 stars")
+
+
+@pytest.mark.parametrize(
+    ("column", "mild", "grave"),
+    [("lengths", 2600, 10_000), ("ages", 1100, 2600), ("focus", 0.49, 0.1), ("has_excerpt", 1, 0)],
+)
+def test_the_best_review_gives_way_if_it_is_very_long_old_or_a_joke_or_cannot_be_quoted(column, mild, grave):
+    def top(value):
+        usual = dict.fromkeys(range(50), 100) if column == "ages" else {}
+        return Page(50, **{column: usual | {0: value}}).top()
+
+    assert 0 in top(mild)
+    assert 0 not in top(grave)
+
+
+def test_a_very_long_review_leads_if_it_alone_covers_a_topic():
+    assert 0 in Page(50, lengths={0: 7000}, praise={0: 1}).top()
+    assert 0 not in Page(50, lengths={0: 7000}).top()
+
+
+@pytest.mark.parametrize(("others", "shown"), [(40, 2), (3, 2), (1, 4), (0, 5)])
+def test_two_of_the_five_are_incentivized_at_most_where_there_are_others(others, shown):
+    top = Page(60, ratings=[5, 4, 3] * 20, incentivized=[1] * (60 - others) + [0] * others).top()
+    assert (len(top), sum(row < 60 - others for row in top)) == (5, shown)
 
 
 def test_two_reviews_with_much_the_same_wording_do_not_share_the_top():

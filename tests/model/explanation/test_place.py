@@ -10,7 +10,7 @@ PAGE = Page(reviews=24, held_back_above=0, is_control=False, is_shared=False, kn
     ("place", "rank", "reason", "page", "cause"),
     [
         (1, 14, "33 helpful votes", {}, "it has 33 helpful votes; its score alone ranks 14 of 24"),
-        (1, 1, "the best account of lid", {}, "its score ranks 1 of 24; besides, it gives the best account of lid"),
+        (1, 1, "covers lid", {}, "its score ranks 1 of 24; besides, it covers lid"),
         (
             15,
             21,
@@ -19,7 +19,7 @@ PAGE = Page(reviews=24, held_back_above=0, is_control=False, is_shared=False, kn
             "its score ranks 21 of 24, with 6 flagged or hidden reviews above it left aside",
         ),
         (15, 21, None, {}, "its score ranks 21 of 24, and it has 1 helpful vote"),
-        (7, 2, None, {}, "its score ranks 2 of 24, and the page also weighs stars and topics"),
+        (7, 2, None, {}, "its score ranks 2 of 24, and the page also weighs stars, length and topics"),
         (
             41,
             18,
