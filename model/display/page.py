@@ -95,8 +95,9 @@ class Group:
             chosen.append(newcomer)
             free = free[free != newcomer]
 
-        facts = self._reviews.sketches, self._reviews.points, self._reviews.is_incentivized
-        contenders = Contenders(merit, self.ratings, *(fact[self._rows] for fact in facts), self.consensus)
+        reviews, rows = self._reviews, self._rows
+        facts = reviews.sketches[rows], reviews.points[rows], reviews.is_incentivized[rows]
+        contenders = Contenders(merit, self.ratings, *facts, self.consensus)
         free = free[np.argsort(-merit[free], kind="stable")]
         return chosen + top_set(contenders, fixed + chosen, free, places - len(chosen))
 
