@@ -36,7 +36,7 @@ class Shown(NamedTuple):
         before = _sizes(documents) - _sizes(pc.utf8_rtrim(content, "\n"))
         spans = spans._replace(starts=spans.starts - before[spans.owners])
         sources = np.flatnonzero(spans.starts >= 0)
-        has_more = _sizes(content) != _sizes(texts)
+        has_more = np.array(pc.not_equal(content, texts), bool)
         spans = _moved(spans.take(sources), has_more, content, texts)
         is_found = spans.starts >= 0
         return cls(texts, has_more, _with_signs(spans.take(is_found), texts), sources[is_found])
@@ -48,9 +48,8 @@ class Shown(NamedTuple):
 
     @property
     def opens_line(self) -> np.ndarray:
-        return (_bytes_before(self.spans, self.texts, 1) == NEW_LINE) | (
-            _bytes_before(self.spans, self.texts, 2) == NEW_LINE
-        )
+        second, first = (_bytes_before(self.spans, self.texts, back) for back in (2, 1))
+        return (first == NEW_LINE) | (second == NEW_LINE)
 
     def joined(self, reviews: np.ndarray, excerpts: np.ndarray, rows: np.ndarray) -> pa.Array:
         """Returns an excerpt of each of the reviews, or null. The other two list each one's passages, in order."""

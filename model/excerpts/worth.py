@@ -17,6 +17,7 @@ FOR_HALF_A_SENTENCE = -0.3
 PER_SIDE = 0.15
 # For its cosine with the mean of its product's passages, since what many say matters more.
 PER_USUALNESS = 0.6
+# So many bytes that tell nothing are added to each review, since a line or two proves no focus.
 DOUBTED_BYTES = 100
 
 
