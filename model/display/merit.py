@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from model.display.points import MAIN, RAISED, count_of
+from model.display.reviews import PageReviews
 from model.ragged import positions_of
 
 # Merit follows the logarithm of a review's place, so hundreds of votes weigh no more than a few do elsewhere.
@@ -21,6 +23,14 @@ STANDARD_ERRORS = 2
 PENALTY_PER_STAR_MOVED = 3.0
 GREATEST_AGE_PENALTY = 2.0
 DAYS_TO_FULL_PENALTY = 365
+PER_TOPIC_OF_EXCERPT = 0.4
+NO_EXCERPT = 3.0
+# A joke wins votes, and a long one a good score too. But little of it tells of the product.
+PER_FOCUS = 8.0
+LONG_FROM = 2500
+PER_DOUBLING = 2.0
+# Days before the product's newest review, and what a review loses at each.
+OLD_AGES, FOR_OLD_AGE = (3 * 365, 7 * 365), (0, 3.0)
 
 
 def places_by(keys: tuple[np.ndarray, ...], groups: np.ndarray) -> np.ndarray:
@@ -63,6 +73,14 @@ def merit_of(
     merit = -WEIGHT_OF_SCORE * np.log(by_score) - WEIGHT_OF_VOTES * np.log(by_votes)
     merit -= PENALTY_PER_DEPTH * ((by_score - 1) / sizes - FREE_DEPTH).clip(0)
     return merit + VERIFIED_BONUS * np.nan_to_num(2 * verified - 1) - VOTED_DOWN_PENALTY * is_voted_down
+
+
+def reading_merit(reviews: PageReviews, ages: np.ndarray) -> np.ndarray:
+    """Returns what each review gains for what its excerpt tells, and loses for being a joke, very long or old."""
+    gains = PER_TOPIC_OF_EXCERPT * count_of(reviews.points[:, RAISED] & MAIN) - NO_EXCERPT * ~reviews.has_excerpt
+    for_length = PER_DOUBLING * np.log2((reviews.lengths / LONG_FROM).clip(1))
+    for_age = np.interp(np.nan_to_num(ages), OLD_AGES, FOR_OLD_AGE)
+    return gains + PER_FOCUS * reviews.focus - for_length - for_age
 
 
 def age_penalties(ratings: np.ndarray, ages: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model.display.merit import age_penalties, ages_in_group, merit_of, places_by, recent_among
+from model.display.merit import age_penalties, ages_in_group, merit_of, places_by, reading_merit, recent_among
 from model.display.near_duplicates import originals_of
 from model.display.reviews import PageReviews
 from model.display.settings import DisplaySettings
@@ -57,7 +57,7 @@ def page_order_of(
     is_voted_down = reviews.down_votes > reviews.votes
     if settings.balanced:
         merit = merit_of(by_score, by_content, by_votes, np.bincount(groups)[groups], reviews.verified, is_voted_down)
-        merit -= age_penalties(reviews.ratings, own_ages, groups)
+        merit += reading_merit(reviews, own_ages) - age_penalties(reviews.ratings, own_ages, groups)
     else:
         merit = -np.log(by_votes)
     return PageOrder(

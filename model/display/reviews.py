@@ -4,7 +4,6 @@ from dataclasses import dataclass, fields
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import sparse
 
 
 @dataclass(frozen=True)
@@ -24,10 +23,11 @@ class PageReviews:
     reviewers: np.ndarray  # a hash, or 0 if it is not known who wrote it
     is_hidden: np.ndarray
     has_details: np.ndarray  # personal ones. It keeps its rank, but leads no page
-    # [reviews, topics]: how much a review says for and against each topic, and in passages that use its label.
-    praise: sparse.csr_array
-    complaint: sparse.csr_array
-    named: sparse.csr_array
+    is_incentivized: np.ndarray
+    lengths: np.ndarray  # in characters
+    has_excerpt: np.ndarray
+    points: np.ndarray  # those of its excerpt
+    focus: np.ndarray  # how far all of its text keeps to telling of the product, from about 0 to 1
 
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from model.display.control import CONTROL_REASON
-from model.display.settings import PLACES
 from model.explanation.reasons import counted
 from model.junk.flags import Flag
 from model.text.for_messages import listed
@@ -41,9 +40,6 @@ def _on_top(review: Mapping[str, Any], page: Page) -> str:
     phrases = review["display_reason"].split("; ")
     clauses = listed([_clause(phrase) for phrase in phrases])
     is_lifted = page.is_shared or review["rank"] - page.held_back_above > review["display_rank"]
-    if "by score" in phrases[0]:
-        together = f", and suits the first {PLACES}, which are chosen and ordered together"
-        return clauses + together if is_lifted and phrases[0].startswith("number") else clauses
     ranked = f"ranks {review['rank']} of {page.reviews:,}"
     return f"{clauses}; its score alone {ranked}" if is_lifted else f"its score {ranked}; besides, {clauses}"
 
@@ -61,16 +57,14 @@ def _further_down(review: Mapping[str, Any], page: Page) -> str:
     if moved_down < 0 and votes:
         return f"{score}, and it has {counted(votes, 'helpful vote')}"
     if moved_down:
-        return f"{score}, and the page also weighs {listed([*page.knows, 'topics'])}"
+        return f"{score}, and the page also weighs {listed([*page.knows, 'length', 'topics'])}"
     return score
 
 
 def _clause(phrase: str) -> str:
     """Turns one of the phrases of model/display/place_reasons.py into a clause."""
-    if phrase.startswith("speaks"):
+    if phrase.startswith(("speaks", "covers")):
         return f"it {phrase}"
     if phrase.endswith("helpful votes"):
         return f"it has {phrase}"
-    if phrase.startswith("the best account"):
-        return f"it gives {phrase}"
     return f"it is {phrase}"
