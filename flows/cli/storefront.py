@@ -103,7 +103,7 @@ def _print_five(name: str, reviews: Rows) -> None:
 
 
 def _cells(review: dict[str, Any], read: str) -> list[str]:
-    words = " ".join(f"{review['title'] or ''} {read}".split())
+    words = " ".join(" · ".join(filter(None, (review["title"], read))).split())
     stars = "" if review["rating"] is None else f"{review['rating']:.2g}"
     return [review["review_id"], stars, words + _mark(review)]
 

@@ -54,11 +54,11 @@ REVIEWS = (
     (4, 1, 200, None, "The first few boils tasted of plastic. That went away after a week, and the water is fine now."),
     (3, 1, 120, None, "The cord is too short to reach the socket from our counter. Otherwise it heats water quickly."),
     (5, 0, 330, None, "Three months of daily use, and the lid and the filter still look like new."),
-    (5, 0, 90, None, "Looks lovely on the counter."),
+    (5, 0, 90, None, "The glass looks lovely, and it is easy to clean."),
     (4, 0, 260, None, "Boils fast. The base slides about a little on tiles."),
-    (5, 0, 180, None, "Does the job."),
+    (5, 0, 180, None, "The handle is very comfortable to hold."),
     (2, 0, 310, None, "The filter came loose in the second week."),
-    (5, 0, 60, None, "Happy with it so far."),
+    (5, 0, 60, None, "The filter works really well, even with hard water."),
 )  # fmt: skip
 
 
