@@ -59,4 +59,4 @@ def _sketch(path: Path) -> np.ndarray | None:
 
 def _likeness(one: np.ndarray, other: np.ndarray) -> float:
     """Returns the greatest correlation of two sketches, [views, rows, columns, colours], also if one is mirrored."""
-    return float(np.tensordot(np.concatenate([one, one[:, :, ::-1]]), other, [(1, 2, 3)] * 2).max())
+    return float(np.tensordot(np.concatenate([one, one[:, :, ::-1]]), other, ((1, 2, 3), (1, 2, 3))).max())

@@ -17,7 +17,7 @@ def notice_of(
     """Returns its paragraphs. A sentence that the shop has emptied is left out."""
     (facts,) = rows_of(warehouse, "deliver/notice_facts", as_of=as_of)
     is_checked = facts["ranker"] not in UNCHECKED
-    paragraphs = [
+    paragraphs: list[list[object]] = [
         ["verified" if facts["has_verified"] else "unverified", "incentivized"],
         ["spam" if is_checked else "repeats", "masked", "steered"],
         [

@@ -71,7 +71,7 @@ def test_a_disclosure_is_shown_and_marked_but_is_no_content_and_no_duplicate(sho
     assert shop.scores()["kettle", "gift0"] == shop.scores()["boots", "plain"]
     assert "not accounted for" not in shop.command("explain", "kettle", "gift0").stdout
     assert "(incentivized)" in shop.command("page", "kettle", "--top", 20, "--out", tmp_path / "page.html").stdout
-    assert (tmp_path / "page.html").read_text().count("Incentivized review") == len(said)
+    assert (tmp_path / "page.html").read_text().count(">Incentivized review<") == len(said)
 
 
 def test_a_ticked_template_does_not_reach_the_top_five(shop):
