@@ -8,7 +8,6 @@ from pathlib import Path
 from model.keys import file_key
 from pipelines.delivery.document_names import PHOTOS
 from pipelines.delivery.draft import Draft, Files
-from pipelines.delivery.photo_paths import shown_folder
 from pipelines.photos.cache import file_of
 from pipelines.photos.small import jpeg_of, opened_photo
 from pipelines.sources.values.photo_lists import URL
@@ -41,8 +40,7 @@ class PhotoCopies:
 
     def _local(self, path: Path) -> str | None:
         if not (os.path.isfile(path) and os.access(path, os.R_OK)):  # noqa: PTH113 (Path's raises for a long name)
-            is_on_the_site = shown_folder(path.parent, self._folders).is_absolute()
-            return str(path) if is_on_the_site else None
+            return None
         if not any(path.is_relative_to(one) or path.is_relative_to(one.resolve()) for one in self._folders):
             self.refused.add(path.parent)
             return None

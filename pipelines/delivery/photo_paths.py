@@ -1,7 +1,6 @@
 """The workspace knows a local photo by its absolute path, which a storefront cannot use and must not show."""
 
 import os
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -20,8 +19,8 @@ def make_photos_relative(warehouse: duckdb.DuckDBPyConnection, sources: SourceSe
     import pyarrow as pa
 
     roots = source_folders(sources, base)
-    shown_as = cache(lambda folder: shown_folder(folder, roots))
-    shown = [str(shown_as(path.parent) / path.name) for path in map(Path, paths)]
+    shown_folder = cache(lambda folder: _shown(folder, roots))
+    shown = [str(shown_folder(path.parent) / path.name) for path in map(Path, paths)]
     warehouse.register("renamed", pa.table({"address": paths, "shown": shown})).execute(sql("deliver/rename_photos"))
 
 
@@ -40,7 +39,7 @@ def _root_of(address: str, base: Path) -> Path:
     return root
 
 
-def shown_folder(folder: Path, roots: Sequence[Path]) -> Path:
+def _shown(folder: Path, roots: list[Path]) -> Path:
     near = [root for root in roots if root.parts[:2] == folder.parts[:2]]
     if near:
         ways = [Path(os.path.relpath(folder, root)) for root in near]

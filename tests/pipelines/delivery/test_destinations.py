@@ -172,7 +172,7 @@ def test_photos_are_delivered_without_the_servers_paths(site, tmp_path):
     photos = ["photos/a.jpg", "../b.jpg", "/no-folder-here/c.jpg", "/etc/d.jpg", "//localhost/e.jpg"]
     delivered(ranked(tmp_path / "shop", ["A"], photos="|".join(photos)), site)
     photos[3] = "d.jpg"
-    assert json.loads((site / "products" / "A.json").read_text())["reviews"][0]["photos"] == photos[2::2]
+    assert json.loads((site / "products" / "A.json").read_text())["reviews"][0]["photos"] == photos[4:]
     assert pq.read_table(site / "pages.parquet")["photos"].to_pylist() == [photos]
 
 
