@@ -62,6 +62,7 @@ class Group:
         """
         page_order = self.page_order
         is_strong = page_order.by_content[rows] <= max(1, STRONG_SHARE * len(self.order))
+        is_strong &= self._reviews.has_excerpt[self._rows[rows]]
         new = rows[is_strong & (page_order.ages[rows] <= NEW_DAYS) & ~page_order.is_voted_down[rows]]
         if not len(new):
             return None

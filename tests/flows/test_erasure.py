@@ -39,6 +39,7 @@ def parts_with(word, folder):
 
 def test_only_a_models_vocabulary_stays_and_a_new_model_removes_it(shop, with_server, tiny_encoders):
     shop.set({"ranker": "premise", "export.to": "pages", "report.nightly": True, "warehouse.explained_reviews": 20})
+    shop.set({"export.top": "all"})
     text = f"The {WORD} lid leaks. My {WORD} handle is hot. Write to {WORD}@example.com for a {WORD} discount."
     cells = dict.fromkeys(["title", "reply", "rating", "posted_at", "votes"], f'"{WORD}"\nstars')
     shop.export([*shop.rows, shop.rows[0] | cells | {"review_id": "gone", "text": text, "photos": f"{WORD}.jpg"}])

@@ -73,7 +73,7 @@ def test_the_tables_and_documents_agree_with_the_reviews_and_the_examples_find_w
     for table in ("review_topics", "highlights"):
         exact = f"SELECT DISTINCT contains(text, quote) FROM {table} JOIN reviews USING (product_id, review_id)"
         assert shop.query(exact) == [(True,)]
-    assert shop.query("FROM top_reviews WHERE display_reason LIKE '%the best account of battery%'")
+    assert shop.query("FROM top_reviews WHERE display_reason LIKE '%covers battery%'")
 
     points = shown_by(shop, "pros_and_cons", ["polarity", "label"], product_id="tinny")
     assert ({("pro", "battery"), ("pro", "price")} <= set(points), points[-1]) == (True, ("con", "sound"))

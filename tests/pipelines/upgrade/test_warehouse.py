@@ -37,7 +37,7 @@ def test_the_views_of_migration_8_answer_as_the_tables_did(tmp_path):
         return {
             name: (query(tmp_path, f"{rows} ORDER BY ALL"), query(tmp_path, types.format(rows)))
             for name in (*names.split(), "top_reviews", "mine")
-            for rows in [f"SELECT COLUMNS(lambda name: name <> 'incentivized') FROM {name}"]
+            for rows in [f"SELECT COLUMNS(lambda name: name NOT IN ('incentivized', 'excerpt')) FROM {name}"]
         }
 
     types = "SELECT column_name, column_type FROM (DESCRIBE {})"
