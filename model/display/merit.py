@@ -13,8 +13,8 @@ WEIGHT_OF_VOTES = 0.4
 FREE_DEPTH = 0.3
 PENALTY_PER_DEPTH = 3.0
 VERIFIED_BONUS = 0.25
-# More than the step from the first place to the hundredth.
-VOTED_DOWN_PENALTY = 5.0
+# More than a review can gain by a few topics that it alone covers.
+VOTED_DOWN_PENALTY = 10.0
 # "The product as it is now" is what this many of its latest reviews say.
 RECENT_REVIEWS = 100
 LEAST_REVIEWS_TO_COMPARE = 10
