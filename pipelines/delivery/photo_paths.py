@@ -18,10 +18,14 @@ def make_photos_relative(warehouse: duckdb.DuckDBPyConnection, sources: SourceSe
         return
     import pyarrow as pa
 
-    roots = [_root_of(address, base) for address in sources.reviews] or [base]
+    roots = source_folders(sources, base)
     shown_folder = cache(lambda folder: _shown(folder, roots))
     shown = [str(shown_folder(path.parent) / path.name) for path in map(Path, paths)]
     warehouse.register("renamed", pa.table({"address": paths, "shown": shown})).execute(sql("deliver/rename_photos"))
+
+
+def source_folders(sources: SourceSettings, base: Path) -> list[Path]:
+    return [_root_of(address, base) for address in sources.reviews] or [base]
 
 
 def _root_of(address: str, base: Path) -> Path:

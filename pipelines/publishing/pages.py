@@ -14,16 +14,29 @@ from model.display.page import Group
 from model.display.page_order import PageOrder, page_order_of
 from model.display.place_reasons import reasons_for
 from model.display.reviews import PageReviews, Pin
-from model.display.settings import DisplaySettings
+from model.display.settings import PLACES, DisplaySettings
+from model.excerpts.excerpter import Excerpter
+from model.excerpts.shown import TEXTS
 from model.keys import halves_of
-from model.ragged import starts_of
+from model.ragged import owners_of, positions_of, starts_of
 from model.topics.discussion import Discussion
+from model.topics.said import Reviews
 from pipelines.publishing import variants
 from pipelines.publishing.mentions import Mentions
 from pipelines.publishing.overrides import Overrides
 from pipelines.publishing.overrides_file import ALLOW, HIDE, PIN
 
-COLUMNS = [*variants.COLUMNS, "votes", "down_votes", "verified", "language", "personal_data", "reviewer"]
+COLUMNS = [
+    *variants.COLUMNS,
+    *TEXTS,
+    "votes",
+    "down_votes",
+    "verified",
+    "language",
+    "personal_data",
+    "reviewer",
+    "incentivized",
+]
 PLACE = pa.schema(
     {
         "product_id": pa.string(),
@@ -34,16 +47,26 @@ PLACE = pa.schema(
         "reason": pa.string(),
     }
 )
+EXCERPT = pa.schema(dict.fromkeys(("product_id", "review_id", "page_id", "language", "excerpt"), pa.string()))
+
+
+class Wording(NamedTuple):
+    """What the reviews say."""
+
+    reviews: Reviews
+    discussion: Discussion | None
+    is_blocked: np.ndarray  # for each passage
 
 
 class Pages(NamedTuple):
-    """All but `places` have a row for each review."""
+    """All but the two tables have a row for each review."""
 
     display_ranks: np.ndarray
     group_ranks: np.ndarray
     originals: np.ndarray  # the row of the review that it repeats, or -1
     is_held_back: np.ndarray
     places: pa.Table  # with the columns PLACE
+    excerpts: pa.Table  # with the columns EXCERPT
 
 
 class _Page(NamedTuple):
@@ -52,6 +75,18 @@ class _Page(NamedTuple):
     leading: list[int]  # rows within the group
     pinned: set[int]
     own: dict[int, int]  # the product's own reviews: from a row within the group to the row of the product's copy
+
+
+class _Built(NamedTuple):
+    page: _Page
+    rows: list[int]  # of its leading reviews, in the table
+    group: Group | None  # None in the control
+    labels: Sequence[str]
+
+    def reasons(self, points: np.ndarray) -> Sequence[str | None]:
+        if self.group is None:
+            return ["pinned" if row in self.page.pinned else CONTROL_REASON for row in self.page.leading]
+        return reasons_for(self.group, self.page.leading, self.page.pinned, points, self.labels)
 
 
 class PageBuilder:
@@ -63,7 +98,7 @@ class PageBuilder:
         products: pa.Table,
         ages: np.ndarray,
         sketches: np.ndarray,
-        discussion: Discussion | None,
+        wording: Wording,
         overrides: Overrides,
         as_of: date,
         settings: DisplaySettings,
@@ -89,8 +124,10 @@ class PageBuilder:
                 self._pins.setdefault(page, []).append(Pin(self._firsts[rows[0]], override.position))
 
         has_details = reviews["personal_data"].is_valid().to_numpy()
-        mentions = Mentions.of(discussion, self._groups, ~self.is_hidden & ~has_details)
+        mentions = Mentions.of(wording.reviews, wording.discussion, self._groups, ~self.is_hidden & ~has_details)
         self._labels = mentions.labels
+        self._excerpter = Excerpter(reviews, wording.reviews, mentions.points, wording.is_blocked)
+        self._alone = self._excerpter.alone()
         end_of_day = np.datetime64(as_of) + np.timedelta64(1, "D")
         self._reviews = PageReviews(
             groups=self._groups,
@@ -106,16 +143,18 @@ class PageBuilder:
             reviewers=reviewers_of(reviews),
             is_hidden=self.is_hidden,
             has_details=has_details & ~self.is_allowed,
-            praise=mentions.praise,
-            complaint=mentions.complaint,
-            named=mentions.named,
+            is_incentivized=reviews["incentivized"].fill_null(False).to_numpy(),
+            lengths=reviews["length"].to_numpy(),
+            has_excerpt=self._alone.texts.is_valid().to_numpy(zero_copy_only=False),
+            points=self._alone.points,
+            focus=self._excerpter.focus,
         ).take(self._distinct)
 
     def pages(self, scores: np.ndarray, by_context: np.ndarray, is_flagged: np.ndarray) -> Pages:
         distinct = self._distinct
         page_order = self._page_order(scores, by_context, is_flagged)
         display_ranks = np.zeros(len(scores), np.int64)
-        places = []
+        built = []
         group_ranks = page_order.ranks.copy()
         control_pages = self._control_pages(page_order)
         for number, (members, group, pages) in enumerate(self._each_group(page_order)):
@@ -123,14 +162,8 @@ class PageBuilder:
                 group, pages = control_pages[number]
                 group_ranks[members] = group.page_order.ranks
             for page in pages:
-                reasons: Sequence[str | None]
-                if is_control:
-                    reasons = ["pinned" if row in page.pinned else CONTROL_REASON for row in page.leading]
-                else:
-                    reasons = reasons_for(group, page.leading, page.pinned, self._labels[number])
-                for position, (member, reason) in enumerate(zip(page.leading, reasons, strict=True), 1):
-                    row = page.own.get(member, distinct[members[member]])
-                    places.append((page.product_id, page.language, position, row, reason))
+                rows = [page.own.get(member, distinct[members[member]]) for member in page.leading]
+                built.append(_Built(page, rows, None if is_control else group, self._labels[number]))
                 if page.language is None:
                     order = np.concatenate([page.leading, group.order[~np.isin(group.order, page.leading)]])
                     display_ranks[list(page.own.values())] = np.argsort(order)[list(page.own)] + 1
@@ -142,16 +175,15 @@ class PageBuilder:
             group_ranks[entries],
             originals[entries],
             page_order.is_held_back[entries],
-            self._places_table(places),
+            *self._tables(built),
         )
 
     def _control_pages(self, page_order: PageOrder) -> dict[int, tuple[Group, list[_Page]]]:
         """Returns the control's pages, by their groups' numbers. Only pins and hidden reviews still count."""
         if not self._control.share:
             return {}
-        reviews = self._table.select(["review_id", "length"]).take(self._distinct)
-        id_order = pc.rank(reviews["review_id"]).to_numpy()
-        ranks = places_in_sort(self._control.sort, self._reviews, reviews["length"].to_numpy(), id_order)
+        id_order = pc.rank(self._table["review_id"].take(self._distinct)).to_numpy()
+        ranks = places_in_sort(self._control.sort, self._reviews, id_order)
         page_order = page_order._replace(
             ranks=ranks, is_held_back=self._reviews.is_hidden, reviewers=np.zeros(len(ranks))
         )
@@ -207,12 +239,29 @@ class PageBuilder:
                 if (group.languages[leading] != language).any():
                     yield _Page(product_id, language, group.leading(pins, is_own, language), pinned, own)
 
-    def _places_table(self, places: Sequence[tuple[str, str | None, int, int, str | None]]) -> pa.Table:
-        if not places:
-            return PLACE.empty_table()
-        product_ids, languages, positions, rows, reasons = zip(*places, strict=True)
-        reviews = self._table.select(["product_id", "review_id"]).take(list(rows))
-        return pa.table([product_ids, languages, positions, *reviews.columns, reasons], schema=PLACE)
+    def _tables(self, built: Sequence[_Built]) -> tuple[pa.Table, pa.Table]:
+        """Returns the places and the excerpts. A place's reason names what its excerpt covers."""
+        sizes = np.array([len(one.rows) for one in built])
+        rows, pages, places = (
+            np.array([row for one in built for row in one.rows], int),
+            owners_of(sizes),
+            positions_of(sizes),
+        )
+        is_top = places < PLACES
+        together = self._excerpter.together(rows[is_top], pages[is_top], places[is_top])
+        points = np.split(together.points, np.cumsum(sizes.clip(max=PLACES))[:-1])
+        reasons = [reason for one, own in zip(built, points, strict=True) for reason in one.reasons(own)]
+        page_ids = pa.array([one.page.product_id for one in built]).take(pages)
+        languages = pa.array([one.page.language for one in built], pa.string()).take(pages)
+        ids = self._table.select(["product_id", "review_id"])
+
+        nothing = pa.nulls(len(ids), pa.string())
+        alone = pa.table([*ids.columns, nothing, nothing, self._alone.texts], schema=EXCERPT).filter(~self.is_hidden)
+        on_top = [*ids.take(rows[is_top]).columns, page_ids.filter(is_top), languages.filter(is_top), together.texts]
+        return (
+            pa.table([page_ids, languages, places + 1, *ids.take(rows).columns, reasons], schema=PLACE),
+            pa.concat_tables([alone, pa.table(on_top, schema=EXCERPT)]).filter(pc.field("excerpt").is_valid()),
+        )
 
 
 def _rows_by_group(groups: np.ndarray) -> list[np.ndarray]:

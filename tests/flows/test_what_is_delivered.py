@@ -71,7 +71,7 @@ def test_a_disclosure_is_shown_and_marked_but_is_no_content_and_no_duplicate(sho
     assert shop.scores()["kettle", "gift0"] == shop.scores()["boots", "plain"]
     assert "not accounted for" not in shop.command("explain", "kettle", "gift0").stdout
     assert "(incentivized)" in shop.command("page", "kettle", "--top", 20, "--out", tmp_path / "page.html").stdout
-    assert (tmp_path / "page.html").read_text().count("Incentivized review") == len(said)
+    assert (tmp_path / "page.html").read_text().count(">Incentivized review<") == len(said)
 
 
 def test_a_ticked_template_does_not_reach_the_top_five(shop):
@@ -117,7 +117,7 @@ def test_an_export_that_is_cut_at_a_rows_end_stops_the_night_and_scattered_delet
     assert words in shop.flow("nightly-rank").message
     shop.export([*rows[:260], rows[0] | {"review_id": 1000}])
     assert shop.flow("nightly-rank").is_failed()
-    assert len(list((shop.site / "products").iterdir())) == 30
+    assert len(list((shop.site / "products").glob("*.json"))) == 30
     shop.export([row for row in rows if row["review_id"] % 7])
     assert shop.night().flags == []
 
