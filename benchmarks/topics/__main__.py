@@ -12,13 +12,14 @@ from pathlib import Path
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from benchmarks.catalogues import FILES, all_reviews, catalogue_in, print_table, workspace_for, workspace_of
 from benchmarks.reading.shops import Shop
 from benchmarks.topics import alerts
 from benchmarks.topics.aspects import aspect_rows, stored_quotes
-from benchmarks.topics.corpora import reviews_of
+from benchmarks.topics.corpora import m_absa, reviews_of
 from benchmarks.topics.opinions import hu_liu_rows, m_absa_rows, unquoted_labels
 from benchmarks.topics.peer import quotes_by_bertopic, seconds_on
 from benchmarks.topics.summaries import summary_rows
@@ -44,8 +45,16 @@ def opinions(data: Path, folder: Path) -> None:
 
 
 def languages(data: Path, folder: Path) -> None:
-    with night(reviews_of("m-absa", data), folder) as warehouse:
-        print_table(m_absa_rows(data, warehouse))
+    """All languages in one shop, and then each in a shop of its own."""
+    reviews, spoken = reviews_of("m-absa", data), m_absa(data)["language"]
+    with night(reviews, folder) as warehouse:
+        header, *rows = m_absa_rows(data, warehouse)
+    print_table([header, *rows])
+    rows = []
+    for language in sorted(spoken.unique().to_pylist()):
+        with night(reviews.filter(pc.equal(spoken, language)), folder / language) as warehouse:
+            rows += [row for row in m_absa_rows(data, warehouse) if row[0] == language]
+    print_table([header, *rows])
 
 
 def aspects(data: Path, folder: Path) -> None:

@@ -20,9 +20,9 @@ WITH sided AS (
 )
 SELECT
     coalesce(part, 'all'),
-    count_if(verdict > 0 AND side = 'con') / count_if(side = 'con'),
-    count_if(verdict > 0 AND side = 'pro') / count_if(side = 'pro'),
-    count_if(verdict < 0) / count_if(verdict <> 0)
+    coalesce(count_if(verdict > 0 AND side = 'con'), 0) / count_if(side = 'con'),
+    coalesce(count_if(verdict > 0 AND side = 'pro'), 0) / count_if(side = 'pro'),
+    coalesce(count_if(verdict < 0) / count_if(verdict <> 0), 0)
 FROM sided
 GROUP BY ROLLUP (part)
 ORDER BY 1

@@ -23,12 +23,12 @@ from pipelines.stages.embed import passages_in
 from pipelines.stages.sentence_encoding import encoded, sentence_encoder
 
 
-def bertopic_of(passages: list[str], vectors: np.ndarray, is_complete: bool) -> list[int]:
-    """Its defaults, but for a seed. With `is_complete`, its outliers go to their nearest topic."""
+def bertopic_of(passages: list[str], vectors: np.ndarray, is_complete: bool, seed: int | None = 0) -> list[int]:
+    """Its defaults. With `is_complete`, outliers go to their nearest topic. A seed keeps UMAP to one core."""
     from bertopic import BERTopic
 
     model = BERTopic(language="multilingual")
-    model.umap_model.random_state = 0
+    model.umap_model.random_state = seed
     topics, _ = model.fit_transform(passages, vectors.astype(np.float32))
     if is_complete and -1 in topics and max(topics) >= 0:
         topics = model.reduce_outliers(passages, topics, strategy="embeddings", embeddings=vectors)
@@ -85,5 +85,5 @@ def seconds_on(reviews: pa.Table, folder: Path) -> list[str]:
     with timed():
         vectors = sentence_encoder(shop.encoder).encode(texts)
     with timed():
-        bertopic_of(texts, vectors, is_complete=False)
+        bertopic_of(texts, vectors, is_complete=False, seed=None)
     return [f"{len(texts):,}", *(f"{one:.1f}" for one in seconds), f"{sum(seconds[2:]) / sum(seconds[:2]):.1f}"]
