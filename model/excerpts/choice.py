@@ -15,7 +15,7 @@ PER_MAIN_TOPIC, PER_OTHER_TOPIC, PER_REPEATED_TOPIC = 0.3, 0.05, 0.1
 MOST_FOR_TOPICS = 0.6
 # An excerpt's first passage must bear out the review's verdict. That matters more than that it is new.
 PER_SIDE_OF_VERDICT, CLEAR_SIDE = 2.0, 0.3
-FOR_CONTRADICTING, FOR_REPEATING = 2.0, 1.0
+FOR_CONTRADICTING, FOR_STRAYING, FOR_REPEATING = 2.0, 1.0, 1.0
 # What a further one must gain to be worth reading, by the characters that the excerpt already has.
 LENGTHS, LEAST_GAINS = (40, 140), (0.8, 1.1)
 # What is said for the verdict must stay this many times as strong as what is said against it.
@@ -30,6 +30,8 @@ class Offered(NamedTuple):
     reviews: np.ndarray
     characters: np.ndarray
     bonds: np.ndarray  # what is gained if it is shown together with the row before
+    leans_back: np.ndarray  # It makes no sense without the passage before.
+    is_taken_back: np.ndarray  # It misleads without the passage after.
     worth: np.ndarray
     agreement: np.ndarray  # its side, which is above 0 if it is that of its review's verdict
     points: np.ndarray
@@ -76,9 +78,12 @@ class _Turns:
         is_others = (new == 0) & (new_topics(points, self._own[owners]) != 0)
         self.repeats[free] = repeats = self._is_echo[free] | is_others
 
-        gains = offered.worth[passages] + _for_topics(new, points)
-        gains += self._bonds[free] * self.is_chosen[free - 1] + np.roll(self._bonds * self.is_chosen, -1)[free]
-        as_first = PER_SIDE_OF_VERDICT * agreement.clip(max=CLEAR_SIDE) - FOR_REPEATING * repeats
+        before, after = self._bonds[free] * self.is_chosen[free - 1], np.roll(self._bonds * self.is_chosen, -1)[free]
+        strays = (offered.leans_back[passages] & (before == 0)) | (offered.is_taken_back[passages] & (after == 0))
+        gains = offered.worth[passages] + _for_topics(new, points) + before + after
+        as_first = (
+            PER_SIDE_OF_VERDICT * agreement.clip(max=CLEAR_SIDE) - FOR_REPEATING * repeats - FOR_STRAYING * strays
+        )
         gains += (lengths == 0) * (as_first - FOR_CONTRADICTING * (agreement <= -LEAST_SIDE))
 
         # Each passage is charged for a cut, and there can be one more cut than passages.
@@ -86,7 +91,7 @@ class _Turns:
         is_worth_it = self._is_short[owners] | (gains >= np.interp(lengths, LENGTHS, LEAST_GAINS))
         is_open = (lengths == 0) | (is_worth_it & ~repeats & (lengths_then + len(CUT) <= MOST_CHARACTERS))
         keeps_verdict = self._for[owners] >= PREPONDERANCE * (self._against[owners] - agreement)
-        is_allowed = is_open & ((lengths == 0) | (agreement >= 0) | keeps_verdict)
+        is_allowed = is_open & ((lengths == 0) | (((agreement >= 0) | keeps_verdict) & ~strays))
         self.is_open[free] = is_open & (np.bincount(owners, is_allowed)[owners] > 0)
 
         best = _best_of_each(np.flatnonzero(is_allowed), owners[is_allowed], gains[is_allowed])

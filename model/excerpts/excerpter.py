@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from model.display.points import RAISED, no_points
 from model.display.top_set import CRITICAL_BELOW, FAVOURABLE_FROM
 from model.excerpts.choice import MOST_CHARACTERS, Offered, choose
+from model.excerpts.leaning import are_taken_back, lean_back
 from model.excerpts.shown import Shown
-from model.excerpts.unfit import are_unfit
+from model.excerpts.unfit import are_unfit, matches
 from model.excerpts.worth import focus_of, worth_of
 from model.ragged import members_of
 from model.reading.record import Passages
@@ -43,13 +44,14 @@ class Excerpter:
         read, owners, is_unfit = passages.take(shown.sources), shown.spans.owners, is_unfit[shown.sources]
         texts = shown.spans.texts(shown.texts)
         follows = shown.follows
-        ends_sentence = np.array(pc.match_substring_regex(texts, SENTENCE_END), bool)
+        ends_sentence = matches(texts, SENTENCE_END)
         continues = follows & ~shown.opens_line & ~np.roll(ends_sentence, 1)
         worth = worth_of(read, texts, reviews.products[owners], continues | np.roll(continues, -1))
         self.focus = focus_of(read, points[shown.sources, RAISED] > 0, len(table))
         agreement = _verdicts(reviews.ratings, read)[owners] * read.sides
         bonds = np.select([np.roll(is_unfit, 1), continues, follows], [0, FOR_A_WHOLE_SENTENCE, FOR_NO_CUT])
-        facts = pc.utf8_length(texts).to_numpy(), bonds, worth, agreement, points[shown.sources]
+        leaning = lean_back(texts, owners), are_taken_back(texts, read.sides, continues)
+        facts = pc.utf8_length(texts).to_numpy(), bonds, *leaning, worth, agreement, points[shown.sources]
         self._offered = Offered._make(column[~is_unfit] for column in (owners, *facts, read.vectors))
         self._shown = shown._replace(spans=shown.spans.take(~is_unfit))
 

@@ -18,12 +18,12 @@ NO_WARNING = r"(?i)\b(no|not|without|zero|keine?|ohne)\b|n['’]t\b|spoiler[ -]?
 
 def are_unfit(passages: pa.Array, owners: np.ndarray, languages: pa.Array) -> np.ndarray:
     """Marks those that swear, held a personal detail, have a link, or stand after a warning of spoilers."""
-    warns = _match(passages, WARNING)
-    warns[warns] = ~_match(passages.filter(warns), NO_WARNING)
+    warns = matches(passages, WARNING)
+    warns[warns] = ~matches(passages.filter(warns), NO_WARNING)
     warnings = np.cumsum(warns)
     is_warned_of = warnings > (warnings - warns)[np.searchsorted(owners, owners)]
-    return is_warned_of | _match(passages, LINK) | is_unfit_to_show(passages, languages)
+    return is_warned_of | matches(passages, LINK) | is_unfit_to_show(passages, languages)
 
 
-def _match(texts: pa.Array, pattern: str) -> np.ndarray:
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     return np.array(pc.match_substring_regex(texts, pattern), bool)

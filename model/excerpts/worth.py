@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from model.excerpts.unfit import matches
 from model.reading.record import VECTOR_SIZE, Kind, Passages
 from model.text.split import Spans
 from model.topics.highlights import DEPENDENT
@@ -25,7 +25,7 @@ def worth_of(read: Passages, texts: pa.Array, products: np.ndarray, is_half: np.
     """The passages of a product lie together."""
     worth = read.tells + PER_SIDE * np.abs(read.sides) + FOR_HALF_A_SENTENCE * is_half
     worth += sum(gain * read.chances[:, kind] for kind, gain in BY_KIND.items())
-    worth += sum(gain * np.array(pc.match_substring_regex(texts, words), bool) for words, gain in BY_WORDING.items())
+    worth += sum(gain * matches(texts, words) for words, gain in BY_WORDING.items())
     return worth + PER_USUALNESS * _usualness(read.vectors, products)
 
 

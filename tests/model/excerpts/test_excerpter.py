@@ -85,6 +85,23 @@ def test_a_critic_repeats_a_complaint_rather_than_seem_to_praise():
     assert page(LID, {"text": f"{BOILS} {STORY} {LID}", "rating": 1}) == [LID, f"… {LID}"]
 
 
+@pytest.mark.parametrize("stray", ["A splash of vinegar clears it.", "That went away in a week.", "Or so they say."])
+def test_a_sentence_that_points_back_is_shown_only_after_what_it_points_to(stray):
+    assert page(LID, f"{LID} {stray}")[1].startswith(LID)
+    assert page(LID, f"{LID} {stray} {BOILS}")[1] == f"… {BOILS}"
+
+
+@pytest.mark.parametrize("verdict", ["I love it.", "Avoid it.", "There is no filter in it."])
+def test_a_sentence_on_the_product_does_not_point_back(verdict):
+    assert page(LID, f"{LID} {verdict} {BOILS}")[1] == f"… {verdict} {BOILS}"
+
+
+def test_a_cut_does_not_drop_the_but_of_a_long_sentence():
+    praise = f"For a few weeks it was {'very ' * 30}good,"
+    turn = f"but then it gave off {'very ' * 30}black smoke."
+    assert excerpt(f"{praise} {turn} Oh well.", is_read=False).startswith(f"… {turn}")
+
+
 @pytest.mark.parametrize("is_read", [True, False])
 @pytest.mark.parametrize(
     "unfit", ["The fucking thing leaks.", "Call me on [phone number].", "See https://example.com/x.", "My secret word."]
