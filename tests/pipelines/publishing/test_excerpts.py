@@ -46,7 +46,7 @@ def night(workspace, as_of, without=(), edits=()):
 
 def exported(workspace, as_of=None, language=None):
     with places_in(workspace.warehouse, as_of, "all", language, None) as places:
-        rows = places.rows.select("review_id, excerpt").fetchall()
+        rows = places.warehouse.table("places").select("review_id, excerpt").fetchall()
     assert len(rows) == len(dict(rows))
     return dict(rows)
 
