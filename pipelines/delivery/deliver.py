@@ -43,10 +43,10 @@ def deliver(
     `is_balanced` is the setting display.balanced, of which the notice tells.
     """
     address = destination_of(workspace, settings, sources)
-    names = list(settings.keep)
-    own = OwnColumns(names, own_columns(workspace, sources, names, sources_password)) if names else None
     path, options = split(address) if urls.is_object_store(address) else (address, None)
     kind = None if urls.database_of(address) else ENDINGS.get(PurePosixPath(path).suffix.lower())
+    names, author = list(settings.keep), None if kind or urls.database_of(address) else settings.author
+    own = OwnColumns(names, own_columns(workspace, sources, names, sources_password), author) if names else None
     # The warehouse is opened under the lock, so that of two deliveries the later has the newer pages.
     with workspace.lock("deliver"), workspace.scratch() as scratch:
         if kind:

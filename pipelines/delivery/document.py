@@ -48,9 +48,7 @@ def stars_of(review: Review) -> int | None:
 
 
 def author_of(review: Review, key: str) -> str | None:
-    """Many shops store an e-mail address where a customer gave no name."""
-    name = " ".join(str(review.get(key) or "").split())
-    return name[:LONGEST_NAME] if name and "@" not in name else None
+    return " ".join(str(review.get(key) or "").split())[:LONGEST_NAME] or None
 
 
 def wanted_among(reviews: list[Review], head: dict[str, Any]) -> Iterator[Review]:

@@ -93,6 +93,8 @@ class FolderFiles:
         contents = {}
         for index, start in enumerate(starts):
             reviews = [with_photos(review, photos) for review in page.reviews[start : start + ON_A_LATER_PAGE]]
+            for review in reviews:
+                del review["topic_quotes"]  # They serve the filters, which only the first page has.
             following = _url(None, html_of(later[index + 1])) if later[index + 1 :] else None
             contents[later[index]] = _json(
                 {"product_id": document["product_id"], "page": index + 2, "reviews": reviews}

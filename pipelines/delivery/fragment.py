@@ -1,5 +1,6 @@
 """A document as HTML: the fragment that a shop includes, and the pages that it links to. Everything is escaped."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,17 @@ from pipelines.delivery.pages import Review
 from pipelines.delivery.words import Words
 
 FOLDER = Path(__file__).with_name("templates")
-TEMPLATES = Environment(
+# A shop's template engine, such as Liquid, Twig, Blade or Vue, would run what follows such a brace in a review.
+TEMPLATE_TAG = re.compile(r"\{(?:(?=[{%#$!])|(?<=[$#]\{))")
+
+
+class _Templates(Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Jinja tries an attribute before a key, which is slow for so many reviews."""
+        return obj[attribute] if type(obj) is dict and attribute in obj else super().getattr(obj, attribute)
+
+
+TEMPLATES = _Templates(
     loader=FileSystemLoader(FOLDER),
     auto_reload=False,
     autoescape=True,
@@ -60,7 +71,7 @@ class Look:
             next_url=next_url,
             remark=remark,
         )
-        return Markup(page)
+        return Markup(TEMPLATE_TAG.sub("&#123;", page))
 
     def later_page(self, head: dict[str, Any], number: int, reviews: list[Review], next_url: str | None) -> str:
         values = {"document": head, "number": number, "reviews": reviews, "next_url": next_url}

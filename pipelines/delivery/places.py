@@ -26,6 +26,7 @@ ADDED_LATER = ("page_hash", "topic_ids", "topic_quotes")
 class OwnColumns(NamedTuple):
     names: list[str]
     rows: "pa.Table"  # product_id, review_id, and `cells` in the order of the names
+    author: str | None = None  # a name whose cells go on a public page
 
 
 @dataclass(frozen=True)
@@ -85,12 +86,15 @@ def with_own_columns(
     taken = {name.casefold() for name in (*rows.columns, *ADDED_LATER)}
     columns = []
     for place, name in enumerate(own.names, start=1):
-        while name.casefold() in taken:
-            name = f"source_{name}"
-        taken.add(name.casefold())
         cell = duckdb.FunctionExpression(
             "list_extract", duckdb.ColumnExpression("cells"), duckdb.ConstantExpression(place)
         )
+        if name == own.author:  # Many shops store an e-mail address where a customer gave no name.
+            is_address = duckdb.FunctionExpression("contains", cell, duckdb.ConstantExpression("@"))
+            cell = duckdb.CaseExpression(~is_address, cell)
+        while name.casefold() in taken:
+            name = f"source_{name}"
+        taken.add(name.casefold())
         columns.append(cell.alias(name))
     return rows.select(duckdb.StarExpression(exclude=["cells"]), *columns)
 

@@ -1,5 +1,6 @@
 """What a folder and a database get of a page, and what they must not get."""
 
+import html
 import json
 import shutil
 
@@ -61,6 +62,7 @@ def test_a_document_is_all_that_a_page_needs(shop, site):
     assert (first["topic_ids"], first["topic_quotes"]) == (["lid"], {"lid": "The lid is loose."})
     assert 0 < len(first["excerpt"]) <= 320 < len(first["text"])
     later = [document_in(site, name)["reviews"] for name in document["later_pages"]]
+    assert (later[0][10]["topic_ids"], "topic_quotes" in later[0][10]) == (["lid"], False)
     assert list(map(ids, later)) == [list(range(10, 60)), [60, 61, 62, 63, 64, 66, 67, 68, 69]]
 
     product = document["json_ld"]
@@ -70,6 +72,7 @@ def test_a_document_is_all_that_a_page_needs(shop, site):
     assert product["aggregateRating"] == {"@type": "AggregateRating", "ratingValue": 4.72} | scale | counts
     names = [review.get("author", {}).get("name") for review in product["review"]]
     assert names == ["Writer 0", None, *(f"Writer {number}" for number in (2, 4, 5, 6, 7, 8, 9))]
+    assert (document["reviews"][1]["author"], b"secret@" in all_bytes(site)) == (None, False)
     assert product["review"][0].items() >= {"datePublished": "2024-03-02", "reviewBody": first["text"]}.items()
     assert product["review"][0]["reviewRating"] == {"@type": "Rating", "ratingValue": 5} | scale
 
@@ -130,6 +133,15 @@ def test_markup_cannot_end_a_script_and_a_review_that_swears_or_spoils_gives_no_
     assert (document["title"], "<" in (site / "products" / "kettle.json").read_text()) == (MARKUP, False)
     assert document["reviews"][0]["topic_quotes"] == {}
     assert (site / "products" / "kettle.html").read_text().count("Spoiler alert") == 1
+
+
+def test_a_shops_template_engine_finds_no_tag_in_a_fragment(shop, site):
+    tags = "{{ 7 * 7 }} {% raw %} {# a #} {!! b !!} {$c} ${d} #{e}"
+    change(shop, "UPDATE reviews SET title = $1 WHERE review_id = 'r0'", [tags])
+    delivered(shop, site)
+    fragment = (site / "products" / "kettle.html").read_text()
+    assert tags in html.unescape(fragment)
+    assert not [tag for tag in ("{{", "{%", "{#", "{!", "{$", "${", "#{") if tag in fragment]
 
 
 def test_an_unchanged_folder_is_neither_made_nor_written_and_a_lost_file_comes_back(shop, site, monkeypatch):
@@ -209,6 +221,18 @@ def test_a_database_gets_the_summary_topics_and_highlights_in_one_transaction(sh
     assert (delivered(shop, database.url), rows()[1][0][1], rows()[3]) == ((1, 1, 0), 67, [])
     with pytest.raises(UserError, match="did not make"):
         delivered(shop, database.url, table=TABLES[1])
+
+
+def test_a_table_of_an_earlier_release_gains_its_columns_and_the_other_tables(shop, database):
+    delivered(shop, database.url)
+    for table in TABLES[1:]:
+        database.run(f"DROP TABLE {table}")
+    for column in ("excerpt", "topic_ids"):
+        database.run(f"ALTER TABLE premise_reviews DROP COLUMN {column}")
+    database.run("UPDATE premise_reviews SET page_hash = 'of fewer columns'")
+    assert [delivered(shop, database.url), delivered(shop, database.url)] == [(1, 1, 0), (1, 0, 0)]
+    assert list(database.run("SELECT count(excerpt), count(topic_ids) FROM premise_reviews")[0]) == [10, 10]
+    assert database.run("SELECT reviews FROM premise_reviews_summary")[0][0] == 69
 
 
 @pytest.mark.parametrize(
