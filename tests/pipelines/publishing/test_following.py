@@ -52,7 +52,7 @@ class Shop:
 
     def places(self):
         with places_in(self.workspace.warehouse, None, "all", None, None) as places:
-            return places.warehouse.table("places").to_arrow_table().to_pylist()
+            return places.warehouse.table("places").order("product_id, display_rank").to_arrow_table().to_pylist()
 
     def shown(self):
         return {place["votes"] for place in self.places()}
