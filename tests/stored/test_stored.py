@@ -10,6 +10,7 @@ Format 9 has a disclosure, a masked address and a hide whose review has gone.
 format-9-models-4 is ranked by premise-plus, and has state.json.
 format-10-models-5 is ranked by premise-plus with its own small encoders, and holds a reader and topics of format 2.
 format-10-models-6 is like it without photos, and its model has a network, records of reviewers and two own columns.
+format-12 is ranked by premise-zero, with topics of format 3, topics.csv, an alert, and a delivered folder and tables.
 delivered/format-8 is a small shop without ids, whose texts are unclean, with overrides and a delivered table.
 delivered/format-8-rules-1 is another, read by usual names only, whose texts stand in lists.
 An archive needs guards.stale_days = 0, since its sources never change.
@@ -23,6 +24,8 @@ from contextlib import closing
 import pytest
 
 from model.zero.matching import MATCH_SIGNALS
+from pipelines.registry.models import Models
+from pipelines.registry.topics import StoredTopics
 from tests.archives import STORED, unpacked
 from tests.processes import query
 from tests.tiny_encoders import as_options
@@ -194,6 +197,18 @@ def test_format_10_keeps_its_reader_what_that_has_read_and_until_a_night_its_top
     before, after = ([score for (score,) in query(tmp_path, SCORES.format(f"2025-01-0{day}"))] for day in (1, 2))
     # On another CPU, a vector may round to the next step.
     assert after == pytest.approx(before, abs=0.01)
+
+
+def test_format_12_opens_its_topics_knows_its_alert_and_delivers_to_its_folder(tmp_path, premise):
+    stored = StoredTopics.within(Models(unpacked("format-12", tmp_path)).current().folder)
+    (topics,) = stored.load().sets.values()
+    assert [list(topics.ids)] == stored.card.labels != [[]]
+    assert len(topics.topic_of_term) == len(topics.vocabulary.terms)
+
+    (tmp_path / "site/products/synthetic-000.html").unlink()
+    premise("publish", "--force", "--as-of", "2025-01-02", workspace=tmp_path)
+    assert query(tmp_path, "SELECT DISTINCT is_new FROM complaint_alerts WHERE review_id = 'hazard'") == [(False,)]
+    assert "Limescale" in (tmp_path / "site/products/synthetic-000.html").read_text()
 
 
 def test_models_6_keeps_its_records_and_columns(tmp_path, premise):
