@@ -178,5 +178,7 @@ def _tail(hits: np.ndarray, reviews: int, members: np.ndarray, drawn: np.ndarray
         return gammaln(total + 1) - gammaln(some + 1) - gammaln(total - some + 1)
 
     first = np.exp(log_choose(members, hits) + log_choose(reviews - members, drawn - hits) - log_choose(reviews, drawn))
-    ratio = (members - hits) * (drawn - hits) / ((hits + 1) * (reviews - members - drawn + hits + 1))
+    # Where reviews share a date, the hits so far can be fewer than any draw would have. Then the tail is 1.
+    others_left = (reviews - members - drawn + hits + 1).clip(1e-9)
+    ratio = (members - hits) * (drawn - hits) / ((hits + 1) * others_left)
     return np.where(ratio < 1, first / (1 - ratio).clip(1e-9), 1)

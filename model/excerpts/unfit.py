@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.topics.clauses import LINK
 from model.topics.highlights import is_unfit_to_show
 
-LINK = r"://|www\."
 # A spoiler in tags is no passage at all. One without tags is known only by such a warning.
 WARNING = (
     r"(?i)spoilers?[ -]?(alert|warn|ahead|below|follow|incoming|from here|alarm|gefahr)|^\W*spoilers?\s*([^\pL\s-]|$)"

@@ -26,6 +26,7 @@ TRACE_OF_CONTRAST = (
     r"|но|однако|хотя|(te)?tapi|tp|namun)[ ,]|但是|可是|不过|しかし|แต่|지만|けど|[すた]が、"
 )
 LEAST_BYTES = 12
+LINK = r"://|www\."
 WITHOUT_TOPICS = [Kind.FILLER, Kind.ADVERT, Kind.DISCLOSURE, Kind.UNRELATED]
 
 
@@ -39,7 +40,7 @@ class Clauses(NamedTuple):
 
 def may_have_topic(passages: Passages, texts: pa.Array) -> np.ndarray:
     """Junk has none, nor has a passage with a link, which no quote may carry onto a page."""
-    return (passages.chances[:, WITHOUT_TOPICS].sum(1) < 0.5) & ~np.array(pc.match_substring(texts, "://"), bool)
+    return (passages.chances[:, WITHOUT_TOPICS].sum(1) < 0.5) & ~np.array(pc.match_substring_regex(texts, LINK), bool)
 
 
 def clauses_of(documents: pa.Array, passages: Passages, read: Callable[[Spans], Passages]) -> Clauses:

@@ -97,7 +97,7 @@ def regrouped(said: Said, labels: Labels, reviews: Reviews, names: Names, edits:
         called &= edit.products_among(reviews)[labels.products]
         keys = labels.products[called].astype(np.int64) * len(names) + labels.topics[called]
         has_id = (topics == names.get(name.lower())) & edit.products_among(reviews)[said.products]
-        return has_id | np.isin(said.products.astype(np.int64) * len(names) + ids, keys)
+        return has_id | ((ids != NO_TOPIC) & np.isin(said.products.astype(np.int64) * len(names) + ids, keys))
 
     for edit in edits:
         if edit.action == MERGE:

@@ -33,9 +33,8 @@ def fit_topics(
 ) -> TopicModel | None:
     """Returns None if the sample says too little."""
     passages = sample.passages
-    if len(passages.owners) < LEAST_PASSAGES:
+    if len(passages.owners) < LEAST_PASSAGES or (terms := terms_of(sample, classifier, encode)) is None:
         return None
-    terms = terms_of(sample, classifier, encode)
     lens = _lens(passages.vectors, reader.heads[:-1, 0])
     subjects = subjects_of(passages.vectors, lens)
     rows = np.flatnonzero(terms.things + terms.traits + terms.faults + terms.measures >= LEAST_TO_JOIN)

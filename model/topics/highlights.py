@@ -191,7 +191,10 @@ def _shared_meaning(vectors: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def _places_of_lists(voices: np.ndarray, offered: np.ndarray) -> np.ndarray:
-    """Each side gets places by its share of the opinions, and one at least. What it cannot fill goes to the other."""
+    """Each side gets places by its share of the opinions, and one at least.
+
+    What the cons cannot fill goes to the pros. The reverse holds only where half of the opinions or more are cons.
+    """
     pros, cons = offered[::2], offered[1::2]
     share = voices[1::2] / (voices[::2] + voices[1::2]).clip(1)
     for_cons = np.minimum(cons, np.round(HIGHLIGHTS * share).clip(1, HIGHLIGHTS - (pros > 0)))

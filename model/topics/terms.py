@@ -58,10 +58,13 @@ class Terms(NamedTuple):
     is_capitalised: np.ndarray
 
 
-def terms_of(sample: Sample, classifier: Classifier, encode: Encode) -> Terms:
+def terms_of(sample: Sample, classifier: Classifier, encode: Encode) -> Terms | None:
+    """Returns None if no two reviews share a word."""
     words = Words.of(sample.texts)
     reviews = sample.passages.owners
     alone = Vocabulary(_common_words(words, reviews[words.owners]), np.zeros(0, np.int64))
+    if not alone.terms:
+        return None
     places = words.places_in(alone.words)
     is_listed = np.array([word in listed_words() for word in alone.terms], bool)
     chances = by_neighbours(classifier.chances(alone.terms, encode(alone.terms)), is_listed, places, words.has_next)

@@ -91,9 +91,10 @@ class Words(NamedTuple):
     def are_negated(self) -> np.ndarray:
         marks = np.zeros(len(self.owners), bool)
         for words, steps in ((NOT, range(1, NEGATION_REACH + 1)), (NOT_BEHIND, (-1, -2))):
-            negates = self.places_in(pa.array(words.split())) >= 0
+            negations = np.flatnonzero(self.places_in(pa.array(words.split())) >= 0)
             for step in steps:
-                marks |= np.roll(negates, step) & (np.roll(self.owners, step) == self.owners)
+                rows = negations[(negations + step >= 0) & (negations + step < len(marks))]
+                marks[rows + step] |= self.owners[rows + step] == self.owners[rows]
         return marks
 
 

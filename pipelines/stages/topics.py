@@ -31,7 +31,7 @@ from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stag
 from pipelines.stages.tokenize import SentReader
 from pipelines.stages.unseen import unseen_reviews
 
-VERSION = 4
+VERSION = 5
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,14 @@ def test_a_product_without_a_past_has_none():
     assert Discussed(reviews(planted=5, count=0)).rows("rising", "quote") == []
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_steady_complaint_is_no_rise_where_most_reviews_share_one_date():
+    texts = ["The battery is terrible.", "The sound is excellent.", "I love the lid."] * 20
+    rows = [{"text": text, "posted_at": datetime(2023 + (row >= 6), 1, 1)} for row, text in enumerate(texts)]
+    found = Discussed(rows)
+    assert (found.rows("rising", "quote"), found.rows("rises", "chance")) == ([], [1])
+
+
 def test_a_rise_does_not_depend_on_the_products_beside_it():
     rows, other = reviews(planted=5), [row | {"product_id": "other"} for row in reviews(1, planted=4)]
     columns = "rising", "review_id", "label", "chance"

@@ -109,3 +109,11 @@ def test_an_edit_holds_only_for_its_category_and_its_product(edit):
 def test_edits_need_no_topics(rows):
     edits = [("add", "a", "zip"), ("add", "a", "It folds."), ("merge", "a", "b"), ("rename", "b", "c")]
     assert edited(*edits, ("block", "c", ""), ("block", "", PRICE), rows=rows).labels() == {}
+
+
+def test_a_merge_for_one_product_leaves_the_next_products_complaints_without_a_topic():
+    rows = [*ROWS, *reviews("I love the lid.", 2), *reviews("It is terrible.", 2, product_id="q")]
+    rows += reviews(SOUND, 2, product_id="q")
+    # Its id is the last of all by the alphabet.
+    found = edited(("add", "향", "lid"), ("merge", "향", "sound"), rows=rows)
+    assert (found.rows("quotes", "topic_id").count("sound"), found.labels("q")) == (5, {"sound": 2})

@@ -59,6 +59,11 @@ def test_reviews_that_say_too_little_have_no_topics(fit, texts):
     assert fit(texts) is None
 
 
+@pytest.mark.parametrize("others", [[], ["Fine."], ["The."]])
+def test_one_long_review_that_shares_no_word_or_one_has_no_topics(fit, others):
+    assert fit([" ".join(f"The battery lasted {hours} hours." for hours in range(24)), *others]) is None
+
+
 @pytest.mark.parametrize("written", ["the 10", "the shit", "this camera"])
 def test_a_number_a_swear_word_and_the_kind_of_product_are_no_topics(fit, written):
     def encode(texts):

@@ -31,6 +31,12 @@ def test_a_negation_does_not_reach_the_next_passage():
     assert words.are_negated()[np.array(written) == "pricey"].tolist() == [True, False]
 
 
+def test_a_negation_at_the_end_of_a_lone_passage_does_not_reach_its_start():
+    assert words_of("Pricey but not bad")[0].are_negated().tolist() == [False, False, False, True]
+    assert words_of("Free but pricey")[0].are_negated().tolist() == [False, True, True]
+    assert words_of("Proof it leaks")[0].are_negated().tolist() == [False, False, False]
+
+
 def test_a_pair_takes_the_place_of_its_words_unless_a_mark_or_an_end_parts_them():
     vocabulary = Vocabulary(pa.array(["ice", "cream"]), np.array([1]))
     uses = vocabulary.uses_in(words_of("Fine ice cream", "Ice, cream and more ice", "Cream")[0])

@@ -42,9 +42,10 @@ def test_all_reviews_are_counted_but_for_junk_and_those_that_are_held_back():
         *praise("sound", 2, is_hidden=True),
         *praise("sound", 2, personal_data="a phone number"),
         *reviews("The sound is excellent with my coupon. I love the sound at https://localhost", 2),
+        *reviews("I love the sound at www.shop.example today.", 3),
     ]
     found = Discussed([*blame("price", 300), *praise("battery", 400), *left_out])
-    assert (found.labels(), set(found.rows("quotes", "reviews_read"))) == ({"price": 300, "battery": 400}, {702})
+    assert (found.labels(), set(found.rows("quotes", "reviews_read"))) == ({"price": 300, "battery": 400}, {705})
 
 
 def test_a_topic_that_one_review_raises_is_not_shown_however_often_it_does():
