@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from model.labels import UNVOTED, log_votes
+from model.plus.held_out import HeldOut
 from model.plus.reading import NAMES, Reading
 from model.progress import log
 from model.ragged import centred
@@ -73,14 +74,6 @@ class _Fitted(NamedTuple):
     held_out: np.ndarray  # the ridge's prediction, without exposure
     exposure: np.ndarray  # exposure's share of it
     scores: np.ndarray
-
-
-class HeldOut(NamedTuple):
-    """What the ridge regressions make of each training review, by weights that were fitted on other products."""
-
-    scores: np.ndarray
-    exposure: np.ndarray  # the log votes that it explains
-    votes: np.ndarray  # the rest of them, less their product's mean
 
 
 @dataclass(frozen=True)

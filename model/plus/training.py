@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from model.device import best_device
 from model.examples import Matches
 from model.gpu_memory import needing_gpu_memory
-from model.plus.experts import HeldOut
+from model.plus.held_out import HeldOut
 from model.plus.network import HEAD_SIGNALS, OF_JUNK, WEIGHT_OF_JUNK, Inputs, Network
 from model.progress import log
 from model.ragged import centred

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from model.plus.experts import HeldOut
+from model.plus.held_out import HeldOut
 from model.plus.network import TOP_K, USUAL, Inputs
 from model.plus.training import train_network
 from model.ragged import centred, owners_of
