@@ -14,7 +14,7 @@ $(error Name the folder with the Steam reviews, as reviews.parquet and products.
 endif
 endif
 
-.PHONY: demo test test-fast lint test-integration bench soak fuzz
+.PHONY: demo test test-fast lint test-integration test-gpu bench soak fuzz
 
 demo: $(VENV)/.installed
 	$(BIN)/premise demo
@@ -33,6 +33,10 @@ lint: $(VENV)/.installed-dev
 
 test-integration: $(VENV)/.installed-dev $(AXE)
 	$(PYTEST) -m integration
+
+# It installs nothing, since a GPU machine has its own build of torch. Unless PYTHON is given, .venv's comes first.
+test-gpu:
+	$(firstword $(if $(filter file,$(origin PYTHON)),$(wildcard $(BIN)/python)) $(PYTHON)) -m benchmarks.gpu
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks.speed "$(DATA)" $(if $(SAMPLE),--sample) $(if $(PARTS),--parts $(PARTS)) \

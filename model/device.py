@@ -12,6 +12,8 @@ from model.errors import UserError, first_line
 from model.progress import log
 
 KERNEL_RESULT = 64
+# A result agrees with that in float32 on the CPU from this cosine on.
+LEAST_COSINE = 0.99
 UNUSABLE_GPU_REMEDY = "Install a build of torch that supports it and its driver, or set engine.device = cpu."
 
 
@@ -79,6 +81,12 @@ def training_precision(device: torch.device) -> AbstractContextManager[Any]:
 def full_precision(device: torch.device) -> AbstractContextManager[Any]:
     """Suspends `half_precision` or `training_precision`."""
     return torch.autocast(device.type, enabled=False) if torch.amp.is_autocast_available(device.type) else nullcontext()
+
+
+def least_cosine(found: np.ndarray, expected: np.ndarray) -> float:
+    """Compares two results row by row. It is NaN if any value is."""
+    found, expected = found.astype(np.float32), expected.astype(np.float32)
+    return float(np.min((found * expected).sum(1) / np.linalg.norm(found, axis=1) / np.linalg.norm(expected, axis=1)))
 
 
 def sent(array: np.ndarray, device: torch.device) -> torch.Tensor:

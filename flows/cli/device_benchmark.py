@@ -14,7 +14,7 @@ import pyarrow as pa
 import torch
 
 from flows.settings.settings import Settings
-from model.device import best_device
+from model.device import LEAST_COSINE, best_device, least_cosine
 from model.encoders.photo_encoder import PhotoEncoder
 from model.encoders.sentence_encoder import SentenceEncoder
 from model.errors import UserError
@@ -34,7 +34,6 @@ from pipelines.stages.regions import with_local_weights
 from pipelines.workspace.workspace import Workspace
 
 CPU = torch.device("cpu")
-LEAST_COSINE = 0.99
 WORD_SIZE = 100
 # A GPU is timed on this many times as much as a CPU. Only the first share is compared, since the CPU is slow.
 GPU_FACTOR = 32
@@ -132,7 +131,7 @@ def measured(
     run: Run[T], reference: Callable[[], Run[T]] | None, inputs: Sequence[T], unit: str, device: torch.device
 ) -> Iterator[str]:
     """`reference` loads the model in float32 on the CPU. It is None if that is what `run` is."""
-    found = run(inputs).astype(np.float32)  # It also warms the device up.
+    found = run(inputs)  # It also warms the device up.
     timed = [*inputs] * (1 if device == CPU else GPU_FACTOR)
     started = time.perf_counter()
     run(timed)
@@ -140,8 +139,7 @@ def measured(
     if reference is None:
         yield "That is float32 on the CPU, so there is nothing to compare it with"
         return
-    expected = reference()(inputs).astype(np.float32)
-    cosine = np.min((found * expected).sum(1) / np.linalg.norm(found, axis=1) / np.linalg.norm(expected, axis=1))
+    cosine = least_cosine(found, reference()(inputs))
     if not cosine >= LEAST_COSINE:
         raise UserError(
             f"On {device.type}, its result differs from that in float32 on the CPU: the cosine is {cosine:.4f}, and "
