@@ -37,6 +37,8 @@ MOST_CHARACTERS = 160
 # What the encoder must find in a quote.
 LEAST_QUOTED_SIDE, LEAST_TELLS, LEAST_OBSERVED = 0.42, 0.55, 0.6
 LEAST_SIDE_AND_TELLS = 1.15
+# Where the stored reading finds less than this, the encoder hardly ever finds enough.
+LEAST_TO_CHECK = 0.85
 # A question, an unfinished sentence, half of a bracket, a heading or a score, or what follows on from another.
 DEPENDENT = (
     r"(?i)[?？,;:，、]\W*$|[-–]$|^[^\pL\d]|^[^(]*\)|\([^)]*$|\d\s*/\s*(5|10)\b|[\[\]{}|]"
@@ -86,6 +88,8 @@ def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> C
     support = voices + 2 * distinct_counts(points[clear], said.reviews[clear], len(points)) - MISREAD * opposed
     is_agreed = distinct_counts(points[is_clear], said.reviews[is_clear], len(points)) >= LEAST_REVIEWS
 
+    may_be_needed = is_con & (support[points] >= LEAST_SUPPORT_OF_NEEDED)
+    is_quotable = is_quotable & (may_be_needed | (np.abs(said.sides) + said.tells >= LEAST_TO_CHECK))
     rows = np.flatnonzero(is_sided & is_quotable & (is_agreed & (support >= LEAST_SUPPORT))[points])
     rows = rows[firsts_of(said.passages[rows] * 2 + is_con[rows])]
     rows = rows[_may_stand_alone(said.quotes.take(rows), is_con[rows])]
@@ -108,7 +112,7 @@ def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> C
         distinct_counts(lists[clear], pair_numbers(said.reviews, said.topics)[clear], count), offered
     )
     is_main = is_con[rows] & (_places_of_points(points[rows], lists[rows]) == 0)
-    is_needed = is_main & (support[points[rows]] >= LEAST_SUPPORT_OF_NEEDED)
+    is_needed = is_main & may_be_needed[rows]
     names_fault = is_con & (said.worths > WORTH_OF_TRAIT) & (said.worths <= WORTH_OF_FAULT)
     credits = np.where(is_doubted, -FOR_STARS, FOR_FAULT * names_fault)
     return Candidates(rows, points[rows], lists[rows], places[lists[rows]], is_needed, credits[rows])

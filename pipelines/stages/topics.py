@@ -31,7 +31,9 @@ from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stag
 from pipelines.stages.tokenize import SentReader
 from pipelines.stages.unseen import unseen_reviews
 
-VERSION = 5
+VERSION = 6
+# A smaller share of the encoder would cost time, and mend too few clauses to move a count.
+LEAST_SHARE_FOR_CLAUSES = 0.02
 
 
 @dataclass(frozen=True)
@@ -115,13 +117,14 @@ class AssignTopics(Stage[Work]):
     def transform(self, task: Task, rows: pa.Table) -> pa.Table:
         sent, fitted = self.sent, self.sent.load()
         numbers, keys = _sets_and_keys(self.catalogue, sent.stored, task.bucket, rows)
+        share = sent.share * (sent.share >= LEAST_SHARE_FOR_CLAUSES)
         tables = []
         for number in np.unique(numbers).tolist():
             own = rows.filter(numbers == number)
             documents, passages = documents_of(own), passages_in(self.passages, task.bucket, own["text_key"])
             mentions = pa.array([[]] * len(own), pa.list_(MENTION))
             if model := fitted.sets[sent.stored.card.categories[number]]:
-                clauses = clauses_of(documents, passages, partial(sent.read, documents=documents, share=sent.share))
+                clauses = clauses_of(documents, passages, partial(sent.read, documents=documents, share=share))
                 mentions = mentions_in(clauses, passages.owners, len(own), model)
             hazards = fitted.hazards.reports_in(documents, passages, partial(sent.read_closely, documents=documents))
             tables.append(pa.table({"key": keys.filter(numbers == number), "mentions": mentions, "hazards": hazards}))
