@@ -88,6 +88,7 @@ def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> C
     support = voices + 2 * distinct_counts(points[clear], said.reviews[clear], len(points)) - MISREAD * opposed
     is_agreed = distinct_counts(points[is_clear], said.reviews[is_clear], len(points)) >= LEAST_REVIEWS
 
+    support[points[~is_con & (opposed > voices)[points]]] = 0
     may_be_needed = is_con & (support[points] >= LEAST_SUPPORT_OF_NEEDED)
     is_quotable = is_quotable & (may_be_needed | (np.abs(said.sides) + said.tells >= LEAST_TO_CHECK))
     rows = np.flatnonzero(is_sided & is_quotable & (is_agreed & (support >= LEAST_SUPPORT))[points])

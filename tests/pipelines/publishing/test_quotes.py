@@ -97,6 +97,10 @@ def test_one_subject_in_several_languages_is_one_topic_with_a_label_for_each():
     ]
 
 
+def test_what_more_reviewers_fault_than_praise_is_no_pro():
+    assert Discussed([*praise("lid", 5), *blame("lid", 8)]).highlights() == ["The lid is terrible on mine."]
+
+
 def test_highlights_are_the_commonest_points_with_the_main_complaint_among_them():
     praised = [row for number, thing in enumerate(THINGS) for row in praise(thing, 30 - number)]
     expected = [row["text"] for row in (*(praise(thing)[0] for thing in THINGS[:4]), blame("cord")[0])]
