@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from model.explanation.reasons import counted
 from model.text.for_messages import shortened
 
 KINDS = {"safety": "Safety", "rising": "Rising complaint"}
@@ -9,7 +10,7 @@ KINDS = {"safety": "Safety", "rising": "Rising complaint"}
 
 def worded(alert: dict[str, Any]) -> dict[str, Any]:
     count, quotes = alert["reviews"], alert["quotes"]
-    remark = f"{count:,} review{'s' * (count > 1)}" + (f", {len(quotes)} quoted here" if count > len(quotes) else "")
+    remark = counted(count, "review") + (f", {len(quotes)} quoted here" if count > len(quotes) else "")
     return {
         "kind": alert["kind"],
         "name": f"{KINDS[alert['kind']]}: {shortened(alert['label'], 80)}",

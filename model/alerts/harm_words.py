@@ -12,6 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.text.patterns import matches
+
 NONE, INNOCENT, PLAIN, PHRASE = range(4)
 END_OF_WORD = "(?:$|[^a-zà-ÿа-я])"
 START_OF_WORD = "(?:^|[^a-zà-ÿа-я])"
@@ -25,7 +27,7 @@ def harm_grades(texts: pa.Array, hazard: str | None = None) -> np.ndarray:
     """Grades each text by its surest word for that hazard, or for any: NONE, INNOCENT, PLAIN or PHRASE."""
     grades, rows, texts = np.full(len(texts), NONE), np.arange(len(texts)), pc.utf8_lower(texts)
     for grade in (INNOCENT, PLAIN, PHRASE):
-        has_word = np.array(pc.match_substring_regex(texts, _pattern(hazard, grade)), bool)
+        has_word = matches(texts, _pattern(hazard, grade))
         rows, texts = rows[has_word], texts.filter(has_word)
         grades[rows] = grade
     return grades

@@ -13,10 +13,9 @@ import numpy as np
 import pyarrow as pa
 
 from model.alerts.harm_words import NONE, harm_grades, hazard_names
-from model.ragged import offsets_of
 from model.reading.heads import examples
 from model.reading.reader import Encode, Reader
-from model.reading.record import Kind, Passages
+from model.reading.record import Kind, Passages, lists_of
 from model.text.split import Spans
 from model.topics.clauses import cuts_of
 from model.topics.topic_model import at_unit_length
@@ -81,9 +80,7 @@ class Hazards(NamedTuple):
         found, places = found.take(is_report), places[is_report]
         numbers = rows[places] - np.searchsorted(passages.owners, found.owners)
         columns = numbers, self._hazards_of(found.vectors, texts.take(places)), scores[is_report]
-        arrays = [one.astype(field.type.to_pandas_dtype()) for one, field in zip(columns, REPORT, strict=True)]
-        reports = pa.StructArray.from_arrays(arrays, fields=list(REPORT))
-        return pa.ListArray.from_arrays(offsets_of(found.owners, len(documents)), reports)
+        return lists_of(found.owners, len(documents), columns, REPORT)
 
     def _scores(self, vectors: np.ndarray) -> np.ndarray:
         batches = np.array_split(vectors, 1 + len(vectors) // SCORED_AT_ONCE)

@@ -11,10 +11,11 @@ from model.display.top_set import CRITICAL_BELOW, FAVOURABLE_FROM
 from model.excerpts.choice import MOST_CHARACTERS, Offered, choose
 from model.excerpts.leaning import are_taken_back, lean_back
 from model.excerpts.shown import Shown
-from model.excerpts.unfit import are_unfit, matches
+from model.excerpts.unfit import are_unfit
 from model.excerpts.worth import focus_of, worth_of
 from model.ragged import members_of
 from model.reading.record import Passages
+from model.text.patterns import matches
 from model.topics.said import Reviews
 
 # In the unit of worth. The second makes up for what the two halves of a sentence lose.

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from model.excerpts.unfit import matches
+from model.text.patterns import matches
 
 OPENS_BY_POINTING_BACK = (
     r"(?i)^(which|or|nor|because|especially|otherwise|that (went|means|way)|this (way|means)|i\.e|e\.g"

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from model.text.patterns import matches
 from model.topics.clauses import LINK
 from model.topics.highlights import is_unfit_to_show
 
@@ -23,7 +23,3 @@ def are_unfit(passages: pa.Array, owners: np.ndarray, languages: pa.Array) -> np
     warnings = np.cumsum(warns)
     is_warned_of = warnings > (warnings - warns)[np.searchsorted(owners, owners)]
     return is_warned_of | matches(passages, LINK) | is_unfit_to_show(passages, languages)
-
-
-def matches(texts: pa.Array, pattern: str) -> np.ndarray:
-    return np.array(pc.match_substring_regex(texts, pattern), bool)

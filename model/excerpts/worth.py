@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from model.excerpts.unfit import matches
 from model.reading.record import VECTOR_SIZE, Kind, Passages
+from model.text.patterns import matches
 from model.text.split import Spans
 from model.topics.highlights import DEPENDENT
 

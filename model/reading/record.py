@@ -116,3 +116,9 @@ def _as_rows(column: pa.Array) -> np.ndarray:
     return np.frombuffer(column.buffers()[1] or b"", np.uint8, len(column) * width, column.offset * width).reshape(
         -1, width
     )
+
+
+def lists_of(owners: np.ndarray, texts: int, columns: Iterable[np.ndarray], kind: pa.StructType) -> pa.ListArray:
+    """Returns a list for each of the texts, of the rows that it owns. `columns` are the fields of `kind`."""
+    arrays = [column.astype(field.type.to_pandas_dtype()) for column, field in zip(columns, kind, strict=True)]
+    return pa.ListArray.from_arrays(offsets_of(owners, texts), pa.StructArray.from_arrays(arrays, fields=list(kind)))

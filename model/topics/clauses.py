@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from model.reading.record import Kind, Passages
+from model.text.patterns import matches
 from model.text.split import Spans
 
 # "Nothing but" and "but also" join what belongs together. In German, the word may stand within its clause.
@@ -40,13 +40,13 @@ class Clauses(NamedTuple):
 
 def may_have_topic(passages: Passages, texts: pa.Array) -> np.ndarray:
     """Junk has none, nor has a passage with a link, which no quote may carry onto a page."""
-    return (passages.chances[:, WITHOUT_TOPICS].sum(1) < 0.5) & ~np.array(pc.match_substring_regex(texts, LINK), bool)
+    return (passages.chances[:, WITHOUT_TOPICS].sum(1) < 0.5) & ~matches(texts, LINK)
 
 
 def clauses_of(documents: pa.Array, passages: Passages, read: Callable[[Spans], Passages]) -> Clauses:
     texts = passages.spans.texts(documents)
     is_kept = may_have_topic(passages, texts)
-    rows = np.flatnonzero(is_kept & np.array(pc.match_substring_regex(texts, TRACE_OF_CONTRAST), bool))
+    rows = np.flatnonzero(is_kept & matches(texts, TRACE_OF_CONTRAST))
     found = [(row, *cut) for row, text in zip(rows, texts.take(rows).to_pylist(), strict=True) for cut in cuts_of(text)]
     cut_rows, starts, sizes = np.array(found, int).reshape(-1, 3).T
     is_kept[cut_rows] = False

@@ -11,6 +11,7 @@ from model.junk.masks import MASK
 from model.junk.profanity import has_profanity
 from model.ragged import distinct_counts, firsts_of, pair_numbers, positions_of
 from model.reading.record import Passages
+from model.text.patterns import matches
 from model.topics.said import Reviews, Said
 from model.topics.topic_model import WORTH_OF_FAULT, WORTH_OF_TRAIT, at_unit_length
 from model.topics.words import Words
@@ -140,7 +141,7 @@ def highlights_among(candidates: Candidates, read: Callable[[np.ndarray], Passag
 
 def is_unfit_to_show(passages: pa.Array, languages: pa.Array | None = None) -> np.ndarray:
     """Marks the passages that swear, or that held a personal detail."""
-    has_mask = pc.match_substring_regex(passages, MASK.pattern).to_numpy(zero_copy_only=False)
+    has_mask = matches(passages, MASK.pattern)
     return has_mask | has_profanity(passages, languages)
 
 
@@ -148,7 +149,7 @@ def _may_stand_alone(quotes: pa.Array, is_con: np.ndarray) -> np.ndarray:
     has_size = (pc.binary_length(quotes).to_numpy() >= LEAST_BYTES) & (
         pc.utf8_length(quotes).to_numpy() <= MOST_CHARACTERS
     )
-    is_dependent, is_unreal = (np.array(pc.match_substring_regex(quotes, one), bool) for one in (DEPENDENT, UNREAL))
+    is_dependent, is_unreal = (matches(quotes, one) for one in (DEPENDENT, UNREAL))
     return has_size & ~is_dependent & (is_con | ~is_unreal)
 
 

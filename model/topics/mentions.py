@@ -3,8 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from model.ragged import offsets_of
-from model.reading.record import LEAST_SIDE
+from model.reading.record import LEAST_SIDE, lists_of
 from model.topics.clauses import Clauses
 from model.topics.topic_model import NO_TOPIC, Raised, TopicModel
 
@@ -37,7 +36,4 @@ def mentions_in(clauses: Clauses, passage_owners: np.ndarray, texts: int, model:
     sides = sides * (np.abs(sides) >= np.where(read.is_encoded, LEAST_ENCODED_SIDE, LEAST_SIDE))
     passages = clauses.sources[rows] - np.searchsorted(passage_owners, read.owners)
     columns = read.starts, read.sizes, passages, read.tells, *found, sides
-    arrays = [one.astype(field.type.to_pandas_dtype()) for one, field in zip(columns, MENTION, strict=True)]
-    return pa.ListArray.from_arrays(
-        offsets_of(read.owners, texts), pa.StructArray.from_arrays(arrays, fields=list(MENTION))
-    )
+    return lists_of(read.owners, texts, columns, MENTION)

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from model.junk.profanity import has_profanity
 from model.ragged import distinct_counts, firsts_of, pair_numbers
+from model.text.patterns import matches
 from model.topics.said import Names, Reviews, Said
 from model.topics.topic_model import NO_TERM
 from model.topics.vocabulary import names_the_kind
@@ -51,7 +52,7 @@ def with_own_complaints(said: Said, reviews: Reviews, names: Names) -> Said:
     is_common = users >= np.maximum(LEAST_REVIEWS, LEAST_SHARE_OF_CRITICS * critics[said.products[rows]])
     rows, found = rows[is_common], words.distinct.take(numbers[is_common])
     is_topic = np.array(list(map(may_name_a_topic, found.to_pylist())), bool)
-    is_topic &= pc.match_substring_regex(found, WORD).to_numpy(zero_copy_only=False) & ~has_profanity(found)
+    is_topic &= matches(found, WORD) & ~has_profanity(found)
     is_topic &= ~_name_the_product(found, reviews.titles.take(said.products[rows]), np.zeros(len(rows), bool))
 
     own = said.take(rows[is_topic])

@@ -11,6 +11,7 @@ from model.junk.profanity import has_profanity
 from model.ragged import distinct_counts
 from model.reading.reader import Encode
 from model.reading.record import Passages
+from model.text.patterns import matches
 from model.topics.vocabulary import Vocabulary, names_the_kind
 from model.topics.word_classes import Classifier, WordClass, by_neighbours, listed_words
 from model.topics.words import Words
@@ -117,7 +118,7 @@ def terms_of(sample: Sample, classifier: Classifier, encode: Encode) -> Terms | 
 def _common_words(words: Words, reviews: np.ndarray) -> pa.Array:
     users = distinct_counts(words.numbers, reviews, len(words.distinct))
     # One with a digit is mostly the name of a model.
-    is_word = np.array(pc.match_substring_regex(words.distinct, r"^\pL\D*$"), bool)
+    is_word = matches(words.distinct, r"^\pL\D*$")
     is_listed = np.array(pc.is_in(words.distinct, pa.array(listed_words())), bool)
     order = np.argsort(-users, kind="stable")
     order = order[(is_word & (users >= LEAST_REVIEWS))[order]]

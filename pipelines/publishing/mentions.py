@@ -75,8 +75,7 @@ class Mentions:
         pairs = pair_numbers(groups[said.reviews], said.topics)
         firsts = np.unique(pairs, return_index=True)[1]
         voices = distinct_counts(pairs, said.reviews, len(firsts))
-        ids = pc.rank(discussion.names.of(said.topics[firsts])).to_numpy()
-        order = np.lexsort((ids, -voices, groups[said.reviews[firsts]]))
+        order = np.lexsort((said.topics[firsts], -voices, groups[said.reviews[firsts]]))
         offsets = offsets_of(groups[said.reviews[firsts]], count)
         topics = np.argsort(order)[pairs] - offsets[groups[said.reviews]]
         is_named = says_label & (said.sides != 0) & (said.worths >= WORTH_OF_A_THING)
