@@ -12,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 
 from model.display.settings import MAIN_TOPICS
-from model.excerpts.choice import MOST_CHARACTERS
 from model.excerpts.unfit import are_unfit
 from model.junk.flags import JUNK
 from pipelines.delivery.places import OwnColumns, keep_places, places_of, with_own_columns
@@ -39,7 +38,7 @@ def keep_pages(
 ) -> None:
     """Makes the temporary tables of sql/deliver/page_*.sql, and `places` of the first `top` places."""
     rows = with_own_columns(warehouse, places_of(warehouse, as_of, "all", language, products, JUNK), own)
-    warehouse.register("chosen", rows).execute(sql("deliver/keep_whole_pages"), {"most": MOST_CHARACTERS})
+    warehouse.register("chosen", rows).execute(sql("deliver/keep_whole_pages"))
     keep_places(warehouse, warehouse.table("whole_pages"), top)
     warehouse.execute(sql("deliver/page_topics"), {"language": language and code_of(language), "topics": MAIN_TOPICS})
     warehouse.execute(sql("deliver/page_parts"))

@@ -12,6 +12,8 @@ from pipelines.workspace.database import connect
 from pipelines.workspace.queries import sql
 from pipelines.workspace.workspace import Workspace
 
+FIRST_WITH_EXCERPTS = 12
+
 
 def is_older(workspace: Workspace) -> bool:
     """A file that is damaged, or that a writer holds, is left to the command, which says so."""
@@ -29,7 +31,8 @@ def upgrade(workspace: Workspace) -> None:
 
 
 def _migrate(warehouse: duckdb.DuckDBPyConnection, path: Path) -> None:
-    for version, file in migrations(after=format_of(warehouse)).items():
+    found = format_of(warehouse)
+    for version, file in migrations(after=found).items():
         statements = file.read_text(encoding="utf-8")
         _require_nothing_lost(warehouse, statements, path)
         # DuckDB refuses to change a column of a table with an index.
@@ -47,6 +50,10 @@ def _migrate(warehouse: duckdb.DuckDBPyConnection, path: Path) -> None:
         for _, create in indexes:
             warehouse.execute(create)
     _renew_views(warehouse)
+    if found < FIRST_WITH_EXCERPTS:
+        from pipelines.upgrade.excerpts import add_excerpts  # Every command imports this file, and few need that one.
+
+        add_excerpts(warehouse)
 
 
 def _users_indexes(warehouse: duckdb.DuckDBPyConnection, tables: list[str]) -> list[tuple[str, str]]:

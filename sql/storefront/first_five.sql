@@ -21,13 +21,12 @@ WITH sorted AS (
 ),
 chosen AS MATERIALIZED (SELECT sort, place, listed.* FROM sorted JOIN listed ON listed.rowid = entry)
 -- `read` is what a shopper sees before opening a review: our excerpt, or the opening of the shop's review.
--- A ranking from before format 12 has no excerpts.
 SELECT
     chosen.*,
     title,
     text,
     CASE
-        WHEN sort = 'ours' AND text <> '' AND EXISTS (FROM stored_excerpts) THEN coalesce(excerpt, '')
+        WHEN sort = 'ours' AND text <> '' THEN coalesce(excerpt, '')
         WHEN length(text) > getvariable('opening') THEN left(text, getvariable('opening')) || '…'
         ELSE coalesce(text, '')
     END AS read,

@@ -135,6 +135,12 @@ def test_markup_cannot_end_a_script_and_a_review_that_swears_or_spoils_gives_no_
     assert (site / "products" / "kettle.html").read_text().count("Spoiler alert") == 1
 
 
+def test_no_opening_stands_in_for_an_excerpt_even_if_no_review_can_be_quoted(shop, site):
+    change(shop, "DELETE FROM stored_excerpts")
+    delivered(shop, site)
+    assert {review["excerpt"] for review in document_in(site)["reviews"]} == {None}
+
+
 def test_a_shops_template_engine_finds_no_tag_in_a_fragment(shop, site):
     tags = "{{ 7 * 7 }} {% raw %} {# a #} {!! b !!} {$c} ${d} #{e}"
     change(shop, "UPDATE reviews SET title = $1 WHERE review_id = 'r0'", [tags])

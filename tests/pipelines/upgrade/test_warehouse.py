@@ -84,6 +84,26 @@ def test_migration_5_keeps_the_old_intervals_and_the_users_views_and_indexes(tmp
     assert query(tmp_path, bare) == []
 
 
+@pytest.mark.parametrize("name", ["format-4", "format-9"])
+def test_an_older_ranking_gets_excerpts_that_neither_swear_nor_spoil(tmp_path, name):
+    expected = {
+        "It boils fast.": "It boils fast.",
+        "What a shit kettle.": None,
+        "A fine film. Spoiler alert! The cat dies.": "A fine film. …",
+        "A fine film. [spoiler]The cat dies.[/spoiler] See it twice.": "A fine film. … See it twice.",
+        "It leaks. Write to ann@example.com about it. Avoid it.": "It leaks. … Avoid it.",
+    }
+    workspace = unpacked(name, tmp_path)
+    shown = query(tmp_path, "SELECT product_id, review_id FROM top_reviews ORDER BY ALL DESC")
+    with duckdb.connect(workspace.warehouse) as warehouse:
+        change = "UPDATE reviews SET title = NULL, text = ? WHERE product_id = ? AND review_id = ?"
+        warehouse.executemany(change, [(text, *ids) for text, ids in zip(expected, shown, strict=False)])
+    upgrade(workspace)
+    found = query(tmp_path, "SELECT text, excerpt FROM top_reviews ORDER BY product_id DESC, review_id DESC")
+    assert (dict(found[: len(expected)]), len(found)) == (expected, len(shown))
+    assert sum(excerpt is None for _, excerpt in found[len(expected) :]) < len(found) / 10
+
+
 def test_nothing_is_written_into_a_warehouse_that_missed_the_upgrade(tmp_path):
     with pytest.raises(UserError, match="run again"), replacing(unpacked("format-8", tmp_path), wait_seconds=0):
         pass
