@@ -1,6 +1,8 @@
 """Chooses the device and the precision for tensors."""
 
-from contextlib import AbstractContextManager, nullcontext
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -44,6 +46,8 @@ def kernel_failure(gpu: int) -> str | None:
 
     torch calls a GPU available even if it was built without kernels for it, or if cuDNN is missing.
     """
+    # `repeatable_kernels` needs it, and it is read only at a process's first matrix product, which is this one.
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     try:
         ones = torch.ones(1, 1, 4, 4, device=torch.device("cuda", gpu))
         total = torch.conv2d(ones @ ones, ones).item()
@@ -55,6 +59,19 @@ def kernel_failure(gpu: int) -> str | None:
         log.warning("GPU %d cannot be used (%s). %s", gpu, first_line(error), UNUSABLE_GPU_REMEDY)
         return first_line(error)
     return None
+
+
+@contextmanager
+def repeatable_kernels(device: torch.device) -> Iterator[None]:
+    """Has a GPU add up in a fixed order meanwhile. That is slower, and the switch is the whole process's."""
+    if device.type != "cuda" or torch.are_deterministic_algorithms_enabled():
+        yield
+        return
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(False)
 
 
 def half_precision(device: torch.device) -> AbstractContextManager[Any]:

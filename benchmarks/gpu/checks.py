@@ -157,7 +157,6 @@ def _with_differences(rows: np.ndarray) -> np.ndarray:
     return np.vstack([rows, rows - rows.mean(0, dtype=np.float32)])
 
 
-# PREMISE comes last, since its training leaves torch with deterministic kernels, which are slower.
 CHECKS: dict[str, Callable[[Shop], Check]] = {
     "sentence encoder": sentence_encoder,
     "distilling the reader": distilling,

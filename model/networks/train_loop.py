@@ -3,7 +3,6 @@
 import copy
 import itertools
 import math
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.device import best_device, training_precision
+from model.device import best_device, repeatable_kernels, training_precision
 from model.errors import UserError
 from model.examples import Examples, Sample, TrainingData, Window
 from model.gpu_memory import needing_gpu_memory
@@ -35,9 +34,6 @@ Check = Callable[[], tuple[list[float], str]]
 def prepared(build: Callable[[], N], data: TrainingData, settings: TrainingSettings) -> tuple[N, np.random.Generator]:
     """Returns a seeded, calibrated network on the best device, and the generator for the rest of its training."""
     device = best_device()
-    if device.type == "cuda":
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-        torch.use_deterministic_algorithms(True, warn_only=True)
     torch.manual_seed(settings.seed)
     random = np.random.default_rng(settings.seed)
     network = build().to(device)
@@ -101,11 +97,12 @@ def optimiser_of(network: Network, settings: TrainingSettings) -> torch.optim.Op
 
 
 def take_step(network: Network, optimiser: torch.optim.Optimizer, losses: Iterator[Tensor]) -> Tensor:
-    with training_precision(network.device):
-        loss = next(losses)
-    optimiser.zero_grad()
-    loss.backward()
-    optimiser.step()
+    with repeatable_kernels(network.device):
+        with training_precision(network.device):
+            loss = next(losses)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
     return loss.detach()
 
 

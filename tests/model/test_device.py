@@ -1,5 +1,7 @@
 """GPUs that cannot be used or have too little memory. Both are simulated, so that these run on any machine."""
 
+import os
+
 import numpy as np
 import pytest
 import torch
@@ -95,3 +97,19 @@ def test_training_says_what_to_lower():
 
     with pytest.raises(UserError, match=r"Lower training\.batch_products"):
         train_loop(random_network(), losses(), None, TrainingSettings())
+
+
+def test_repeatable_kernels_end_with_their_work_even_if_it_fails():
+    with pytest.raises(KeyboardInterrupt), device.repeatable_kernels(torch.device("cuda")):
+        assert torch.are_deterministic_algorithms_enabled()
+        raise KeyboardInterrupt
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+def test_cublas_gets_its_setting_before_the_first_kernel(gpu, monkeypatch):
+    seen = []
+    monkeypatch.setattr(os, "environ", {})
+    monkeypatch.setattr(torch, "ones", lambda *shape, device: seen.append(dict(os.environ)) or torch.zeros(shape))
+    device.kernel_failure.cache_clear()
+    device.best_device()
+    assert seen == [{"CUBLAS_WORKSPACE_CONFIG": ":4096:8"}]
