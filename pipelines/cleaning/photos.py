@@ -17,16 +17,17 @@ def clean_photos(workspace: Workspace, catalogue: Catalogue) -> pa.Array | None:
     """
     addresses = addresses_in(catalogue)
     if workspace.downloads.exists():
-        for file in set(workspace.downloads.glob("*/*")) - {cached_path(workspace.downloads, url) for url in addresses}:
+        wanted = {cached_path(workspace.downloads, url) for url in addresses.to_pylist()}
+        for file in set(workspace.downloads.glob("*/*")) - wanted:
             file.unlink()
 
-    folder, named, tables = workspace.shard_folder / "photos", pa.array(addresses, pa.string()), {}
+    folder, tables = workspace.shard_folder / "photos", {}
     for name in (LAST_SEEN, statuses.FILE):
         if folder.rows_in(name) is not None:
             rows = folder.read(name)
-            tables[name] = rows.filter(pc.is_in(rows["address"], named))
+            tables[name] = rows.filter(pc.is_in(rows["address"], addresses))
             folder.write(name, tables[name])
     if LAST_SEEN not in tables:
         return None
     keys = tables[LAST_SEEN]["key"].drop_null().combine_chunks()
-    return None if 2 * len(keys) < len(tables[LAST_SEEN]) or (addresses and not len(keys)) else keys
+    return None if 2 * len(keys) < len(tables[LAST_SEEN]) or (len(addresses) and not len(keys)) else keys

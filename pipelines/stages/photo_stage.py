@@ -39,9 +39,10 @@ class PhotoStage(Stage[Work]):
         assert self.files is not None
         readable = self.files.filter(pc.is_valid(self.files["key"])).select(["path", "key"])
         new_rows, _ = unstored(readable["key"].combine_chunks(), store.keys(0, KEY))
-        new = readable.take(new_rows)
+        new = readable.take(new_rows).combine_chunks()
         size = np.clip(len(new) // LEAST_PARTS, *PHOTOS_IN_A_PART)
-        chunks = [new.slice(start, size).to_pylist() for start in range(0, len(new), size)]
+        # A slice would be pickled with the whole table.
+        chunks = [new.take(np.arange(start, min(start + size, len(new)))) for start in range(0, len(new), size)]
         items = [Item(Task(0, (NOT_STAGED, chunk)), len(chunk)) for chunk in chunks]
         return Work(items=items, covers=self.catalogue_id)
 
@@ -57,7 +58,7 @@ class PhotoStage(Stage[Work]):
             staged_items = []
             for number, item in enumerate(items):
                 _, photos = item.what.what
-                staged = engine.stage_files(f"{job}/{number}", ROOT, [Path(photo["path"]) for photo in photos])
+                staged = engine.stage_files(f"{job}/{number}", ROOT, map(Path, photos["path"].to_pylist()))
                 staged_items.append(Item(Task(0, (staged, photos)), item.rows))
             stage = self.with_staged_weights(engine, job) if items else self
             yield replace(stage, files=None), staged_items
@@ -65,7 +66,7 @@ class PhotoStage(Stage[Work]):
             (engine.shards / STAGED_FILES).remove_folder(job)
 
     def read(self, task: Task) -> pa.Table:
-        return pa.Table.from_pylist(task.what[1])
+        return task.what[1]
 
     def paths(self, task: Task, rows: pa.Table) -> list[Path]:
         """Fetches the item's photos, and returns where they lie on this worker. Only the last few fetches are kept."""

@@ -1,15 +1,12 @@
 """Which of a catalogue's photos can be used, and what became of the others."""
 
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.keys import fingerprint
-from model.photos.decoding import problem_in_header
+from model.keys import fingerprint, halves_of, keys_of
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.photos.files import photo_files
 from pipelines.photos.settings import PhotoSection
@@ -18,6 +15,7 @@ from pipelines.shards.store import Store
 from pipelines.workspace.workspace import Workspace
 
 USABLE = "photos-"
+ROWS_HASHED_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -35,13 +33,8 @@ class Photos:
 def found_photos(workspace: Workspace, catalogue: Catalogue, max_photos: int, section: PhotoSection) -> Photos:
     """Finds the photos without a detector. A file is usable if it begins like a photo."""
     files, downloaded = photo_files(workspace, catalogue, max_photos, section, force=False)
-
-    def status_of(path: str, problem: str | None) -> str:
-        return problem or problem_in_header(Path(path)) or OK
-
-    with ThreadPoolExecutor() as threads:
-        found = list(threads.map(status_of, files["path"].to_pylist(), files["problem"].to_pylist()))
-    statuses = pa.table([files["address"], found, [None] * len(found)], schema=STATUSES)
+    found = pc.coalesce(files["problem"], files["header"])
+    statuses = pa.table([files["address"], found, pa.nulls(len(found), pa.int32())], schema=STATUSES)
     return replace(recorded_photos(workspace, catalogue, files, statuses, max_photos), downloaded=downloaded)
 
 
@@ -51,7 +44,15 @@ def recorded_photos(
     """Stores the status of each of the files, and the list of those that are usable."""
     write_statuses(workspace.shard_folder, statuses)
     usable = files.filter(pc.equal(statuses["status"], OK)).select(["address", "key"])
-    usable_id = fingerprint(usable["address"].to_pylist(), [key.hex() for key in usable["key"].to_pylist()])
-    name = f"{USABLE}{usable_id}.parquet"
+    name = f"{USABLE}{_id_of(usable)}.parquet"
     catalogue.folder.write(name, usable)
-    return Photos(None, name, max_photos, dict(Counter(statuses["status"].to_pylist())))
+    counts = statuses["status"].value_counts().to_pylist()
+    return Photos(None, name, max_photos, {count["values"]: count["counts"] for count in counts})
+
+
+def _id_of(usable: pa.Table) -> str:
+    """Sums the rows' hashes, so that only a few rows are Python objects at a time."""
+    total = np.zeros(2, np.uint64)
+    for rows in usable.to_batches(ROWS_HASHED_AT_ONCE):
+        total += halves_of(keys_of(*(column.cast(pa.binary()) for column in rows.columns))).sum(0)
+    return fingerprint(total.tolist())
