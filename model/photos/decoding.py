@@ -25,6 +25,8 @@ def decode(source: Path | BinaryIO, least_pixels: int | None = None) -> Image.Im
         photo = ImageOps.exif_transpose(stored)
         if photo.mode.startswith("I;16"):
             photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+        if not photo.has_transparency_data:
+            return photo if photo.mode == "RGB" else photo.convert("RGB")
         # Shops show transparent product shots on white.
         white = Image.new("RGBA", photo.size, "white")
         return Image.alpha_composite(white, photo.convert("RGBA")).convert("RGB")
