@@ -1,4 +1,4 @@
-"""The Beam pipeline of every stage. It runs in a child process: `python -m pipelines.engine.beam_pipeline JOB`."""
+"""The Beam pipeline of every stage. Except on Dask, a child process runs it: this module, given a job's file."""
 
 import importlib
 import os
@@ -6,9 +6,7 @@ import pickle
 import shlex
 import sys
 import threading
-from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import apache_beam as beam
 import grpc._server
@@ -17,44 +15,24 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
 from model.errors import StageError, UserError
-from pipelines.engine.dask_cluster import on_cluster
+from pipelines.engine.on_worker import handle
 from pipelines.engine.process_group import python_module
-from pipelines.engine.work import Job, attempt, failed, file_receipt
-
-DASK = "apache_beam.runners.dask.dask_runner.DaskRunner"
-
-
-def run(job: Job, items: list[tuple[int, Any]]) -> None:
-    name = job.settings.runner
-    with ExitStack() as stack:
-        options: list[str] = []
-        workers = {}
-        if name == "local":
-            runner = _local_runner(job)
-            workers["direct_num_workers"] = job.workers
-        elif name == "dask":
-            options = stack.enter_context(on_cluster(job))
-            runner = _named_runner(DASK)
-        else:
-            runner = _named_runner(name)
-        try:
-            pipeline = beam.Pipeline(runner, PipelineOptions([*options, *job.settings.options], **workers))
-        except ValueError as error:
-            raise UserError(f"Beam refuses engine.options for the runner {name}. {error}") from error
-        with pipeline:
-            add_steps(pipeline, job, items)
+from pipelines.engine.stored_items import StoredItem
+from pipelines.engine.work import Job, failed, file_receipt
 
 
-def add_steps(pipeline: beam.Pipeline, job: Job, items: list[tuple[int, Any]]) -> None:
-    work = beam.Map(attempt, job)
+def pipeline_of(
+    job: Job, items: list[StoredItem], runner: beam.runners.PipelineRunner, options: list[str]
+) -> beam.Pipeline:
+    try:
+        pipeline = beam.Pipeline(runner, PipelineOptions([*options, *job.settings.options]))
+    except ValueError as error:
+        raise UserError(f"Beam refuses engine.options for the runner {job.settings.runner}. {error}") from error
+    work = beam.Map(handle, job)
     if job.settings.accelerator and job.device != "cpu":
         work = work.with_resource_hints(accelerator=job.settings.accelerator)
-    (
-        pipeline
-        | "Work items" >> beam.Create(items)
-        | "Read, transform, write" >> work
-        | "File receipts" >> beam.Map(file_receipt, job.receipts)
-    )
+    pipeline | "Work items" >> beam.Create(items) | "Read, transform, write" >> work
+    return pipeline
 
 
 def _local_runner(job: Job) -> FnApiRunner:
@@ -68,7 +46,7 @@ def _local_runner(job: Job) -> FnApiRunner:
     return FnApiRunner(default_environment=SubprocessSDKEnvironment.from_command_string(command))
 
 
-def _named_runner(name: str) -> beam.runners.PipelineRunner:
+def named_runner(name: str) -> beam.runners.PipelineRunner:
     try:
         if "dataflow" in name.lower():
             _require_dataflow()
@@ -108,7 +86,11 @@ def _exit_when_a_worker_dies(failure: threading.ExceptHookArgs) -> None:
 def main(path: Path) -> None:
     job, items = pickle.loads(path.read_bytes())
     try:
-        run(job, items)
+        if job.settings.runner == "local":
+            pipeline = pipeline_of(job, items, _local_runner(job), [f"--direct_num_workers={job.workers}"])
+        else:
+            pipeline = pipeline_of(job, items, named_runner(job.settings.runner), [])
+        pipeline.run().wait_until_finish()
     except (UserError, StageError) as error:
         file_receipt(failed(-1, error), job.receipts)
 

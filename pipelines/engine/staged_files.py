@@ -2,6 +2,7 @@
 
 import tempfile
 import threading
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,8 +11,19 @@ from pathlib import Path
 from pipelines.shards.folder import ShardFolder
 
 STAGED_FILES = "parcels"
-# Of two threads that fetched at once, one would get a folder that the cache does not keep alive.
+SETS_KEPT = 4
+# Otherwise each of a worker's threads would fetch the same model.
 _ONE_FETCH = threading.Lock()
+
+
+class _Opened(threading.local):
+    """A folder is removed with its last reference. These keep a thread's own while others push them from the cache."""
+
+    def __init__(self) -> None:
+        self.folders: deque[tempfile.TemporaryDirectory[str]] = deque(maxlen=SETS_KEPT)
+
+
+_OPENED = _Opened()
 
 
 @dataclass(frozen=True)
@@ -30,12 +42,22 @@ class StagedFiles:
         return cls(root, copy)
 
     def opened(self) -> Path:
-        """Returns this worker's copy of `root`. A fetched copy lasts until a few other sets have been opened."""
+        """Returns this worker's copy of `root`. It lasts until the item ends, or has opened a few other sets."""
+        if self.copy is None:
+            return self.root
         with _ONE_FETCH:
-            return Path(_fetched(self.copy).name) if self.copy else self.root
+            folder = _fetched(self.copy)
+        if folder not in _OPENED.folders:
+            _OPENED.folders.append(folder)
+        return Path(folder.name)
 
 
-@lru_cache(maxsize=4)
+def release_opened() -> None:
+    """Says that this thread's item has ended."""
+    _OPENED.folders.clear()
+
+
+@lru_cache(maxsize=SETS_KEPT)
 def _fetched(copy: ShardFolder) -> tempfile.TemporaryDirectory[str]:
     folder = tempfile.TemporaryDirectory(prefix="premise-")
     for number, name in enumerate((copy.manifest() or {})["files"]):

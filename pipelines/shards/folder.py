@@ -141,6 +141,10 @@ class ShardFolder:
         with self._input(name) as file:
             return file.read()
 
+    def read_range(self, name: str, start: int, size: int) -> bytes:
+        with self._calling() as filesystem, filesystem.open_input_file(f"{self.path}/{name}") as file:
+            return file.read_at(size, start)
+
     def upload(self, name: str, source: Path) -> None:
         with pa.memory_map(str(source)) as local:
             self.write_bytes(name, local.read_buffer())

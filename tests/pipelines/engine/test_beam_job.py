@@ -3,12 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import apache_beam as beam
 import pytest
 import torch
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
 from model.errors import StageError, UserError
-from pipelines.engine.beam_pipeline import add_steps
+from pipelines.engine.beam_pipeline import pipeline_of
 from pipelines.engine.engine import Engine, cores
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Cost, Item, Job
@@ -85,9 +85,8 @@ def test_asking_for_a_gpu_without_one_is_an_error(workspace):
 
 @pytest.mark.parametrize(("device", "hinted"), [("auto", True), ("cpu", False)])
 def test_the_accelerator_hint_is_on_work_that_wants_a_gpu(tmp_path, device, hinted):
-    pipeline = beam.Pipeline()
     settings = EngineSettings(accelerator="type:nvidia-l4;count:1")
-    add_steps(pipeline, Job(perform, 1, 1, ShardFolder.at(tmp_path), settings, device), [])
+    pipeline = pipeline_of(Job(perform, 1, 1, ShardFolder.at(tmp_path), settings, device), [], FnApiRunner(), [])
     environments = pipeline.to_runner_api().components.environments.values()
     hints = {hint for environment in environments for hint in environment.resource_hints.values()}
     assert hints == ({b"type:nvidia-l4;count:1"} if hinted else set())
