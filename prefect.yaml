@@ -45,6 +45,10 @@ deployments:
     entrypoint: flows.regions_flow.regions
 
   - <<: *stage
+    name: encoders
+    entrypoint: flows.encoders_flow.encoders
+
+  - <<: *stage
     name: train
     entrypoint: flows.train_flow.train
 

@@ -18,7 +18,8 @@ def on_beam(*stages):
 
     def enlarged(engine, stage, perform, items, unit, cost):
         is_chosen = stage in stages or not stages
-        return real(engine, stage, perform, items, unit, cost._replace(seconds=math.inf) if is_chosen else cost)
+        with patch.object(engine, "_seconds_on_beam", 0):  # Or the run would look large from here on.
+            return real(engine, stage, perform, items, unit, cost._replace(seconds=math.inf) if is_chosen else cost)
 
     return patch.object(Engine, "map", enlarged)
 

@@ -13,6 +13,7 @@ from prefect.workers.process import ProcessWorker
 from flows.backfill_flow import backfill
 from flows.deliver_flow import deliver
 from flows.embed_flow import embed
+from flows.encoders_flow import encoders
 from flows.ingest_flow import ingest
 from flows.nightly_rank_flow import nightly_rank
 from flows.publish_flow import publish
@@ -24,10 +25,8 @@ from flows.tokenize_flow import tokenize
 from flows.train_flow import train
 from pipelines.workspace.workspace import Workspace
 
-FLOWS: dict[str, Any] = {
-    flow.name: flow
-    for flow in (nightly_rank, ingest, tokenize, embed, regions, train, score, publish, backfill, study, deliver)
-}
+STAGES = ingest, tokenize, embed, regions, encoders, train, score, publish, deliver
+FLOWS: dict[str, Any] = {flow.name: flow for flow in (nightly_rank, *STAGES, backfill, study)}
 # Nights run one at a time by the limit of this queue, which the server counts in its database. A deployment's own
 # limit is a lease, and Prefect ends a run that cannot renew it, as when the server restarts.
 NIGHTS_QUEUE = "nights"

@@ -1,6 +1,8 @@
 """Hands a stage to the workers of another Prefect work pool, and waits for it."""
 
 import time
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from prefect import get_client, runtime
@@ -9,8 +11,7 @@ from prefect.deployments import run_deployment
 from prefect.exceptions import ObjectNotFound
 from prefect.states import Cancelled
 
-from flows.runtime.run import Run
-from flows.settings.settings import POOL
+from flows.settings.settings import POOL, PoolSettings
 from model.errors import UserError
 from model.progress import log
 
@@ -20,7 +21,7 @@ POLICY_TAG = "retraining"
 
 
 def is_handed_over() -> bool:
-    """Tells whether another run started this one, through `run_in_pool`."""
+    """Tells whether another run started this one, through `Pools.run`."""
     return TAG in runtime.flow_run.tags
 
 
@@ -29,16 +30,28 @@ def is_for_policy() -> bool:
     return POLICY_TAG in runtime.flow_run.tags
 
 
-def has_own_pool(run: Run, stage: str) -> bool:
-    """Tells whether the stage is to be handed to another pool. The run that receives it does the work itself."""
-    return getattr(run.settings.pools, stage) != POOL and runtime.deployment.name != stage
+@dataclass(frozen=True)
+class Pools:
+    """The work pools of a run. Each stage that may have one is named as its deployment is."""
+
+    settings: PoolSettings
+    workspace: Path
+    overrides: dict[str, Any]
+
+    def has_own(self, stage: str) -> bool:
+        """Tells whether the stage is to be handed to another pool. The run that receives it does the work itself."""
+        return getattr(self.settings, stage) != POOL and runtime.deployment.name != stage
+
+    def run(self, stage: str, parameters: dict[str, Any], by_policy: bool = False) -> None:
+        """Runs the stage's deployment with this run's workspace and settings, and waits until it has ended."""
+        parameters = {"workspace": str(self.workspace), "settings": self.overrides, **parameters}
+        _run_in_pool(stage, getattr(self.settings, stage), parameters, [TAG, POLICY_TAG] if by_policy else [TAG])
+
+    def encode(self, job: str) -> None:
+        self.run("encoders", {"job": job})
 
 
-def run_in_pool(run: Run, stage: str, parameters: dict[str, Any], by_policy: bool = False) -> None:
-    """Runs the stage's deployment with this run's workspace and settings, and waits until it has ended."""
-    pool = getattr(run.settings.pools, stage)
-    parameters = {"workspace": str(run.workspace.root), "settings": run.overrides, **parameters}
-    tags = [TAG, POLICY_TAG] if by_policy else [TAG]
+def _run_in_pool(stage: str, pool: str, parameters: dict[str, Any], tags: list[str]) -> None:
     name = f"{stage}/{stage}"
     client: Any
     with get_client(sync_client=True) as client:

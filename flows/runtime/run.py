@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 from prefect import runtime
 
 from flows.runtime.direct_runs import direct_run_id
+from flows.runtime.pools import Pools
 from flows.runtime.prefect_log import show_summary
 from flows.runtime.summary import Summary
 from flows.settings import settings_file
@@ -38,7 +39,8 @@ class Run:
         self.overrides = (overrides or {}) | ({"guards.enabled": False} if skip_guards else {})
         self.unsaved = unsaved
         self.workspace, self.settings = settings_file.opened(workspace, with_unsaved(self.overrides, unsaved))
-        self.engine = Engine(self.workspace, self.settings.engine)
+        to_encoders = self.pools.encode if self.pools.has_own("encoders") else None
+        self.engine = Engine(self.workspace, self.settings.engine, to_encoders)
         self.models = Models(self.workspace)
         self.id = current_run_id()
         self.started_at = datetime.now(UTC).replace(tzinfo=None)
@@ -49,6 +51,10 @@ class Run:
         # Training and ranking share these, so that photos are looked for once, and an encoder fails once.
         self.photos: dict[int, Photos] = {}  # by photos.max_photos
         self.encoder_failures: dict[EncoderSource, str] = {}
+
+    @property
+    def pools(self) -> Pools:
+        return Pools(self.settings.pools, self.workspace.root, self.overrides)
 
     @property
     def saved_settings(self) -> Settings:

@@ -42,6 +42,7 @@ POOL_NAME = r"^\w[\w.-]*$"
 
 class PoolSettings(Section):
     regions: str = Field(default=POOL, pattern=POOL_NAME)
+    encoders: str = Field(default=POOL, pattern=POOL_NAME)
     train: str = Field(default=POOL, pattern=POOL_NAME)
 
 

@@ -5,7 +5,6 @@ from datetime import date
 from functools import partial
 
 from flows.runtime.decorators import step
-from flows.runtime.pools import has_own_pool, run_in_pool
 from flows.runtime.run import Run
 from flows.settings.recipe import detection_settings, review_photos, text_settings
 from flows.tasks.reading import reader_for, reading_for
@@ -171,8 +170,8 @@ def regions_step(run: Run, catalogue: Catalogue, detection: PhotoSettings, force
         run.summary.count("photos_detected", 0)
         return None
     in_pool = None
-    if has_own_pool(run, "regions"):
-        in_pool = partial(run_in_pool, run, "regions", {"force": force, "detection": asdict(detection)})
+    if run.pools.has_own("regions"):
+        in_pool = partial(run.pools.run, "regions", {"force": force, "detection": asdict(detection)})
     photos = regions(run.engine, catalogue, detection, run.settings.photos, force, in_pool)
     return _noted(run, photos)
 

@@ -45,14 +45,14 @@ def reader_for(run: Run, catalogue: Catalogue, model: Model | None, encoder: Enc
         others.insert(0, prepared)
     if other := next(filter(serves, others), None):
         return other.copied_to(parent)
-    if fitted := run.trying(encoder, lambda: word_vectors_step(catalogue, encoder, parent)):
+    if fitted := run.trying(encoder, lambda: word_vectors_step(run, catalogue, encoder, parent)):
         return fitted
     return (own if model else None) or (others[0].copied_to(parent) if others else None)
 
 
 @step("word-vectors")
-def word_vectors_step(catalogue: Catalogue, encoder: EncoderSource, parent: Path) -> StoredReader:
-    return distilled(catalogue, encoder, parent)
+def word_vectors_step(run: Run, catalogue: Catalogue, encoder: EncoderSource, parent: Path) -> StoredReader:
+    return distilled(run.engine, catalogue, encoder, parent)
 
 
 @step("tokenize")

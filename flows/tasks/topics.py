@@ -1,6 +1,7 @@
 """Fits a model's topics when they are lacking or out of date, and finds them in the reviews."""
 
 from dataclasses import replace
+from functools import partial
 
 from flows.runtime.decorators import step
 from flows.runtime.run import Run
@@ -12,7 +13,7 @@ from pipelines.registry.topics import StoredTopics
 from pipelines.stages.embed import Reading
 from pipelines.stages.features import Features
 from pipelines.stages.topics import Topics, assign_topics
-from pipelines.training.topics import fit_categories
+from pipelines.training.topics import fitted_topics
 
 
 def topics_for(run: Run, model: Model, checker: Checker | None) -> Topics | None:
@@ -46,8 +47,9 @@ def _topics_of(run: Run, model: Model, features: Features, reading: Reading) -> 
     if chosen is None:
         latest = max(known, key=lambda stored: stored.card.fitted_at, default=None)
         earlier = dict(zip(latest.card.categories, latest.card.labels, strict=True)) if latest else {}
-        if fitted := run.trying(reading.encoder, lambda: fit_categories(features, reading, earlier)):
-            run.summary.count("topics_fitted", sum(len(topics.ids) for topics in fitted.sets.values() if topics))
-            return StoredTopics.write(model, fitted, reading.reader.card.id, features.catalogue)
+        fit = partial(fitted_topics, run.engine, features, reading, earlier, model.folder)
+        if fitted := run.trying(reading.encoder, fit):
+            run.summary.count("topics_fitted", sum(map(len, fitted.card.labels)))
+            return fitted
         chosen = next(iter(usable), None)
     return chosen if chosen in (own, None) else chosen and chosen.copied_to(model.folder)

@@ -1,7 +1,7 @@
 """Trains a model, here or in the work pool for training."""
 
 from flows.runtime.decorators import step
-from flows.runtime.pools import has_own_pool, is_for_policy, run_in_pool
+from flows.runtime.pools import is_for_policy
 from flows.runtime.run import Run
 from flows.settings.recipe import policy_of
 from flows.tasks.features import checker_for, features_for, training_features
@@ -17,8 +17,8 @@ from pipelines.training.evaluation import scoring_by
 def trained_model(run: Run, catalogue: Catalogue, force: bool = False, by_policy: bool = False) -> Model:
     """Returns a model trained on today's data. Without `force`, a stored one that was trained on the same will do."""
     policy = policy_of(run.settings, catalogue, Purpose.TRAIN)
-    if has_own_pool(run, "train"):
-        run_in_pool(run, "train", {"force": force}, by_policy)
+    if run.pools.has_own("train"):
+        run.pools.run("train", {"force": force}, by_policy)
         model = run.models.state().newest(policy.wanted_ranker, policy.recipe)
         if model is None:
             raise UserError("The other work pool made no model here. Mount this workspace on its workers at this path.")

@@ -4,15 +4,14 @@ Each is the opening of a word, or a whole one if it ends in $. One with ? is oft
 language * may stand anywhere, and _ is a space.
 """
 
-import re
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.text.patterns import matches
+from model.text.word_lists import sections_of
 
 NONE, INNOCENT, PLAIN, PHRASE = range(4)
 END_OF_WORD = "(?:$|[^a-zà-ÿа-я])"
@@ -48,8 +47,4 @@ def _pattern(hazard: str | None, least_grade: int) -> str:
 @cache
 def _entries() -> dict[str, list[tuple[str, str]]]:
     """Returns each hazard's words, with their languages."""
-    entries = {}
-    for section in (files(__package__) / "harms.txt").read_text(encoding="utf-8").split("[")[1:]:
-        name, _, lines = section.partition("]")
-        entries[name] = [(language, word) for language, own in re.findall("(.+): (.+)", lines) for word in own.split()]
-    return entries
+    return sections_of(__package__, "harms.txt")

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 
 from model.reading.doubt import is_doubtful
 from model.reading.heads import judged
-from model.reading.record import STEP, Passages
+from model.reading.record import STEP, VECTOR_SIZE, Passages
 from model.reading.word_vectors import summed
 from model.text.by_word import ByWord
 from model.text.split import Spans, split
@@ -51,7 +51,11 @@ class Reader:
         return self.read_at(split(documents), documents, share, encode)
 
     def read_at(self, spans: Spans, documents: pa.Array, share: float, encode: Encode) -> Passages:
-        return self.checked(self.quickly(spans, self.tokens_of(spans.texts(documents))), documents, share, encode)
+        if share == 1:  # No word vector would stay, so the tokenizer need not be loaded.
+            unread = self.judged(Spans._make(map(np.array, spans)), np.zeros((len(spans.owners), VECTOR_SIZE), np.int8))
+        else:
+            unread = self.quickly(spans, self.tokens_of(spans.texts(documents)))
+        return self.checked(unread, documents, share, encode)
 
     def quickly(self, spans: Spans, tokens: pa.ListArray) -> Passages:
         """Reads the passages from their word vectors alone."""

@@ -64,10 +64,6 @@ class Passages(NamedTuple):
     def spans(self) -> Spans:
         return Spans(self.owners, self.starts, self.sizes)
 
-    @property
-    def kinds(self) -> np.ndarray:
-        return self.chances.argmax(1)
-
     def take(self, rows: np.ndarray | slice) -> Self:
         return type(self)(*(column[rows] for column in self))
 

@@ -68,7 +68,8 @@ def terms_of(sample: Sample, classifier: Classifier, encode: Encode) -> Terms | 
         return None
     places = words.places_in(alone.words)
     is_listed = np.array([word in listed_words() for word in alone.terms], bool)
-    chances = by_neighbours(classifier.chances(alone.terms, encode(alone.terms)), is_listed, places, words.has_next)
+    meanings = encode(alone.terms)
+    chances = by_neighbours(classifier.chances(alone.terms, meanings), is_listed, places, words.has_next)
     chances[_are_critics_words(sample, words, places, chances) & ~is_listed] = np.eye(len(WordClass))[WordClass.FAULT]
     has_capital, is_of_german = _capitals(words, places, len(chances), sample.is_german)
     is_name, is_no_noun = has_capital & ~is_of_german & ~is_listed, is_of_german & ~has_capital & ~is_listed
@@ -77,7 +78,8 @@ def terms_of(sample: Sample, classifier: Classifier, encode: Encode) -> Terms | 
 
     vocabulary = Vocabulary(alone.words, _pairs(alone, words, reviews[words.owners], chances))
     firsts, seconds = np.divmod(vocabulary.pairs, len(alone.words))
-    meanings = encode(vocabulary.terms)
+    if len(vocabulary.pairs):
+        meanings = np.vstack([meanings, encode(vocabulary.terms[len(meanings) :])])
     # A pair is what its last word is, unless that says little: "battery life".
     heads = np.where(chances[seconds, WordClass.VAGUE] >= 0.5, firsts, seconds)
     of_terms = np.append(np.arange(len(chances)), heads)

@@ -7,12 +7,12 @@ languages that it lacks.
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 from scipy import sparse
 
 from model.reading.reader import Encode
+from model.text.word_lists import sections_of
 
 # The others are only looked up. More would take the encoder longer, and teach little.
 MOST_TAUGHT = 4000
@@ -46,11 +46,8 @@ def may_name_a_topic(word: str) -> bool:
 
 @cache
 def listed_words() -> dict[str, WordClass]:
-    listed: dict[str, WordClass] = {}
-    for section in (files(__package__) / "words.txt").read_text(encoding="utf-8").split("[")[1:]:
-        name, _, lines = section.partition("]")
-        listed |= {word: WordClass[name.upper()] for word in lines.split() if not word.endswith(":")}
-    return listed
+    sections = sections_of(__package__, "words.txt")
+    return {word: WordClass[name.upper()] for name, words in sections.items() for _, word in words}
 
 
 class Classifier:

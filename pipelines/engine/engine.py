@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from model.progress import Progress, log
 from pipelines.engine.beam_job import run_on_beam
-from pipelines.engine.gpus import local_gpus
+from pipelines.engine.gpus import free_gpu_memory, local_gpus
+from pipelines.engine.handover import HandOver, handed_over
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.staged_files import STAGED_FILES, StagedFiles
 from pipelines.engine.work import Cost, Item, Job, Perform
@@ -21,8 +22,9 @@ from pipelines.workspace.workspace import Workspace
 
 # Beam's workers take some seconds to start, so less work than this is done sooner without them.
 SMALL_JOB_SECONDS = 10
-# Work that keeps every core busy by itself gains only from further GPUs, and each worker takes a gigabyte for it.
-SMALL_PARALLEL_JOB_SECONDS = 600
+# An encoder keeps every core busy by itself, and the workers of each job would load it again. So it stays in this
+# process until a run has had so much work for Beam that this no longer counts.
+SMALL_RUN_SECONDS = 600
 JOBS = "jobs"
 
 
@@ -36,13 +38,16 @@ def threads() -> int:
 
 
 class Engine:
-    def __init__(self, workspace: Workspace, settings: EngineSettings) -> None:
+    def __init__(self, workspace: Workspace, settings: EngineSettings, to_encoders: HandOver | None = None) -> None:
+        """With `to_encoders`, another run does all work for an encoder."""
         # Read when torch loads, here and in the workers. With OpenMP's long default wait, one other busy
         # process on the machine makes torch several times slower.
         os.environ.setdefault("GOMP_SPINCOUNT", "2000")
         self.workspace = workspace
         self.shards = workspace.shard_folder
         self.settings = settings
+        self._to_encoders = to_encoders
+        self._seconds_on_beam = 0.0
 
     def map(self, stage: str, perform: Perform, items: list[Item], unit: str, cost: Cost) -> list[Part]:
         """Performs each item, and returns the parts that they wrote, in order.
@@ -52,6 +57,9 @@ class Engine:
         if not items:
             log.info("%s: no %s", stage, unit)
             return []
+        if cost.is_encoding and self._to_encoders:
+            free_gpu_memory()
+            return handed_over(self.workspace, (stage, perform, items, unit, cost), self._to_encoders)
         run = self._on_beam if self._is_for_beam(cost) else self._on_threads
         return [part for parts in run(stage, perform, items, unit, cost) for part in parts]
 
@@ -85,12 +93,16 @@ class Engine:
         """A cluster gets all work that loads a network, however little, since its workers may have the GPUs."""
         if self.settings.runner != "local" and cost.seconds_to_load:
             return True
-        small = SMALL_PARALLEL_JOB_SECONDS if cost.is_parallel else SMALL_JOB_SECONDS
-        return cost.seconds > small + cost.seconds_to_load
+        if cost.is_encoding:
+            return self._seconds_on_beam + cost.seconds > SMALL_RUN_SECONDS
+        return cost.seconds > SMALL_JOB_SECONDS + cost.seconds_to_load
 
     def _on_beam(self, stage: str, perform: Perform, items: list[Item], unit: str, cost: Cost) -> list[list[Part]]:
         device = "cpu" if self.settings.device == "cpu" else cost.device
         is_local = self.settings.runner == "local"
+        self._seconds_on_beam += cost.seconds
+        if device != "cpu":
+            free_gpu_memory()
         gpus = tuple(local_gpus(device)) if is_local else ()
         workers = min(self.workers_for(cost), len(items), len(gpus) or len(items))
         where = "1 Beam worker" if workers == 1 else f"{workers} Beam workers"

@@ -1,20 +1,50 @@
-"""Gives each local GPU to one worker, so that it holds one model."""
+"""Gives each local GPU to one worker, so that it holds one model, and takes this process's own models off it."""
 
+import gc
 import os
-from functools import cache
+import sys
+from collections.abc import Callable
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from filelock import FileLock, Timeout
 
 from model.cpu_only import is_cpu_forced
 
+if TYPE_CHECKING:
+    from functools import _lru_cache_wrapper
+
+T = TypeVar("T")
 VISIBLE = "CUDA_VISIBLE_DEVICES"
+# A GPU's driver makes one of these: NVIDIA's, that of Windows for WSL, and AMD's.
+DRIVER_FILES = "/dev/nvidiactl", "/dev/dxg", "/dev/kfd"
+_FORGET_MODELS: list[Callable[[], None]] = []
+
+
+def kept_loaded(load: Callable[..., T]) -> "_lru_cache_wrapper[T]":
+    """Keeps the last model that `load` returned, until `free_gpu_memory` needs its place."""
+    cached = lru_cache(maxsize=1)(load)
+    _FORGET_MODELS.append(cached.cache_clear)
+    return cached
+
+
+def free_gpu_memory() -> None:
+    """Gives back all but CUDA's own context. Where this process has used no GPU, its models stay loaded."""
+    torch = sys.modules.get("torch")
+    if torch and torch.cuda.is_initialized():
+        for forget in _FORGET_MODELS:
+            forget()
+        gc.collect()
+        torch.cuda.empty_cache()
 
 
 def local_gpus(wish: str) -> list[str]:
     """Returns the GPUs' names for CUDA_VISIBLE_DEVICES. With `wish` cuda, it is an error if there is none."""
     if wish == "cpu" or is_cpu_forced():
         return []
+    if wish == "auto" and not any(map(os.path.exists, DRIVER_FILES)):
+        return []  # This spares the flow torch's seconds and memory.
     import torch
 
     from model.device import best_device

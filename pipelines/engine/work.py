@@ -32,7 +32,7 @@ class Cost(NamedTuple):
     seconds: float  # on one core
     seconds_to_load: float = 0  # that each process needs first, if the work uses a neural network
     device: str = "cpu"  # With auto the work goes to GPUs if there are any, and with cuda it must.
-    is_parallel: bool = False  # whether one item alone keeps every core busy
+    is_encoding: bool = False  # whether it is an encoder's. One item of that keeps every core busy
 
 
 class Receipt(BaseModel):

@@ -3,8 +3,10 @@
 It is apart from the stage `pages`, so that only this little work needs the encoder.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,19 +16,24 @@ import pyarrow as pa
 
 from model.errors import UserError
 from model.keys import KEY, keys_of
+from model.reading.reader import Encode
 from model.reading.record import VECTOR_SIZE, Passages
 from model.text.split import Spans
 from model.topics.highlights import HIGHLIGHTS, Candidates, highlights_among
 from pipelines.engine.engine import Engine
-from pipelines.engine.work import Item
+from pipelines.engine.work import Cost, Item
 from pipelines.publishing.page_stage import Done
 from pipelines.publishing.page_work import Outcome
 from pipelines.shards.folder import QUICK, Part, ShardFolder
+from pipelines.stages.sentence_encoding import encoded, encoding_cost
 from pipelines.stages.topics import SentTopics
 from pipelines.workspace.database import connect
 from pipelines.workspace.queries import sql
 
 CHECK = pa.schema({"product_id": pa.string(), "key": pa.binary(), "vector": pa.binary()})
+QUOTES_OF_A_PRODUCT = 2 * HIGHLIGHTS
+# Without the encoder.
+PRODUCTS_PER_SECOND = 5000
 
 
 class ClaimTask(NamedTuple):
@@ -40,9 +47,23 @@ def check_claims(engine: Engine, sent: SentTopics, done: list[Done], warehouse: 
         return done
     tasks = [ClaimTask(item.folder, _known(warehouse, item.products)) for item in done]
     items = [Item(task, len(item.products)) for task, item in zip(tasks, done, strict=True)]
-    unknown = sum(2 * HIGHLIGHTS * item.rows - len(item.what.known) for item in items)
-    engine.map("claims", ClaimWork(sent.staged(engine)), items, "products", sent.cost(0, max(0, unknown)))
+    sent = sent.staged(engine)
+    # Each verdict decides which quote is tried next, so an item with a new quote goes to the encoder as a whole.
+    engine.map("claims", ClaimWork(sent, _not_here), items, "products", _plain_cost(items))
+    if items := [item for item in items if not Outcome.within(item.what.folder).has_claims]:
+        cost = encoding_cost(sum(max(1, QUOTES_OF_A_PRODUCT * item.rows - len(item.what.known)) for item in items))
+        try:
+            work = ClaimWork(sent, partial(encoded, sent.encoder))
+            engine.map("claims", work, items, "products with new quotes", cost)
+        except UserError as error:
+            # Word vectors decide tonight, and the work is done again on the next night.
+            work = ClaimWork(replace(sent, share=0.0), _not_here, str(error))
+            engine.map("claims", work, items, "products", _plain_cost(items))
     return [item._replace(outcome=Outcome.within(item.folder)) for item in done]
+
+
+def _plain_cost(items: list[Item]) -> Cost:
+    return Cost(sum(item.rows for item in items) / PRODUCTS_PER_SECOND)
 
 
 def _known(path: Path, products: pa.Table) -> pa.Table:
@@ -53,27 +74,33 @@ def _known(path: Path, products: pa.Table) -> pa.Table:
     return CHECK.empty_table()
 
 
+class _NeedsEncoderError(Exception):
+    pass
+
+
+def _not_here(texts: Sequence[str]) -> np.ndarray:
+    raise _NeedsEncoderError
+
+
 @dataclass(frozen=True)
 class ClaimWork:
     sent: SentTopics
+    encode: Encode
+    encoder_failure: str | None = None
 
     def __call__(self, task: ClaimTask) -> list[Part]:
-        """Without the encoder, word vectors decide tonight, and the work is done again on the next night."""
-        outcome = Outcome.within(task.folder).model_copy(update={"has_claims": True})
-        try:
-            tables = _Checker(self.sent, task.known).tables(task.folder)
-        except UserError as error:
-            tables = _Checker(replace(self.sent, share=0.0), task.known).tables(task.folder)
-            outcome.encoder_failure = str(error)
-        for name, table in tables.items():
-            task.folder.write(name, table, QUICK)
-        outcome.write(task.folder)
+        with suppress(_NeedsEncoderError):
+            for name, table in _Checker(self.sent, task.known, self.encode).tables(task.folder).items():
+                task.folder.write(name, table, QUICK)
+            update = {"has_claims": True, "encoder_failure": self.encoder_failure}
+            Outcome.within(task.folder).model_copy(update=update).write(task.folder)
         return []
 
 
 class _Checker:
-    def __init__(self, sent: SentTopics, known: pa.Table) -> None:
+    def __init__(self, sent: SentTopics, known: pa.Table, encode: Encode) -> None:
         self._sent = sent
+        self._encode = encode
         self._known = dict(zip(known["key"].to_pylist(), known["vector"].to_pylist(), strict=True))
         self._checks = [CHECK.empty_table()]
 
@@ -93,7 +120,7 @@ class _Checker:
         reader = pa.repeat(f"{self._sent.stored.card.reader} {self._sent.encoder.id}", len(quotes))
         keys = keys_of(reader.cast(pa.binary()), quotes.cast(pa.binary())).cast(KEY).to_pylist()
         new = [row for row, key in enumerate(keys) if key not in self._known]
-        found = self._sent.vectors_of(quotes.take(pa.array(new, pa.int64())))
+        found = self._sent.vectors_of(quotes.take(pa.array(new, pa.int64())), self._encode)
         self._known |= {keys[row]: vector.tobytes() for row, vector in zip(new, found, strict=True)}
         vectors = [self._known[key] for key in keys]
         if self._sent.share:

@@ -1,6 +1,7 @@
 """The topics that a model keeps in its folder topics/."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from model.topics.topic_model import TopicModel
 from model.topics.vocabulary import Vocabulary
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.registry.fitted import FitCard, Fitted
-from pipelines.registry.models import TOPICS, Model
+from pipelines.registry.models import TOPICS
 
 FORMAT = 3
 ARRAYS = ("topic_of_term", "worth_of_term", "is_fault", "is_kind", "is_capitalised", "lens", "centres")
@@ -43,7 +44,7 @@ class StoredTopics(Fitted[TopicCard]):
     card_type = TopicCard
 
     @classmethod
-    def write(cls, model: Model, fitted: FittedTopics, reader: str, catalogue: Catalogue) -> Self:
+    def write(cls, parent: Path, fitted: FittedTopics, reader: str, catalogue: Catalogue) -> Self:
         sets, hazards = fitted
         arrays = {f"hazards.{name}": array for name, array in hazards._asdict().items()}
         for number, topics in enumerate(sets.values()):
@@ -58,7 +59,7 @@ class StoredTopics(Fitted[TopicCard]):
             catalogue=catalogue.id,
             reviews=catalogue.size,
         )
-        return cls.written(model.folder, card, arrays, catalogue)
+        return cls.written(parent, card, arrays, catalogue)
 
     def load(self) -> FittedTopics:
         arrays = self.arrays()

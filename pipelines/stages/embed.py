@@ -3,29 +3,29 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 
 from model.encoders.settings import FrozenEncoderSettings
 from model.keys import fingerprint
+from model.reading.reader import Encode
 from model.reading.record import Passages
 from model.text.documents import documents_of
 from pipelines.engine.engine import Engine
-from pipelines.engine.work import Cost, Item
+from pipelines.engine.work import Item
 from pipelines.registry.models import Model
 from pipelines.registry.reading import StoredReader
 from pipelines.shards.store import Store
-from pipelines.stages.encoder_source import SECONDS_TO_LOAD_AN_ENCODER, EncoderSource
-from pipelines.stages.sentence_encoding import PASSAGES_PER_SECOND, encoded
+from pipelines.stages.encoder_source import EncoderSource
+from pipelines.stages.encoding_stage import IS_ENCODED, EncodingStage
 from pipelines.stages.stage import InUse, Retention, Task
 from pipelines.stages.text_stage import TextStage
 from pipelines.stages.tokenize import SentReader, Tokenize, spans_and_tokens
 from pipelines.workspace.workspace import Workspace
 
 VERSION = 1
-PASSAGES_OF_A_TEXT = 6
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Embed(TextStage):
+class Embed(TextStage, EncodingStage):
     reader: SentReader
     tokens: Store
     encoder: EncoderSource
@@ -72,11 +72,13 @@ class Embed(TextStage):
     def rows_per_second(self) -> float:
         return 30_000
 
-    def cost(self, rows: int) -> Cost:
-        if not self.share:
-            return super().cost(rows)
-        seconds = rows / self.rows_per_second + rows * PASSAGES_OF_A_TEXT * self.share / PASSAGES_PER_SECOND
-        return Cost(seconds, SECONDS_TO_LOAD_AN_ENCODER, "auto", is_parallel=True)
+    @property
+    def source(self) -> EncoderSource:
+        return self.encoder
+
+    @property
+    def vector_size(self) -> int:
+        return len(self.reader.load().centre)
 
     @contextmanager
     def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:
@@ -86,12 +88,17 @@ class Embed(TextStage):
         else:
             yield self, items
 
-    def transform(self, task: Task, rows: pa.Table) -> pa.Table:
-        keys = rows["text_key"].combine_chunks()
+    def read(self, task: Task) -> pa.Table:
+        rows = super().read(task)
+        tokens = self.tokens.lookup(task.bucket, rows["text_key"].combine_chunks())["passages"]
+        return rows.append_column("key", rows["text_key"]).append_column("tokens", tokens)
+
+    def transform_with(self, rows: pa.Table, encode: Encode) -> pa.Table:
         reader = self.reader.load()
-        passages = reader.quickly(*spans_and_tokens(self.tokens.lookup(task.bucket, keys)["passages"].combine_chunks()))
-        passages = reader.checked(passages, documents_of(rows), self.share, partial(encoded, self.encoder))
-        return pa.table({"key": keys, "passages": passages.as_lists(len(rows))})
+        passages = reader.quickly(*spans_and_tokens(rows["tokens"].combine_chunks()))
+        passages = reader.checked(passages, documents_of(rows), self.share, encode)
+        is_encoded = np.bincount(passages.owners[passages.is_encoded], minlength=len(rows)) > 0
+        return pa.table({"key": rows["key"], "passages": passages.as_lists(len(rows)), IS_ENCODED: is_encoded})
 
     @classmethod
     def retained(cls, in_use: InUse) -> Iterator[Retention]:

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 import pyarrow as pa
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 from model.keys import KEY, fingerprint
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.engine import Engine
+from pipelines.engine.gpus import kept_loaded
 from pipelines.engine.work import Cost
 from pipelines.photos.files import last_seen
 from pipelines.photos.statuses import OK
@@ -47,7 +47,7 @@ class EncodePhotos(PhotoStage):
         return 4
 
     def cost(self, rows: int) -> Cost:
-        return Cost(rows / self.rows_per_second, SECONDS_TO_LOAD_AN_ENCODER, self.device, is_parallel=True)
+        return Cost(rows / self.rows_per_second, SECONDS_TO_LOAD_AN_ENCODER, self.device, is_encoding=True)
 
     def with_staged_weights(self, engine: Engine, job: str) -> Self:
         return replace(self, encoder=self.encoder.staged(engine))
@@ -79,7 +79,7 @@ def photo_store(workspace: Workspace, encoder: EncoderSource) -> Store:
     return Store.open(EncodePhotos("", None, "cpu", encoder).folder(workspace.shard_folder))
 
 
-@lru_cache(maxsize=1)
+@kept_loaded
 def photo_encoder(source: EncoderSource, device: str) -> "PhotoEncoder":
     from model.device import best_device
     from model.encoders.photo_encoder import PhotoEncoder

@@ -2,20 +2,25 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pipelines.stages.encoder_source import EncoderSource
+from pipelines.engine.gpus import kept_loaded
+from pipelines.engine.work import Cost
+from pipelines.stages.encoder_source import SECONDS_TO_LOAD_AN_ENCODER, EncoderSource
 
 if TYPE_CHECKING:
     from model.encoders.sentence_encoder import SentenceEncoder
 
-PASSAGES_PER_SECOND = 100
+PASSAGES_PER_SECOND = 150
 # Enough for a reader's sample, which is all of a small shop, and would otherwise be encoded twice.
 MOST_REMEMBERED = 30_000
 _ONE_AT_A_TIME = threading.RLock()
+
+
+def encoding_cost(passages: float) -> Cost:
+    return Cost(passages / PASSAGES_PER_SECOND, SECONDS_TO_LOAD_AN_ENCODER, "auto", is_encoding=True)
 
 
 def sentence_encoder(source: EncoderSource) -> "SentenceEncoder":
@@ -33,7 +38,7 @@ def encoded(source: EncoderSource, sentences: Sequence[str]) -> np.ndarray:
         return np.array([known[sentence] for sentence in sentences], np.float32)
 
 
-@lru_cache(maxsize=1)
+@kept_loaded
 def _loaded(source: EncoderSource) -> tuple["SentenceEncoder", dict[str, np.ndarray]]:
     from model.device import best_device
     from model.encoders.sentence_encoder import SentenceEncoder

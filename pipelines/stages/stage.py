@@ -18,7 +18,7 @@ from model.photos.detector import PhotoSettings
 from model.text.model_tokens import TextSettings
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.engine import Engine
-from pipelines.engine.work import Cost, Item
+from pipelines.engine.work import Cost, Item, Perform
 from pipelines.registry.models import Model
 from pipelines.shards.folder import Part, ShardFolder
 from pipelines.shards.store import Store
@@ -125,6 +125,13 @@ class Stage(ABC, Generic[W]):
         """Yields the stage and the items as workers need them. Override it to send them local files."""
         yield self, items
 
+    def computed(self, engine: Engine, store: Store, items: list[Item]) -> list[Part]:
+        """Reads, transforms and writes each item, and returns the new parts."""
+        return self.mapped(engine, partial(_perform, self, store), items, f"new {self.unit}")
+
+    def mapped(self, engine: Engine, perform: Perform, items: list[Item], unit: str) -> list[Part]:
+        return engine.map(self.name, perform, items, unit, self.cost(sum(item.rows for item in items)))
+
 
 def run_stage(engine: Engine, stage: Stage[W], force: bool = False) -> tuple[Store, W]:
     """Computes the rows that the stage's store lacks, or with `force` all rows. Returns the store and the work done."""
@@ -133,8 +140,7 @@ def run_stage(engine: Engine, stage: Stage[W], force: bool = False) -> tuple[Sto
         store = Store.open(folder, force)
         work = stage.missing(store)
         with stage.with_staged_files(engine, work.items) as (staged, items):
-            perform = partial(_perform, staged, Store(folder))
-            parts = engine.map(stage.name, perform, items, f"new {stage.unit}", stage.cost(work.rows))
+            parts = staged.computed(engine, Store(folder), items)
         return store.commit(parts, work.covers, work.inputs), work
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.keys import KEY, fingerprint, keys_of
+from model.reading.reader import Encode
 from model.reading.record import Passages
 from model.text.documents import documents_of
 from model.text.split import Spans
@@ -20,14 +21,15 @@ from model.topics.mentions import MENTION, mentions_in
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
-from pipelines.engine.work import Cost, Item
+from pipelines.engine.work import Item
 from pipelines.registry.topics import FittedTopics, StoredTopics, TopicCard
 from pipelines.shards.row_slice import row_slices
 from pipelines.shards.store import Store, unstored
-from pipelines.stages.embed import Embed, Reading, passages_in
-from pipelines.stages.encoder_source import SECONDS_TO_LOAD_AN_ENCODER, EncoderSource
-from pipelines.stages.sentence_encoding import PASSAGES_PER_SECOND, encoded
-from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
+from pipelines.stages.embed import Embed, Reading
+from pipelines.stages.encoder_source import EncoderSource
+from pipelines.stages.encoding_stage import IS_ENCODED, EncodingStage
+from pipelines.stages.questions import answered
+from pipelines.stages.stage import InUse, Retention, Task, Work, run_stage
 from pipelines.stages.tokenize import SentReader
 from pipelines.stages.unseen import unseen_reviews
 
@@ -56,25 +58,17 @@ class SentTopics:
     def load(self) -> FittedTopics:
         return _loaded(self.stored.card.model_dump_json(), self.files)
 
-    def cost(self, seconds: float, encoded_passages: float) -> Cost:
-        if not self.share:
-            return Cost(seconds)
-        seconds += encoded_passages / PASSAGES_PER_SECOND
-        return Cost(seconds, SECONDS_TO_LOAD_AN_ENCODER, "auto", is_parallel=True)
+    @property
+    def close_share(self) -> float:
+        """Where a passage must be read closely, the encoder reads them all, if there is one."""
+        return 1.0 if self.share else 0.0
 
-    def read(self, spans: Spans, documents: pa.Array, share: float) -> Passages:
-        return self.reader.load().read_at(spans, documents, share, partial(encoded, self.encoder))
-
-    def read_closely(self, spans: Spans, documents: pa.Array) -> Passages:
-        """The encoder reads them all, if there is one."""
-        return self.read(spans, documents, 1.0 if self.share else 0.0)
-
-    def vectors_of(self, texts: pa.Array) -> np.ndarray:
-        return self.read_closely(Spans.whole(texts), texts).vectors
+    def vectors_of(self, texts: pa.Array, encode: Encode) -> np.ndarray:
+        return self.reader.load().read_at(Spans.whole(texts), texts, self.close_share, encode).vectors
 
 
 @dataclass(frozen=True)
-class AssignTopics(Stage[Work]):
+class AssignTopics(EncodingStage):
     catalogue: Catalogue
     sent: SentTopics
     passages: Store  # of the stage embed
@@ -91,8 +85,13 @@ class AssignTopics(Stage[Work]):
     def rows_per_second(self) -> float:
         return 15_000
 
-    def cost(self, rows: int) -> Cost:
-        return self.sent.cost(rows / self.rows_per_second, rows * self.sent.share)
+    @property
+    def source(self) -> EncoderSource:
+        return self.sent.encoder
+
+    @property
+    def vector_size(self) -> int:
+        return len(self.sent.reader.load().centre)
 
     def missing(self, store: Store) -> Work:
         catalogue = self.catalogue
@@ -112,23 +111,34 @@ class AssignTopics(Stage[Work]):
         yield replace(self, sent=self.sent.staged(engine)) if items else self, items
 
     def read(self, task: Task) -> pa.Table:
-        return self.catalogue.read_slice(task.what, ["product_id", "text_key", "title", "text"])
+        rows = self.catalogue.read_slice(task.what, ["product_id", "text_key", "title", "text"])
+        numbers, keys = _sets_and_keys(self.catalogue, self.sent.stored, task.bucket, rows)
+        passages = self.passages.lookup(task.bucket, rows["text_key"].combine_chunks(), ["passages"])["passages"]
+        return pa.table(
+            {"key": keys, "set": numbers, "title": rows["title"], "text": rows["text"], "passages": passages}
+        )
 
-    def transform(self, task: Task, rows: pa.Table) -> pa.Table:
+    def transform_with(self, rows: pa.Table, encode: Encode) -> pa.Table:
+        numbers = rows["set"].to_numpy()
+        return pa.concat_tables(self._of_set(rows.filter(numbers == one), one, encode) for one in np.unique(numbers))
+
+    def _of_set(self, rows: pa.Table, number: int, encode: Encode) -> pa.Table:
         sent, fitted = self.sent, self.sent.load()
-        numbers, keys = _sets_and_keys(self.catalogue, sent.stored, task.bucket, rows)
-        share = sent.share * (sent.share >= LEAST_SHARE_FOR_CLAUSES)
-        tables = []
-        for number in np.unique(numbers).tolist():
-            own = rows.filter(numbers == number)
-            documents, passages = documents_of(own), passages_in(self.passages, task.bucket, own["text_key"])
-            mentions = pa.array([[]] * len(own), pa.list_(MENTION))
-            if model := fitted.sets[sent.stored.card.categories[number]]:
-                clauses = clauses_of(documents, passages, partial(sent.read, documents=documents, share=share))
-                mentions = mentions_in(clauses, passages.owners, len(own), model)
-            hazards = fitted.hazards.reports_in(documents, passages, partial(sent.read_closely, documents=documents))
-            tables.append(pa.table({"key": keys.filter(numbers == number), "mentions": mentions, "hazards": hazards}))
-        return pa.concat_tables(tables)
+        documents, passages = documents_of(rows), Passages.from_lists(rows["passages"].combine_chunks())
+        is_encoded = np.zeros(len(rows), bool)
+
+        def read(share: float, spans: Spans) -> Passages:
+            found = sent.reader.load().read_at(spans, documents, share, encode)
+            is_encoded[found.owners[found.is_encoded]] = True
+            return found
+
+        mentions = pa.array([[]] * len(rows), pa.list_(MENTION))
+        if model := fitted.sets[sent.stored.card.categories[number]]:
+            share = sent.share * (sent.share >= LEAST_SHARE_FOR_CLAUSES)
+            clauses = clauses_of(documents, passages, partial(read, share))
+            mentions = mentions_in(clauses, passages.owners, len(rows), model)
+        hazards = fitted.hazards.reports_in(documents, passages, partial(read, sent.close_share))
+        return pa.table({"key": rows["key"], "mentions": mentions, "hazards": hazards, IS_ENCODED: is_encoded})
 
     @classmethod
     def retained(cls, in_use: InUse) -> Iterator[Retention]:
@@ -163,7 +173,7 @@ def assign_topics(
     sent = SentTopics(stored, StagedFiles(stored.folder), SentReader.of(reading.reader), reading.encoder, reading.share)
     store, _ = run_stage(engine, AssignTopics(catalogue, sent, reading.store))
     if examples := [edit.text for edit in edits if edit.is_example]:
-        vectors = iter(sent.vectors_of(pa.array(examples)))
+        vectors = iter(sent.vectors_of(pa.array(examples), partial(answered, engine, "topics.csv", reading.encoder)))
         edits = [edit._replace(vector=next(vectors).tobytes()) if edit.is_example else edit for edit in edits]
     return Topics(catalogue, sent, store, edits)
 

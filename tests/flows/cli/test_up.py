@@ -24,7 +24,7 @@ sources.reviews = ["../shop"]
 schedule = { hour = 4, timezone = "Asia/Jakarta" }
 """
 NAMES = {"nightly-rank", "ingest", "tokenize", "embed", "regions", "train", "score", "publish", "backfill", "study"}
-NAMES |= {"deliver"}
+NAMES |= {"deliver", "encoders"}
 
 
 def deployments(environment):

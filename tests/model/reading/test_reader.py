@@ -23,7 +23,7 @@ def reader():
 def test_word_vectors_and_the_encoder_both_tell_the_side_the_kind_and_the_substance(reader, share):
     text = f"I love the price. The sound is terrible. {of_kind(Kind.FILLER)} {of_kind(Kind.DELIVERY)}"
     read = reader.read(pa.array([text]), share, toy_encode)
-    assert read.kinds.tolist() == [Kind.FINDING, Kind.FINDING, Kind.FILLER, Kind.DELIVERY]
+    assert read.chances.argmax(1).tolist() == [Kind.FINDING, Kind.FINDING, Kind.FILLER, Kind.DELIVERY]
     assert read.sides.round().tolist() == [1, -1, 0, 0]
     assert read.tells[:2].min() > 0.5 > read.tells[2:].max()
 

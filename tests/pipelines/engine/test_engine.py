@@ -1,15 +1,19 @@
 """Where `Engine.map` sends work, and the work that stays on threads. Beam's side is in test_beam_job.py."""
 
 import contextvars
+import sys
 import threading
+from unittest.mock import Mock
 
 import pytest
 
 from model.errors import UserError
 from pipelines.engine.engine import Engine
+from pipelines.engine.gpus import kept_loaded
+from pipelines.engine.handover import take_over
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Cost, Item
-from pipelines.shards.folder import Part
+from pipelines.shards.folder import DamagedShardError, Part
 
 DASK = {"runner": "dask", "address": "tcp://127.0.0.1:1"}
 
@@ -37,16 +41,62 @@ def run(workspace, monkeypatch):
         ({"workers": 3}, Cost(15), 3),
         ({}, Cost(15, seconds_to_load=10), None),
         ({}, Cost(25, seconds_to_load=10), 8),
-        ({}, Cost(300, seconds_to_load=10, is_parallel=True), None),
-        ({}, Cost(3000, seconds_to_load=10, is_parallel=True), 8),
+        ({}, Cost(300, seconds_to_load=10, is_encoding=True), None),
+        ({}, Cost(3000, seconds_to_load=10, is_encoding=True), 8),
         (DASK, Cost(5), None),
         (DASK, Cost(15), 8),
-        (DASK, Cost(0.01, seconds_to_load=10, is_parallel=True), 8),
+        (DASK, Cost(0.01, seconds_to_load=10, is_encoding=True), 8),
     ],
 )
 def test_beam_gets_large_work_and_a_cluster_also_gets_every_network(run, settings, cost, beam_workers):
     found = run(lambda number: [None], 20, cost, **settings)[0]
     assert (found and found.workers) == beam_workers
+
+
+def test_a_large_run_sends_even_little_work_for_an_encoder_to_beam(run, workspace):
+    engine = Engine(workspace, EngineSettings())
+
+    def is_on_beam(cost):
+        return engine.map("test", lambda number: [None], [Item(0, 1)], "rows", cost) != [None]
+
+    little = Cost(5, seconds_to_load=10, is_encoding=True)
+    costs = little, Cost(400), little, Cost(400), little, Cost(5)
+    assert list(map(is_on_beam, costs)) == [False, True, False, True, True, False]
+
+
+@pytest.mark.parametrize(("device", "has_used_gpu", "loads"), [("auto", True, 2), ("auto", False, 1), ("cpu", True, 1)])
+def test_the_flow_leaves_its_gpu_before_workers_need_it(run, monkeypatch, device, has_used_gpu, loads):
+    torch, load = Mock(**{"cuda.is_initialized.return_value": has_used_gpu}), Mock()
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    model = kept_loaded(load)
+    model()
+    run(None, 1, Cost(100, device=device))
+    model()
+    assert (load.call_count, torch.cuda.empty_cache.call_count) == (loads, loads - 1)
+
+
+def numbered(number):
+    if number < 0:
+        raise DamagedShardError("It is damaged.", "a/shard")
+    return [Part(number, "part", 1)]
+
+
+def test_only_work_for_an_encoder_is_handed_over_and_its_errors_come_back(workspace):
+    other, taken = Engine(workspace, EngineSettings()), []
+    engine = Engine(workspace, EngineSettings(), lambda job: taken.append(take_over(workspace, job, other.map)))
+
+    def buckets(numbers, is_encoding):
+        items = [Item(number, 10) for number in numbers]
+        return [part.bucket for part in engine.map("test", numbered, items, "rows", Cost(1, is_encoding=is_encoding))]
+
+    assert (buckets([1], False), buckets([], True), taken) == ([1], [], [])
+    assert (buckets([3, 2], True), taken) == ([3, 2], [20])
+    with pytest.raises(DamagedShardError) as raised:
+        buckets([-1], True)
+    assert raised.value.path == "a/shard"
+    for job in ("gone", "..", "../scratch"):
+        with pytest.raises(UserError, match="mount the workspace"):
+            take_over(workspace, job, other.map)
 
 
 @pytest.mark.parametrize(("setting", "device"), [("auto", "cuda"), ("cpu", "cpu")])

@@ -33,7 +33,9 @@ def test_beam_workers_store_what_this_process_computes(workspace, tmp_path, tiny
     settings = FrozenEncoderSettings(text=tiny_encoders["encoders.text"], photos=tiny_encoders["encoders.photos"])
     of_text, of_photos = EncoderSource.of_text(settings, workspace), EncoderSource.of_photos(settings, workspace)
     engine, catalogue = Engine(workspace, EngineSettings(workers=1)), ingested(workspace, tmp_path / "shop")
-    reader = distilled(catalogue, of_text, workspace.root)
+    with on_beam("word vectors"):
+        reader = distilled(engine, catalogue, of_text, workspace.root)
+    assert reader.card.id == distilled(engine, catalogue, of_text, tmp_path).card.id
 
     def photo_vectors(workspace):
         catalogue = ingested(workspace, tmp_path / "shop")
@@ -48,7 +50,8 @@ def test_beam_workers_store_what_this_process_computes(workspace, tmp_path, tiny
     with on_beam("embed", "encode-photos"):
         np.testing.assert_allclose(photo_vectors(workspace), here, atol=1e-3)
         store, _ = run_stage(engine, Embed(catalogue, SentReader.of(reader), tokens, of_text, SHARE))
-    assert caplog.text.count("on 1 Beam worker") == 2
+    assert caplog.text.count("on 1 Beam worker") == 5
+    assert "passages for the encoder, on 1 Beam worker" in caplog.text
 
     for bucket in catalogue.buckets:
         reviews = catalogue.reviews(bucket, ["text_key", "title", "text"])
