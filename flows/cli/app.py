@@ -12,6 +12,7 @@ import typer
 from flows.cli import printing
 from flows.cli.commands import explaining, operating, reading, running, steering, studying
 from model.progress import log
+from model.spared_imports import spare_arrow_pandas
 
 USAGE_ERROR = 2
 # With Python's default, a tenth of a short run goes to looking for garbage among the objects of its imports.
@@ -26,6 +27,12 @@ app = typer.Typer(
 )
 for commands in (running, reading, steering, explaining, studying, operating):
     app.add_typer(commands.app)
+
+
+@app.callback()
+def _before(context: typer.Context) -> None:
+    if context.invoked_subcommand != "sql":  # It does without Arrow.
+        spare_arrow_pandas()
 
 
 class _LogLine(logging.Formatter):

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
+from flows.settings.keys import PATH_SETTINGS, is_destination
 from model.errors import UserError
 from pipelines.connections.urls import absolute, without_password
 from pipelines.workspace.workspace import Workspace
@@ -87,16 +88,6 @@ SOURCE_OPTIONS = {
 }
 Sources = dict[str, Any]
 
-PATH_SETTINGS = (
-    "control.outcomes",
-    "embedding.path",
-    "encoder.name",
-    "encoders.text",
-    "encoders.photos",
-    "photos.weights",
-    "sources.products",
-)
-
 
 def with_source_options(command: Callable[..., None]) -> Callable[..., None]:
     """Gives a command the SOURCE_OPTIONS. Its first parameter receives the changes to the settings that they make."""
@@ -138,7 +129,7 @@ def overrides_of(given: list[str] | None) -> dict[str, Any]:
             overrides[key] = value or None
         if key in PATH_SETTINGS and isinstance(overrides[key], str) and Path(overrides[key]).exists():
             overrides[key] = absolute(overrides[key])
-        if key.startswith("export.") and key.endswith(".to") and isinstance(overrides[key], str):
+        if is_destination(key) and isinstance(overrides[key], str):
             overrides[key] = absolute(overrides[key])
     return overrides
 

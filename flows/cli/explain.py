@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from flows.cli.printing import print_table, printable
-from flows.reports.pages.explanation import write_explanations
 from flows.runtime.summary import SYNTHETIC
 from flows.settings import settings_file
 from model.progress import log
@@ -102,5 +101,7 @@ def _matched(match: PassageMatch) -> list[str]:
 
 def _write(out: Path | None, published: Published, explanations: list[Explanation]) -> None:
     if out:
+        from flows.reports.pages.explanation import write_explanations
+
         write_explanations(out, published, explanations)
         log.info("Wrote %s", out)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from flows.settings import settings_file
+from flows.settings.keys import is_destination
 from flows.settings.settings import flattened
 from model.errors import StageError, UserError
 from pipelines.catalogue.snapshots import Catalogues
@@ -26,9 +27,7 @@ def require_free(workspace: Workspace, out: Path | None, *changes: Mapping[str, 
         for key in INPUTS:
             value = values.get(key)
             addresses += [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
-        destinations = (
-            str(value) for key, value in flattened(values) if key.startswith("export.") and key.endswith(".to")
-        )
+        destinations = (str(value) for key, value in flattened(values) if is_destination(key))
         addresses += filter(urls.database_of, destinations)
     if is_among([out], list(dict.fromkeys(filter(None, addresses))), workspace):
         raise UserError(

@@ -9,7 +9,6 @@ from model.explanation.scorer import Document, Scorer
 from model.explanation.shapley import ORDERS, shapley
 from model.explanation.token_places import passage_of_tokens
 from model.progress import Progress
-from model.rankers.networks import NetworkRanker
 from model.text.passages import Passage, joined, passages_to_explain
 from model.zero.matching import matches_of
 from model.zero.telling import Telling
@@ -59,7 +58,7 @@ def parts_of(scorer: Scorer, product: Document, review: Document, stars: np.ndar
     """
     passages = passages_to_explain(review.title, review.text)
     count = len(passages)
-    if isinstance(scorer.ranker, NetworkRanker):
+    if scorer.is_network:
         # Passages past the token limit are left out, or they would be credited once earlier ones made room for them.
         owners = passage_of_tokens(passages)
         if len(owners) > scorer.text.max_tokens:

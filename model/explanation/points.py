@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from gensim.parsing import PorterStemmer
-
+from model.explanation.stems import stem_of
 from model.text.passages import passages_to_explain
 from model.text.stop_words import is_content_word
 from model.text.words import search_words
@@ -20,8 +19,6 @@ KEY_WORDS = 3
 COMMON = 0.25
 # A word in fewer texts is never common, however small the catalogue.
 LEAST_COMMON = 10
-
-_stem = lru_cache(maxsize=100_000)(PorterStemmer().stem)
 
 
 class Point(NamedTuple):
@@ -44,11 +41,13 @@ class Usage:
 
 def stems_of(texts: Sequence[str]) -> list[dict[str, str]]:
     """Returns each text's words by their stems. Stems and stop words are English; most other words are unchanged."""
-    found = []
-    for text in texts:
-        words = [word.partition("'")[0] for word in search_words(text[:CHARACTERS_READ]) if is_content_word(word)]
-        found.append({_stem(word): word for word in words})
-    return found
+    return [dict(filter(None, map(_with_stem, search_words(text[:CHARACTERS_READ])))) for text in texts]
+
+
+@lru_cache(maxsize=100_000)
+def _with_stem(word: str) -> tuple[str, str] | None:
+    plain = word.partition("'")[0]
+    return (stem_of(plain), plain) if is_content_word(word) else None
 
 
 def points_of(title: str | None, description: str | None, usage: Usage) -> list[Point]:

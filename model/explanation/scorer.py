@@ -13,7 +13,8 @@ from model.junk.contents import with_contents
 from model.junk.screening import screened_table
 from model.junk.statistics import Statistics
 from model.keys import KEY
-from model.rankers.interface import Ranker
+from model.rankers.fixed import FixedRanker
+from model.rankers.interface import DirectRanker, Ranker
 from model.text.model_tokens import CHARACTERS_PER_TOKEN, TextSettings, tokenized
 from model.vectors.table import WordVectors
 
@@ -49,6 +50,11 @@ class Scorer:
     text: TextSettings
     vectors: WordVectors | None
     statistics: Statistics | None = None  # of a model that reads screened texts
+
+    @property
+    def is_network(self) -> bool:
+        """It does not ask for the networks' own class, which would load torch."""
+        return isinstance(self.ranker, DirectRanker) and not isinstance(self.ranker, FixedRanker)
 
     @property
     def characters_read(self) -> int:

@@ -1,7 +1,7 @@
 """All that can be said about one review's score, or about a draft's."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,6 @@ from model.display.top_set import CRITICAL_BELOW
 from model.errors import UserError
 from model.explanation.dispatch import context_reasons, reasons_for
 from model.explanation.of_matches import match_reasons, without_passages_of
-from model.explanation.pairings import Pairing, pairings_of
 from model.explanation.parts import Parts, parts_of
 from model.explanation.points import Point, stems_of
 from model.explanation.reasons import Reason, Scored
@@ -22,6 +21,9 @@ from pipelines.explanation.matched import Checked
 from pipelines.explanation.published import Published
 from pipelines.sources.values.plain.markup import plain_texts
 from pipelines.sources.values.review_texts import content_of
+
+if TYPE_CHECKING:
+    from model.explanation.pairings import Pairing
 
 FIRST_REVIEWS = 3
 # What two scorings of one review on a CPU may differ by.
@@ -39,7 +41,7 @@ class Explanation:
     document: Document
     reasons: list[Reason]
     parts: Parts
-    pairings: list[Pairing] | None
+    pairings: "list[Pairing] | None"
     touches: list[Touch]
     match: Match
     by_photo_match: float  # what that adds to the score
@@ -125,6 +127,14 @@ def _match_reasons(published: Published, checked: Checked) -> list[Reason]:
     return match_reasons(checked.match, scorer.terms(checked.matches)[0].tolist()) if scorer else []
 
 
+def _pairings(published: Published, document: Document) -> "list[Pairing] | None":
+    if not published.model.text_settings:
+        return None
+    from model.explanation.pairings import pairings_of  # It loads torch, which only a ranker of tokens needs.
+
+    return pairings_of(published.scorer, published.product, document)
+
+
 def _explanation(
     published: Published, review: dict[str, Any], document: Document, stars: np.ndarray, checked: Checked
 ) -> Explanation:
@@ -139,7 +149,7 @@ def _explanation(
         document,
         reasons_for(scorer.ranker, scored, [matched])[0],
         parts_of(scorer, product, document, stars, checked.told),
-        pairings_of(scorer, product, document),
+        _pairings(published, document),
         [Touch(point, point.touched_by(stems)) for point in published.points],
         _without_hidden_photos(published, checked.match),
         sum(reason.contribution for reason in matched if reason.reason == PHOTO_MATCH),

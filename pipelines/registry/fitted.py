@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, Field
-from safetensors.numpy import load, save
+from safetensors.numpy import load_file, save
 
 from model.errors import UserError, first_line, require_format
 from model.keys import key_of, keys_of, seeds_of
@@ -91,10 +91,10 @@ class Fitted(Generic[C]):
 
     def arrays(self) -> dict[str, np.ndarray]:
         try:
-            content = self.file.read_bytes()
-            if _id_of(content, self.card) != self.card.id:
-                raise ValueError("its files differ from their checksum")
-            return load(content)
+            with pa.memory_map(str(self.file)) as file:
+                if _id_of(file.read_buffer(), self.card) != self.card.id:
+                    raise ValueError("its files differ from their checksum")
+            return load_file(self.file)
         except Exception as error:  # safetensors has errors of its own.
             raise self._damaged(self.folder, error) from error
 

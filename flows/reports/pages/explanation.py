@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flows.reports.pages.crops import Region, marked_photos, paired_crops
 from flows.reports.pages.rendering import write_page
 from model.encoders.grid import cell_boxes
-from model.explanation.pairings import Pairing
 from model.text.for_messages import shortened
 from pipelines.explanation import in_words
 from pipelines.explanation.explaining import Explanation
 from pipelines.explanation.published import Published
+
+if TYPE_CHECKING:
+    from model.explanation.pairings import Pairing
 
 PAIRINGS_SHOWN = 8
 
@@ -46,7 +48,7 @@ def _section(published: Published, explanation: Explanation) -> dict[str, Any]:
     }
 
 
-def _says_something(pairing: Pairing) -> bool:
+def _says_something(pairing: "Pairing") -> bool:
     """Regions are shown as crops, and a match of marks or of stop words is shown not at all."""
     return pairing.right.photo is None and pairing.right.has_content and pairing.left.has_content
 

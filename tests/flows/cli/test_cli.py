@@ -222,3 +222,13 @@ def test_help_and_sql_import_no_heavy_library():
     code = "import sys, flows.cli.app, pipelines.warehouse.query; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert loaded & {"torch", "prefect", "apache_beam", "pyarrow", "numpy", "pydantic", "gensim"} == set()
+
+
+def test_explaining_by_trees_imports_no_network_and_none_of_the_libraries_that_others_would_like():
+    code = (
+        "import sys, pyarrow; from flows.cli.app import app; app(['explain', '--help'], standalone_mode=False); "
+        "import flows.cli.explain, flows.reports.pages.explanation, model.explanation.of_trees; pyarrow.array([1]); "
+        "print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert loaded & {"lightgbm", "torch", "transformers", "gensim", "sklearn", "pandas", "prefect"} == {"lightgbm"}
