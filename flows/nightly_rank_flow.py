@@ -1,6 +1,5 @@
 """The nightly-rank flow."""
 
-from contextlib import closing
 from datetime import date
 from typing import Any
 
@@ -18,7 +17,6 @@ from flows.tasks.publish import guard_step, publish_step
 from flows.tasks.score import score_step
 from flows.tasks.topics import topics_for
 from flows.tasks.upkeep import clean_step, refresh_report, report_step
-from pipelines.publishing.pasted import PastedSearch
 from pipelines.registry.choice import Purpose
 
 
@@ -36,11 +34,10 @@ def nightly_rank(
     guard_step(run, catalogue)
     model, reason = ranking_choice(run, catalogue, Purpose.NIGHT)
     features = features_for(run, catalogue, model)
-    with closing(PastedSearch.begin(run.engine, catalogue, run.as_of, model.spec.is_checked)) as search:
-        scores = score_step(run, features, model)
-        checker = checker_for(run, features, model, run.as_of)
-        topics = topics_for(run, model, checker)
-        publish_step(run, scores, checker, topics, reason, search=search)
+    scores = score_step(run, features, model)
+    checker = checker_for(run, features, model, run.as_of)
+    topics = topics_for(run, model, checker)
+    publish_step(run, scores, checker, topics, reason)
     if run.settings.report.nightly:
         report_step(run)
     alerts_step(run, "nightly-rank")

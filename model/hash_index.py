@@ -28,12 +28,5 @@ class HashIndex(NamedTuple):
         found[order] = self.entries.take(self.entries.searchsorted(hashes[order] & ~self.row_mask), mode="clip")
         return self._rows_of(found)
 
-    def repeats(self) -> tuple[np.ndarray, np.ndarray]:
-        """Returns the rows whose hash is like an earlier row's, and for each the first such row."""
-        places = np.flatnonzero((self.entries[1:] ^ self.entries[:-1]) <= self.row_mask) + 1
-        opens_run = np.diff(places, prepend=-1) != 1
-        firsts = places[opens_run][np.cumsum(opens_run) - 1] - 1
-        return self._rows_of(self.entries[places]), self._rows_of(self.entries[firsts])
-
     def _rows_of(self, entries: np.ndarray) -> np.ndarray:
         return (entries & self.row_mask).astype(np.int64)

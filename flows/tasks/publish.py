@@ -10,7 +10,6 @@ from pipelines.matching.checker import Checker
 from pipelines.publishing import publish as stage
 from pipelines.publishing.guards import guard, published
 from pipelines.publishing.overrides_file import read_overrides
-from pipelines.publishing.pasted import PastedSearch
 from pipelines.publishing.rules import Rules
 from pipelines.publishing.topics_file import read_edits
 from pipelines.stages.score import Scores
@@ -54,13 +53,12 @@ def publish_step(
     topics: Topics | None,
     reason: str,
     force: bool = False,
-    search: PastedSearch | None = None,
 ) -> None:
     settings = run.settings
     summary = run.summary
     flags = *summary.flags, *flags_of_encoders(run)
     facts = stage.RunFacts(run.id, run.started_at, reason, settings.sources.synthetic, flags=flags)
-    report = stage.publish(run.engine, scores, facts, rules_of(run), checker, topics, force, search)
+    report = stage.publish(run.engine, scores, facts, rules_of(run), checker, topics, force)
     pass_on(run, report)
     summary.counts = report.counts | summary.counts
     summary.metrics = report.metrics.to_pylist()

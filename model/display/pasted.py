@@ -1,13 +1,15 @@
 """Finds reviews that were pasted under several products, by locality-sensitive hashing of their sketches."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from model.display.near_duplicates import likeness
-from model.hash_index import HashIndex
 
 # Shorter reviews are alike by chance: "Great product, fast delivery, would buy again".
 LEAST_CHARACTERS = 120
@@ -21,6 +23,11 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 ROWS_AT_ONCE = 4096
 
 
+class Copies(NamedTuple):
+    originals: np.ndarray  # for each review, the row of a like one under another product that is spared, or -1
+    is_shared: np.ndarray  # Marks one review for each text that a product shares with another.
+
+
 def bands_of(sketches: np.ndarray) -> np.ndarray:
     """Returns [BANDS, texts] hashes. Texts that are nearly the same agree in at least one, almost always."""
     bands = np.zeros((BANDS, len(sketches)), np.uint64)
@@ -32,63 +39,51 @@ def bands_of(sketches: np.ndarray) -> np.ndarray:
     return bands
 
 
-def pasted_from(
-    sketches: np.ndarray,
-    products: np.ndarray,
-    posted: np.ndarray,
-    votes: np.ndarray,
-    long_reviews: np.ndarray,
-    threads: int = 1,
-) -> np.ndarray:
-    """Returns, for each review that was pasted, the row of a like one under another product. For the others, -1.
+def copies_among(sketches: np.ndarray, products: np.ndarray, posted: np.ndarray, votes: np.ndarray) -> Copies:
+    """A review's result depends only on those that a chain of equal bands leads to, and on their order.
 
     One copy is always spared, or pasting a review would silence it: the first to be posted, and of those the one with
-    the most votes. `posted` is NaN without a date, and `long_reviews` holds how many reviews of at least
-    LEAST_CHARACTERS each product has.
+    the most votes. `posted` is NaN without a date.
     """
-    groups = _groups(sketches, threads)
-    rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
-    rows = rows[np.lexsort((products[rows], -votes[rows], posted[rows], groups[rows]))]
-    firsts = _leaders(rows, groups)
+    texts = _like_texts(sketches)
+    rows = np.flatnonzero(np.bincount(texts)[texts] > 1)
+    rows = rows[np.lexsort((-votes[rows], posted[rows], texts[rows]))]
+    leads = np.diff(texts[rows], prepend=-1) != 0
+    firsts = rows[leads][np.cumsum(leads) - 1]
     is_elsewhere = products[rows] != products[firsts]
-    copies, originals = rows[is_elsewhere], firsts[is_elsewhere]
 
-    others = np.full(len(sketches), -1)
-    others[copies] = originals
-
-    shared = np.concatenate([copies, originals])
-    pairs = _distinct(groups[shared].astype(np.int64) * len(long_reviews) + products[shared])
-    sharing = np.bincount(pairs % len(long_reviews), minlength=len(long_reviews))
-    is_variant = sharing >= np.maximum(LEAST_SHARED_BY_VARIANTS, VARIANT_SHARE * long_reviews)
-    return np.where(is_variant[products], -1, others)
+    found = Copies(np.full(len(sketches), -1), np.zeros(len(sketches), bool))
+    found.originals[rows[is_elsewhere]] = firsts[is_elsewhere]
+    shared = np.concatenate([rows[is_elsewhere], firsts[is_elsewhere]])
+    found.is_shared[shared[_firsts(products[shared].astype(np.int64) * len(sketches) + texts[shared])]] = True
+    return found
 
 
-def _leaders(rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """The rows of a group lie together. Returns, for each, the first row of its group."""
-    leads = np.diff(groups[rows], prepend=-1) != 0
-    return rows[leads][np.cumsum(leads) - 1]
+def of_variants(products: np.ndarray, is_shared: np.ndarray) -> np.ndarray:
+    """Marks the reviews of the products that are taken for variants, among all long reviews of some products."""
+    least = np.maximum(LEAST_SHARED_BY_VARIANTS, VARIANT_SHARE * np.bincount(products))
+    return (np.bincount(products, is_shared) >= least)[products]
 
 
-def _distinct(values: np.ndarray) -> np.ndarray:
-    """For values that are not negative. It sorts, which for millions is far quicker than np.unique's hashing."""
-    values = np.sort(values)
-    return values[np.diff(values, prepend=-1) != 0]
-
-
-def _groups(sketches: np.ndarray, threads: int) -> np.ndarray:
-    """Numbers the groups of like texts. Each is compared with the first one that agrees with it in a band."""
-    count = len(sketches)
-    with ThreadPoolExecutor(threads) as pool:
-        links = _distinct(np.concatenate(list(pool.map(_links, bands_of(sketches)))))
-        rows, firsts = np.divmod(links, count)
-        pairs = (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(rows) + 1, ROWS_AT_ONCE))
-        found = pool.map(lambda some: likeness(sketches.take(rows[some], 0), sketches.take(firsts[some], 0)), pairs)
-        is_alike = np.concatenate(list(found)) >= LEAST_LIKENESS
-    graph = sparse.coo_array((np.ones(is_alike.sum()), (rows[is_alike], firsts[is_alike])), shape=(count, count))
+def _like_texts(sketches: np.ndarray) -> np.ndarray:
+    """Gives like texts one number."""
+    rows, firsts = np.concatenate(list(_links(sketches)), axis=1)
+    graph = sparse.coo_array((np.ones(len(rows), bool), (rows, firsts)), shape=(len(sketches),) * 2)
     return connected_components(graph, directed=False)[1]
 
 
-def _links(band: np.ndarray) -> np.ndarray:
-    """Links each text to the first with its hash. Returns each pair of rows as one number."""
-    rows, firsts = HashIndex.of(band).repeats()
-    return rows * len(band) + firsts
+def _links(sketches: np.ndarray) -> Iterator[np.ndarray]:
+    """Yields [2, links] rows. Each text is compared with the first one that agrees with it in a band."""
+    compared = [np.arange(len(sketches), dtype=np.int32)]
+    for band in bands_of(sketches):
+        firsts = _firsts(band)
+        rows = np.flatnonzero(np.all([firsts != earlier for earlier in compared], axis=0))
+        compared.append(firsts)
+        for some in np.array_split(rows, 1 + len(rows) // ROWS_AT_ONCE):
+            is_alike = likeness(sketches.take(some, 0), sketches.take(firsts[some], 0)) >= LEAST_LIKENESS
+            yield np.array([some, firsts[some]], np.int32)[:, is_alike]
+
+
+def _firsts(values: np.ndarray) -> np.ndarray:
+    """Returns, for each value, the first place at which it stands."""
+    return pc.index_in(values, pa.array(values)).to_numpy()

@@ -14,6 +14,7 @@ from pipelines.cleaning.compaction import compacted
 from pipelines.cleaning.photos import clean_photos
 from pipelines.engine.engine import JOBS
 from pipelines.engine.staged_files import STAGED_FILES
+from pipelines.publishing.pasted.search import forget_unless_of
 from pipelines.registry.models import Model
 from pipelines.shards.store import Store
 from pipelines.stages.all_stages import STAGES
@@ -35,6 +36,7 @@ def clean_shards(
     Catalogues(shards).make_current(catalogue.id, keep=1)
     for leftovers in (JOBS, STAGED_FILES):
         shards.remove_folder(leftovers)
+    forget_unless_of(shards, catalogue)
     # These were made for a training, from texts that may be gone. Models keep their own.
     for folder in (workspace.statistics, workspace.vectors, workspace.reading):
         shutil.rmtree(folder, ignore_errors=True)

@@ -12,7 +12,7 @@ from model.progress import log
 from pipelines.engine.engine import Engine
 from pipelines.engine.work import Item
 from pipelines.publishing.page_work import Outcome, PageTask, PageWork
-from pipelines.publishing.pasted import PASTED
+from pipelines.publishing.pasted.search import PASTED
 from pipelines.publishing.rank import PageInputs
 from pipelines.shards.folder import ShardFolder
 from pipelines.stages.score import Scores, cost_with

@@ -24,7 +24,7 @@ from pipelines.publishing.current_tables import follow_sources
 from pipelines.publishing.guards import census, changed_at, guard, ndcg_drop
 from pipelines.publishing.overrides_file import read_overrides
 from pipelines.publishing.page_stage import Done, rank_groups
-from pipelines.publishing.pasted import PastedSearch
+from pipelines.publishing.pasted.search import PASTED, pasted_reviews
 from pipelines.publishing.placing import Placed, as_published, in_catalogue, placed
 from pipelines.publishing.rank import PageInputs
 from pipelines.publishing.ranking_keys import products_with_keys, settings_id
@@ -33,6 +33,7 @@ from pipelines.publishing.variants import group_keys
 from pipelines.publishing.versions import note_arrivals, store_versions, to_be_ranked
 from pipelines.shards.folder import ShardFolder
 from pipelines.stages.score import Scores
+from pipelines.stages.sketches import sketch
 from pipelines.stages.topics import Topics
 from pipelines.warehouse.history import PastRun, history, history_if_readable, last_night, surviving
 from pipelines.warehouse.query import run_with
@@ -78,15 +79,13 @@ def publish(
     checker: Checker | None = None,
     topics: Topics | None = None,
     force: bool = False,
-    search: PastedSearch | None = None,
 ) -> Report:
     """Ranks the reviews as of the scores' date, and replaces that date in the warehouse.
 
     Only the products that changed are ranked, unless `force` is set.
     """
-    search = search or PastedSearch.begin(engine, scores.features.catalogue, scores.as_of, checker is not None)
     with engine.job_folder() as job_folder:
-        ranking = _ranking(engine, job_folder, scores, search, run, rules, checker, topics, force)
+        ranking = _ranking(engine, job_folder, scores, run, rules, checker, topics, force)
         if why := next(filter(None, (item.outcome.reasons_failure for item in ranking.done)), None):
             run = run._replace(
                 flags=(*run.flags, f"the table reasons lacks rows, since working them out failed: {why}")
@@ -102,7 +101,6 @@ def _ranking(
     engine: Engine,
     job_folder: ShardFolder,
     scores: Scores,
-    search: PastedSearch,
     run: RunFacts,
     rules: Rules,
     checker: Checker | None,
@@ -113,9 +111,9 @@ def _ranking(
     path = engine.workspace.warehouse
     placing = placed(rules.overrides, catalogue, path)
     overrides = placing.overrides
-    inputs = PageInputs(
-        checker, topics, search.sketches, search.result(), overrides, rules.display, rules.control, rules.edits
-    )
+    sketches = sketch(engine, catalogue)
+    pasted = pasted_reviews(engine, catalogue, sketches, scores.as_of, force) if checker else PASTED.empty_table()
+    inputs = PageInputs(checker, topics, sketches, pasted, overrides, rules.display, rules.control, rules.edits)
     explained = rules.warehouse.explained_reviews
     products = products_with_keys(scores, inputs, rules)
     # The tables that quote reviews hold only the latest date.

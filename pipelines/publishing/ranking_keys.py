@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from model.errors import UserError
 from model.keys import fingerprint, halves_of, keys_from, keys_of
 from model.topics.edits import BLOCK
-from pipelines.catalogue.catalogue import Catalogue, posted_by
 from pipelines.matching.checker import Checker
 from pipelines.publishing.overrides import Overrides
 from pipelines.publishing.overrides_file import PIN
+from pipelines.publishing.posted import posted_counts
 from pipelines.publishing.rank import PageInputs
 from pipelines.publishing.rules import Rules
 from pipelines.publishing.variants import group_numbers
@@ -53,7 +53,7 @@ def products_with_keys(scores: Scores, inputs: PageInputs, rules: Rules) -> pa.T
     """
     catalogue = scores.features.catalogue
     index = catalogue.index
-    posted = _posted_reviews(catalogue, scores)
+    posted = posted_counts(catalogue, scores.as_of)
     groups = group_numbers(index)
     has_reviews = np.bincount(groups, posted)[groups] > 0
     if not has_reviews.any():
@@ -80,16 +80,6 @@ def products_with_keys(scores: Scores, inputs: PageInputs, rules: Rules) -> pa.T
     products = products.append_column("ranking_key", keys_from(sums[groups]))
     order = np.argsort(groups, kind="stable")
     return products.take(order[has_reviews[order]])
-
-
-def _posted_reviews(catalogue: Catalogue, scores: Scores) -> np.ndarray:
-    """Returns how many of each product's reviews had been posted by the scores' date."""
-    index = catalogue.index
-    counts = index["reviews"].to_numpy().copy()
-    for reviews in catalogue.reviews_of_products_after(scores.as_of):
-        later = reviews["product_id"].filter(pc.invert(posted_by(reviews, scores.as_of)))
-        np.subtract.at(counts, pc.index_in(later, index["product_id"]).to_numpy(), 1)
-    return counts
 
 
 def _overrides(overrides: Overrides) -> Facts:

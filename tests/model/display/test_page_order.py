@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from model.display.near_duplicates import sketches_of
-from model.display.pasted import pasted_from
+from model.display.pasted import copies_among, of_variants
 from tests.model.display.one_product import Page, prose
 
 
@@ -94,10 +94,10 @@ def test_an_allowed_review_is_no_duplicate_and_a_hidden_one_is_no_original():
     assert page([0] * 3, texts=texts, hidden=[0]) == [3, 1, 2]
 
 
-def pasted(texts, products, posted, votes=None, long_reviews=20):
-    counts = np.full(max(products) + 1, long_reviews)
+def pasted(texts, products, posted, votes=None):
     columns = np.array(products), np.array(posted, float), np.array(votes or [0] * len(texts))
-    return pasted_from(sketches_of(pa.array(texts)), *columns, counts).tolist()
+    originals, is_shared = copies_among(sketches_of(pa.array(texts)), *columns)
+    return np.where(of_variants(columns[0], is_shared), -1, originals).tolist()
 
 
 def test_of_a_text_under_several_products_one_is_spared_by_its_date_or_else_by_its_votes():
@@ -113,4 +113,4 @@ def test_copies_within_one_product_are_not_pasted():
 
 def test_variants_of_a_product_may_share_all_their_reviews():
     texts = [prose(number) for number in range(6)] * 2
-    assert pasted(texts, [0] * 6 + [1] * 6, range(12), long_reviews=6) == [-1] * 12
+    assert pasted(texts, [0] * 6 + [1] * 6, range(12)) == [-1] * 12
