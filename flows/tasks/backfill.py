@@ -3,8 +3,6 @@
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
-import numpy as np
-
 from flows.runtime.decorators import step
 from flows.runtime.run import Run
 from flows.tasks.choice import Choice, ranking_choice
@@ -78,8 +76,8 @@ def publish_dates(run: Run, scores: Scores, reason: str, from_date: date, start:
             log.info("backfill: %s, date %d of %d", day, number, len(days))
             publish_date_step(run, replace(scores, as_of=day), checker, topics, reason, force)
             # A review counts as scored on the first date that ranks it.
-            is_later = scores.newly_scored.astype("datetime64[D]") > np.datetime64(day)
-            scores = replace(scores, newly_scored=scores.newly_scored[is_later])
+            later = {posted: count for posted, count in scores.newly_scored.items() if posted > day}
+            scores = replace(scores, newly_scored=later)
     note.unlink(missing_ok=True)
 
     notes = run.summary.notes

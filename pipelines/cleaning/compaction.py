@@ -1,7 +1,6 @@
 """Rewrites a store without its dead rows, and joins its small parts."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +17,7 @@ def compacted(store: Store, live: Live, part_rows: int) -> Store:
     parts = []
     for bucket in sorted({part.bucket for part in store.parts}):
         parts += _compact_bucket(store, bucket, live(bucket), part_rows)
-    return replace(store, parts=()).commit(parts, store.covers)
+    return Store(store.folder).commit(parts, store.covers)
 
 
 def _compact_bucket(store: Store, bucket: int, live: pa.Array | None, part_rows: int) -> list[Part]:

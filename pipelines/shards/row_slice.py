@@ -10,19 +10,23 @@ from pipelines.shards.folder import Part
 
 
 class RowSlice(NamedTuple):
-    pieces: list[tuple[Part, np.ndarray]]  # a part, and rows of it
+    """It takes a bit a row, since a first ranking plans the items of the whole catalogue at once."""
+
+    masks: list[tuple[Part, np.ndarray]]
+    rows: int
 
     @classmethod
     def of(cls, parts: Sequence[Part], rows: np.ndarray) -> "RowSlice":
-        """`rows` are in rising order, and are numbered through all the parts."""
+        """`rows` are distinct and in rising order, and are numbered through all the parts."""
         ends = np.cumsum([part.rows for part in parts], dtype=int)
-        by_part = np.split(rows, np.searchsorted(rows, ends))
-        pieces = zip(parts, by_part, ends, strict=False)
-        return cls([(part, (own - end + part.rows).astype(np.int32)) for part, own, end in pieces if len(own)])
+        pieces = zip(parts, np.split(rows, np.searchsorted(rows, ends)), ends, strict=False)
+        masks = [(part, np.packbits(np.bincount(own - end + part.rows))) for part, own, end in pieces if len(own)]
+        return cls(masks, len(rows))
 
     @property
-    def rows(self) -> int:
-        return sum(len(rows) for _, rows in self.pieces)
+    def pieces(self) -> list[tuple[Part, np.ndarray]]:
+        """Each part, and the rows of it."""
+        return [(part, np.flatnonzero(np.unpackbits(mask))) for part, mask in self.masks]
 
 
 def row_slices(parts: Sequence[Part], rows: np.ndarray) -> Iterator[RowSlice]:

@@ -1,7 +1,8 @@
 """score: a model's signals for each distinct pair of a review and its product."""
 
 import threading
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
@@ -41,14 +42,13 @@ class Scores:
     model: Model
     as_of: date
     store: Store
-    newly_scored: np.ndarray  # when each review that this run scored was posted. NaT without a date
+    newly_scored: Mapping[date, int]  # how many reviews this run scored, by the day on which they were posted
     model_files: StagedFiles | None = None  # for a worker that may not see the model's folder
 
     @property
     def scored(self) -> int:
         """How many of the reviews posted by `as_of` this run scored."""
-        is_later = self.newly_scored.astype("datetime64[D]") > np.datetime64(self.as_of)
-        return int(np.count_nonzero(~is_later))
+        return sum(count for day, count in self.newly_scored.items() if day <= self.as_of)
 
     @property
     def ranker(self) -> Ranker:
@@ -56,7 +56,7 @@ class Scores:
 
     def for_workers(self, engine: Engine) -> Self:
         files = engine.stage_files(self.model.id, self.model.folder, self.model.scoring_files)
-        return replace(self, newly_scored=self.newly_scored[:0], model_files=files)
+        return replace(self, newly_scored={}, model_files=files)
 
     def signals_of(self, bucket: int, reviews: pa.Table) -> Signals:
         """The reviews have the columns COLUMNS."""
@@ -66,7 +66,7 @@ class Scores:
 
 @dataclass(frozen=True, kw_only=True)
 class Unscored(Work):
-    posted_at: np.ndarray  # of every review that lacks signals, even where several share one row
+    by_day: Counter[date]  # every review that lacks signals, even where several share one row. date.min without a date
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Score(Stage[Unscored]):
         photos = self.features.photos
         items = []
         inputs: list[str] = []
-        posted_at = [np.zeros(0, "datetime64[us]")]
+        by_day: Counter[date] = Counter()
         facts = photos and (photos.usable, photos.max_photos)
         for bucket, names, rows in unseen_reviews(catalogue, store, lambda one, at: one.ids_with_products(at, facts)):
             if not len(rows):
@@ -113,8 +113,9 @@ class Score(Stage[Unscored]):
             first_rows, all_rows = unstored(keys, store.keys(bucket, KEY))
             slices = row_slices([*names], rows[posted[first_rows]])
             items += [Item(Task(bucket, chosen), chosen.rows) for chosen in slices]
-            posted_at.append(reviews["posted_at"].to_numpy()[posted[all_rows]])
-        return Unscored(items=items, covers=catalogue.id, inputs=inputs, posted_at=np.concatenate(posted_at))
+            days = reviews["posted_at"].take(posted[all_rows]).cast(pa.date32()).fill_null(date.min)
+            by_day.update(dict(zip(*(column.to_pylist() for column in days.value_counts().flatten()), strict=True)))
+        return Unscored(items=items, covers=catalogue.id, inputs=inputs, by_day=by_day)
 
     @contextmanager
     def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:
@@ -138,7 +139,7 @@ class Score(Stage[Unscored]):
 
 def score(engine: Engine, features: Features, model: Model, as_of: date, force: bool = False) -> Scores:
     store, work = run_stage(engine, Score(features, model, StagedFiles(model.folder), as_of), force)
-    return Scores(features, model, as_of, store, work.posted_at)
+    return Scores(features, model, as_of, store, work.by_day)
 
 
 def score_table(features: Features, ranker: Ranker, bucket: int, reviews: pa.Table) -> pa.Table:

@@ -8,12 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.keys import KEY
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.catalogue.snapshots import contents_of
 from pipelines.shards.folder import DamagedShardError, Part
 from pipelines.shards.store import Store
-from pipelines.sources.rows import prefetch
 
 # From a catalogue and a bucket to the names under which the store lists that bucket's review parts as its inputs.
 Naming = Callable[[Catalogue, int], dict[Part, str]]
@@ -30,10 +28,6 @@ def unseen_reviews(catalogue: Catalogue, store: Store, naming: Naming) -> Iterat
 
     If the store had finished the whole bucket in an earlier snapshot, only the products that have changed are left.
     """
-    return prefetch(_unseen(catalogue, store, naming))
-
-
-def _unseen(catalogue: Catalogue, store: Store, naming: Naming) -> Iterator[Unseen]:
     done = set(store.inputs)
     changes = _changes_since(catalogue, store.covers)
     for bucket in catalogue.buckets:
@@ -43,8 +37,6 @@ def _unseen(catalogue: Catalogue, store: Store, naming: Naming) -> Iterator[Unse
         if changes and len(rows) and done.issuperset(naming(changes.earlier, bucket).values()):
             rows = catalogue.rows_of(bucket, changes.product_ids)
             rows = rows[is_unseen[rows]]
-        if len(rows):
-            store.keys(bucket, KEY)  # This fills their cache while the stage looks at an earlier bucket.
         yield Unseen(bucket, names, rows)
 
 

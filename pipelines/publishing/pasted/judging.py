@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from model.display.pasted import copies_among, of_variants
 from model.ragged import starts_of
+from model.sieve import Sieve
 from pipelines.publishing.pasted.long_reviews import VERDICT, Searched, bands_in
 from pipelines.publishing.variants import group_numbers
 from pipelines.shards.folder import ShardFolder
@@ -15,8 +16,6 @@ from pipelines.stages.sketches import stored_sketches
 
 JUDGED = pa.schema([("row", pa.int64()), *VERDICT])
 COLUMNS = ["product_id", "group_id", "review_id", "text_key", "posted_at", "votes"]
-# A sieve with so many cells for each hash lets few others through.
-CELLS_FOR_A_HASH = 16
 
 
 def judged(
@@ -98,14 +97,11 @@ class _Hashes:
 
     def __init__(self, values: np.ndarray) -> None:
         self.values = np.sort(values, axis=None)
-        bits = min(25, (CELLS_FOR_A_HASH * len(self.values) + 2**16).bit_length())
-        self._shift = np.uint32(32 - bits)
-        self._sieve = np.zeros(2**bits, bool)
-        self._sieve[self.values >> self._shift] = True
+        self._sieve = Sieve(self.values)
 
     def among(self, hashes: np.ndarray) -> np.ndarray:
         """Marks the rows that have one of them."""
-        places = np.flatnonzero(self._sieve.take(hashes >> self._shift))
+        places = self._sieve.passing(hashes)
         places = places[np.argsort(hashes.take(places))]  # In rising order, the search stays in the processor's cache.
         sifted = hashes.take(places)
         found = places[self.values.take(self.values.searchsorted(sifted), mode="clip") == sifted]

@@ -8,7 +8,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from model.errors import StageError, UserError
+from model.keys import KEY, key_of
+from pipelines.cleaning.compaction import compacted
 from pipelines.shards.folder import DamagedShardError, ShardFolder
+from pipelines.shards.store import Store
 from pipelines.stages.repair import discarding_damaged_shards
 
 NAME = "tokens/0123/bucket-000/part.parquet"
@@ -76,3 +79,20 @@ def test_an_object_stores_errors_are_transient_or_the_users(monkeypatch, kind, e
     for call in (shards.sizes, shards.manifest):
         with pytest.raises(expected, match="The object store failed"):
             call()
+
+
+def test_a_store_of_many_parts_finds_its_keys_in_one_file_or_else_in_the_parts(tmp_path):
+    folder, keys = ShardFolder.at(tmp_path), pa.array([key_of(bytes([number])) for number in range(12)], KEY)
+    parts = [Store(folder).write(0, pa.table({"key": keys[n : n + 1], "number": [n]})) for n in range(12)]
+    Store(folder).commit(parts[:10], None)
+    store = Store.open(folder)
+    store = store.commit([store.write(0, pa.table({"key": keys[10:], "number": [10, 11]}))], None)
+    assert Store.open(folder).joined == ((0, 10),)
+    assert store.lookup(0, keys.take([11, 3]))["number"].to_pylist() == [11, 3]
+
+    (joined,) = (tmp_path / "keys").iterdir()
+    joined.unlink()
+    assert store.keys(0, KEY) == keys
+    compacted(store, lambda bucket: keys[1:], part_rows=1)
+    (joined,) = (tmp_path / "keys").iterdir()
+    assert folder.read(f"keys/{joined.name}")["key"].combine_chunks() == keys[1:]
