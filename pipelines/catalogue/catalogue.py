@@ -98,7 +98,7 @@ class Catalogue:
         Its columns include bucket, product_id, group_id, the number of its `reviews`, `last_posted_at`, and a `digest`
         that changes whenever the product or one of its reviews does.
         """
-        return _stored_index(self.folder, self.contents.index_file)
+        return stored_index(self.folder, self.contents.index_file)
 
     @property
     def buckets(self) -> list[int]:
@@ -226,11 +226,14 @@ class Catalogue:
         return {part: fingerprint(part.name, products, facts) for part in self.review_parts(bucket)}
 
     def _index_of(self, bucket: int) -> pa.Table:
-        index = self.index
-        start, end = np.searchsorted(index["bucket"].to_numpy(), [bucket, bucket + 1])
-        return index[start:end]
+        return index_of_bucket(self.index, bucket)
+
+
+def index_of_bucket(index: pa.Table, bucket: int) -> pa.Table:
+    start, end = np.searchsorted(index["bucket"].to_numpy(), [bucket, bucket + 1])
+    return index[start:end]
 
 
 @lru_cache(maxsize=2)
-def _stored_index(folder: ShardFolder, name: str) -> pa.Table:
+def stored_index(folder: ShardFolder, name: str) -> pa.Table:
     return folder.read(name).combine_chunks()

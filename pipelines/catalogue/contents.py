@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from pipelines.catalogue.bucketed import Bucketed
 from pipelines.shards.folder import Part, ShardFolder
 from pipelines.sources.columns.mapping import Mapping, described
 
@@ -12,19 +13,36 @@ VERSION = 8
 
 
 class Ledger(BaseModel):
-    """One source as it was last read. Its file has a row for each of the source's, so the source need not be read."""
+    """One source as it was last read. Its files have a row for each of the source's, so that it need not be read."""
 
     digest: str
-    file: str
+    files: list[Bucketed] = []
     saved: dict[str, str]  # the recognised columns that the settings held at the time
     mapping: Mapping  # without the notes on its conventions
     evidence: dict[str, Any] = {}  # a row of sql/ingest/evidence.sql
     conventions: tuple[bool, int] | None = None  # whether the day comes first, and the scale of the ratings
+    has_worded_dates: bool = False
+
+    @property
+    def rows(self) -> int:
+        return sum(file.rows for file in self.files)
 
     def holds_for(self, digest: str, saved: dict[str, str]) -> bool:
         """Tells whether reading the source now would give the same rows."""
         is_mapped_alike = saved == self.saved or self.saved.items() <= saved.items() <= self.mapping.recognised.items()
         return digest == self.digest and is_mapped_alike
+
+
+class Ledgers(BaseModel):
+    """Those of all the sources, in the sources' order."""
+
+    reviews: list[Ledger] = []
+    products: list[Ledger] = []
+
+    @property
+    def names(self) -> list[str]:
+        """Of the review sources."""
+        return [ledger.mapping.path for ledger in self.reviews]
 
 
 class SourcesAsRead(BaseModel):
@@ -63,14 +81,14 @@ class Contents(SourcesAsRead):
     # These have names of their own, so that a snapshot which is written again changes with its manifest alone.
     index_file: str
     remarks_file: str
-    review_ledgers: list[Ledger]
-    product_ledgers: list[Ledger]
+    ledgers: Ledgers | None = None  # Without them, the next change has all the sources read.
 
     @property
     def shared_files(self) -> list[str]:
         """The files that it has in the folder that snapshots share."""
+        ledgers = [*self.ledgers.reviews, *self.ledgers.products] if self.ledgers else []
         parts = [part.name for part in (*self.reviews, *self.products)]
-        return [*parts, *(ledger.file for ledger in (*self.review_ledgers, *self.product_ledgers))]
+        return [*parts, *(file.name for ledger in ledgers for file in ledger.files)]
 
     def save(self, snapshot: ShardFolder, shared: ShardFolder) -> None:
         """Notes the sizes of the files, and writes the snapshot's manifest."""

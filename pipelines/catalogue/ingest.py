@@ -1,33 +1,30 @@
 """ingest: the sources, as they stand, become a catalogue. Only what changed since the last one is worked on."""
 
-import uuid
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow.compute as pc
-
-from model.errors import UserError
 from model.keys import fingerprint
 from model.progress import log
-from pipelines.catalogue.catalogue import REJECTS_FILE, SHARED, Catalogue
+from pipelines.catalogue.catalogue import SHARED, Catalogue
 from pipelines.catalogue.contents import VERSION, Contents
+from pipelines.catalogue.entering import enter_rows
 from pipelines.catalogue.last_ingest import Earlier, MustReadError
-from pipelines.catalogue.ledgers import Ledgers, Staging, read_products, read_reviews
-from pipelines.catalogue.origins import product_origins, review_origins
-from pipelines.catalogue.parts import write_parts
+from pipelines.catalogue.links import find_links
+from pipelines.catalogue.parts import Writing
+from pipelines.catalogue.reading import read_sources
 from pipelines.catalogue.settings import ShardSettings
 from pipelines.catalogue.snapshots import Catalogues
-from pipelines.catalogue.staging import OpenSources, copy_tables, open_sources, remove_other_copies, staging_database
-from pipelines.catalogue.verdicts import indexed, judge_rows
+from pipelines.catalogue.sources import OpenSources, copy_tables, open_sources, remove_other_copies
+from pipelines.catalogue.staging import Staging
+from pipelines.catalogue.summary import Summing
+from pipelines.catalogue.verdicts import Judging
 from pipelines.engine.engine import Engine
 from pipelines.engine.settings import EngineSettings
-from pipelines.shards.folder import QUICK, DamagedShardError, ShardFolder
+from pipelines.shards.folder import DamagedShardError, ShardFolder
 from pipelines.sources.context import ContextReading, reviewer_key
 from pipelines.sources.digests import Digests
 from pipelines.sources.settings import SourceSettings
-from pipelines.workspace.queries import sql
 from pipelines.workspace.workspace import Workspace
 
 DIGESTS_NOTE = "source-digests.json"
@@ -81,7 +78,7 @@ def ingest(
             not sources.recognised and catalogue.contents.holds_columns_back
         ):
             last = None if force else catalogues.current()
-            earlier = Earlier(last if last and is_read_alike(last) else None)
+            earlier = Earlier(last if last and last.contents.ledgers and is_read_alike(last) else None)
             snapshot = _Snapshot(snapshot_id, catalogues.folder, opened, *digests, layout)
             catalogue = _made(snapshot, earlier, engine or Engine(workspace, EngineSettings()), scratch)
         catalogues.make_current(snapshot_id)
@@ -97,10 +94,11 @@ def _made(snapshot: _Snapshot, earlier: Earlier, engine: Engine, scratch: Path) 
     """Takes over less of the earlier catalogue, as often as what was taken over turns out not to serve."""
     while True:
         try:
-            with earlier.loading(), staging_database(scratch) as staging:
-                return _written(staging, snapshot, earlier, engine)
+            with engine.job_folder() as job_folder:
+                staging = Staging(earlier, snapshot.layout.buckets, snapshot.snapshots / SHARED, job_folder, scratch)
+                return _written(engine, staging, snapshot)
         except MustReadError as error:
-            earlier = earlier.forgetting(error.keys)
+            earlier = earlier.forgetting(error.rows)
         except DamagedShardError:
             if earlier.catalogue is None:
                 raise
@@ -108,66 +106,37 @@ def _made(snapshot: _Snapshot, earlier: Earlier, engine: Engine, scratch: Path) 
             earlier = Earlier()
 
 
-def _written(staging: Staging, snapshot: _Snapshot, earlier: Earlier, engine: Engine) -> Catalogue:
-    sources, layout = snapshot.sources, snapshot.layout
-    folder, shared = snapshot.snapshots / snapshot.id, snapshot.snapshots / SHARED
-    before = earlier.catalogue.contents if earlier.catalogue else None
-    log.info("ingest: %d review and %d product files", len(sources.reviews.places), len(sources.products.places))
-    reviews = read_reviews(staging, sources, snapshot.review_digests, earlier)
-    products = read_products(staging, sources, snapshot.product_digests, earlier)
-    with ThreadPoolExecutor(1) as thread:
-        ledgers_written = thread.submit(_write_ledgers, shared, reviews, products)
-        judge_rows(staging, reviews, earlier, products.cards != (before.product_ledgers if before else []))
-        index = indexed(staging, layout.buckets)
-        rejects = dict(staging.execute(sql("ingest/counts")).fetchall())
-        if not pc.sum(index["reviews"]).as_py():
-            raise _no_review(sources, rejects)
-        origins = {"reviews": review_origins(staging, index, earlier), "products": product_origins(index, earlier)}
-        parts = {
-            kind: write_parts(staging, engine, shared, kind, own, getattr(before, kind, []), layout.part_rows)
-            for kind, own in origins.items()
-        }
-        ledgers_written.result()
+def _written(engine: Engine, staging: Staging, snapshot: _Snapshot) -> Catalogue:
+    sources, layout, folder = snapshot.sources, snapshot.layout, snapshot.snapshots / snapshot.id
+    read = read_sources(engine, staging, sources, [snapshot.review_digests, snapshot.product_digests])
+    ledgers, entered = enter_rows(engine, staging, read)
+    links = find_links(engine, staging, ledgers, entered)
+    judged = Judging(staging, ledgers, [item.contents for item in entered], links).run(engine)
+    summary = Summing(staging, ledgers, links.touched, judged, folder, list(sources.settings.reviews)).run(engine)
+    parts = Writing(staging, judged, folder, summary, layout.part_rows).run(engine)
 
-    index_file, remarks_file = (f"{name}-{uuid.uuid4().hex}.parquet" for name in ("index", "remarks"))
-    folder.write(index_file, index)
-    folder.write(remarks_file, staging.table("remarks").to_arrow_table())
-    folder.write(REJECTS_FILE, staging.sql(sql("ingest/rejects")).to_arrow_table())
-    warnings = staging.execute(sql("ingest/warnings"), {"product_names": sources.products.names}).fetchall()
+    for number, tail in links.lost_tails.items():
+        ledgers.reviews[number].mapping.lost_tail = read.review_files[number].lost_tail = tail
     context = sources.reviews.context
-    has_reviewers = any("reviewer_id" in mapping.fields for mapping in sources.reviews.mappings)
+    has_reviewers = any("reviewer_id" in mapping.fields for mapping in read.review_files)
     contents = Contents(
         reviewer_key=context.key_id if has_reviewers else None,
         own_columns=context.columns,
         buckets=layout.buckets,
         reviews=parts["reviews"],
         products=parts["products"],
-        rows_read=sum(map(len, reviews.tables)),
-        rejects=rejects,
-        review_files=sources.reviews.mappings,
-        product_files=sources.products.mappings,
-        warnings=[*sources.reviews.warnings, *sources.products.warnings, *(w for (w,) in warnings), *sources.warnings],
+        rows_read=sum(ledger.rows for ledger in ledgers.reviews),
+        rejects=summary.rejects,
+        review_files=read.review_files,
+        product_files=read.product_files,
+        warnings=[*read.warnings, *summary.warnings, *sources.warnings],
         review_files_id=fingerprint(snapshot.review_digests),
         version=VERSION,
         reading=_reading(sources, layout),
-        index_file=index_file,
-        remarks_file=remarks_file,
-        review_ledgers=reviews.cards,
-        product_ledgers=products.cards,
-        **staging.sql(sql("ingest/totals")).to_arrow_table().to_pylist()[0],
+        index_file=summary.index_file,
+        remarks_file=summary.remarks_file,
+        ledgers=ledgers,
+        **summary.totals,
     )
-    contents.save(folder, shared)
+    contents.save(folder, staging.shared)
     return Catalogue(snapshot.id, snapshot.snapshots, contents)
-
-
-def _write_ledgers(shared: ShardFolder, *kinds: Ledgers) -> None:
-    for ledgers in kinds:
-        for number in ledgers.changed:
-            shared.write(ledgers.cards[number].file, ledgers.tables[number], QUICK)
-
-
-def _no_review(sources: OpenSources, rejects: dict[str, int]) -> UserError:
-    why = ", ".join(f"{rows:,} rejected ({reason})" for reason, rows in rejects.items()) or "there are no rows"
-    return UserError(
-        f"No review to rank in {', '.join(sources.settings.reviews)}: {why}. Check the files, --map and --where."
-    )

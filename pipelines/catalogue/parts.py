@@ -1,9 +1,9 @@
-"""Writes the parts of a catalogue that differ from the earlier one's. Each is one work item."""
+"""The last step of ingest: writes the parts of a catalogue that differ from the earlier one's, a bucket at a time."""
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import NamedTuple, cast
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,19 +12,23 @@ from xxhash import xxh3_128_hexdigest
 
 from model.keys import KEY, text_keys_of
 from model.labels import labels_of
-from pipelines.catalogue.catalogue import PRODUCTS, REVIEWS
-from pipelines.catalogue.ledgers import Staging
-from pipelines.catalogue.origins import ADDED, Origins
+from model.ragged import positions_of, starts_of
+from pipelines.catalogue.bucketed import read_all, sizes_of
+from pipelines.catalogue.catalogue import PRODUCTS, REVIEWS, index_of_bucket, stored_index
+from pipelines.catalogue.staging import Staging
+from pipelines.catalogue.summary import Summary
+from pipelines.catalogue.verdicts import Judged
 from pipelines.engine.engine import Engine
 from pipelines.engine.work import Cost, Item
 from pipelines.shards.folder import QUICK, Part, ShardFolder
 from pipelines.shards.row_slice import RowSlice
 from pipelines.sources.values.languages import languages_of
-from pipelines.workspace.queries import sql
 
 # A review's digest tells the next ingest whether it has changed.
 SCHEMAS = {"reviews": REVIEWS.append(pa.field("digest", KEY)), "products": PRODUCTS}
 ROWS_PER_SECOND = 40_000
+# In place of a row's place in the earlier catalogue's bucket.
+ADDED = -1
 
 
 class Piece(NamedTuple):
@@ -39,33 +43,63 @@ class Piece(NamedTuple):
         return int(self.is_added.sum())
 
 
-def write_parts(
-    staging: Staging,
-    engine: Engine,
-    folder: ShardFolder,
-    kind: str,
-    origins: Origins,
-    earlier: Sequence[Part],
-    part_rows: int,
-) -> list[Part]:
-    """Returns all parts of the reviews or of the products, in order."""
-    plan: list[Part | Piece] = []
-    for bucket, rows in origins.rows.items():
-        plan += planned(bucket, rows, [part for part in earlier if part.bucket == bucket], part_rows)
-    pieces = [piece for piece in plan if isinstance(piece, Piece)]
-    if not pieces:
-        return cast(list[Part], plan)
-    added = _in_turns(staging.sql(sql(origins.added)).to_arrow_reader(part_rows), pieces)
+@dataclass(frozen=True)
+class Writing:
+    staging: Staging
+    judged: list[Judged]
+    snapshot: ShardFolder
+    summary: Summary
+    part_rows: int
 
-    with engine.job_folder() as job_folder:
-        items = []
-        for number, (piece, rows) in enumerate(zip(pieces, added, strict=True)):
-            job_folder.write(str(number), rows, QUICK)
-            items.append(Item((piece, str(number)), len(piece.is_added)))
-        cost = Cost(sum(piece.added for piece in pieces) / ROWS_PER_SECOND)
-        perform = partial(_perform, folder, kind, job_folder)
-        written = iter(engine.map("ingest", perform, items, f"{kind} in changed parts", cost))
-    return [next(written) if isinstance(step, Piece) else step for step in plan]
+    def run(self, engine: Engine) -> dict[str, list[Part]]:
+        """Returns all parts of the reviews and of the products, in order."""
+        added = sizes_of(item.added for item in self.judged)
+        items = [Item(bucket, added[bucket]) for bucket in self.summary.buckets]
+        parts = engine.map(
+            "ingest", self._parts, items, "new or changed reviews", Cost(added.total() / ROWS_PER_SECOND)
+        )
+        parts += [part for kind in SCHEMAS for part in self._earlier(kind) if part.bucket not in self.summary.buckets]
+        parts.sort(key=lambda part: part.bucket)
+        return {kind: [part for part in parts if part.name.startswith(kind)] for kind in SCHEMAS}
+
+    def _earlier(self, kind: str) -> list[Part]:
+        catalogue = self.staging.earlier.catalogue
+        return getattr(catalogue.contents, kind) if catalogue else []
+
+    def _parts(self, bucket: int) -> list[Part]:
+        index = index_of_bucket(stored_index(self.snapshot, self.summary.index_file), bucket)
+        before = index_of_bucket(self.staging.earlier.index, bucket)
+        places = pc.index_in(index["product_id"], before["product_id"])
+
+        def staged(name: str) -> pa.Table:
+            return read_all(self.staging.job_folder, [getattr(item, name) for item in self.judged], [bucket])
+
+        is_same = pc.equal(before["own_digest"].take(places), index["own_digest"]).fill_null(False).to_numpy()
+        products = staged("products")
+        products = products.take(pc.index_in(index["product_id"].filter(~is_same), products["product_id"]))
+        parts = self._written(bucket, "products", np.where(is_same, places.fill_null(0).to_numpy(), ADDED), products)
+
+        # The rows of a product that was not touched follow its earlier first row.
+        sizes = index["reviews"].to_numpy()
+        first_rows = pa.array(starts_of(before["reviews"].to_numpy()), pa.int64()).take(places).fill_null(0).to_numpy()
+        origins = np.repeat(first_rows, sizes) + positions_of(sizes)
+        kept, added = staged("kept"), staged("added")
+        kept_rows, added_rows = (
+            starts_of(sizes)[pc.index_in(one["product_id"], index["product_id"]).to_numpy()] + one["place"].to_numpy()
+            for one in (kept, added)
+        )
+        origins[kept_rows], origins[added_rows] = kept["former_row"].to_numpy(), ADDED
+        return parts + self._written(bucket, "reviews", origins, added.take(np.argsort(added_rows)))
+
+    def _written(self, bucket: int, kind: str, origins: np.ndarray, added: pa.Table) -> list[Part]:
+        parts = []
+        for step in planned(
+            bucket, origins, [one for one in self._earlier(kind) if one.bucket == bucket], self.part_rows
+        ):
+            if isinstance(step, Piece):
+                step, added = _write(self.staging.shared, kind, step, added[: step.added]), added[step.added :]
+            parts.append(step)
+        return parts
 
 
 def planned(bucket: int, origins: np.ndarray, earlier: Sequence[Part], part_rows: int) -> Iterator[Part | Piece]:
@@ -94,27 +128,16 @@ def planned(bucket: int, origins: np.ndarray, earlier: Sequence[Part], part_rows
     yield from pieces(origins[done:])
 
 
-def _in_turns(reader: pa.RecordBatchReader, pieces: list[Piece]) -> Iterator[pa.Table]:
-    """Yields each piece's added rows."""
-    waiting = reader.schema.empty_table()
-    for piece in pieces:
-        while len(waiting) < piece.added:
-            waiting = pa.concat_tables([waiting, pa.table(reader.read_next_batch())])
-        yield waiting[: piece.added]
-        waiting = waiting[piece.added :]
-
-
-def _perform(folder: ShardFolder, kind: str, job_folder: ShardFolder, task: tuple[Piece, str]) -> list[Part]:
+def _write(folder: ShardFolder, kind: str, piece: Piece, added: pa.Table) -> Part:
     """The part's name holds a hash of its content, so writing it twice is harmless."""
-    piece, name = task
-    schema, added = SCHEMAS[kind], job_folder.read(name)
+    schema = SCHEMAS[kind]
     added = _completed(added).select(schema.names).cast(schema) if len(added) else schema.empty_table()
     rows = pa.concat_tables([*(folder.read(part.name, schema.names, own) for part, own in piece.kept.pieces), added])
     order = np.where(piece.is_added, piece.kept.rows + np.cumsum(piece.is_added), np.cumsum(~piece.is_added)) - 1
     content = folder.encoded(rows.take(order) if piece.kept.rows else rows, QUICK)
     part = Part(piece.bucket, f"{kind}/bucket-{piece.bucket:03}-{xxh3_128_hexdigest(content)}.parquet", len(rows))
     folder.write_bytes(part.name, content)
-    return [part]
+    return part
 
 
 def _completed(rows: pa.Table) -> pa.Table:

@@ -1,90 +1,90 @@
-"""Opens the sources, and the DuckDB database in which their rows are staged. It spills to the workspace."""
+"""Where the steps of one ingest leave their rows for each other, and how a step is run."""
 
-import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import duckdb
+from pydantic import BaseModel
 
-from model.keys import fingerprint
-from pipelines.catalogue.contents import VERSION, SourcesAsRead
-from pipelines.sources.columns import mapping
-from pipelines.sources.context import ContextReading
-from pipelines.sources.discovery import find_sources
-from pipelines.sources.settings import SourceSettings
-from pipelines.sources.source_set import SourceSet
+from pipelines.catalogue.bucketed import runs_of
+from pipelines.catalogue.last_ingest import Earlier
+from pipelines.engine.engine import Engine
+from pipelines.engine.work import Cost, Item
+from pipelines.shards.folder import Part, ShardFolder
 from pipelines.workspace.database import MEMORY_LIMIT, connect
 from pipelines.workspace.faults import writing_with_native_code
-from pipelines.workspace.queries import sql
 
-if TYPE_CHECKING:
-    import sqlalchemy as sa
+Database = duckdb.DuckDBPyConnection
+R = TypeVar("R", bound=BaseModel)
 
-# The recognised columns are a result of reading the files, and the others do not change what is read.
-NOT_IN_THE_READING = {"reviews", "products", "recognised", "products_recognised", "synthetic", "password_block"}
+# Each work item opens a database and compiles its statements, so small buckets go together.
+SECONDS_OF_AN_ITEM = 1.5
 
 
 @dataclass(frozen=True)
-class OpenSources:
-    settings: SourceSettings
-    reviews: SourceSet
-    products: SourceSet
-    warnings: list[str]
+class Staging:
+    """It is pickled and sent to the workers."""
+
+    earlier: Earlier
+    buckets: int
+    shared: ShardFolder  # of the snapshots. It gets the ledgers and the parts
+    job_folder: ShardFolder
+    scratch: Path  # on the flow's machine
 
     @property
-    def reading(self) -> str:
-        """A hash of how the sources are read."""
-        return fingerprint(VERSION, self.settings.model_dump(exclude=NOT_IN_THE_READING), self.reviews.context.facts)
+    def unmasked(self) -> ShardFolder:
+        """Holds the rows as the sources have them. Their personal details must not reach the shards."""
+        return ShardFolder.at(self.scratch / "rows")
+
+    @contextmanager
+    def database(self) -> Iterator[Database]:
+        with TemporaryDirectory(dir=self.scratch if self.scratch.is_dir() else None) as spilled:
+            # Checkpoints would compress rows that are read once or twice, and take half the time.
+            options = {"temp_directory": spilled, "memory_limit": MEMORY_LIMIT, "checkpoint_threshold": "1000TB"}
+            with writing_with_native_code(), connect(":memory:", False, **options) as database:
+                yield database
+
+    def once(self, engine: Engine, work: Callable[[], R], kind: type[R], rows: int, unit: str, seconds: float) -> R:
+        """Runs a step that is one work item."""
+        return self._results(engine, work, kind, [Item((), rows)], unit, seconds)[0]
+
+    def by_bucket(
+        self,
+        engine: Engine,
+        work: Callable[[list[int]], R],
+        kind: type[R],
+        rows: Mapping[int, int],
+        unit: str,
+        seconds: Mapping[int, float],
+    ) -> list[R]:
+        """Runs a step for the buckets that take some `seconds`, a few at a time. There is at least one result."""
+        runs = runs_of(seconds, SECONDS_OF_AN_ITEM)
+        items = [Item((run,), sum(rows.get(bucket, 0) for bucket in run)) for run in runs]
+        return self._results(engine, work, kind, items, unit, sum(seconds.values()))
+
+    def _results(
+        self, engine: Engine, work: Callable[..., R], kind: type[R], items: list[Item], unit: str, seconds: float
+    ) -> list[R]:
+        folder = self.job_folder / uuid.uuid4().hex
+        numbered = [Item((str(number), item.what), item.rows) for number, item in enumerate(items)]
+        engine.map("ingest", partial(_perform, work, folder), numbered, unit, Cost(seconds))
+        return [kind.model_validate_json(folder.read_bytes(str(number))) for number in range(len(items))]
 
 
-def open_sources(
-    settings: SourceSettings,
-    earlier: SourcesAsRead | None,
-    base: Path,
-    scratch: Path,
-    context: ContextReading | None = None,
-    kept: tuple[str, ...] = (),
-) -> OpenSources:
-    files = find_sources(settings, base, scratch)
-    reviews = SourceSet(
-        mapping.REVIEWS, files.reviews, settings, earlier.review_files if earlier else (), context, kept
-    )
-    return OpenSources(settings, reviews, SourceSet(mapping.PRODUCTS, files.products, settings), files.warnings)
+def on_this_machine(engine: Engine) -> Engine:
+    """Returns an engine for the steps that need the sources or the unmasked rows."""
+    if engine.settings.runner == "local":
+        return engine
+    return Engine(engine.workspace, engine.settings.model_copy(update={"runner": "local", "options": ()}))
 
 
-def copy_tables(folders: dict[SourceSet, Path], base: Path, password: str | None, force: bool = False) -> None:
-    """Copies the sources that lie in databases. Reviews and products of one database come from one snapshot."""
-    with ExitStack() as transactions:
-
-        @cache
-        def connection_to(url: str) -> "sa.Connection":
-            from pipelines.connections.databases import Database
-
-            return transactions.enter_context(Database(url, "sources", password).transaction(read_only=True))
-
-        for columns, folder in folders.items():
-            columns.copy_tables(connection_to, base, folder, force)
-
-
-def remove_other_copies(folder: Path, columns: SourceSet) -> None:
-    """Removes the copies of tables that are no longer read, and drafts that a kill left. Other files stay."""
-    in_use = {copy.path for copy in columns.copies.values()}
-    for file in folder.glob("*.parquet*"):
-        if re.fullmatch(r"\.?[0-9a-f]{16}\.parquet(\.[0-9a-f]{32})?", file.name) and file not in in_use:
-            file.unlink()
-
-
-@contextmanager
-def staging_database(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    # Checkpoints would compress rows that are read once or twice, and take half the time.
-    options = {
-        "temp_directory": str(scratch / "spilled"),
-        "memory_limit": MEMORY_LIMIT,
-        "checkpoint_threshold": "1000TB",
-    }
-    with writing_with_native_code(), connect(":memory:", False, **options) as staging:
-        yield staging.execute(sql("ingest/values")).execute(sql("ingest/staging"))
+def _perform(work: Callable[..., BaseModel], folder: ShardFolder, task: tuple[str, tuple[object, ...]]) -> list[Part]:
+    name, arguments = task
+    folder.write_bytes(name, work(*arguments).model_dump_json().encode())
+    return []

@@ -34,6 +34,11 @@ class Location(Protocol):
         """The file or object whose time of writing counts."""
         ...
 
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        ...
+
     def digest(self) -> str:
         """Changes whenever the bytes do."""
         ...
@@ -67,6 +72,10 @@ class LocalFile:
     @property
     def origin(self) -> str:
         return str(self.path)
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size
 
     def digest(self) -> str:
         with self.path.open("rb") as file:

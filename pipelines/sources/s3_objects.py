@@ -40,6 +40,10 @@ class S3Object:
     def origin(self) -> str:
         return f"{self}{self.options}"
 
+    @property
+    def size(self) -> int:
+        return int(self._first_tag.rpartition("-")[2])
+
     def digest(self) -> str:
         return self._first_tag
 

@@ -102,10 +102,15 @@ class SourceSet:
             for place in self.places
         ]
 
+    def size_of(self, number: int) -> int:
+        """Returns how many bytes a source has."""
+        place = self.places[number]
+        return self.copies[place].path.stat().st_size if isinstance(place, InDatabase) else place.size
+
     def read(
         self, unchanged: dict[int, Mapping] | None = None, lookup: Lookup = _knows_none
     ) -> Iterator[tuple[int, Batch]]:
-        """Yields batches of our fields as text, each with the number of its source.
+        """Yields batches of our fields as text, each with the number of its source. The texts are not masked yet.
 
         The `unchanged` sources are not read, and keep their mapping.
         """
@@ -115,22 +120,14 @@ class SourceSet:
             if unchanged and number in unchanged:
                 self.mappings.append(unchanged[number].model_copy(deep=True))
             elif isinstance(place, InDatabase):
-                yield from (
-                    (number, self._fit(compared(rows, lookup))) for rows in prefetch(self.copies[place].batches())
-                )
+                yield from ((number, compared(rows, lookup)) for rows in prefetch(self.copies[place].batches()))
                 self.mappings.append(self.copies[place].card.mapping.model_copy(deep=True))
             else:
                 with self._unchanged(place):
-                    yield from ((number, self._fit(batch)) for batch in self._read_file(place, lookup))
+                    yield from ((number, batch) for batch in self._read_file(place, lookup))
         self._report_what_is_lacking()
         if self.kind is REVIEWS:
             moderation.refuse_withheld_files(self.mappings)
-
-    def _fit(self, batch: Batch) -> Batch:
-        from pipelines.sources.values.review_texts import with_review_texts
-
-        is_due = self.kind is REVIEWS and len(batch.new) and "shown_text" not in batch.new.column_names
-        return batch._replace(new=with_review_texts(batch.new)) if is_due else batch
 
     @contextmanager
     def _unchanged(self, location: Location) -> Iterator[None]:

@@ -3,11 +3,8 @@ INSERT INTO read_rows
 SELECT
     $file,
     row_number,
-    coalesce(problem, CASE
-        WHEN nullif(product_id, '') IS NULL THEN 'no product_id'
-        -- Products that share their first digits would become one.
-        WHEN is_rounded(product_id) THEN 'a spreadsheet has rounded the product_id'
-    END),
+    ledger_bucket,
+    problem,
     row_hash,
     key,
     md5(text),
@@ -37,12 +34,12 @@ SELECT
     reply_to,
     machine_time,
     CASE WHEN may_be_corrected(posted_at) THEN posted_at END,
-    CASE WHEN machine_time IS NULL THEN posted_at END,
-    rating,
+    time_cell,
+    rating_cell,
     votes,
     down_votes,
     total_votes,
     label,
     split,
     photos
-FROM (SELECT *, machine_time_of(posted_at) AS machine_time FROM batch);
+FROM batch;

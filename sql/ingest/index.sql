@@ -1,14 +1,10 @@
--- The touched products and their reviews as the catalogue is to hold them, and the index of all products.
+-- The touched products and their reviews as the catalogue is to hold them, and their rows of the index.
 
 -- A source's own split replaces ours, and like ours holds for a whole product.
 UPDATE placement
 SET split = own.split
 FROM (SELECT product_id, min(own_split) AS split FROM listed WHERE own_split IS NOT NULL GROUP BY product_id) AS own
 WHERE placement.product_id = own.product_id;
-
--- One review often stands under several variants of a product.
-CREATE TABLE training_texts AS
-SELECT DISTINCT text_hash FROM kept JOIN placement USING (product_id) WHERE split = 'train' AND text_hash IS NOT NULL;
 
 CREATE TABLE wanted AS
 SELECT
@@ -18,7 +14,7 @@ SELECT
     row_number() OVER (PARTITION BY product_id ORDER BY review_id) - 1 AS place
 FROM kept
 JOIN placement USING (product_id)
-LEFT JOIN training_texts ON training_texts.text_hash = kept.text_hash;
+LEFT JOIN (SELECT DISTINCT text_hash FROM training_texts) AS training_texts ON training_texts.text_hash = kept.text_hash;
 
 CREATE TABLE products AS
 WITH reviewed AS (
@@ -39,6 +35,7 @@ WITH reviewed AS (
 )
 SELECT
     bucket,
+    touched.ledger_bucket,
     product_id,
     coalesce(described.title, reviewed.title) AS title,
     text,
@@ -48,16 +45,14 @@ SELECT
     described_digest,
     reviewed.* EXCLUDE (product_id, title, category)
 FROM placement
+JOIN touched USING (product_id)
 LEFT JOIN described USING (product_id)
 LEFT JOIN reviewed USING (product_id);
 
 CREATE TABLE product_index AS
 WITH hashed AS (SELECT *, md5(json_array(bucket, title, text, photos, category, group_id)::VARCHAR) AS own_digest FROM products)
-FROM earlier_index ANTI JOIN touched USING (product_id)
-UNION ALL BY NAME
 SELECT
     hashed.* EXCLUDE (title, text, photos, category, reviews_digest) REPLACE (coalesce(reviews, 0) AS reviews),
     md5(json_array(product_id, title, text, photos, category, group_id, reviews_digest)::VARCHAR) AS digest,
     len([photo FOR photo IN photos IF regexp_matches(photo, $url)]) AS own_photo_urls
-FROM hashed
-ORDER BY bucket, product_id;
+FROM hashed;

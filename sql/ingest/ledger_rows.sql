@@ -2,6 +2,7 @@
 SELECT
     file,
     row_number,
+    ledger_bucket,
     row_hash,
     key,
     NULL::VARCHAR AS problem,
@@ -48,7 +49,7 @@ FROM review_rows
 WHERE problem IS NULL
 UNION ALL BY NAME
 SELECT
-    file, row_number, row_hash, key, problem, '' AS product_id,
+    file, row_number, ledger_bucket, row_hash, key, problem, '' AS product_id,
     -- A list of deletions may have ids alone.
     CASE WHEN problem = 'no product_id' AND withheld LIKE 'not published%' THEN review_id END AS review_id
 FROM read_rows

@@ -4,13 +4,12 @@ CREATE TABLE origins AS
 WITH twins AS (SELECT product_id, digest, min(number) AS twin FROM former_reviews GROUP BY product_id, digest)
 SELECT
     wanted.bucket, wanted.product_id, wanted.review_id, wanted.digest, wanted.split, wanted.group_id, file, row_number, key,
-    first_row + place AS row,
+    place,
     former.row AS former_row,
     CASE WHEN former.row IS NULL THEN twin END AS twin,
     is_read IS NOT NULL AS is_read
 FROM wanted
-JOIN first_rows USING (product_id)
-LEFT JOIN (SELECT file, row_number, true AS is_read FROM read_rows) USING (file, row_number)
+LEFT JOIN (SELECT file, row_number, true AS is_read FROM contents) USING (file, row_number)
 LEFT JOIN twins USING (product_id, digest)
 LEFT JOIN former_reviews AS former
     ON former.product_id = wanted.product_id

@@ -1,8 +1,9 @@
--- The rows of the touched products.
-CREATE TABLE listed AS
+CREATE MACRO with_kinds(rows) AS TABLE
 SELECT *, coalesce(unfit LIKE 'not a review%', false) AS is_other, coalesce(unfit LIKE 'not published%', false) AS is_withdrawn
-FROM ledger_rows
-SEMI JOIN touched USING (product_id);
+FROM query_table(rows);
+
+-- The rows of the touched products.
+CREATE TABLE listed AS FROM with_kinds('ledger_rows');
 
 -- The rows of a review that a later file has under another product, or with an edit that derives another id.
 CREATE TABLE outdated AS
@@ -11,7 +12,7 @@ WITH single AS (
     SELECT file, identity, min(product_id) AS product_id, min(review_id) AS review_id, min(posted_at) AS posted_at,
         bool_or(is_derived) AS is_derived, bool_or(is_withdrawn) AS is_withdrawn, bool_or(has_details) AS has_details,
         count(text_hash) > 0 AS is_long
-    FROM listed
+    FROM (FROM listed UNION ALL BY NAME FROM with_kinds('foreign_rows') ANTI JOIN touched USING (product_id))
     WHERE identity IS NOT NULL AND NOT is_other AND len($names) > 1
     GROUP BY file, identity
     HAVING min(product_id) = max(product_id) AND min(review_id) = max(review_id)

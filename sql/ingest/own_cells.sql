@@ -1,2 +1,2 @@
 -- The shop's own columns of each review that is kept.
-SELECT product_id, review_id, cells FROM verdicts JOIN own_cells USING (file, row_number) WHERE reason IS NULL;
+SELECT product_id, review_id, cells FROM verdicts JOIN contents USING (file, row_number) WHERE reason IS NULL;

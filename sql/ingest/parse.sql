@@ -1,8 +1,4 @@
--- Parses each distinct cell once: the macros are slow, and a column has few distinct values.
-CREATE TABLE ratings AS
-SELECT cell, bare_rating_of(cell) AS bare_rating, stated_rating_of(cell) AS stated_rating
-FROM (SELECT DISTINCT rating_cell AS cell FROM cells);
-
+-- Parses each distinct count once, and joins all that was parsed to its rows.
 CREATE TABLE counts AS
 SELECT cell, votes_of(cell) AS votes, total_votes_of(cell) AS total
 FROM (SELECT DISTINCT unnest([votes_cell, down_votes_cell, total_votes_cell, label_cell]) AS cell FROM read_rows);

@@ -19,9 +19,7 @@ LEFT JOIN added USING (file, row_number)
 WHERE reason IS NULL;
 
 CREATE TABLE remarks AS
-FROM earlier_remarks ANTI JOIN touched USING (product_id)
-UNION ALL
-SELECT $names[file + 1], row_number, product_id, kind, detail
+SELECT 0 AS bucket, $names[file + 1] AS source, row_number, product_id, kind, detail
 FROM (
     SELECT file, row_number, product_id, 'rejected' AS kind, reason AS detail FROM verdicts WHERE reason IS NOT NULL
     UNION ALL

@@ -1,9 +1,10 @@
--- Scratch tables for one reading of the sources.
+-- Scratch tables for the new rows of some buckets.
 
 -- The rows of the review files that no ledger knows.
 CREATE TABLE read_rows (
     file INTEGER,              -- the file's place in name order
     row_number BIGINT,         -- the row's place in its file
+    ledger_bucket INTEGER,
     problem VARCHAR,           -- why it is no review at all
     row_hash BLOB,             -- over every source column
     key BLOB,                  -- likewise, and over how the row was read
@@ -33,7 +34,7 @@ CREATE TABLE read_rows (
     reply_to VARCHAR,          -- the id of the review that it answers
     machine_time TIMESTAMP,
     zoned_cell VARCHAR,        -- the time as written, if it may_be_corrected
-    -- The rest are as written. parse.sql and parse_times.sql read each distinct one once.
+    -- The rest are as written. Each distinct one is parsed once.
     time_cell VARCHAR,         -- only if it is no machine_time
     rating_cell VARCHAR,
     votes_cell VARCHAR,
@@ -44,39 +45,8 @@ CREATE TABLE read_rows (
     photos_cell VARCHAR
 );
 
--- Every row of every products file.
-CREATE TABLE product_rows (
-    file INTEGER,
-    row_number BIGINT,
-    problem VARCHAR,
-    product_id VARCHAR,
-    title VARCHAR,
-    text VARCHAR,              -- the description
-    photos VARCHAR[],
-    category VARCHAR,
-    group_id VARCHAR
-);
-
 -- The shop's own columns of every review row, when an export asks for them.
 CREATE TABLE own_cells (file INTEGER, row_number BIGINT, cells VARCHAR[]);
 
--- How the rows of the changed files write their dates and ratings.
-CREATE TABLE cells (file INTEGER, time_cell VARCHAR, rating_cell VARCHAR, first_row BIGINT, rows BIGINT);
-
--- The products that are judged again. The empty id stands for the rows that name none.
-CREATE TABLE touched (product_id VARCHAR);
-
--- The dates that month_names.py has read.
-CREATE TABLE worded_dates (cell VARCHAR, moment TIMESTAMP);
-
--- The dates that parse_times.sql has read: in the only way, or else in both.
-CREATE TABLE times (cell VARCHAR, moment TIMESTAMP, day_first_at TIMESTAMP, month_first_at TIMESTAMP);
-
 -- The times that corrected_times.sql has read.
 CREATE TABLE corrections (zoned_cell VARCHAR, corrected_time TIMESTAMP);
-
--- How each file writes its dates and ratings.
-CREATE TABLE conventions (file INTEGER, day_first BOOLEAN, rating_scale INTEGER);
-
--- Each touched product's bucket, split and group of variants.
-CREATE TABLE placement (product_id VARCHAR, bucket INTEGER, split VARCHAR, group_id VARCHAR);

@@ -170,5 +170,3 @@ CREATE MACRO split_of(cell) AS
         WHEN lower(cell) IN ('train', 'dev', 'test') THEN lower(cell)
         WHEN lower(cell) IN ('val', 'valid', 'validation') THEN 'dev'
     END;
-
-CREATE MACRO is_rounded(id) AS regexp_full_match(id, '\d([.,]\d+)?[eE]\+\d\d');

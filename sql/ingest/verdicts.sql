@@ -19,7 +19,5 @@ SELECT
     END AS reason
 FROM (SELECT *, max(file) OVER (PARTITION BY product_id, review_id, is_other) AS last_file FROM listed)
 LEFT JOIN outdated USING (file, identity)
-LEFT JOIN (
-    SELECT review_id, max(file) AS withdrawing_file FROM ledger_rows WHERE problem IS NOT NULL GROUP BY review_id
-) USING (review_id)
+LEFT JOIN (SELECT review_id, max(file) AS withdrawing_file FROM withdrawals GROUP BY review_id) USING (review_id)
 WINDOW same_row AS (PARTITION BY file, row_hash, product_id), same_key AS (PARTITION BY product_id, review_id, is_other);

@@ -36,6 +36,6 @@ SELECT format(
     min(product_id)
 )
 FROM product_index
-ANTI JOIN product_rows USING (product_id)
+WHERE described_digest IS NULL
 HAVING count(*) > 0 AND len($product_names) > 0
 ORDER BY 1;

@@ -7,11 +7,12 @@ import pyarrow as pa
 
 from model.study.lexicon_files import read_lexicon
 from model.vectors.files import read_vectors
-from pipelines.catalogue.staging import open_sources
+from pipelines.catalogue.sources import open_sources
 from pipelines.publishing.overrides_file import read_overrides
 from pipelines.sources.digests import Digests
 from pipelines.sources.settings import SourceSettings
 from pipelines.sources.values.month_names import dates_in_words
+from pipelines.sources.values.review_texts import with_review_texts
 from pipelines.workspace.workspace import Workspace
 from tests.files import ingested
 from tests.fuzz.cases import Case
@@ -42,5 +43,6 @@ def _read_and_map(paths: list[Path], scratch: Path) -> None:
         columns.digests(Digests())
         for _, (batch, _, _) in columns.read():
             batch.validate(full=True)  # DuckDB would refuse text that is not UTF-8.
-            if "posted_at" in batch.column_names:
+            if "posted_at" in batch.column_names and len(batch):
+                with_review_texts(batch).validate(full=True)
                 dates_in_words(batch["posted_at"].drop_null().to_pylist())

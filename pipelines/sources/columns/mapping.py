@@ -24,6 +24,10 @@ class Kind:
     corpora: tuple[Corpus, ...]
     prefix: str  # of its fields in --map
 
+    def __reduce__(self) -> str:
+        """There is one of each, also on a worker."""
+        return self.name.upper()
+
 
 REVIEWS = Kind("reviews", REVIEW_NAMES, ("product_id", "text"), REVIEW_CORPORA, "")
 PRODUCTS = Kind("products", PRODUCT_NAMES, ("product_id",), PRODUCT_CORPORA, "products.")

@@ -3,13 +3,15 @@
 import json
 import random
 import sys
+from unittest.mock import patch
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from pipelines.catalogue.catalogue import REJECTS_FILE
-from pipelines.catalogue.origins import ADDED
-from pipelines.catalogue.parts import Piece, planned
+from pipelines.catalogue.parts import ADDED, Piece, planned
 from pipelines.shards.folder import Part, ShardFolder
 from pipelines.sources import digests, fields
 from pipelines.sources import source_set as columns
@@ -17,7 +19,7 @@ from pipelines.workspace.workspace import Workspace
 from tests.files import ingested, values, write_csv
 
 LONG_TEXTS = [f"{word} " * 20 for word in ("sturdy", "leaks", "quiet")]
-OWN_FILES = "index_file", "remarks_file", "review_ledgers", "product_ledgers"
+OWN_FILES = "index_file", "remarks_file", "ledgers"
 
 
 def some_review(draw):
@@ -38,7 +40,7 @@ def change_something(draw, files, products):
     name = draw.choice(sorted(files))
     rows = files[name]
     other_name = f"{draw.randrange(100):02}.{draw.choice(['csv', 'jsonl'])}"
-    match draw.randrange(9):
+    match draw.randrange(11):
         case 0:
             files[other_name] = [some_review(draw) for _ in range(4)]
         case 1:  # It supersedes some rows, which come back if it goes.
@@ -55,6 +57,9 @@ def change_something(draw, files, products):
             products[draw.choice("abcxy")] = {"title": str(draw.random()), "group_id": draw.choice(["", "red"])}
         case 7 if len(products) > 1:
             del products[draw.choice(sorted(products))]
+        case 8 | 9:  # It moves some reviews to other products.
+            known = [row for row in rows if row["review_id"] and row["posted_at"]] or rows
+            files[other_name] = [row | {"product_id": draw.choice("abcdefghijkl")} for row in draw.choices(known, k=4)]
         case _:
             rows[draw.randrange(len(rows))] = some_review(draw)
 
@@ -81,8 +86,8 @@ def all_of(catalogue):
     return rows, catalogue.index.to_pylist(), catalogue.folder.read(REJECTS_FILE).to_pylist(), said
 
 
-@pytest.mark.parametrize(("seed", "options"), [(0, {}), (1, {"where": "votes <> '1'"}), (2, {"part_rows": 64})])
-def test_random_changes_give_the_catalogue_of_a_reading_from_nothing(workspace, tmp_path, seed, options):
+@pytest.mark.parametrize(("seed", "options"), [(0, {}), (1, {"where": "votes <> '1'", "part_rows": 64})])
+def test_random_changes_bucket_by_bucket_give_the_catalogue_of_one_reading(workspace, tmp_path, seed, options):
     draw = random.Random(seed)
     folder = tmp_path / "exports"
     folder.mkdir()
@@ -90,10 +95,9 @@ def test_random_changes_give_the_catalogue_of_a_reading_from_nothing(workspace, 
     products = {"a": {"title": "Kettle", "group_id": ""}}
     for night in range(8):
         export(folder, files, products)
-        found, expected = (
-            ingested(one, folder, **{"part_rows": 8} | options) for one in (workspace, Workspace(tmp_path / str(night)))
-        )
-        assert all_of(found) == all_of(expected)
+        with patch("pipelines.catalogue.staging.SECONDS_OF_AN_ITEM", 1e-9):
+            found = ingested(workspace, folder, **{"part_rows": 8} | options)
+        assert all_of(found) == all_of(ingested(Workspace(tmp_path / str(night)), folder, **options))
         for _ in range(draw.randint(1, 3)):
             change_something(draw, files, products)
 
@@ -194,6 +198,36 @@ def test_a_snapshot_that_is_written_again_changes_whole_or_not_at_all(workspace,
     named_afresh = ingested(workspace, source)
     assert (named_afresh.id, values(named_afresh, "review_id")) == (held_back.id, [("id-a",), ("id-b",)])
     assert named_afresh.index["digest"] != digests
+
+
+def test_a_large_source_is_dealt_into_several_files_and_only_masked_rows_reach_the_shards(
+    workspace, tmp_path, monkeypatch
+):
+    written = []
+    write = ShardFolder.write
+
+    def watched(folder, name, table, *rest):
+        written.append((folder.path.startswith(str(workspace.shards)), name, "555-0142" in str(table.to_pydict())))
+        write(folder, name, table, *rest)
+
+    monkeypatch.setattr(ShardFolder, "write", watched)
+    monkeypatch.setattr("pipelines.catalogue.reading.ROWS_IN_A_FILE", 2)
+    monkeypatch.setattr("pipelines.sources.formats.parquet_file.BATCH_ROWS", 2)
+    source = tmp_path / "r.parquet"
+    for count in (3, 14):
+        rows = [{"product_id": f"p{number:02}", "text": "Call me on 202-555-0142"} for number in range(count)]
+        pq.write_table(pa.Table.from_pylist(rows), source)
+        assert values(ingested(workspace, source), "text") == [("Call me on [phone number]",)] * count
+    assert sum(name.startswith("new/") for _, name, _ in written) == 2 + 6
+    assert {is_shard for is_shard, _, has_number in written if has_number} == {False}
+
+
+def test_a_catalogue_without_ledgers_serves_until_a_source_changes(workspace, tmp_path, work):
+    source = write_csv(tmp_path / "r.csv", reviews_of("a"))
+    catalogue = ingested(workspace, source)
+    catalogue.contents.model_copy(update={"ledgers": None}).save(catalogue.folder, catalogue.part_folder)
+    assert (ingested(workspace, source).id, work["read"]) == (catalogue.id, ["r.csv"])
+    assert values(ingested(workspace, write_csv(source, reviews_of("b"))), "text") == [("b",)]
 
 
 def test_a_damaged_ledger_costs_one_whole_reading(workspace, tmp_path):

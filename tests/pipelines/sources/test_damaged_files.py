@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from model.errors import UserError
-from pipelines.catalogue.staging import open_sources
+from pipelines.catalogue.sources import open_sources
 from pipelines.sources.columns.column_values import ColumnValues
 from pipelines.sources.columns.nested_columns import leaves
 from pipelines.sources.columns.recognition import MOST_DATE_COLUMNS, Recogniser, rank_of
