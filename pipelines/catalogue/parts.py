@@ -97,8 +97,10 @@ class Writing:
             bucket, origins, [one for one in self._earlier(kind) if one.bucket == bucket], self.part_rows
         ):
             if isinstance(step, Piece):
-                step, added = _write(self.staging.shared, kind, step, added[: step.added]), added[step.added :]
-            parts.append(step)
+                parts.append(_write(self.staging.shared, kind, step, added[: step.added]))
+                added = added[step.added :]
+            else:
+                parts.append(step)
         return parts
 
 

@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow.compute as pc
 from pydantic import BaseModel
@@ -26,7 +27,7 @@ class Summary(BaseModel):
     remarks_file: str
     rejects: dict[str, int]
     warnings: list[str]
-    totals: dict[str, int]  # the row of sql/ingest/totals.sql
+    totals: dict[str, Any]  # the row of sql/ingest/totals.sql
     buckets: list[int]  # of the catalogue, that held or hold a touched product
 
 

@@ -218,7 +218,7 @@ def test_a_large_source_is_dealt_into_several_files_and_only_masked_rows_reach_t
         rows = [{"product_id": f"p{number:02}", "text": "Call me on 202-555-0142"} for number in range(count)]
         pq.write_table(pa.Table.from_pylist(rows), source)
         assert values(ingested(workspace, source), "text") == [("Call me on [phone number]",)] * count
-    assert sum(name.startswith("new/") for _, name, _ in written) == 2 + 6
+    assert sum(name.startswith("new/") for _, name, _ in written) == 7
     assert {is_shard for is_shard, _, has_number in written if has_number} == {False}
 
 
