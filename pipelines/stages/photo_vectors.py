@@ -24,7 +24,7 @@ from pipelines.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from model.encoders.photo_encoder import PhotoEncoder
 
-VERSION = 1
+VERSION = 2
 # The vector of the whole photo comes first, and then those of its cells.
 PHOTO_VECTORS = pa.schema({"key": KEY, "status": pa.string(), "vectors": pa.list_(pa.float16())})
 # The threads of a process share one loaded encoder.
