@@ -71,7 +71,8 @@ class PlainAggregation(nn.Module):
 
 
 class PlainPremise(nn.Module):
-    def __init__(self, tuned: Premise) -> None:
+    def __init__(self, tuned: Premise, dtype: torch.dtype = torch.float32) -> None:
+        """`dtype` is that of the GRU and the Transformers."""
         super().__init__()
         if tuned.uses_photos or tuned.text.second is None or not set(TEXT_SCALES) <= set(tuned.settings.scales):
             raise ValueError("the baseline is of a network with all the scales of text, and no photos")
@@ -82,9 +83,12 @@ class PlainPremise(nn.Module):
         self.second = PlainAggregation(tuned.text.second, tuned.settings)
         self.shared_space, self.head = copy.deepcopy((tuned.text.shared_space, tuned.head))
         self.blank_product = copy.deepcopy(tuned.blank_product)
+        self.dtype = dtype
+        for part in (self.gru, self.first, self.second):
+            part.to(dtype)
 
     def table(self, examples: Examples) -> Tensor:
-        return self.words(torch.tensor(examples.word_vectors).float())
+        return self.words(torch.tensor(examples.word_vectors).float()).to(self.dtype)
 
     def encode(self, documents: pa.Table, table: Tensor, seeds: np.ndarray) -> Padded:
         sentences = pc.list_flatten(documents["sentences"])
@@ -96,7 +100,7 @@ class PlainPremise(nn.Module):
         heads = pad(heads, real_sentences)
         ngrams = self.second(heads, real_sentences)[1]
         in_document = mask_of(pad(real_tokens.sum(1), real_sentences).sum(1))
-        centres, real_centres = self.refine(pad(outputs[real_tokens], in_document), in_document, seeds)
+        centres, real_centres = self.refine(pad(outputs[real_tokens].float(), in_document), in_document, seeds)
         rows = nn.functional.normalize(self.shared_space(torch.cat([centres, heads, ngrams], dim=1)), dim=2)
         return rows, torch.cat([real_centres, real_sentences, real_sentences], dim=1)
 

@@ -12,6 +12,7 @@ from unittest.mock import patch
 import numpy as np
 from torch.utils.flop_counter import FlopCounterMode
 
+from benchmarks.plain_premise import PlainPremise
 from benchmarks.speed_network import plain_stepper, stepper, timed
 from model.baselines import sides
 from model.examples import TrainingData
@@ -34,8 +35,9 @@ def step_figures(data: TrainingData, steps: int) -> dict[str, dict[str, float]]:
         network = prepared(build, data, settings)[0]
         tuned, padded = stepper(network, data, settings), partial(_padded, stepper(network, data, settings))
         steppers[name, "step_seconds"] = tuned
-        is_premise = isinstance(network, Premise)
-        steppers[name, "padded_step_seconds"] = plain_stepper(network, data, settings) if is_premise else padded
+        steppers[name, "padded_step_seconds"] = (
+            plain_stepper(PlainPremise(network), data, settings) if isinstance(network, Premise) else padded
+        )
         with FlopCounterMode(display=False) as counter:
             tuned()
         steppers[name, "padded_step_seconds"]()

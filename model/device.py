@@ -79,14 +79,17 @@ def half_precision(device: torch.device) -> AbstractContextManager[Any]:
     return torch.autocast("cuda", torch.float16, enabled=device.type == "cuda")
 
 
+def has_bfloat16() -> bool:
+    return torch.cpu._is_avx512_bf16_supported()
+
+
 def frozen_precision(device: torch.device, on_cpu: str | None) -> torch.dtype:
     """Returns the type in which a frozen encoder runs. Without `on_cpu`, that is the one in which it is fastest."""
     if device.type == "cuda":
         return torch.float16
-    has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
-    if on_cpu == "bfloat16" and not has_bfloat16:
+    if on_cpu == "bfloat16" and not has_bfloat16():
         log.warning("encoders.precision is bfloat16, which is very slow on this CPU. Set it to float32.")
-    return torch.bfloat16 if on_cpu == "bfloat16" or (on_cpu is None and has_bfloat16) else torch.float32
+    return torch.bfloat16 if on_cpu == "bfloat16" or (on_cpu is None and has_bfloat16()) else torch.float32
 
 
 def training_precision(device: torch.device) -> AbstractContextManager[Any]:

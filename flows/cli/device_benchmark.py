@@ -5,6 +5,7 @@ import csv
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -67,7 +68,8 @@ def _with_inputs(check: Callable[..., Iterator[str]], workspace: Workspace, sett
 
 def _network(workspace: Workspace, settings: Settings, texts: list[str], photos: list[Path]) -> Iterator[str]:
     torch.manual_seed(0)
-    on_cpu = Premise(settings.network, Inputs(WORD_SIZE, 0, product_text=True, product_photos=False))
+    inputs = Inputs(WORD_SIZE, 0, product_text=True, product_photos=False)
+    on_cpu = Premise(replace(settings.network, precision="float32"), inputs)
     words = sorted(set(" ".join(texts).lower().split()))
     table = np.random.default_rng(0).normal(size=(len(words), WORD_SIZE)).astype(np.float16)
     scorer = Scorer(PremiseRanker(on_cpu), settings.text, WordVectors(pa.array(words), table, table[:0]))
@@ -81,9 +83,11 @@ def _network(workspace: Workspace, settings: Settings, texts: list[str], photos:
         return (logits - logits.mean())[None]
 
     device = best_device()
-    reference = None if device == CPU else lambda: partial(scores, on_cpu)
+    network = copy.deepcopy(on_cpu).to(device)
+    network.settings = settings.network
+    reference = None if device == CPU and network.settings == on_cpu.settings else lambda: partial(scores, on_cpu)
     yield "It has seeded weights, and the sizes in [network]"
-    yield from measured(partial(scores, copy.deepcopy(on_cpu).to(device)), reference, reviews, "reviews", device)
+    yield from measured(partial(scores, network), reference, reviews, "reviews", device)
 
 
 def _sentence_encoder(workspace: Workspace, settings: Settings, texts: list[str], photos: list[Path]) -> Iterator[str]:
@@ -143,6 +147,7 @@ def measured(
     if not cosine >= LEAST_COSINE:
         raise UserError(
             f"On {device.type}, its result differs from that in float32 on the CPU: the cosine is {cosine:.4f}, and "
-            f"should be {LEAST_COSINE} or more. Set engine.device = cpu and encoders.precision = float32."
+            f"should be {LEAST_COSINE} or more. Set engine.device = cpu, and encoders.precision and "
+            "network.precision to float32."
         )
     yield f"It agrees with float32 on the CPU: the least cosine is {cosine:.5f}"

@@ -50,13 +50,14 @@ def save(workspace: Workspace, changes: Mapping[str, Any]) -> None:
 def create(workspace: Workspace) -> None:
     """Creates premise.toml if it is missing.
 
-    The detector, the precision and the retraining policy are written down, so that neither a later install nor another
+    The detector, the precisions and the retraining policy are written down, so that neither a later install nor another
     machine can change them.
     """
     if not workspace.settings.exists():
         chosen = {
             "photos.detector": "faster-rcnn" if has_detectron2() else "detr",
             "encoders.precision": fastest_precision(),
+            "network.precision": fastest_precision(),
             "retrain.every_days": RETRAIN_DAYS,
         }
         save(workspace, chosen)

@@ -94,7 +94,7 @@ def _matrices(layers: MultiScale, modality: Modality, products: int, *sides: int
     scales, outputs, items = layers.scales(modality)
     shared = layers.shared(list(scales.values()), len(modality.document_sizes))
     vectors = shared.vectors.numpy(force=True)
-    points = outputs.numpy(force=True)
+    points = outputs.float().numpy(force=True)
     on_host = {scale: (rows.numpy(force=True), owners) for scale, (rows, owners) in scales.items()}
     group_sizes = np.split(modality.group_sizes, starts_of(modality.document_sizes)[1:])
     matrices = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from model.bounds import at_least, share
+from model.encoders.settings import Precision
 from model.labels import TOP_LABEL
 
 Scale = Literal["tokens", "sentences", "sentence_ngrams", "regions", "photos", "photo_ngrams"]
@@ -25,6 +26,7 @@ class NetworkSettings:
     cluster_size: int = 4  # r
     lloyd_steps: int = 10
     scales: tuple[Scale, ...] = ("tokens", "sentences", "sentence_ngrams", "regions", "photos")
+    precision: Precision = "float32"  # in which a CPU reads text when it scores
 
     def __post_init__(self) -> None:
         at_least(1, self, "text_size", "photo_size", "shared_size", "layers", "heads", "feedforward_size")

@@ -5,10 +5,13 @@ Groups attend in runs of equal size, so nothing is padded or masked. A run is [l
 outermost, its groups and attention heads form one batch of matrices without being copied.
 """
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from model.networks.dense import Dense, dense, is_rounded
 from model.networks.gathering import blocks, pick, picks
 from model.networks.settings import NetworkSettings
 from model.ragged import starts_of
@@ -25,10 +28,10 @@ class TransformerLayer(nn.Module):
         super().__init__()
         self.heads = heads
         self.query_key_value = nn.Linear(size, 3 * size)
-        self.attention_out = nn.Linear(size, size)
+        self.attention_out = Dense(size, size)
         self.attention_norm = nn.LayerNorm(size)
         self.feedforward = nn.Sequential(
-            nn.Linear(size, feedforward_size), nn.ReLU(inplace=True), nn.Linear(feedforward_size, size)
+            Dense(size, feedforward_size), nn.ReLU(inplace=True), Dense(feedforward_size, size)
         )
         self.feedforward_norm = nn.LayerNorm(size)
 
@@ -42,9 +45,11 @@ class TransformerLayer(nn.Module):
 
     def forward(self, rows: Tensor, runs: list[tuple[int, ...]], by_head: list[Tensor]) -> Tensor:
         """Applies the layer to `rows`, which holds runs of the shapes in `runs`, one after another."""
-        projected = nn.functional.linear(rows, *by_head).split([length * groups for length, groups in runs])
+        projected = dense(rows, *by_head)
+        if is_rounded(rows):
+            projected = projected.float()  # Matrices as small as a sentence's gain nothing from bfloat16.
         attended = []
-        for run, (length, groups) in zip(projected, runs, strict=True):
+        for run, (length, groups) in zip(projected.split([*map(math.prod, runs)]), runs, strict=True):
             query, key, value = (
                 part.transpose(0, 1) for part in run.view(length, groups * self.heads, 3, -1).unbind(2)
             )
@@ -52,7 +57,7 @@ class TransformerLayer(nn.Module):
             attention = torch.bmm(key, query.mT).softmax(1).mT
             mixed = torch.bmm(attention, value)
             attended.append(mixed.transpose(0, 1).reshape(length * groups, -1))
-        rows = self.attention_norm(self.attention_out(torch.cat(attended)).add_(rows))
+        rows = self.attention_norm(self.attention_out(torch.cat(attended).to(rows.dtype)).add_(rows))
         return self.feedforward_norm(self.feedforward(rows).add_(rows))
 
 
@@ -79,14 +84,15 @@ class Aggregation(nn.Module):
         sources = np.insert(items + 1, starts_of(sizes), 0)
         runs = [_runs(heads[groups], sizes[groups] + 1) for groups in blocks(sizes + 1, BLOCK_ROWS, vectors.device)]
         slots = [np.concatenate(block, axis=None) for block in runs]
-        inputs = picks(torch.cat([self.head, vectors]), [sources[block] for block in slots])
+        inputs = picks(torch.cat([self.head.to(vectors.dtype), vectors]), [sources[block] for block in slots])
         places = np.minimum(np.arange(len(sources)) - np.repeat(heads, sizes + 1), POSITIONS - 1)
         by_head = [layer.by_head() for layer in self.layers]  # type: ignore[operator]
+        positions = None if self.positions is None else self.positions.to(vectors.dtype)
 
         outputs = []
         for rows, block, block_runs in zip(inputs, slots, runs, strict=True):
-            if self.positions is not None:
-                rows = pick(self.positions, places[block]).add_(rows)
+            if positions is not None:
+                rows = pick(positions, places[block]).add_(rows)
             for layer, projection in zip(self.layers, by_head, strict=True):
                 rows = layer(rows, [run.shape for run in block_runs], projection)
             outputs.append(rows)

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear
 from torch.nn.utils.rnn import PackedSequence
 
 from model.device import full_precision
+from model.networks.dense import dense
 from model.networks.gathering import pick, picks
 from model.ragged import positions_of, starts_of
 
@@ -40,34 +40,34 @@ class SentenceGRU(nn.Module):
         if self.training:
             tokens = self.dropout(pick(words, packed))
             inputs = [part.split(alive.tolist()) for part in self._from_words(tokens)]
-            return self._steps(*inputs), rows
+            return self._steps(words, *inputs), rows
         # Without dropout, all tokens of a word have the same input.
         by_step = np.split(packed, np.cumsum(alive)[:-1])
         word_gates, word_news = self._from_words(words)
-        return self._steps(picks(word_gates, by_step), picks(word_news, by_step)), rows
+        return self._steps(words, picks(word_gates, by_step), picks(word_news, by_step)), rows
 
     def _from_words(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """Returns the terms that depend on the word and not on the state: the two gates', and the new state's."""
         from_word, _, word_bias, state_bias = self.gru.parameters()
         gates = 2 * self.gru.hidden_size
         return (
-            linear(words, from_word[:gates], word_bias[:gates] + state_bias[:gates]),
-            linear(words, from_word[gates:], word_bias[gates:]),
+            dense(words, from_word[:gates], word_bias[:gates] + state_bias[:gates]),
+            dense(words, from_word[gates:], word_bias[gates:]),
         )
 
-    def _steps(self, word_gates: Iterable[Tensor], word_news: Iterable[Tensor]) -> Tensor:
+    def _steps(self, words: Tensor, word_gates: Iterable[Tensor], word_news: Iterable[Tensor]) -> Tensor:
         """Runs nn.GRU's equations step by step. On CPU, its own packed path allocates a full gradient at each step."""
         _, from_state, _, state_bias = self.gru.parameters()
         size = self.gru.hidden_size
         to_gates, to_new = from_state.split(2 * size)
         new_bias = state_bias[2 * size :]
         # One row serves every sentence's first step.
-        state = from_state.new_zeros(1, size)
+        state = words.new_zeros(1, size)
         states = []
         for word_gate, word_new in zip(word_gates, word_news, strict=True):
             state = state[: len(word_new)]
-            reset, update = (word_gate + linear(state, to_gates)).sigmoid_().chunk(2, dim=1)
-            new = _tanh(torch.addcmul(word_new, reset, linear(state, to_new, new_bias)))
+            reset, update = (word_gate + dense(state, to_gates)).sigmoid_().chunk(2, dim=1)
+            new = _tanh(torch.addcmul(word_new, reset, dense(state, to_new, new_bias)))
             state = torch.lerp(new, state, update)
             states.append(state)
         return torch.cat(states)

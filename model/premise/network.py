@@ -50,10 +50,10 @@ class MultiScale(nn.Module):
             scales[self.names[0]] = refine(outputs, items, modality.item_counts, modality.seeds, self.settings)
         groups = pick(outputs, heads)
         if self.uses_groups:
-            scales[self.names[1]] = groups, owners
+            scales[self.names[1]] = groups.float(), owners
         if self.second is not None:
             second, _, ngrams = self.second(groups, np.arange(len(groups)), sizes[sizes > 0])
-            scales[self.names[2]] = pick(second, ngrams), owners
+            scales[self.names[2]] = pick(second, ngrams).float(), owners
         return scales, outputs, items
 
     def shared(self, scales: list[tuple[Tensor, np.ndarray]], documents: int) -> Rows:
@@ -111,7 +111,11 @@ class Premise(Network):
     def tokens(self, batch: Batch) -> Modality:
         """Returns section 3.3's context-aware token vectors."""
         text = batch.text
-        states, rows = self.context(self.words(text.vectors), text.rows, text.group_sizes)
+        words = self.words(text.vectors)
+        if self.settings.precision == "bfloat16" and self.device.type == "cpu" and not self.training:
+            # The GRU and the Transformers follow. k-means, the cosines and the head do not, so scores do not tie.
+            words = words.bfloat16()
+        states, rows = self.context(words, text.rows, text.group_sizes)
         return replace(text, vectors=states, rows=rows)
 
     def regions(self, batch: Batch) -> Modality:

@@ -43,7 +43,7 @@ def refine(
 
     groups = [long[block] for block in blocks(sizes[long], BLOCK_ROWS, vectors.device) if len(block)]
     paddings = [padded_index(starts[documents], sizes[documents]) for documents in groups]
-    gathered = iter(picks(vectors, [sampled, *(items[index] for index, _ in paddings)]))
+    gathered = map(Tensor.float, picks(vectors, [sampled, *(items[index] for index, _ in paddings)]))
     refined = [next(gathered)]
     owners = [np.repeat(short, is_real.sum(1))]
     with full_precision(vectors.device):

@@ -71,7 +71,8 @@ _GRADIENT_DESCENT = _keys(
 )
 _DETECTION = _keys("photos", "detector weights size min_regions max_regions min_confidence")
 _UNREAD_BY_PREMISE = _keys("training", "max_reviews")
-_UNREAD_BY_BASELINES = _UNREAD_BY_PREMISE | _keys("network", "top_k cluster_size lloyd_steps scales photo_size")
+_UNREAD_BY_BERT = _UNREAD_BY_PREMISE | _keys("network", "precision")
+_UNREAD_BY_BASELINES = _UNREAD_BY_BERT | _keys("network", "top_k cluster_size lloyd_steps scales photo_size")
 
 
 def _network(
@@ -98,7 +99,7 @@ RANKERS: dict[str, RankerSpec] = {
     "premise-zero": RankerSpec("zero:ZeroRanker", stages=_CONTENTS),
     "premise": _on_words_and_regions("networks:PremiseRanker", _UNREAD_BY_PREMISE),
     "premise-bert": _network(
-        "bert:PremiseBertRanker", _ON_ENCODER | {"photos"}, _TOKENS | {"regions"}, _UNREAD_BY_PREMISE
+        "bert:PremiseBertRanker", _ON_ENCODER | {"photos"}, _TOKENS | {"regions"}, _UNREAD_BY_BERT
     ),
     "lambdamart": RankerSpec(
         "lambdamart:LambdaMartRanker",

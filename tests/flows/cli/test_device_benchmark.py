@@ -10,9 +10,10 @@ from model.errors import UserError
 @pytest.mark.slow
 def test_it_needs_no_workspace_and_compares_a_lower_precision_with_float32(workspace, tiny_encoders, capsys):
     chosen = {"preset": "tiny", "photos.detector": "detr", "encoders.precision": "bfloat16", "engine.device": "cpu"}
+    chosen["network.precision"] = "bfloat16"
     doctor(workspace, combine({}, chosen | tiny_encoders), None, benchmark=True)
     said = capsys.readouterr().out
-    assert [said.count(words) for words in (": ok", "a second", "It agrees", "nothing to compare")] == [5, 4, 2, 2]
+    assert [said.count(words) for words in (": ok", "a second", "It agrees", "nothing to compare")] == [5, 4, 3, 1]
 
 
 @pytest.mark.parametrize("wrong", [[1.0, -1.0], [1.0, np.nan]])

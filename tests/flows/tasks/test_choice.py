@@ -97,6 +97,8 @@ def test_a_model_of_format_2_is_still_judged_against_length(workspace, catalogue
         ("lambdamart", {"training.max_steps": 5}, True),
         ("lambdamart", {"training.max_reviews": 5}, False),
         ("premise", {"training.max_reviews": 5}, True),
+        ("premise", {"network.precision": "bfloat16"}, False),
+        ("premise-bert", {"network.precision": "bfloat16"}, True),
         ("gru", {"network.top_k": 5}, True),
         ("gru", {"network.text_size": 8}, False),
     ],

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 
+from model.encoders.settings import Precision
 from model.networks.batches import batch_of
 from model.networks.loss import listwise_loss
 from model.networks.scoring import logits_of
@@ -43,10 +44,26 @@ def test_the_network_equals_a_slow_reading_of_the_paper(shape):
     np.testing.assert_allclose(logits_of(network, examples), expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("has_instructions", [True, False])
+def test_bfloat16_moves_scores_a_little_and_makes_no_ties(monkeypatch, has_instructions):
+    monkeypatch.setattr("model.networks.dense.has_bfloat16", lambda: has_instructions)
+    exact, rounded = (logits_of(random_network(precision=one), awkward_examples()) for one in ("float32", "bfloat16"))
+    # The median, since rounding may flip a cluster.
+    assert 1e-6 < np.median(abs(rounded - exact)) < 0.02 * exact.std()
+    assert len(set(rounded)) == len(set(exact))
+
+
+def test_training_is_in_float32_whatever_the_precision():
+    examples = awkward_examples()
+    batch = batch_of(examples, np.arange(len(examples.reviews)), CPU)
+    assert torch.equal(*(random_network(precision=one).train()(batch) for one in get_args(Precision)))
+
+
+@pytest.mark.parametrize("precision", get_args(Precision))
 @pytest.mark.parametrize("batch_reviews", [1, 3, 7])
-def test_a_score_does_not_depend_on_batch_padding_or_row_order(batch_reviews):
+def test_a_score_does_not_depend_on_batch_padding_or_row_order(batch_reviews, precision):
     """A batch of one has no padding at all."""
-    network, examples = random_network(), awkward_examples()
+    network, examples = random_network(precision=precision), awkward_examples()
     together = logits_of(network, examples)
     order = np.random.default_rng(batch_reviews).permutation(len(together))
     moved = replace(
@@ -111,10 +128,11 @@ def test_the_loss_by_hand():
     assert loss.item() == pytest.approx(expected)
 
 
-def test_a_saved_ranker_gives_the_same_scores(tmp_path):
-    ranker, examples = PremiseRanker(random_network(scales=SCALES)), awkward_examples()
+@pytest.mark.parametrize("precision", get_args(Precision))
+def test_a_saved_ranker_keeps_its_precision_and_its_scores(tmp_path, precision):
+    ranker, examples = PremiseRanker(random_network(scales=SCALES, precision=precision)), awkward_examples()
     ranker.save(tmp_path)
-    np.testing.assert_allclose(PremiseRanker.load(tmp_path).score(examples), ranker.score(examples), atol=1e-4)
+    np.testing.assert_array_equal(PremiseRanker.load(tmp_path).score(examples), ranker.score(examples))
 
 
 def test_network_training_and_detr_import_on_a_bare_gpu_machine():
