@@ -26,6 +26,8 @@ def harm_grades(texts: pa.Array, hazard: str | None = None) -> np.ndarray:
     """Grades each text by its surest word for that hazard, or for any: NONE, INNOCENT, PLAIN or PHRASE."""
     grades, rows, texts = np.full(len(texts), NONE), np.arange(len(texts)), pc.utf8_lower(texts)
     for grade in (INNOCENT, PLAIN, PHRASE):
+        if not len(rows):  # Each search compiles its pattern, which is long.
+            break
         has_word = matches(texts, _pattern(hazard, grade))
         rows, texts = rows[has_word], texts.filter(has_word)
         grades[rows] = grade

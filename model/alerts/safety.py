@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from model.alerts.harm_words import NONE, harm_grades, hazard_names
+from model.ragged import firsts_of
 from model.reading.heads import examples
 from model.reading.reader import Encode, Reader
 from model.reading.record import Kind, Passages, lists_of
@@ -100,13 +101,15 @@ def are_alerts(scores: np.ndarray, ratings: np.ndarray) -> np.ndarray:
 
 def _narrowed(spans: Spans, texts: pa.Array) -> Spans:
     """Of "I love it, but it made me throw up", only the clause with the harm is read."""
+    found = [(row, *cut) for row, text in enumerate(texts.to_pylist()) for cut in cuts_of(text)]
+    clauses = Spans._make(np.array(found, int).reshape(-1, 3).T)
+    grades = harm_grades(clauses.texts(texts))
+    order = np.lexsort((-grades, clauses.owners))
+    worst = order[firsts_of(clauses.owners[order])]
+    rows, offsets, lengths = clauses.take(worst[grades[worst] != NONE])
     starts, sizes = spans.starts.copy(), spans.sizes.copy()
-    for row, text in enumerate(texts.to_pylist()):
-        if cuts := list(cuts_of(text)):
-            grades = harm_grades(pa.array([text.encode()[start : start + size].decode() for start, size in cuts]))
-            if grades.max() != NONE:
-                start, sizes[row] = cuts[grades.argmax()]
-                starts[row] += start
+    starts[rows] += offsets
+    sizes[rows] = lengths
     return Spans(spans.owners, starts, sizes)
 
 

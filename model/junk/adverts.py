@@ -17,8 +17,8 @@ CONTACT = re.compile(
     re.IGNORECASE,
 )
 # Every match of CONTACT holds one of these, and they are much quicker to look for.
-TRACE_OF_CONTACT = re.compile(rf"\.(?:{DOMAINS})|://|@|\+\d|0\d[\d -]{{8}}")
-WORDS_OF_CONTACT = "www", "whatsapp", "telegram", "wechat", EMAIL_ADDRESS, PHONE_NUMBER
+TRACES_OF_CONTACT = [re.compile(trace) for trace in (rf"\.(?:{DOMAINS})", r"\+\d", r"0\d[\d -]{8}")]
+WORDS_OF_CONTACT = "://", "@", "www", "whatsapp", "telegram", "wechat", EMAIL_ADDRESS, PHONE_NUMBER
 SALES_TALK = re.compile(
     r"""\b(?:
         (?:promo|coupon|discount|referral|bonus)\ code|use\ (?:my\ |the\ )?code|\d+\ ?%\ off|limited\ (?:time|offer)
@@ -39,7 +39,9 @@ CHARACTERS_FOR_A_PHRASE = 400
 
 def advert_in(text: str) -> Flag | None:
     lowered = text.lower()
-    has_trace = TRACE_OF_CONTACT.search(lowered) or any(word in lowered for word in WORDS_OF_CONTACT)
+    has_trace = any(map(lowered.__contains__, WORDS_OF_CONTACT)) or any(
+        one.search(lowered) for one in TRACES_OF_CONTACT
+    )
     contact = CONTACT.search(text) if has_trace else None
     if contact is None:
         return None

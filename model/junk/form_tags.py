@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from model.junk.statistics import Statistics, phrase_hashes, runs_of
+from model.junk.statistics import Statistics
 from model.text.sentences import PHRASE
 from model.text.spans import Span, span_of
 from model.text.words import WORD, words_of
@@ -28,22 +28,27 @@ MOST_TICKED_CHARACTERS = 600
 NEXT_SENTENCE = re.compile(r"[.!?]\s+\w")
 
 
-def form_tags_in(text: str, words: np.ndarray, statistics: Statistics) -> list[Span]:
-    """Returns the spans of the text that are tags. `words` holds the hashes of its words."""
+def form_tags_in(text: str, is_stock: bytes, statistics: Statistics) -> list[Span]:
+    """Returns the spans of the text that are tags. `is_stock` has a byte for each triple of its words."""
     ticked = _ticked_phrases(text, statistics)
     if not MEASURE_OR_LABEL.search(text):
         return ticked
-    return _fields(text) or ticked + _stock_tags(text, words, statistics)
+    return _fields(text) or ticked + _stock_tags(text, is_stock)
 
 
 def _ticked_phrases(text: str, statistics: Statistics) -> list[Span]:
     phrases = list(PHRASE.finditer(text)) if len(text) <= MOST_TICKED_CHARACTERS else []
-    if len(phrases) < LEAST_PHRASES:
+    least = max(LEAST_PHRASES, LEAST_PHRASE_SHARE * len(phrases))
+    is_stock = np.ones(len(phrases), bool)
+    spare = len(phrases) - least
+    for place, phrase in enumerate(phrases):
+        if spare >= 0 and not statistics.is_stock_phrase(phrase[0]):
+            is_stock[place] = False
+            spare -= 1
+    if spare < 0:
         return []
-    is_stock = statistics.is_stock_phrase(phrase_hashes([phrase[0] for phrase in phrases]))
-    if np.count_nonzero(is_stock) >= LEAST_PHRASES:
-        is_stock &= ~_are_clauses(text, phrases)
-    if np.count_nonzero(is_stock) < max(LEAST_PHRASES, LEAST_PHRASE_SHARE * len(phrases)):
+    is_stock &= ~_are_clauses(text, phrases)
+    if np.count_nonzero(is_stock) < least:
         return []
     starts = [*(phrase.start() for phrase in phrases), len(text)]
     return [(starts[place], starts[place + 1]) for place in np.flatnonzero(is_stock)]
@@ -67,12 +72,11 @@ def _fields(text: str) -> list[Span]:
     return spans if len(spans) >= LEAST_FIELDS and covered >= LEAST_FIELD_SHARE * len(text) else []
 
 
-def _stock_tags(text: str, words: np.ndarray, statistics: Statistics) -> list[Span]:
+def _stock_tags(text: str, is_stock: bytes) -> list[Span]:
     """Finds the stretches that many of the catalogue's reviews have word for word, and that are not prose."""
-    is_stock = statistics.is_stock(runs_of(words, 3)).tobytes()
     runs = [(run.start(), run.end() + 2) for run in TOUCHING_TRIPLES.finditer(is_stock)]
     stretches = [(first, end) for first, end in runs if end - first >= LEAST_WORDS]
-    if not any(colon in text for colon in ":："):  # Then only a word with a digit can make a stretch a tag.
+    if stretches and not any(colon in text for colon in ":："):  # Then only a word with a digit can make a tag.
         said = words_of(text)
         stretches = [(first, end) for first, end in stretches if MEASURE_OR_LABEL.search("".join(said[first:end]))]
     places = list(WORD.finditer(text)) if stretches else []

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -9,9 +10,15 @@ from model.junk.statistics import Statistics
 from model.text.sentences import sentences_in
 from model.text.words import hashes_of, words_of
 
-CONSONANT_PILE = re.compile("[bcdfghjklmnpqrstvwxz]{4,}|[бвгджзйклмнпрстфхцчшщ][бвгджзйклмнпрстфхцчшщъь]{3,}")
+CONSONANTS = "bcdfghjklmnpqrstvwxz"
+CONSONANT_PILE = re.compile("[" + CONSONANTS + "]{4,}|[бвгджзйклмнпрстфхцчшщ][бвгджзйклмнпрстфхцчшщъь]{3,}")
 # No word of these alphabets is longer, except in an address.
-OVERLONG_WORD = re.compile("[a-zа-яё]{36,}")
+OVERLONG = 36
+OVERLONG_WORD = re.compile(f"[a-zа-яё]{{{OVERLONG},}}")
+# For `bytes.translate`. They mark the consonants and the small letters of ASCII.
+IS_CONSONANT, IS_SMALL = (
+    bytes(chr(code) in letters for code in range(256)) for letters in (CONSONANTS + CONSONANTS.upper(), ascii_lowercase)
+)
 ADDRESS = re.compile(r"\S*[/@]\S*")
 # In German and Polish, under a tenth of the letters stand in such piles. In random letters, a third or more do.
 LEAST_PILED_SHARE = 0.27
@@ -31,7 +38,7 @@ def gibberish_in(text: str, statistics: Statistics) -> list[str]:
     """Returns the sentences that are gibberish. Short ones give too little evidence, unless the whole text is."""
     if _is_random_letters(text, statistics):
         return sentences_in(text)
-    if sum(map(len, CONSONANT_PILE.findall(text.lower()))) < LEAST_PILED_LETTERS and not OVERLONG_WORD.search(text):
+    if not _may_be_piled(text):
         return []
     sentences = sentences_in(text)
     counts = [_piled_and_all_letters(sentence, statistics) for sentence in sentences]
@@ -42,6 +49,16 @@ def gibberish_in(text: str, statistics: Statistics) -> list[str]:
         for sentence, (piled, letters) in zip(sentences, counts, strict=True)
         if _is_gibberish(piled, letters) or (is_mostly_gibberish and piled)
     ]
+
+
+def _may_be_piled(text: str) -> bool:
+    if text.isascii():  # Most texts are cleared here. Without two runs of four consonants, at most seven are piled.
+        codes = text.encode()
+        if codes.translate(IS_CONSONANT).count(b"\1" * 4) < 2 and b"\1" * OVERLONG not in codes.translate(IS_SMALL):
+            return False
+    return sum(map(len, CONSONANT_PILE.findall(text.lower()))) >= LEAST_PILED_LETTERS or bool(
+        OVERLONG_WORD.search(text)
+    )
 
 
 def _is_random_letters(text: str, statistics: Statistics) -> bool:

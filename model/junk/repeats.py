@@ -16,6 +16,9 @@ FILLER_WORDS = 3
 FILLER_TIMES = 3
 # A few characters, four times or more in a row: "!!!!", "goooood", "hahahaha". Numbers such as 10000 are spared.
 STRETCH = re.compile(r"(\D{1,6}?)\1{3,}")
+# For `_equals_itself_later`: a distance, and a zero for each character or word that must come again at it.
+STRETCHED = {size: bytes(3 * size) for size in range(1, 7)}
+REPEATED = {distance: bytes(max(2, distance)) for distance in range(1, LONG_RUN_WORDS)}
 
 
 def without_repeats(text: str) -> str:
@@ -28,26 +31,24 @@ def without_repeats(text: str) -> str:
 
 def _may_stretch(text: str) -> bool:
     """STRETCH is slow, and most texts are cleared here."""
-    return _equals_itself_later(text.encode("latin-1", "replace"), {size: 3 * size for size in range(1, 7)})
+    return _equals_itself_later(text.encode("latin-1", "replace"), STRETCHED)
 
 
 def _may_repeat_words(words: tuple[str, ...]) -> bool:
     """Clears most texts by one byte of each word's hash."""
     codes = np.fromiter(map(hash, words), np.int64, len(words)).astype(np.uint8).tobytes()
-    if _equals_itself_later(codes, {distance: max(2, distance) for distance in range(1, LONG_RUN_WORDS)}):
+    if _equals_itself_later(codes, REPEATED):
         return True
     if len(codes) <= LONG_RUN_WORDS:
         return False
-    long_runs = np.ndarray(len(codes) - LONG_RUN_WORDS + 1, f"V{LONG_RUN_WORDS}", codes, strides=1).tolist()
-    return len(set(long_runs)) < len(long_runs)
+    long_runs = np.sort(np.ndarray(len(codes) - LONG_RUN_WORDS + 1, f"u{LONG_RUN_WORDS}", codes, strides=1))
+    return b"\1" in (long_runs[1:] == long_runs[:-1]).tobytes()
 
 
-def _equals_itself_later(codes: bytes, lengths: dict[int, int]) -> bool:
+def _equals_itself_later(codes: bytes, runs: dict[int, bytes]) -> bool:
     """Tells whether, at one of the distances, so many codes in a row come again. There, the two XOR to zeros."""
     number = int.from_bytes(codes)
-    return any(
-        bytes(length) in (number ^ number >> 8 * distance).to_bytes(len(codes)) for distance, length in lengths.items()
-    )
+    return any(zeros in (number ^ number >> 8 * distance).to_bytes(len(codes)) for distance, zeros in runs.items())
 
 
 def _without_repeated_words(text: str) -> str:

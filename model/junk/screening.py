@@ -1,8 +1,10 @@
 """Runs the cheap checks on one review."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from model.examples import TEXT_CHARACTERS
@@ -11,9 +13,10 @@ from model.junk.flags import FORM_TAGS, GIBBERISH, REPETITION, SCRAMBLED, Flag, 
 from model.junk.form_tags import form_tags_in
 from model.junk.gibberish import gibberish_in
 from model.junk.repeats import without_repeats
-from model.junk.statistics import Statistics
+from model.junk.statistics import Statistics, runs_of
 from model.junk.ticked_forms import ticked_form_in
-from model.junk.word_order import is_scrambled
+from model.junk.word_order import are_scrambled
+from model.ragged import starts_of
 from model.text.documents import own_words
 from model.text.sentences import sentences_in
 from model.text.spans import Span, without
@@ -40,13 +43,42 @@ class Screened(NamedTuple):
 
 def screened_table(documents: pa.Array, statistics: Statistics) -> pa.Table:
     """Returns a row of SCREENED for each document."""
-    rows = [screen(document, statistics)._asdict() for document in documents.to_pylist()]
-    return pa.Table.from_pylist(rows, SCREENED)
+    return pa.Table.from_pylist([one._asdict() for one in _screened(documents.to_pylist(), statistics)], SCREENED)
 
 
 def screen(document: str, statistics: Statistics) -> Screened:
     """The document is a review's title, a line break and its text."""
-    written = own_words(BLANK_LINES.sub("\n\n", SPACES.sub(" ", document[:TEXT_CHARACTERS])).strip())
+    return next(_screened([document], statistics))
+
+
+def _screened(documents: list[str], statistics: Statistics) -> Iterator[Screened]:
+    """The statistics are searched for the words of all the documents at once, which is far quicker."""
+    cleared, texts = [], []
+    for document in documents:
+        cleared.append(_without_padding(document, statistics))
+        texts.append(hashes_of(words_of(cleared[-1].content)))
+    sizes = np.array([len(words) for words in texts], int)
+    words = np.concatenate([np.zeros(0, np.uint64), *texts])
+    is_scrambled, is_stock = are_scrambled(words, sizes, statistics), statistics.is_stock(runs_of(words, 3)).tobytes()
+
+    for row, start in enumerate(starts_of(sizes).tolist()):
+        content, padding, flags = cleared[row]
+        if is_scrambled[row]:
+            flags.append(Flag(SCRAMBLED, f"Its words stand in no order that reviewers use: {quoted(content)}."))
+        if advert := advert_in(content):
+            flags.append(advert)
+        if tags := form_tags_in(content, is_stock[start : start + max(0, len(texts[row]) - 2)], statistics):
+            if all(flag.flag != FORM_TAGS for flag in flags):
+                flags += _form_flags(content, tags)
+            content = without(content, tags)
+        yield Screened(content, padding, flags)
+
+
+def _without_padding(document: str, statistics: Statistics) -> Screened:
+    document = document[:TEXT_CHARACTERS]
+    if "  " in document or not document.replace("\n", "").isprintable():  # Of all white space, only " " is printable.
+        document = SPACES.sub(" ", document)
+    written = own_words(BLANK_LINES.sub("\n\n", document).strip())
     flags = []
 
     # A template goes first, since it repeats its answers, and that is no padding.
@@ -66,16 +98,6 @@ def screen(document: str, statistics: Statistics) -> Screened:
         if mashed >= JUNK_SHARE * len(content):
             flags.append(Flag(GIBBERISH, f"{mashed / len(content):.0%} of it is not words: {quoted(gibberish[0])}."))
         content = "".join(sentence for sentence in sentences_in(content) if sentence not in gibberish).strip()
-
-    words = hashes_of(words_of(content))
-    if is_scrambled(words, statistics):
-        flags.append(Flag(SCRAMBLED, f"Its words stand in no order that reviewers use: {quoted(content)}."))
-    if advert := advert_in(content):
-        flags.append(advert)
-    if tags := form_tags_in(content, words, statistics):
-        if all(flag.flag != FORM_TAGS for flag in flags):
-            flags += _form_flags(content, tags)
-        content = without(content, tags)
     return Screened(content, repeated + mashed, flags)
 
 

@@ -3,9 +3,12 @@
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from model.junk.repeats import without_repeats
 from model.text.documents import own_words
@@ -33,10 +36,9 @@ def runs_of(hashes: np.ndarray, size: int) -> np.ndarray:
     return runs
 
 
-def phrase_hashes(phrases: list[str]) -> np.ndarray:
-    """Returns a hash of each phrase's words. Numbers make no difference."""
-    wordings = (" ".join("0" if word.isdigit() else word for word in words_of(phrase)) for phrase in phrases)
-    return np.array([zlib.crc32(wording.encode()) for wording in wordings], np.uint64)
+def phrase_hash(phrase: str) -> int:
+    """Returns a hash of the phrase's words. Numbers make no difference."""
+    return zlib.crc32(" ".join(["0" if word.isdigit() else word for word in words_of(phrase)]).encode())
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Statistics:
             if not own_ends & ends:
                 texts.append(hashes_of(words))
                 short = [phrase for phrase in PHRASE.findall(content) if 0 < phrase.strip().count(" ") < PHRASE_WORDS]
-                phrases.append(phrase_hashes(short))
+                phrases.append(np.fromiter(map(phrase_hash, short), np.uint64))
             ends |= own_ends
 
         tokens = np.concatenate(texts)
@@ -95,11 +97,15 @@ class Statistics:
     def uses_of_pairs(self, pairs: np.ndarray) -> np.ndarray:
         return _looked_up(self.pairs, self.pair_uses, pairs)
 
-    def is_stock_phrase(self, phrases: np.ndarray) -> np.ndarray:
-        return _is_among(self.stock_phrases, phrases)
+    def is_stock_phrase(self, phrase: str) -> bool:
+        return phrase_hash(phrase) in self._stock_phrases
 
     def is_stock(self, triples: np.ndarray) -> np.ndarray:
-        return _is_among(self.stock_triples, triples)
+        return _places_of(triples, self.stock_triples) >= 0
+
+    @cached_property
+    def _stock_phrases(self) -> set[int]:
+        return set(self.stock_phrases.tolist())
 
 
 def _shared(texts: list[np.ndarray], least: int) -> tuple[np.ndarray, np.ndarray]:
@@ -114,15 +120,17 @@ def _uses(wanted: np.ndarray, occurrences: np.ndarray) -> np.ndarray:
     return _looked_up(hashes, counts, wanted).astype(np.int32)
 
 
-def _is_among(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    if not len(hashes):
-        return np.zeros(len(wanted), bool)
-    return hashes.take(hashes.searchsorted(wanted), mode="clip") == wanted
+def _places_of(wanted: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    """Returns each wanted hash's place, or -1. For many, it pays to build a hash table."""
+    if len(wanted) >= len(hashes) // 4:
+        return pc.index_in(pa.array(wanted), pa.array(hashes)).fill_null(-1).to_numpy()
+    places = hashes.searchsorted(wanted)
+    return np.where(hashes.take(places, mode="clip") == wanted, places, -1)
 
 
 def _looked_up(hashes: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Returns the value of each wanted hash, or 0 for one that is absent."""
     if not len(hashes):
         return np.zeros(len(wanted), np.int32)
-    places = hashes.searchsorted(wanted)
-    return values.take(places, mode="clip") * (hashes.take(places, mode="clip") == wanted)
+    places = _places_of(wanted, hashes)
+    return values[places] * (places >= 0)

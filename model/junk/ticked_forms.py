@@ -10,6 +10,8 @@ TICKED_BOX = r"[☑☒🗹🗷]|\[ ?[xXхХ✓✔√×] ?\]|\( ?[xXхХ✓✔√
 # These also serve as the bullets of a reviewer's own list.
 TICK = "☑\ufe0f|[✓✔✅❎❌✗✘■▣◼⬛●◉⚫🔘]"
 BOX = re.compile(rf"(?:(?P<empty>{EMPTY_BOX})|{TICK}|(?P<box>{TICKED_BOX}))\ufe0f?")
+# Every box in ASCII opens so, and this is much quicker to look for.
+TRACE_OF_PLAIN_BOX = re.compile(r"[\[(][ _xX\]]")
 LINE = re.compile(r"[^\n]+")
 LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 # "---{ Looks }---", "Price:", "Music", and the field "Multiplayer: no".
@@ -44,7 +46,7 @@ def _has_a_choice(options: list[tuple[re.Match[str], Span]]) -> bool:
 
 def ticked_form_in(text: str) -> list[Span]:
     """Returns the lines of a template, with their headings. Its unticked options may have been taken out."""
-    if not BOX.search(text):
+    if not (TRACE_OF_PLAIN_BOX if text.isascii() else BOX).search(text):
         return []
     spans: list[Span] = []
     boxes = 0

@@ -12,17 +12,21 @@ MOST_KNOWN_WORDS = 400_000
 
 
 class ByWord:
-    def __init__(self, cut: Callable[[list[str]], Iterable[list[Any]]], piece: pa.DataType) -> None:
+    def __init__(self, cut: Callable[[list[str]], Iterable[Iterable[Any]]], piece: pa.DataType) -> None:
         """`cut` gives the pieces of each of some words. A word is what stands between spaces."""
         self._cut = cut
         self._type = pa.list_(piece)
-        self._known: dict[str, list[Any]] = {}
+        self._known: dict[str, tuple[Any, ...]] = {}
         self._one_call = threading.Lock()
 
-    def __call__(self, passages: pa.Array) -> pa.ListArray:
+    def __call__(self, passages: pa.Array, as_dictionary: bool = False) -> pa.ListArray:
+        """With `as_dictionary`, the pieces are dictionary-encoded, in the order in which they first stand."""
         words = pc.ascii_split_whitespace(passages)
         distinct = words.flatten().dictionary_encode()
-        of_words = self._of_words(distinct.dictionary.to_pylist()).take(distinct.indices)
+        of_words = self._of_words(distinct.dictionary.to_pylist())
+        if as_dictionary:
+            of_words = pa.ListArray.from_arrays(of_words.offsets, of_words.values.dictionary_encode())
+        of_words = of_words.take(distinct.indices)
         return pa.ListArray.from_arrays(of_words.offsets.take(words.offsets), of_words.values)
 
     def _of_words(self, words: list[str]) -> pa.ListArray:
@@ -30,6 +34,9 @@ class ByWord:
             known = self._known
             if len(known) > MOST_KNOWN_WORDS:
                 known.clear()
-            new = [word for word in words if word not in known]
-            known.update(zip(new, self._cut(new), strict=True))
-            return pa.array([known[word] for word in words], self._type)
+            found = list(map(known.get, words))
+            new = [place for place, pieces in enumerate(found) if pieces is None]
+            for place, pieces in zip(new, self._cut([words[place] for place in new]), strict=True):
+                # The garbage collector soon forgets a tuple of strings or numbers, but would keep visiting a list.
+                found[place] = known[words[place]] = tuple(pieces)
+            return pa.array(found, self._type)

@@ -19,6 +19,7 @@ CLOSING_QUOTE = re.compile("['’](?![a-z])")
 OPENING_QUOTE = re.compile(r"['’](?<!\w.)")
 # A consonant with the vowels and marks around it. Thai has no spaces between words.
 THAI_CLUSTER = re.compile(r"[เ-ไ]?[ก-ฮ][\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]*[ะาๅ]?")
+MOST_HASHED_WORDS = 2**17
 
 
 class _SpacesBetweenWords(dict[int, int]):
@@ -29,7 +30,18 @@ class _SpacesBetweenWords(dict[int, int]):
         return self[code]
 
 
+class _Hashes(dict[str, int]):
+    """Twice as quick as an lru_cache."""
+
+    def __missing__(self, word: str) -> int:
+        if len(self) > MOST_HASHED_WORDS:
+            self.clear()
+        found = self[word] = 1 + (0 if word.isdigit() else zlib.crc32(word.encode()))
+        return found
+
+
 _SPACES_BETWEEN_WORDS = _SpacesBetweenWords()
+_HASHES = _Hashes()
 
 
 def _spaced(text: str, cut_run: Callable[[str], Iterable[str]]) -> str:
@@ -63,9 +75,4 @@ def search_words(text: str) -> list[str]:
 
 def hashes_of(words: Sequence[str]) -> np.ndarray:
     """Returns a hash of each word. All numbers have the same one."""
-    return np.fromiter(map(_hash_of, words), np.uint64, len(words))
-
-
-@lru_cache(maxsize=2**16)
-def _hash_of(word: str) -> int:
-    return 1 + (0 if word.isdigit() else zlib.crc32(word.encode()))
+    return np.fromiter(map(_HASHES.__getitem__, words), np.uint64, len(words))

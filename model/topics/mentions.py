@@ -28,7 +28,8 @@ def mentions_in(clauses: Clauses, passage_owners: np.ndarray, texts: int, model:
     """Returns a list of MENTION for each of the texts."""
     raised = model.raised_by(clauses.read, clauses.texts)
     is_cut = np.bincount(clauses.sources)[clauses.sources] > 1
-    rest = np.setdiff1d(np.flatnonzero(is_cut | (clauses.read.sides <= -LEAST_SIDE)), raised.clauses)
+    is_raised = np.bincount(raised.clauses, minlength=len(is_cut)) > 0
+    rest = np.flatnonzero((is_cut | (clauses.read.sides <= -LEAST_SIDE)) & ~is_raised)
     rows, *found, sides = raised.joined_with(
         Raised.unnamed(clauses.read, rest, np.full(len(rest), NO_TOPIC), 0.0 * rest)
     )

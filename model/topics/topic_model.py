@@ -24,6 +24,8 @@ LEAST_OBSERVED = 0.3
 SIDE_OF_FAULT = 0.6
 MOST_TERMS_OF_NAME = 3
 CLAUSES_AT_ONCE = 16_384
+# Cosines are rounded, which keeps the sums of a batch from deciding anything.
+DIGITS = 4
 
 
 class Raised(NamedTuple):
@@ -71,18 +73,20 @@ class TopicModel:
         return Raised._make(map(np.concatenate, zip(*pieces, strict=True)))
 
     def _raised_by(self, clauses: Passages, texts: pa.Array) -> Raised:
-        # Rounding keeps the sums of a batch from deciding anything.
-        cosines = (subjects_of(clauses.vectors, self.lens) @ self.centres.T).round(4)
+        subjects = subjects_of(clauses.vectors, self.lens)
         owners, terms, pointing, is_negated, touches_next = self.vocabulary.uses_in(Words.of(texts))
         topics = self.topic_of_term[terms]
-        fits, worths = cosines[owners, topics], self.worth_of_term[terms]
+        has_topic, fits, worths = topics != NO_TOPIC, np.zeros(len(terms)), self.worth_of_term[terms]
+        fits[has_topic] = np.einsum("ij,ij->i", subjects[owners[has_topic]], self.centres[topics[has_topic]])
+        fits = fits.round(DIGITS)
         # In "cookie dough ice cream", the things only say which product is meant.
         names_it, may_name_it = self.is_kind[terms], touches_next & (worths > WORTH_OF_FAULT)
         for _ in range(MOST_TERMS_OF_NAME):
             names_it |= may_name_it & np.roll(names_it, -1)
         topics = np.where(names_it, NO_TOPIC, topics)
         pairs = owners * len(self.ids) + topics
-        blames = np.isin(pairs, pairs[self.is_fault[terms] & ~is_negated & (topics != NO_TOPIC)])
+        blamed = pairs[self.is_fault[terms] & ~is_negated & (topics != NO_TOPIC)]
+        blames = np.isin(pairs, blamed, kind="table")
         rows = np.flatnonzero(
             (topics != NO_TOPIC) & ((fits >= np.where(worths > LEAST_WORTH, LEAST_FIT, LEAST_MEASURED_FIT)) | blames)
         )
@@ -95,10 +99,11 @@ class TopicModel:
 
         may_raise = clauses.observed >= LEAST_OBSERVED
         may_raise[named.clauses] = False
-        may_raise[owners[names_it & (self.topic_of_term[terms] != NO_TOPIC)]] = False
-        others = np.flatnonzero(may_raise & (cosines.max(1) >= LEAST_UNNAMED_FIT))
-        nearest = cosines[others].argmax(1)
-        return named.joined_with(Raised.unnamed(clauses, others, nearest, cosines[others, nearest]))
+        may_raise[owners[names_it & has_topic]] = False
+        cosines = subjects[may_raise] @ self.centres.T
+        is_near = cosines.max(1).round(DIGITS) >= LEAST_UNNAMED_FIT
+        others, cosines = np.flatnonzero(may_raise)[is_near], cosines[is_near].round(DIGITS)
+        return named.joined_with(Raised.unnamed(clauses, others, cosines.argmax(1), cosines.max(1)))
 
 
 def subjects_of(vectors: np.ndarray, lens: np.ndarray) -> np.ndarray:

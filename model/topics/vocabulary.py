@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from model.topics.words import Words, joined
 
@@ -46,9 +47,10 @@ class Vocabulary:
     def uses_in(self, words: Words) -> Uses:
         """A pair takes the place of its words, so that "ice cream" speaks neither of ice nor of cream."""
         pairs = self.pairs_in(words)
-        opens = np.isin(pairs, self.pairs)
+        places = pc.index_in(pa.array(pairs), pa.array(self.pairs)).fill_null(-1).to_numpy()
+        opens = places >= 0
         opens &= ~(np.roll(opens, 1) & np.roll(opens, -1))
-        terms = np.where(opens, len(self.words) + np.searchsorted(self.pairs, pairs), words.places_in(self.words))
+        terms = np.where(opens, len(self.words) + places, words.places_in(self.words))
         is_used = (terms >= 0) & (opens | ~np.roll(opens, 1))
         touches_next = np.where(opens, np.roll(is_used & np.roll(words.has_next, 1), -2), np.roll(is_used, -1))
         columns = (

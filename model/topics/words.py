@@ -51,7 +51,7 @@ def _words_in(run: str) -> Iterator[str]:
     return (AFFIX.sub("", word).replace(JOINER, " ") for word in PIECE.findall(run))
 
 
-_cut = ByWord(lambda runs: (list(_words_in(run)) for run in runs), pa.string())
+_cut = ByWord(lambda runs: map(_words_in, runs), pa.string())
 
 
 class Words(NamedTuple):
@@ -64,8 +64,9 @@ class Words(NamedTuple):
 
     @classmethod
     def of(cls, passages: pa.Array) -> Self:
-        lists = _cut(pc.replace_substring_regex(passages, PHRASE, JOINER.join([r"\1\4", r"\2\5", r"\3\6"])))
-        written = lists.flatten().dictionary_encode()
+        passages = pc.replace_substring_regex(passages, PHRASE, JOINER.join([r"\1\4", r"\2\5", r"\3\6"]))
+        lists = _cut(passages, as_dictionary=True)
+        written = lists.flatten()
         lowered = pc.replace_substring(pc.utf8_lower(written.dictionary), "’", "'").dictionary_encode()
         is_capitalised = pc.utf8_is_title(written.dictionary).to_numpy(zero_copy_only=False)
         numbers = written.indices.to_numpy()
@@ -74,7 +75,11 @@ class Words(NamedTuple):
 
     def places_in(self, vocabulary: pa.Array) -> np.ndarray:
         """Returns each word's place, or -1."""
-        return pc.index_in(self.distinct, vocabulary).fill_null(-1).to_numpy()[self.numbers].astype(np.int64)
+        return pc.index_in(self.distinct, vocabulary).fill_null(-1).to_numpy().astype(np.int64)[self.numbers]
+
+    def are_among(self, listed: str) -> np.ndarray:
+        """Marks the words that stand in that list."""
+        return pc.is_in(self.distinct, pa.array(listed.split())).to_numpy(zero_copy_only=False)[self.numbers]
 
     @property
     def has_next(self) -> np.ndarray:
@@ -83,7 +88,7 @@ class Words(NamedTuple):
 
     def pointing(self, sizes: np.ndarray) -> np.ndarray:
         """Returns 1 for a word that opens a phrase of that size with "this" beside it, and -1 for one after "it"."""
-        before, behind, it = (self.places_in(pa.array(words.split())) >= 0 for words in (THIS, THIS_BEHIND, IT))
+        before, behind, it = map(self.are_among, (THIS, THIS_BEHIND, IT))
         ends = (np.arange(len(sizes)) + sizes).clip(max=len(sizes) - 1)
         has_this = np.roll(before & self.has_next, 1) | (behind[ends] & (self.owners[ends] == self.owners))
         return has_this.astype(np.int8) - np.roll(it & self.has_next, 1)
@@ -91,7 +96,7 @@ class Words(NamedTuple):
     def are_negated(self) -> np.ndarray:
         marks = np.zeros(len(self.owners), bool)
         for words, steps in ((NOT, range(1, NEGATION_REACH + 1)), (NOT_BEHIND, (-1, -2))):
-            negations = np.flatnonzero(self.places_in(pa.array(words.split())) >= 0)
+            negations = np.flatnonzero(self.are_among(words))
             for step in steps:
                 rows = negations[(negations + step >= 0) & (negations + step < len(marks))]
                 marks[rows + step] |= self.owners[rows + step] == self.owners[rows]

@@ -70,7 +70,7 @@ class Embed(TextStage, EncodingStage):
 
     @property
     def rows_per_second(self) -> float:
-        return 30_000
+        return 45_000
 
     @property
     def source(self) -> EncoderSource:

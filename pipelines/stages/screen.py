@@ -43,7 +43,7 @@ class Screen(TextStage):
 
     @property
     def rows_per_second(self) -> float:
-        return 3000
+        return 5500
 
     @contextmanager
     def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:

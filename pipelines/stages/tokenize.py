@@ -70,7 +70,7 @@ class Tokenize(TextStage):
 
     @property
     def rows_per_second(self) -> float:
-        return 20_000
+        return 16_000
 
     @contextmanager
     def with_staged_files(self, engine: Engine, items: list[Item]) -> Iterator[tuple[Self, list[Item]]]:

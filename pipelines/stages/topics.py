@@ -83,7 +83,7 @@ class AssignTopics(EncodingStage):
 
     @property
     def rows_per_second(self) -> float:
-        return 15_000
+        return 11_000
 
     @property
     def source(self) -> EncoderSource:
