@@ -12,8 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from model.progress import Progress, log
 from pipelines.engine.beam_job import run_on_beam
-from pipelines.engine.gpus import free_gpu_memory, local_gpus
+from pipelines.engine.gpus import has_used_gpu, local_gpus
 from pipelines.engine.handover import HandOver, handed_over
+from pipelines.engine.on_worker import forget
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.staged_files import STAGED_FILES, StagedFiles
 from pipelines.engine.work import Cost, Item, Job, Perform
@@ -37,6 +38,12 @@ def threads() -> int:
     return min(cores(), 4)
 
 
+def _free_gpu_memory() -> None:
+    """Gives back all but CUDA's own context. Where this process has used no GPU, its models stay loaded."""
+    if has_used_gpu():
+        forget()
+
+
 class Engine:
     def __init__(self, workspace: Workspace, settings: EngineSettings, to_encoders: HandOver | None = None) -> None:
         """With `to_encoders`, another run does all work for an encoder."""
@@ -58,7 +65,7 @@ class Engine:
             log.info("%s: no %s", stage, unit)
             return []
         if cost.is_encoding and self._to_encoders:
-            free_gpu_memory()
+            _free_gpu_memory()
             return handed_over(self.workspace, (stage, perform, items, unit, cost), self._to_encoders)
         run = self._on_beam if self._is_for_beam(cost) else self._on_threads
         return [part for parts in run(stage, perform, items, unit, cost) for part in parts]
@@ -102,7 +109,7 @@ class Engine:
         is_local = self.settings.runner == "local"
         self._seconds_on_beam += cost.seconds
         if device != "cpu":
-            free_gpu_memory()
+            _free_gpu_memory()
         gpus = tuple(local_gpus(device)) if is_local else ()
         workers = min(self.workers_for(cost), len(items), len(gpus) or len(items))
         where = "1 Beam worker" if workers == 1 else f"{workers} Beam workers"

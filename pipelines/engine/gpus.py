@@ -1,42 +1,22 @@
-"""Gives each local GPU to one worker, so that it holds one model, and takes this process's own models off it."""
+"""Gives each local GPU to one worker, so that it holds one model."""
 
-import gc
 import os
 import sys
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
 from filelock import FileLock, Timeout
 
 from model.cpu_only import is_cpu_forced
 
-if TYPE_CHECKING:
-    from functools import _lru_cache_wrapper
-
-T = TypeVar("T")
 VISIBLE = "CUDA_VISIBLE_DEVICES"
 # A GPU's driver makes one of these: NVIDIA's, that of Windows for WSL, and AMD's.
 DRIVER_FILES = "/dev/nvidiactl", "/dev/dxg", "/dev/kfd"
-_FORGET_MODELS: list[Callable[[], None]] = []
 
 
-def kept_loaded(load: Callable[..., T]) -> "_lru_cache_wrapper[T]":
-    """Keeps the last model that `load` returned, until `free_gpu_memory` needs its place."""
-    cached = lru_cache(maxsize=1)(load)
-    _FORGET_MODELS.append(cached.cache_clear)
-    return cached
-
-
-def free_gpu_memory() -> None:
-    """Gives back all but CUDA's own context. Where this process has used no GPU, its models stay loaded."""
+def has_used_gpu() -> bool:
     torch = sys.modules.get("torch")
-    if torch and torch.cuda.is_initialized():
-        for forget in _FORGET_MODELS:
-            forget()
-        gc.collect()
-        torch.cuda.empty_cache()
+    return bool(torch and torch.cuda.is_initialized())
 
 
 def local_gpus(wish: str) -> list[str]:

@@ -1,5 +1,6 @@
 """What runs on Beam's workers. A cluster's workers outlive a job, so this is also where they are checked and reset."""
 
+import gc
 import pickle
 import sys
 import threading
@@ -75,6 +76,7 @@ def forget() -> None:
             for member in list(vars(module).values()):
                 if isinstance(member, _lru_cache_wrapper) and member.__module__.startswith("pipelines."):
                     member.cache_clear()
+    gc.collect()  # A network's modules refer to each other.
     pa.default_memory_pool().release_unused()
     # Another thread may be in the middle of importing torch.
     if empty_cache := getattr(sys.modules.get("torch.cuda"), "empty_cache", None):

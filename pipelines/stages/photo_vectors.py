@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 import pyarrow as pa
@@ -11,7 +12,6 @@ import pyarrow.compute as pc
 from model.keys import KEY, fingerprint
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.engine import Engine
-from pipelines.engine.gpus import kept_loaded
 from pipelines.engine.work import Cost
 from pipelines.photos.files import last_seen
 from pipelines.photos.statuses import OK
@@ -79,7 +79,7 @@ def photo_store(workspace: Workspace, encoder: EncoderSource) -> Store:
     return Store.open(EncodePhotos("", None, "cpu", encoder).folder(workspace.shard_folder))
 
 
-@kept_loaded
+@lru_cache(maxsize=1)
 def photo_encoder(source: EncoderSource, device: str) -> "PhotoEncoder":
     from model.device import best_device
     from model.encoders.photo_encoder import PhotoEncoder

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -14,7 +15,6 @@ from model.photos.detector import PhotoSettings
 from model.photos.loading import load_detector
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.engine import Engine
-from pipelines.engine.gpus import kept_loaded
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Cost
 from pipelines.photos.files import photo_files
@@ -157,7 +157,7 @@ def _statuses(files: pa.Table, store: Store) -> pa.Table:
     return pa.table([files["address"], status, pc.list_value_length(stored["confidences"])], schema=STATUSES)
 
 
-@kept_loaded
+@lru_cache(maxsize=1)
 def _batcher(settings: PhotoSettings, weights: StagedFiles, device: str) -> "Batcher":
     from model.device import best_device
     from model.photos.batches import Batcher

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
+from functools import lru_cache, partial
 from typing import Self
 
 import numpy as np
@@ -17,7 +17,6 @@ from model.rankers.interface import SCORE, Ranker
 from model.signals.record import Signals
 from pipelines.catalogue.catalogue import Catalogue, posted_by
 from pipelines.engine.engine import Engine
-from pipelines.engine.gpus import kept_loaded
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Cost, Item
 from pipelines.registry.models import Model
@@ -172,7 +171,7 @@ def _live_keys(catalogue: Catalogue, model: Model, bucket: int) -> pa.Array | No
     return pa.concat_arrays([view.score_keys(bucket, reviews) for view in views])
 
 
-@kept_loaded
+@lru_cache(maxsize=1)
 def _load(model: Model, files: StagedFiles) -> Ranker:
     return replace(model, folder=files.opened()).load()
 

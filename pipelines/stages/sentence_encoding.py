@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pipelines.engine.gpus import kept_loaded
 from pipelines.engine.work import Cost
 from pipelines.stages.encoder_source import SECONDS_TO_LOAD_AN_ENCODER, EncoderSource
 
@@ -38,7 +38,7 @@ def encoded(source: EncoderSource, sentences: Sequence[str]) -> np.ndarray:
         return np.array([known[sentence] for sentence in sentences], np.float32)
 
 
-@kept_loaded
+@lru_cache(maxsize=1)
 def _loaded(source: EncoderSource) -> tuple["SentenceEncoder", dict[str, np.ndarray]]:
     from model.device import best_device
     from model.encoders.sentence_encoder import SentenceEncoder

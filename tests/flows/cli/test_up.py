@@ -12,6 +12,7 @@ import pytest
 from pipelines.demo.synthetic import write_catalogue
 from tests.prefect_api import posted
 from tests.processes import BIN, alive, descendants, eventually, listening_addresses, premise_up, query, run
+from tests.tiny_encoders import as_options
 
 pytestmark = pytest.mark.slow
 
@@ -96,10 +97,12 @@ def test_a_port_in_use_is_named(tmp_path):
     assert "--port" in done.stderr
 
 
-def test_regions_and_training_go_to_the_gpu_pool_and_a_missing_worker_is_an_error(tmp_path):
+def test_regions_encoders_and_training_go_to_the_gpu_pool_and_a_missing_worker_is_named(tmp_path, tiny_encoders):
     write_catalogue(tmp_path / "shop", products=6, reviews=8)
     (workspace := tmp_path / "workspace").mkdir()
-    (workspace / "premise.toml").write_text(SETTINGS + 'photos.size = 64\npools = { regions = "gpu", train = "gpu" }')
+    pools = 'pools = { regions = "gpu", encoders = "gpu", train = "gpu" }'
+    (workspace / "premise.toml").write_text(f"{SETTINGS}photos.size = 64\n{pools}")
+    tokenize = ["premise", "tokenize", *as_options(tiny_encoders)]
     assert "PREFECT_API_URL" in run("premise", "worker", "--pool", "gpu", cwd=tmp_path, status=1).stderr
 
     with premise_up(workspace) as (_, environment):
@@ -109,10 +112,13 @@ def test_regions_and_training_go_to_the_gpu_pool_and_a_missing_worker_is_an_erro
             try:
                 eventually(lambda: posted(api, "work_pools/gpu/workers/filter"))
                 done = run("premise", "rank", **here)
+                assert "encoders: handed to the work pool gpu" in run(*tokenize, **here).stderr
             finally:
                 worker.terminate()
+        assert "Warning" not in (again := run(*tokenize, **here)).stderr + again.stdout
         handed = posted(api, "flow_runs/filter", {"work_pools": {"name": {"any_": ["gpu"]}}})
-    assert [found["state_name"] for found in handed] == ["Completed"] * 2
+    assert [found["state_name"] for found in handed] == ["Completed"] * 3
+    assert list(workspace.glob("models/*/reading/reading.json"))
     assert "train: step" not in done.stderr
     assert "product photos with review photos" in done.stdout
     assert query(workspace, "SELECT DISTINCT status FROM photos") == [("ok",)]

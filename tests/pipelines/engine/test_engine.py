@@ -3,17 +3,18 @@
 import contextvars
 import sys
 import threading
+from functools import cache
 from unittest.mock import Mock
 
 import pytest
 
 from model.errors import UserError
 from pipelines.engine.engine import Engine
-from pipelines.engine.gpus import kept_loaded
 from pipelines.engine.handover import take_over
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Cost, Item
 from pipelines.shards.folder import DamagedShardError, Part
+from pipelines.stages import sentence_encoding
 
 DASK = {"runner": "dask", "address": "tcp://127.0.0.1:1"}
 
@@ -68,7 +69,10 @@ def test_a_large_run_sends_even_little_work_for_an_encoder_to_beam(run, workspac
 def test_the_flow_leaves_its_gpu_before_workers_need_it(run, monkeypatch, device, has_used_gpu, loads):
     torch, load = Mock(**{"cuda.is_initialized.return_value": has_used_gpu}), Mock()
     monkeypatch.setitem(sys.modules, "torch", torch)
-    model = kept_loaded(load)
+    monkeypatch.setitem(sys.modules, "torch.cuda", torch.cuda)
+    model = cache(lambda: load())
+    model.__module__ = sentence_encoding.__name__
+    monkeypatch.setattr(sentence_encoding, "_loaded", model)
     model()
     run(None, 1, Cost(100, device=device))
     model()
