@@ -24,13 +24,17 @@ class Program:
             (source / "premise_sql").symlink_to("sql")
         return cls(commit, source)
 
-    def run(self, workspace: Path, *arguments: object, with_memory: bool = False) -> dict[str, Any]:
+    @property
+    def python(self) -> list[str]:
         # Through the environment, so that Beam's workers get the same source.
-        environment = ["env", f"PYTHONPATH={self.source}"] if self.source else []
-        python = [sys.executable, "-P", "-c", "from flows.cli import main; main()"]
-        cost = measure(
-            [*environment, *python, *map(str, arguments), "--workspace", str(workspace)], sys.stderr, with_memory
-        )
+        return [*(["env", f"PYTHONPATH={self.source}"] if self.source else []), sys.executable, "-P"]
+
+    @property
+    def premise(self) -> list[str]:
+        return [*self.python, "-c", "from flows.cli import main; main()"]
+
+    def run(self, workspace: Path, *arguments: object, with_memory: bool = False) -> dict[str, Any]:
+        cost = measure([*self.premise, *map(str, arguments), "--workspace", str(workspace)], sys.stderr, with_memory)
         if cost.status:
             sys.exit(cost.status)
         found = {"seconds": round(cost.seconds, 1), "seconds_with_workers": round(cost.worker_seconds)}

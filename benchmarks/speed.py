@@ -31,7 +31,7 @@ def measured(options: argparse.Namespace, figures: Figures) -> Iterator[dict[str
     # Imported here, because each of the bare pool's workers imports this file, and must not be slowed by it.
     import torch
 
-    from benchmarks import nights, quick_start, speed_premise
+    from benchmarks import nights, speed_premise
     from flows.runtime.server import prefect_api
     from pipelines.engine.engine import cores
     from pipelines.workspace.workspace import Workspace
@@ -47,8 +47,7 @@ def measured(options: argparse.Namespace, figures: Figures) -> Iterator[dict[str
     if "encoders" in options.parts:
         yield figures.of("encoders", lambda: _encoder_figures(options, folder / "encoders"))
     if "start" in options.parts and options.export:
-        programs, export = [Program(), *earlier], options.export.resolve()
-        yield {"start_seconds": figures.of("start", lambda: quick_start.start_seconds(programs, export, folder))}
+        yield {"commands": figures.of("start", lambda: _small_shop_figures(options.export.resolve(), folder))}
     if "nights" in options.parts:
         small, large = (nights.Shop(Program(), figures, data, size) for size in (SAMPLE_SIZES if sample else SIZES))
         with patch.dict(os.environ), prefect_api(Workspace(folder / "server")):
@@ -57,6 +56,13 @@ def measured(options: argparse.Namespace, figures: Figures) -> Iterator[dict[str
             yield nights.scale_figures(small, large)
             yield nights.export_figures(large)
             yield nights.file_figures(small, large, nights.TIMED_NIGHTS if sample else nights.NIGHTS)
+
+
+def _small_shop_figures(export: Path, folder: Path) -> dict[str, Any]:
+    from benchmarks.commands import command_figures
+
+    Program().run(folder / "small", "rank", export)
+    return command_figures(Program(), folder / "small", folder)
 
 
 def _encoder_figures(options: argparse.Namespace, folder: Path) -> dict[str, Any]:
@@ -84,7 +90,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help=f"a folder with {' and '.join(FILES)}")
     parser.add_argument("--sample", action="store_true", help="a few products: shows that it runs, not how fast")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--earlier", metavar="COMMIT", help="time this commit too: start, first ranking, export")
+    parser.add_argument("--earlier", metavar="COMMIT", help="time this commit too: first ranking, export")
     parser.add_argument("--export", type=Path, help="a small export, for the part `start`")
     parser.add_argument("--photos", type=Path, help="a folder of JPEG files. Default: synthetic ones")
     parser.add_argument("--output", type=Path, default=Path("build/bench.json"))
