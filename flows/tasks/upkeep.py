@@ -5,7 +5,7 @@ from typing import Any
 
 import duckdb
 
-from flows.reports.pages.report import write_report
+from flows.reports.pages.report import is_up_to_date, write_report
 from flows.runtime.decorators import step
 from flows.runtime.last_failure import standing_failure
 from flows.runtime.run import Run
@@ -34,7 +34,8 @@ def refresh_report(flow: Any, flow_run: Any, state: Any) -> None:
         settings = settings_file.load(workspace)
     if workspace.report.exists() and settings.report.nightly:
         with suppress(UserError, OSError, duckdb.Error):  # So may the warehouse, and the failure has been announced.
-            write_report(workspace, settings, standing_failure(workspace))
+            if not is_up_to_date(workspace, settings, failure := standing_failure(workspace)):
+                write_report(workspace, settings, failure)
 
 
 @step("clean")

@@ -18,6 +18,7 @@ from flows.runtime.last_failure import Failure
 from flows.settings.settings import Settings
 from model.display.control import SORT_NAMES, ShopSort
 from model.errors import UserError
+from model.keys import fingerprint
 from model.metrics.evaluation import METRICS
 from model.text.for_messages import shortened
 from pipelines.storefront.outcomes import Outcomes, read_outcomes
@@ -27,6 +28,7 @@ from pipelines.warehouse.history import fresh_at, latest
 from pipelines.warehouse.query import Rows, reading
 from pipelines.warehouse.report import Report, read_report
 from pipelines.workspace.database import cursor_of
+from pipelines.workspace.stamps import stamp_of
 from pipelines.workspace.workspace import Workspace
 
 # The pages of a larger catalogue are compared on a sample of its products.
@@ -36,6 +38,7 @@ FLAGGED_PHOTO_PIXELS = 160
 
 def write_report(workspace: Workspace, settings: Settings, failure: Failure | None, path: Path | None = None) -> None:
     """`failure` is that of the last run, if it failed."""
+    basis = _basis_of(workspace, settings, failure)
     outcomes, outcomes_problem = _outcomes(workspace, settings)
     with reading(workspace.warehouse) as warehouse, ThreadPoolExecutor(1) as thread:
         comparing = thread.submit(_sorts, cursor_of(warehouse))
@@ -50,6 +53,7 @@ def write_report(workspace: Workspace, settings: Settings, failure: Failure | No
         "report.html",
         report.run.is_synthetic,
         script="report.js",
+        basis=basis,
         report=report,
         health=health_of(report, failure, hours),
         quality=quality_of(report),
@@ -68,6 +72,17 @@ def write_report(workspace: Workspace, settings: Settings, failure: Failure | No
         command=partial(command, workspace),
         pictures_of=partial(pictures_of, workspace, pixels=FLAGGED_PHOTO_PIXELS, most=2),
     )
+
+
+def is_up_to_date(workspace: Workspace, settings: Settings, failure: Failure | None) -> bool:
+    return _basis_of(workspace, settings, failure).encode() in workspace.report.read_bytes()
+
+
+def _basis_of(workspace: Workspace, settings: Settings, failure: Failure | None) -> str:
+    """Returns a hash of what the report is made of."""
+    files = workspace.warehouse, *([workspace.local(settings.control.outcomes)] if settings.control.outcomes else [])
+    stamps = [stamp_of(file) for file in files if file.exists()]
+    return fingerprint(stamps, repr(failure), settings.schedule.overdue_hours)
 
 
 def _sorts(warehouse: duckdb.DuckDBPyConnection) -> dict[ShopSort, Versus]:

@@ -4,7 +4,8 @@ import html
 import json
 import re
 
-from flows.reports.pages.report import write_report
+from flows.reports.pages.report import is_up_to_date, write_report
+from flows.runtime.last_failure import Failure
 from flows.settings import settings_file
 from pipelines.warehouse import morning, report
 from tests.invented_reviews import CHEAP_JUNK
@@ -25,8 +26,11 @@ def test_it_says_so_on_a_first_night_on_a_quiet_one_and_without_the_earlier_page
     shop.night("2025-03-01")
     words, _ = written(shop)
     assert all(part in words for part in ("This is the first night", "no earlier night", "has no topics either"))
+    settings, failure = settings_file.load(shop.workspace), Failure(at="2025-03-02", flow="deliver", why="No room")
+    assert [is_up_to_date(shop.workspace, settings, one) for one in (None, failure)] == [True, False]
 
     shop.night("2025-03-03")
+    assert not is_up_to_date(shop.workspace, settings, None)
     shop.night("2025-03-02")
     assert "Nothing is new. Since 2025-03-01" in written(shop)[0]
 
