@@ -21,6 +21,7 @@ from model.vectors.table import WordVectors
 from pipelines.catalogue.snapshots import Catalogues
 from pipelines.explanation.matched import ProductMatcher
 from pipelines.explanation.photos import PublishedPhotos
+from pipelines.explanation.samples import sample_of_descriptions, sample_of_reviews
 from pipelines.photos.settings import PhotoSection
 from pipelines.registry.models import Model, Models
 from pipelines.stages.embed import Reading
@@ -62,7 +63,7 @@ class Published:
                 raise no_such_product(warehouse, product_id)
             chosen = {"product": product_id, "as_of": run.as_of}
             reviews = warehouse.sql(sql("explain/reviews"), params=chosen).to_arrow_table()
-            others, descriptions = warehouse.execute(sql("explain/samples")).fetchall()[0]
+            others, descriptions = sample_of_reviews(warehouse), sample_of_descriptions(warehouse)
             flags = _flags(warehouse, product_id)
             topics = [topic["label"] for topic in rows_of(warehouse, "explain/topics", product=product_id)]
             quotes = warehouse.sql(sql("explain/quotes"), params={"product": product_id}).to_arrow_table()
@@ -74,7 +75,7 @@ class Published:
         if model is None:
             raise UserError(f"The model {run.model_id}, which ranked {run.as_of}, is gone. Run `premise rank` first.")
         own = reviews["text"].take(np.arange(0, len(reviews), 1 + len(reviews) // OWN_SAMPLE)).drop_null().to_pylist()
-        points = points_of(title, description, Usage(own, others or [], descriptions or []))
+        points = points_of(title, description, Usage(own, others, descriptions))
         all_addresses = (addresses or []) + pc.list_flatten(reviews["photos"]).to_pylist()
         photos = PublishedPhotos.read(workspace, model, section, all_addresses)
         product = Document(title, description, photos.for_model(addresses))

@@ -27,6 +27,5 @@ JOIN page_topics USING (product_id, topic_id)
 GROUP BY ALL;
 
 CREATE TEMPORARY TABLE raised AS
-SELECT product_id, display_rank, list(topic_id ORDER BY position) AS topic_ids, list(quote ORDER BY position) AS quotes
-FROM page_quotes
-GROUP BY ALL;
+SELECT product_id, display_rank, [one.topic_id FOR one IN said] AS topic_ids, [one.quote FOR one IN said] AS quotes
+FROM (SELECT product_id, display_rank, list_sort(list(struct_pack(position, topic_id, quote))) AS said FROM page_quotes GROUP BY ALL);
