@@ -4,6 +4,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import settings
 
+from benchmarks.services import AWS_VARIABLES
 from pipelines.workspace.workspace import Workspace
 from tests import servers
 from tests.forked import ForkedCommand
@@ -74,7 +75,7 @@ def database(request, tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def s3(tmp_path_factory):
-    with patch.dict(os.environ, servers.AWS_VARIABLES), servers.seaweedfs(tmp_path_factory.mktemp("s3")) as bucket:
+    with patch.dict(os.environ, AWS_VARIABLES), servers.seaweedfs(tmp_path_factory.mktemp("s3")) as bucket:
         yield bucket
 
 

@@ -1,6 +1,6 @@
 """Makes a test's little work look large, so that the engine sends it to Beam.
 
-As a program, it is `premise` with the stages first: `python -P on_beam.py score,pages rank`.
+As a program, it is `premise` with the stages first: `python -P on_beam.py score,pages rank`, or `all`.
 """
 
 import math
@@ -27,5 +27,5 @@ def on_beam(*stages):
 if __name__ == "__main__":
     from flows.cli import main
 
-    with on_beam(*sys.argv.pop(1).split(",")):
+    with on_beam(*set(sys.argv.pop(1).split(",")) - {"all"}):
         main()

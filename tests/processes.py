@@ -1,7 +1,6 @@
 """Running our commands, and watching the processes that they start."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -10,6 +9,8 @@ from pathlib import Path
 
 import duckdb
 import psutil
+
+from benchmarks.services import free_port
 
 BIN = Path(sys.executable).parent
 
@@ -39,11 +40,6 @@ def eventually(condition, seconds=180):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.1)
     return result
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def descendants(pid):

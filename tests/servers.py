@@ -13,12 +13,13 @@ import httpx
 import sqlalchemy as sa
 from pyarrow import fs
 
+from benchmarks import services
+from benchmarks.services import free_port
 from flows.runtime.server import NO_TELEMETRY
 from pipelines.engine.process_group import process_group, python_module
-from tests.processes import descendants, eventually, free_port, listening_addresses
+from tests.processes import descendants, eventually, listening_addresses
 
 PASSWORD = "p@ss:w/ört%41"
-AWS_VARIABLES = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true"}
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,7 @@ class Bucket:
 
     @property
     def store(self):
-        return fs.FileSystem.from_uri(f"s3://shop?{self.options}&allow_bucket_creation=true")[0]
+        return fs.FileSystem.from_uri(f"s3://shop?{self.options}")[0]
 
     def put(self, key, content):
         with self.store.open_output_stream(f"shop/{key}", compression=None) as file:
@@ -168,22 +169,9 @@ class Bucket:
 @contextmanager
 def seaweedfs(folder):
     """Yields the bucket `shop`. The AWS_VARIABLES must be set."""
-    subprocess.run(["micromamba", "create", "-qy", "-p", folder / "weed", "-c", "conda-forge", "seaweedfs"], check=True)
-    (data := folder / "objects").mkdir()
-    parts = ("master", "volume", "filer", "s3")
-    ports = {f"{part}.port{kind}": free_port() for part in parts for kind in ("", ".grpc")}
-    options = {"dir": data, "ip": "127.0.0.1", "ip.bind": "127.0.0.1", "s3": "true", "s3.port.iceberg": 0, **ports}
-    options |= {"master.telemetry": "false", "master.volumeSizeLimitMB": 64, "volume.preStopSeconds": 0}
-    command = [folder / "weed/bin/weed", "server", *(f"-{name}={value}" for name, value in options.items())]
-    bucket = Bucket(f"endpoint_override=127.0.0.1:{ports['s3.port']}&scheme=http&region=us-east-1")
-
-    def is_ready():
-        bucket.store.create_dir("shop")
-        return bucket.put("probe", b"x")
-
-    with _serving(command, folder / "weed.log", is_ready):
-        yield bucket
-    shutil.rmtree(data)
+    with services.seaweedfs(folder) as store:
+        assert listening_addresses(descendants(store.process.pid)) == {"127.0.0.1"}
+        yield Bucket(store.options)
 
 
 @contextmanager

@@ -11,7 +11,8 @@ from importlib.metadata import version
 
 import pyarrow as pa
 
-from model.errors import StageError, UserError
+from model.errors import StageError, UserError, first_line
+from pipelines.engine.gpus import has_used_gpu
 from pipelines.engine.staged_files import release_opened
 from pipelines.engine.stored_items import StoredItem
 from pipelines.engine.work import Job, Perform, attempt, file_receipt
@@ -42,14 +43,17 @@ def _unpickled(content: bytes) -> Perform:
 
 def handle(item: StoredItem, job: Job) -> None:
     """Performs an item and files its receipt. When a worker dies, Dask sends again even the items that it had done."""
-    if job.receipts.has(f"{item.number}.json"):
-        return
-    if not job.receipts.has(MANIFEST):
-        raise StageError(f"a worker cannot see {job.receipts.path}. {remedy_for_unseen(job.receipts)}")
     try:
-        file_receipt(attempt((item.number, item), job), job.receipts)
+        if job.receipts.has(MANIFEST):
+            if not job.receipts.has(f"{item.number}.json"):
+                file_receipt(attempt((item.number, item), job), job.receipts)
+            return
+        fault = f"a worker cannot see {job.receipts.path}. {remedy_for_unseen(job.receipts)}"
+    except Exception as error:
+        fault = f"a worker cannot file a receipt: {first_line(error)}"
     finally:
         release_opened()
+    raise StageError(fault)  # Without a cause, since Dask waits for ever on an error that does not pickle.
 
 
 def remedy_for_unseen(receipts: ShardFolder) -> str:
@@ -76,8 +80,7 @@ def forget() -> None:
             for member in list(vars(module).values()):
                 if isinstance(member, _lru_cache_wrapper) and member.__module__.startswith("pipelines."):
                     member.cache_clear()
-    gc.collect()  # A network's modules refer to each other.
+    if has_used_gpu():
+        gc.collect()  # A network's modules refer to each other. With torch loaded, this is too slow for every job.
+        sys.modules["torch"].cuda.empty_cache()
     pa.default_memory_pool().release_unused()
-    # Another thread may be in the middle of importing torch.
-    if empty_cache := getattr(sys.modules.get("torch.cuda"), "empty_cache", None):
-        empty_cache()

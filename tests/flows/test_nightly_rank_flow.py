@@ -12,21 +12,9 @@ from pipelines.workspace.disk_use import disk_use
 from pipelines.workspace.workspace import Workspace
 from tests.files import write_csv
 from tests.on_beam import on_beam
-from tests.processes import query
+from tests.same_tables import assert_same_tables
 
 WORDS = ["lid", "handle", "cord", "quiet", "leaks", "boils", "sturdy", "zip", "café", "好", "!", "?", "42"]
-TABLES = {
-    "reviews": "*",
-    "products": "*",
-    "top_reviews": "* EXCLUDE (run_id)",
-    **dict.fromkeys(["metrics", "comparisons", "product_metrics", "star_mix", "review_flags"], "* EXCLUDE (run_id)"),
-    **dict.fromkeys(["page_places", "hidden_counts", "topics", "review_topics", "highlights"], "* EXCLUDE (run_id)"),
-    "topic_labels": "* EXCLUDE (run_id)",
-    "complaint_alerts": "* EXCLUDE (run_id, found_on, is_new)",
-    "reasons": "* EXCLUDE (run_id, position, basis)",
-    "photos": "*",
-    "runs": "rows_read, rows_rejected, rows_after_as_of, reviews_ranked, model_id",
-}
 SETTING_CHANGES = [
     {"shards.buckets": 3},
     {"shards.buckets": 1, "shards.part_rows": 16},
@@ -66,12 +54,6 @@ def live_a_day(shop, draw, day):
     shop.export(rows)
 
 
-def tables_of(root, day):
-    dated = {name: "" if name in ("reviews", "products", "photos") else f"WHERE as_of = '{day}'" for name in TABLES}
-    found = {name: query(root, f"SELECT {TABLES[name]} FROM {name} {dated[name]} ORDER BY ALL") for name in TABLES}
-    return {name: [cell for row in rows for cell in row] for name, rows in found.items()}
-
-
 def assert_equals_a_run_from_nothing(shop, day):
     fresh = Workspace(shop.root.with_name(f"fresh-{day}"))
     Models(fresh).adopt(shop.root)
@@ -83,10 +65,7 @@ def assert_equals_a_run_from_nothing(shop, day):
             shutil.copy(file, fresh.root)
     anew = shop.night(str(day), workspace=str(fresh.root)).counts
     assert anew["reviews_scored"] == anew["reviews_ranked"] > 0
-    found, expected = tables_of(shop.root, day), tables_of(fresh.root, day)
-    for table in TABLES:
-        assert found[table] == [pytest.approx(c, abs=1e-4) if isinstance(c, float) else c for c in expected[table]]
-    return found
+    return assert_same_tables(shop.root, fresh.root, day)
 
 
 @pytest.mark.parametrize(("ranker", "seed"), [("premise", 0), ("premise-plus", 1), ("length", 2)])

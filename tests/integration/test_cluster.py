@@ -1,76 +1,139 @@
-"""The networks' stages on a Dask cluster whose workers see neither the workspace nor the photos. Shards are in S3."""
+"""Whole nights on a Dask cluster whose hosts share neither a network stack nor a disk. The shards are in S3."""
 
+import csv
 import json
 import os
 import re
 import subprocess
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
-from distributed import Client
+from PIL import Image
 
+from benchmarks.hosts import Network
+from benchmarks.services import AWS_VARIABLES, Cluster, seaweedfs
 from pipelines.demo.synthetic import write_catalogue
-from tests.cluster import Cluster
-from tests.processes import BIN, descendants, eventually, query, run
+from tests import on_beam
+from tests.files import write_csv
+from tests.processes import descendants, eventually, query
+from tests.same_tables import assert_same_tables
 from tests.tiny_encoders import as_options, write_encoders
 
 pytestmark = pytest.mark.integration
 
-SETTINGS = 'ranker = "premise"\npreset = "tiny"\ntraining.max_steps = 4\nphotos.size = 64\nnetwork.top_k = 6000\n'
-SCORES = "SELECT score FROM top_reviews ORDER BY product_id, review_id"
+PLUS = "--set", "ranker=premise-plus"
+NETWORK = {"ranker": "premise", "preset": "tiny", "training.max_steps": 4, "network.top_k": 6000}
+WATCHED = "--nthreads=1", f"--preload={Path(__file__).with_name('watched_worker.py')}"
+FIRST_DAY, SECOND_DAY = "2026-01-01", "2026-01-02"
+RUNS = "SELECT ranker, flags FROM runs ORDER BY as_of"
+STAGES = {"ingest", "screen", "pasted", "tokenize", "embed", "encode-photos", "score", "topics", "pages", "claims"}
 
 
-@pytest.fixture
-def shards_url(s3):
-    return s3.url("shards")
+def write_settings(workspace, settings):
+    workspace.mkdir(exist_ok=True)
+    (workspace / "premise.toml").write_text("".join(f"{key} = {json.dumps(settings[key])}\n" for key in settings))
 
 
-def test_a_cluster_with_no_shared_disk_loses_a_worker_and_gives_the_local_result(
-    tmp_path, shards_url, prefect_server, premise
-):
-    def command(*arguments, **options):
-        return run("premise", *arguments, environment=prefect_server, cwd=private, **options)
+def change_the_shop(folder):
+    """Some reviews go, some get another text, and some photos' files get other content."""
+    with (folder / "reviews.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    for row, other in zip(rows[::7], rows[3::7], strict=False):
+        row["text"] += f" {other['text'][:60]}"
+    write_csv(folder / "reviews.csv", rows[2:])
+    for path in sorted((folder / "photos").iterdir())[::3]:
+        Image.open(path).rotate(90).save(path)
 
-    private = tmp_path / "private"
-    write_catalogue(private / "shop", products=12, reviews=10)
-    for name, settings in (("local", SETTINGS), ("workspace", f"shards.url = {json.dumps(shards_url)}\n")):
-        (private / name).mkdir()
-        (private / name / "premise.toml").write_text(settings)
-    encoders = as_options(write_encoders(private))
-    premise("rank", "shop", *encoders, workspace="local", cwd=private)
-    expected = [score for (score,) in query(private / "local", SCORES)]
 
-    blind = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs empty "$0" && exec "$@"', str(private)]
-    with Cluster(tmp_path) as cluster:
-        workers = [cluster.add_worker(name, "--nthreads", "2", prefix=blind, OMP_NUM_THREADS="1") for name in "ab"]
-        on_dask = ["--set", "engine.runner=dask", "--set", f"engine.address={cluster.address}"]
-        unshared = command("regions", "--force", "--workspace", "local", *on_dask, status=1)
-        assert "shards.url" in unshared.stderr
+def stages_on_dask(log):
+    started = re.findall(r"^[\d:]+ ([\w -]+): [\d,]+ [^\n]*, on (.+)$", log, re.MULTILINE)
+    # The sources are read on the flow's own host, by its local runner.
+    assert {stage for stage, runner in started if runner != "dask"} <= {"ingest"}
+    return {stage for stage, runner in started if runner == "dask"}
 
-        rank = [BIN / "premise", "rank", "shop", "--model", "local", *encoders, *on_dask]
-        log = tmp_path / "rank.log"
+
+def test_a_cluster_with_no_shared_disk_changes_a_worker_and_gives_the_local_tables(tmp_path, premise):
+    shop, local, remote, temporary = (tmp_path / name for name in ("shop", "local", "remote", "temporary"))
+    log = tmp_path / "flow.log"
+    temporary.mkdir()
+
+    @contextmanager
+    def flow(*arguments, status=0, **variables):
+        """Runs a command on the flow's host, with every job sent to the cluster."""
+        command = [*network.main.prefix, *on_beam.PROGRAM, "all", *map(str, arguments), "--workspace", remote]
+        environment = os.environ | AWS_VARIABLES | {"TMPDIR": str(temporary)} | variables
         with (
             log.open("w") as output,
-            subprocess.Popen(rank, cwd=private, env=os.environ | prefect_server, stderr=output) as ranking,
-            Client(cluster.address) as client,
+            subprocess.Popen(command, env=environment, stdout=output, stderr=output) as process,
         ):
-            addresses = {info["name"]: address for address, info in client.scheduler_info()["workers"].items()}
-            eventually(lambda: "score: " in log.read_text() or ranking.poll() is not None)
-            assert ranking.poll() is None, log.read_text()
-            eventually(lambda: client.processing()[addresses["a"]])
-            descendants(workers[0].pid)[0].kill()
-        assert ranking.returncode == 0, log.read_text()
-    stages = {"regions", "score", "pages", "claims", "topics", "embed", "encode-photos"}
-    assert set(re.findall(r"([\w-]+): [\d,]+ [\w ]+, on dask", log.read_text())) == stages
-    assert query(private / "workspace", "SELECT flags FROM runs") == [(None,)]
-    assert "Retry" not in log.read_text()
-    assert [score for (score,) in query(private / "workspace", SCORES)] == pytest.approx(expected, abs=1e-4)
-    assert not (private / "workspace" / "shards").exists()
+            try:
+                yield process
+                assert process.wait(600) == status, log.read_text()
+            finally:
+                process.kill()
+        assert not re.search("Retry|Traceback|WARNING", log.read_text()), log.read_text()
 
-    command("clean", *encoders)
-    printed = command("rank", *encoders).stdout
-    assert all(f"{count} 0" in printed for count in ("reviews_scored", "texts_embedded", "photos_encoded"))
-    assert "behind" not in command("status").stdout
-    assert (
-        "AWS_* variables"
-        in run("premise", "status", environment={"AWS_SECRET_ACCESS_KEY": "wrong"}, cwd=private, status=1).stderr
-    )
+    def add_worker(name, **environment):
+        leader = cluster.add_worker(name, *WATCHED, host=network.add_host(), environment=environment)
+        return descendants(leader.pid)[0]
+
+    def disk_of(process):
+        return Path(f"/proc/{process.pid}/root{tmp_path}")
+
+    def done_by(name):
+        return re.findall(r"^did (\S+)", cluster.log(name), re.MULTILINE)
+
+    with (
+        Network(tmp_path) as network,
+        seaweedfs(tmp_path, network.main) as store,
+        Cluster(tmp_path, network.add_host()) as cluster,
+    ):
+        write_catalogue(shop, products=12, reviews=10)
+        shared = write_encoders(tmp_path) | {"shards.buckets": 6, "photos.size": 64}
+        write_settings(local, shared)
+        on_dask = {"engine.runner": "dask", "engine.address": cluster.address}
+        write_settings(remote, shared | on_dask | {"shards.url": f"s3://shop/shards?{store.options}"})
+        premise("rank", shop, *PLUS, "--as-of", FIRST_DAY, workspace=local)
+        doomed, lasting = add_worker("doomed", HANG="1"), add_worker("lasting")
+
+        with flow("rank", shop, *PLUS, "--as-of", FIRST_DAY) as ranking:
+            eventually(lambda: "hangs in" in cluster.log("doomed") or ranking.poll() is not None)
+            assert ranking.poll() is None, log.read_text()
+            late = add_worker("late")
+            hosts = [ranking, descendants(cluster.scheduler.pid)[0], doomed, lasting, late]
+            for kind in ("net", "mnt"):
+                assert len({Path(f"/proc/{host.pid}/ns/{kind}").readlink() for host in hosts}) == len(hosts)
+            for hidden in (shop, local, remote, temporary, tmp_path / "objects", Path(shared["encoders.text"])):
+                assert [(disk_of(host) / hidden.name).exists() for host in hosts] == [True] + [False] * 4
+            doomed.kill()
+        assert stages_on_dask(log.read_text()) >= STAGES
+        found = assert_same_tables(remote, local, FIRST_DAY)
+        assert all(found[table] for table in ("top_reviews", "reasons", "review_topics"))
+        (interrupted,) = re.findall(r"^hangs in (\S+)", cluster.log("doomed"), re.MULTILINE)
+        assert interrupted in done_by("lasting") + done_by("late")
+        done = [item for name in ("doomed", "lasting", "late") for item in done_by(name)]
+        assert len(done) == len(set(done))
+        assert done_by("late")
+
+        # The same workers then get other rows, and a network.
+        change_the_shop(shop)
+        premise("rank", *as_options(NETWORK), "--as-of", SECOND_DAY, workspace=local)
+        with flow("rank", "--model", local, "--as-of", SECOND_DAY):
+            pass
+        assert stages_on_dask(log.read_text()) >= STAGES | {"tokenize-words", "embed-words", "regions"}
+        found = assert_same_tables(remote, local, SECOND_DAY)
+        assert all(found[table] for table in ("top_reviews", "photos"))
+        assert query(remote, RUNS) == query(local, RUNS)
+        assert [ranker for ranker, _ in query(remote, RUNS)] == ["premise-plus", "premise"]
+        assert not (remote / "shards").exists()
+        assert [list(disk_of(worker).glob("premise-*")) for worker in (lasting, late)] == [[], []]
+
+        with flow("clean"):
+            pass
+        with flow("status"):
+            pass
+        assert "behind" not in log.read_text()
+        with flow("status", status=1, AWS_SECRET_ACCESS_KEY="wrong"):
+            pass
+        assert "AWS_* variables" in log.read_text()

@@ -9,9 +9,10 @@ import httpx
 import pyarrow.parquet as pq
 import pytest
 
+from benchmarks.services import free_port
 from pipelines.demo.synthetic import write_catalogue
 from tests.files import read_csv, write_csv
-from tests.processes import free_port, query, run
+from tests.processes import query, run
 
 QUICK = 'ranker = "premise"\npreset = "tiny"\n[training]\nmax_steps = 100\n[shards]\nbuckets = 2\n'
 QUICK += "[encoders]\nenabled = false\n"

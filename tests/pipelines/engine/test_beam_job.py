@@ -7,13 +7,13 @@ import pytest
 import torch
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
+from benchmarks.services import Cluster
 from model.errors import StageError, UserError
 from pipelines.engine.beam_pipeline import pipeline_of
 from pipelines.engine.engine import Engine, cores
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.work import Cost, Item, Job
 from pipelines.shards.folder import ShardFolder
-from tests.cluster import Cluster
 from tests.pipelines.engine.work_items import perform
 from tests.processes import alive, descendants, eventually, listening_addresses
 
@@ -114,7 +114,7 @@ def test_on_dask_gpu_work_goes_to_workers_with_that_resource_and_nothing_waits_f
         cluster.add_worker("plain")
         with pytest.raises(UserError, match="--resources GPU=1"):
             run(workspace, ["fine"], device="cuda", **on_dask)
-        cluster.add_worker("marked", "--resources", "GPU=1", CUDA_VISIBLE_DEVICES="7")
+        cluster.add_worker("marked", "--resources", "GPU=1", environment={"CUDA_VISIBLE_DEVICES": "7"})
         assert {part.name for part in run(workspace, ["where"] * 12, device="cuda", **on_dask)} == {"7"}
         assert len({part.bucket for part in run(workspace, ["where"] * 12, **on_dask)}) == 2
         with pytest.raises(StageError, match="lost its workers"):

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from benchmarks.services import AWS_VARIABLES
 from model.errors import StageError, UserError
 from model.photos.detector import PhotoSettings
 from pipelines.photos.files import photo_files
@@ -21,7 +22,6 @@ from pipelines.shards.folder import MANIFEST, DamagedShardError, ShardFolder
 from pipelines.stages.regions import regions_folder
 from pipelines.upgrade.upgrade import upgrade
 from tests.files import ingested, saved
-from tests.servers import AWS_VARIABLES
 from tests.web import answer, png, web_server
 
 
