@@ -1,5 +1,6 @@
-"""Libraries import others that we never use, just because those are installed. That takes them seconds."""
+"""Spares imports the seconds that go to libraries which we never use, and to looking for garbage."""
 
+import gc
 import sys
 import threading
 from collections.abc import Iterator
@@ -25,6 +26,20 @@ def as_if_missing(*packages: str) -> Iterator[None]:
         yield
     finally:
         sys.meta_path = [finder for finder in sys.meta_path if finder is not refusal]
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Importing torch and transformers makes a million objects that stay, and Python would search them many times."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.unfreeze()  # They are now in the oldest generation, without having been searched on their way there.
+        if was_enabled:
+            gc.enable()
 
 
 def spare_arrow_pandas() -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from model.spared_imports import without_collecting
 from pipelines.engine.work import Cost
 from pipelines.stages.encoder_source import SECONDS_TO_LOAD_AN_ENCODER, EncoderSource
 
@@ -39,6 +40,7 @@ def encoded(source: EncoderSource, sentences: Sequence[str]) -> np.ndarray:
 
 
 @lru_cache(maxsize=1)
+@without_collecting()
 def _loaded(source: EncoderSource) -> tuple["SentenceEncoder", dict[str, np.ndarray]]:
     from model.device import best_device
     from model.encoders.sentence_encoder import SentenceEncoder
