@@ -11,7 +11,6 @@ from flows.runtime.last_failure import standing_failure
 from flows.runtime.run import Run
 from flows.settings import settings_file
 from flows.settings.settings import Settings
-from flows.tasks.clean import clean_when_due
 from model.errors import StageError, UserError, first_line
 from pipelines.registry.models import Model
 from pipelines.stages.repair import discarding_damaged_shards
@@ -40,6 +39,8 @@ def refresh_report(flow: Any, flow_run: Any, state: Any) -> None:
 
 @step("clean")
 def clean_step(run: Run, model: Model) -> None:
+    from flows.tasks.clean import clean_when_due  # It imports ingest and every stage, which a delivery does not need.
+
     try:
         with discarding_damaged_shards(run.workspace):
             if clean_when_due(run.workspace, [run.settings, run.saved_settings], model):

@@ -6,7 +6,6 @@ from pathlib import PurePosixPath
 
 from model.progress import Progress, log
 from pipelines.shards.folder import DamagedShardError
-from pipelines.stages.all_stages import STAGES
 from pipelines.workspace.workspace import Workspace
 
 # Files that are staged for workers may be a user's own.
@@ -43,6 +42,8 @@ def _discard_damaged(workspace: Workspace) -> None:
 
 
 def _writers_lock(name: PurePosixPath) -> str:
+    from pipelines.stages.all_stages import STAGES  # A delivery needs no stage.
+
     store = name.parts[0]
     for stage in STAGES:
         if stage.store == store:
