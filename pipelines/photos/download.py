@@ -101,7 +101,7 @@ class _Downloader:
                 clients[url.host] = Client(self.certificates)
             answer = self._request_with_retries(url, clients[url.host])
             if isinstance(answer, bytes):
-                decode(io.BytesIO(answer))
+                decode(io.BytesIO(answer), least_pixels=1)  # A JPEG is then read whole, but decoded small.
                 return answer
             url = answer
         raise BadPhotoError("too many redirects")
