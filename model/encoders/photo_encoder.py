@@ -20,8 +20,8 @@ from model.pretrained import from_cache_or_hub, loading
 
 # The whole photo is squeezed into a square of this side. A crop would lose the edges, and with them a torn hem.
 PIXELS = 224
-# A large JPEG is decoded at a smaller size. Down to this one, that moves its vectors no more than bfloat16 does.
-DECODED_PIXELS = 2 * PIXELS
+# A large JPEG is decoded at a smaller size. Down to this one, its vectors keep a median cosine of 0.999.
+DECODED_PIXELS = 336
 BATCH_PHOTOS = {"cpu": 4, "cuda": 64}
 REMEDY = (
     "Check the network, or set encoders.photos to a folder that holds the model. "

@@ -19,6 +19,8 @@ from model.ragged import starts_of
 # Later places share the last position's embedding.
 POSITIONS = 128
 BLOCK_ROWS = 1024
+# In bfloat16, rows take half the cache, and each product first has to convert and rearrange its weights.
+ROUNDED_BLOCK_ROWS = 4096
 
 
 class TransformerLayer(nn.Module):
@@ -82,7 +84,8 @@ class Aggregation(nn.Module):
         # Each group's [CLS] and then its items get a slot.
         heads = starts_of(sizes + 1)
         sources = np.insert(items + 1, starts_of(sizes), 0)
-        runs = [_runs(heads[groups], sizes[groups] + 1) for groups in blocks(sizes + 1, BLOCK_ROWS, vectors.device)]
+        block_rows = ROUNDED_BLOCK_ROWS if is_rounded(vectors) else BLOCK_ROWS
+        runs = [_runs(heads[groups], sizes[groups] + 1) for groups in blocks(sizes + 1, block_rows, vectors.device)]
         slots = [np.concatenate(block, axis=None) for block in runs]
         inputs = picks(torch.cat([self.head.to(vectors.dtype), vectors]), [sources[block] for block in slots])
         places = np.minimum(np.arange(len(sources)) - np.repeat(heads, sizes + 1), POSITIONS - 1)
