@@ -1,7 +1,6 @@
 """Updates the tables that mirror the current sources, whatever the run's date: reviews, products and photos."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import numpy as np
@@ -9,15 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.progress import Progress
-from pipelines.catalogue.catalogue import PRODUCTS, REVIEWS, Catalogue
-from pipelines.engine.engine import threads
-from pipelines.shards.folder import Part
-from pipelines.shards.row_slice import RowSlice
+from pipelines.catalogue.catalogue import PRODUCTS, Catalogue
+from pipelines.warehouse.appending import appending
 from pipelines.warehouse.query import run_with
+from pipelines.workspace.queries import sql
 
-PARTS_AT_ONCE = 32
-# DuckDB's. Inserts of another size leave short row groups between full ones, which a later night would pay to merge.
-ROW_GROUP = 122_880
+ROWS_AT_ONCE = 20_000
+UNCHANGED = [
+    *("product_id", "review_id", "rating", "posted_at", "votes", "down_votes", "label", "split"),
+    *("language", "verified", "reply", "incentivized"),
+]
+TEXTS = ["title", "text", "shown_title", "shown_text"]
 
 
 def follow_sources(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, photo_statuses: pa.Table) -> None:
@@ -26,23 +27,11 @@ def follow_sources(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, p
     run_with(warehouse, "publish/open_catalogue")
     changed = warehouse.table("changed_products").to_arrow_table()["product_id"]
 
-    pieces = []
-    for bucket in catalogue.buckets:
-        pieces += RowSlice.of(catalogue.review_parts(bucket), catalogue.rows_of(bucket, changed)).pieces
-    waiting = REVIEWS.empty_table()
-    for reviews in _read(catalogue, pieces):
-        waiting = pa.concat_tables([waiting, reviews])
-        while len(waiting) >= ROW_GROUP:
-            run_with(warehouse, "publish/add_reviews", incoming=waiting[:ROW_GROUP])
-            waiting = waiting[ROW_GROUP:]
-    if len(waiting):
-        run_with(warehouse, "publish/add_reviews", incoming=waiting)
-
     index = catalogue.index.filter(pc.is_in(catalogue.index["product_id"], changed))
+    _follow_reviews(warehouse, catalogue, index)
     for bucket in pc.unique(index["bucket"]).to_pylist():
         ids = index["product_id"].filter(pc.equal(index["bucket"], bucket))
         run_with(warehouse, "publish/add_products", incoming=catalogue.products_named(bucket, ids, PRODUCTS.names))
-    run_with(warehouse, "publish/close_catalogue")
 
     pictured = [catalogue.read(part, ["product_id", "photos"]) for part in catalogue.contents.products]
     pictured += map(catalogue.pictured_reviews, catalogue.buckets)
@@ -50,10 +39,40 @@ def follow_sources(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, p
     run_with(warehouse, "publish/follow_photos", pictured=every, photo_statuses=photo_statuses)
 
 
-def _read(catalogue: Catalogue, pieces: list[tuple[Part, np.ndarray]]) -> Iterator[pa.Table]:
-    progress = Progress("publish", "parts", len(pieces))
-    with ThreadPoolExecutor(threads()) as pool:
-        for start in range(0, len(pieces), PARTS_AT_ONCE):
-            some = pieces[start : start + PARTS_AT_ONCE]
-            yield pa.concat_tables(pool.map(lambda piece: catalogue.read(piece[0], REVIEWS.names, piece[1]), some))
-            progress.reach(start)
+def _follow_reviews(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, changed: pa.Table) -> None:
+    """`changed` are rows of the index. An empty table lacks all their reviews, so it is compared with none."""
+    buckets = pc.unique(changed["bucket"]).to_pylist()
+    is_empty = not len(warehouse.table("reviews"))
+    if not is_empty:
+        for bucket in buckets:
+            for rows, reviews in _read(catalogue, bucket, catalogue.rows_of(bucket, changed["product_id"])):
+                placed = reviews.append_column("place", [rows]).append_column("bucket", pa.repeat(bucket, len(rows)))
+                run_with(warehouse, "publish/want_reviews", incoming=placed)
+        run_with(warehouse, "publish/drop_former_reviews")
+
+    progress = Progress("publish", "buckets of reviews", len(buckets))
+    with appending(warehouse, "reviews") as append:
+        for done, bucket in enumerate(buckets):
+            progress.reach(done)
+            if is_empty:
+                lacking = catalogue.rows_of(bucket, changed["product_id"])
+            else:
+                lacking = warehouse.execute(sql("publish/lacking_reviews"), {"bucket": bucket}).fetchnumpy()["place"]
+            for _, reviews in _read(catalogue, bucket, np.asarray(lacking)):
+                append(reviews)
+
+
+def _read(catalogue: Catalogue, bucket: int, rows: np.ndarray) -> Iterator[tuple[np.ndarray, pa.Table]]:
+    """Yields some of the rows at a time, and their reviews with the columns of the table reviews."""
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        some = rows[start : start + ROWS_AT_ONCE]
+        yield some, _as_published(catalogue.take(bucket, some, [*UNCHANGED, *TEXTS]))
+
+
+def _as_published(reviews: pa.Table) -> pa.Table:
+    table = reviews.select(UNCHANGED)
+    for name in ("title", "text"):
+        shown = reviews[f"shown_{name}"]
+        table = table.append_column(name, pc.coalesce(shown, reviews[name]))
+        table = table.append_column(f"content_{name}", pc.if_else(shown.is_valid(), reviews[name], None))
+    return table

@@ -15,11 +15,18 @@ from model.progress import log
 from pipelines.publishing.quotes import quotes_of
 from pipelines.publishing.rank import KEPT, PageInputs, Ranked, rank
 from pipelines.publishing.reasons import REASONS, reasons
+from pipelines.publishing.topic_rows import topic_rows
 from pipelines.shards.folder import QUICK, Part, ShardFolder
 from pipelines.stages.score import Scores
 from pipelines.workspace import faults
 
 OUTCOME = "outcome.json"
+# The columns that go into the warehouse as they are. The first three give the rows' order.
+LARGE_TABLES = {
+    "ranks": ["product_id", "rank", "review_id", "score", "display_rank", "group_id", "group_rank", "is_held_back"],
+    "quotes": ["product_id", "review_id", "topic_id", "quote", "polarity"],
+    "excerpts": ["product_id", "review_id", "page_id", "language", "excerpt"],
+}
 
 
 class PageTask(NamedTuple):
@@ -66,7 +73,8 @@ class PageWork:
 
         outcome = Outcome()
         for name, table in self._tables(rank(self.scores, inputs, by_bucket), outcome).items():
-            folder.write(name, table, QUICK)
+            order = [(column, "ascending") for column in LARGE_TABLES.get(name, [])[:3]]
+            folder.write(name, table.sort_by(order) if order else table, QUICK)
         outcome.write(folder)
         return []
 
@@ -74,13 +82,15 @@ class PageWork:
         reviews = pa.concat_tables(ranked.reviews.values())
         ranker = self.scores.model.card.ranker
         metrics = product_metrics(reviews.drop_columns(["flags", *TEXTS]), ranker, self.relevant)
+        quotes = quotes_of(reviews, ranked.discussion if self.has_quotes else None)
         return {
             "ranks": reviews.select(KEPT),
             "places": ranked.places,
             "excerpts": ranked.excerpts,
             "last_new_days": _last_new_days(reviews, ranked.places),
             "metrics": metrics.append_column("value", metrics[ranker]),
-            **quotes_of(reviews, ranked.discussion if self.has_quotes else None),
+            **quotes,
+            **topic_rows(quotes["quotes"]),
             "reasons": self._reasons(ranked, outcome),
         }
 

@@ -36,6 +36,7 @@ from pipelines.stages.score import Scores
 from pipelines.stages.sketches import sketch
 from pipelines.stages.topics import Topics
 from pipelines.warehouse.history import PastRun, history, history_if_readable, last_night, surviving
+from pipelines.warehouse.memory import bound_memory
 from pipelines.warehouse.query import run_with
 from pipelines.warehouse.replacing import replacing
 from pipelines.workspace.queries import sql
@@ -152,7 +153,7 @@ def _stored(
     # Tonight's run is no backfill, even if the next day's has overtaken it.
     is_backfill = run.backfills or (not is_latest and as_of != run.started_at.date())
 
-    warehouse.begin()
+    bound_memory(warehouse, new_rows=catalogue.size)
     note_arrivals(warehouse, ranking.done)
     if force:
         run_with(warehouse, "publish/forget_digests")
@@ -212,7 +213,6 @@ def _stored(
     run_with(warehouse, "publish/drop_unused_versions")
     if is_latest:
         run_with(warehouse, "publish/note_findings", tonight=pa.table({"found_at": [finished_at]}))
-    warehouse.commit()
     return Report(counts, metrics, leads, greatest_date, critical, hidden, flags, overrides.warnings)
 
 

@@ -1,6 +1,6 @@
 """The warehouse keeps each group's ranking as a version, which all the dates on which it holds share."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import date
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from model.errors import StageError
 from model.keys import KEY
 from model.progress import Progress
 from pipelines.publishing.page_stage import Done
+from pipelines.publishing.page_work import LARGE_TABLES
+from pipelines.warehouse.appending import appending
 from pipelines.warehouse.query import run_with
 from pipelines.workspace.database import connect
 from pipelines.workspace.queries import sql
@@ -40,19 +42,30 @@ def store_versions(
 
     progress = Progress("publish", "products", len(ranked))
     stored = 0
-    for products_done, folder, outcome in done:
-        facts = pa.table({"is_complete": [outcome.is_complete], "has_quotes": [has_quotes]})
-        tables = {name: folder.read(name) for name in ("ranks", "places", "last_new_days", "metrics")}
-        run_with(warehouse, "publish/add_versions", ranked_products=products_done, item=facts, **_incoming(tables))
-        if has_quotes:
-            quotes = {name: folder.read(name) for name in ("reasons", "quotes", "labels", "safety", "rising", "rises")}
-            run_with(warehouse, "publish/add_quotes", **_incoming(quotes))
-            run_with(warehouse, "publish/add_excerpts", incoming_excerpts=folder.read("excerpts"))
-        if has_quotes and outcome.has_claims:
-            claims = {name: folder.read(name) for name in ("highlights", "checks")}
-            run_with(warehouse, "publish/add_claims", **_incoming(claims))
-        stored += len(products_done)
-        progress.reach(stored)
+    with ExitStack() as held:
+        appends = {name: held.enter_context(appending(warehouse, f"stored_{name}")) for name in LARGE_TABLES}
+        for item in done:
+            _add_versions(warehouse, item, has_quotes)
+            numbered = warehouse.table("numbered").to_arrow_table()
+            for name in LARGE_TABLES if has_quotes else ["ranks"]:
+                rows = item.folder.read(name, LARGE_TABLES[name])
+                versions = numbered["version"].take(pc.index_in(rows["product_id"], numbered["product_id"]))
+                appends[name](rows.append_column("version", versions))
+            stored += len(item.products)
+            progress.reach(stored)
+
+
+def _add_versions(warehouse: duckdb.DuckDBPyConnection, item: Done, has_quotes: bool) -> None:
+    """Stores all but the LARGE_TABLES, and leaves each product's version in the table `numbered`."""
+    tables = {name: item.folder.read(name) for name in ("ranks", "places", "last_new_days", "metrics")}
+    facts = pa.table({"is_complete": [item.outcome.is_complete], "has_quotes": [has_quotes]})
+    run_with(warehouse, "publish/add_versions", ranked_products=item.products, item=facts, **_incoming(tables))
+    if has_quotes:
+        quotes = {name: item.folder.read(name) for name in ("reasons", "topics", "labels", "safety", "rising", "rises")}
+        run_with(warehouse, "publish/add_quotes", **_incoming(quotes))
+    if has_quotes and item.outcome.has_claims:
+        claims = {name: item.folder.read(name) for name in ("highlights", "checks")}
+        run_with(warehouse, "publish/add_claims", **_incoming(claims))
 
 
 def note_arrivals(warehouse: duckdb.DuckDBPyConnection, done: list[Done]) -> None:

@@ -16,9 +16,11 @@ import duckdb
 
 from model.errors import StageError, UserError, first_line
 from model.progress import log
+from pipelines.warehouse.copying import copy_into
+from pipelines.warehouse.memory import bound_memory
 from pipelines.warehouse.migrations import make_tables
 from pipelines.workspace import atomic
-from pipelines.workspace.database import MEMORY_LIMIT, connect
+from pipelines.workspace.database import connect
 from pipelines.workspace.faults import damaged_warehouse, writing_with_native_code
 from pipelines.workspace.queries import sql
 from pipelines.workspace.workspace import Workspace
@@ -41,7 +43,8 @@ def replacing(
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     """Yields a connection to a copy, which then replaces the warehouse.
 
-    An exception leaves the present file untouched.
+    An exception leaves the present file untouched, so no transaction is needed. One would keep every Arrow table
+    that was registered within it in memory.
     With `compact`, the result is copied table by table into a file that has never held anything else.
     That is also tried if much of the file is free room.
     """
@@ -61,9 +64,8 @@ def replacing(
             # Closing any descriptor of the file drops this process's lock on it, so ours is closed last.
             present = held.enter_context(path.open("rb"))
             held.enter_context(closing(_keep_writers_out(path, wait_seconds)))
-            with draft.open("wb") as file:
-                shutil.copyfileobj(present, file)
-            # The disk takes the copy while it is being changed, so that the commit waits only for the changes.
+            copy_into(present, draft)
+            # The disk takes the copy while it is being changed, so that the last flush waits only for the changes.
             held.enter_context(ThreadPoolExecutor(1)).submit(atomic.flush, draft)
         else:
             _log_of(path).unlink(missing_ok=True)  # A deleted file's log would be replayed into the new one.
@@ -97,7 +99,9 @@ def replacing(
 
 
 def _writable(path: Path) -> duckdb.DuckDBPyConnection:
-    return connect(path, storage_compatibility_version=STORAGE_VERSION, memory_limit=MEMORY_LIMIT)
+    """Nobody else sees the file, so it needs one checkpoint and one flush, before it takes the warehouse's place."""
+    options = {"fsync_mode": "NONE", "checkpoint_threshold": "1TB", "write_buffer_row_group_count": "1"}
+    return bound_memory(connect(path, False, storage_compatibility_version=STORAGE_VERSION, **options))
 
 
 def _copy_tables(source: Path, target: Path) -> None:
@@ -105,6 +109,7 @@ def _copy_tables(source: Path, target: Path) -> None:
     with writing_with_native_code(), _writable(target) as warehouse:
         (own_name,) = warehouse.execute("SELECT current_database()").fetchall()[0]
         warehouse.execute(f"ATTACH {_quoted(str(source), TEXT)} AS source (READ_ONLY)")
+        bound_memory(warehouse)
         try:
             with writing_with_native_code():
                 warehouse.execute(f"COPY FROM DATABASE source TO {_quoted(own_name, NAME)}")

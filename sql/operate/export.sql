@@ -5,6 +5,12 @@ with_variants AS (
     UNION
     SELECT variant.product_id FROM named JOIN products USING (product_id) JOIN products AS variant USING (group_id)
 ),
+-- Asking by rowid reads no other product's excerpts.
+own_excerpts AS NOT MATERIALIZED (
+    FROM stored_excerpts
+    WHERE $products::VARCHAR[] IS NULL
+        OR rowid IN (SELECT stored_excerpts.rowid FROM stored_excerpts SEMI JOIN with_variants USING (product_id))
+),
 flagged AS (SELECT product_id, review_id, list(DISTINCT flag ORDER BY flag) AS flags FROM review_flags GROUP BY ALL),
 shown AS (
     SELECT
@@ -68,7 +74,7 @@ placed AS (
     QUALIFY place <= $top
 ),
 -- Only the greatest date has excerpts. Those of a page's first five were made together, for that page.
-excerpts AS NOT MATERIALIZED (SELECT stored_excerpts.*, as_of FROM runs JOIN stored_runs USING (run_id) JOIN stored_excerpts USING (version) WHERE is_quoted),
+excerpts AS NOT MATERIALIZED (SELECT own_excerpts.*, as_of FROM runs JOIN stored_runs USING (run_id) JOIN own_excerpts USING (version) WHERE is_quoted),
 pictured AS (
     SELECT product_id, review_id, list(address ORDER BY position) AS addresses
     FROM photos

@@ -1,4 +1,4 @@
--- One work item's groups become new versions of the run, with their ranks, pages, stars and metrics.
+-- One work item's groups become new versions of the run, with their pages, stars and metrics.
 CREATE OR REPLACE TEMPORARY TABLE numbered AS
 WITH named AS (SELECT product_id, ranking_key AS basis, min(product_id) OVER (PARTITION BY ranking_key) AS first_id FROM ranked_products)
 SELECT product_id, basis, (SELECT coalesce(max(version), 0) FROM stored_versions) + dense_rank() OVER (ORDER BY first_id) AS version
@@ -18,11 +18,6 @@ FROM counted LEFT JOIN validity USING (version), item
 ORDER BY version;
 
 INSERT INTO stored_runs SELECT DISTINCT run_id, version, false FROM numbered, this_run ORDER BY version;
-
-INSERT INTO stored_ranks BY NAME
-SELECT version, product_id, review_id, rank, score, display_rank, group_id, group_rank, is_held_back
-FROM incoming_ranks JOIN numbered USING (product_id)
-ORDER BY version, product_id, rank;
 
 INSERT INTO stored_places BY NAME
 SELECT version, incoming_places.*

@@ -8,12 +8,7 @@ CREATE TEMPORARY MACRO review_hash(review) AS
         review['content_text']
     )::VARCHAR);
 
-CREATE TEMPORARY TABLE former_reviews AS
-SELECT rowid AS place, product_id, review_id, review_hash(reviews) AS row_hash
-FROM reviews
-WHERE rowid IN (SELECT reviews.rowid FROM reviews SEMI JOIN changed_products USING (product_id));
-
-CREATE TEMPORARY TABLE wanted_reviews (row_hash UHUGEINT);
+CREATE TEMPORARY TABLE wanted_reviews (bucket INTEGER, place BIGINT, row_hash UHUGEINT);
 
 DELETE FROM products WHERE product_id IN (FROM changed_products);
 DELETE FROM stored_digests WHERE product_id IN (FROM changed_products);

@@ -11,6 +11,7 @@ chosen AS (
     LEFT JOIN sized USING (product_id)
     QUALIFY turn <= $most
 ),
+named AS (SELECT review_product_id AS product_id, review_id FROM changes SEMI JOIN chosen USING (product_id)),
 told AS (
     SELECT
         chosen.*, change, position, changes.review_id, reason, rating, posted_at::DATE AS posted_on,
@@ -22,7 +23,8 @@ told AS (
         USING (review_product_id, review_id)
     LEFT JOIN (SELECT DISTINCT product_id AS review_product_id, review_id, true AS is_flagged FROM review_flags)
         USING (review_product_id, review_id)
-    LEFT JOIN reviews ON reviews.product_id = changes.review_product_id AND reviews.review_id = changes.review_id
+    LEFT JOIN (FROM reviews WHERE rowid IN (SELECT reviews.rowid FROM reviews SEMI JOIN named USING (product_id, review_id))) AS reviews
+        ON reviews.product_id = changes.review_product_id AND reviews.review_id = changes.review_id
 )
 SELECT
     product_id, product_title, total,

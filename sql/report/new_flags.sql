@@ -22,6 +22,7 @@ SELECT
     ), []) AS photos
 FROM chosen
 JOIN flagged USING (product_id, review_id)
-JOIN reviews USING (product_id, review_id)
+JOIN (FROM reviews WHERE rowid IN (SELECT reviews.rowid FROM reviews SEMI JOIN chosen USING (product_id, review_id))) AS reviews
+    USING (product_id, review_id)
 JOIN products USING (product_id)
 ORDER BY turn;

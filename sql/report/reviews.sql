@@ -18,16 +18,22 @@ sized AS (
     FROM ranked
     GROUP BY product_id
 ),
-chosen AS (
+chosen AS MATERIALIZED (
     SELECT *, if(is_first AND display_rank <= 5, 0, (display_rank - 1) // 3) AS turn
     FROM ranked
     JOIN sized USING (product_id)
     ORDER BY turn, place, display_rank
     LIMIT $most
 ),
+-- Asking by rowid reads no other review's text.
+texts AS MATERIALIZED (
+    SELECT product_id, review_id, rating, posted_at, votes, incentivized, title, left(text, $characters + 1) AS text
+    FROM reviews
+    WHERE rowid IN (SELECT reviews.rowid FROM reviews SEMI JOIN chosen USING (product_id, review_id))
+),
 measured AS (
     SELECT chosen.*, strlen(text[$beginning + 1:$characters]) AS rest
-    FROM chosen JOIN reviews USING (product_id, review_id)
+    FROM chosen JOIN texts USING (product_id, review_id)
 ),
 fitted AS (
     SELECT *, if(sum(rest) OVER (ORDER BY turn, place, display_rank) <= $rest_bytes, $characters, $beginning) AS kept
@@ -44,11 +50,11 @@ SELECT
     posted_at::DATE::VARCHAR AS posted_on,
     votes,
     coalesce(incentivized, false)::INTEGER AS incentivized,
-    left(reviews.title, 400) AS title,
+    left(texts.title, 400) AS title,
     left(text, kept) AS text,
     coalesce(length(text) > kept, false)::INTEGER AS is_cut
 FROM fitted
-JOIN reviews USING (product_id, review_id)
+JOIN texts USING (product_id, review_id)
 JOIN products USING (product_id)
 LEFT JOIN explained USING (product_id, display_rank)
 ORDER BY turn, place, display_rank;

@@ -1,10 +1,15 @@
 -- The five reviews that our page and each of the shop's sorts would show, from all the places of some pages.
 -- model/display/control.py sorts a control's pages in the same way.
--- Most of the places' bytes are their texts, so only the five get theirs.
+-- Most of the places' bytes are their texts, so only the five get theirs. Asking by rowid reads no other review's.
 CREATE OR REPLACE TEMPORARY TABLE listed AS
-SELECT * EXCLUDE (title, text, flags), coalesce(length(title) + 1 + length(text), length(title), length(text), 0) AS characters
-FROM places
-WHERE arm <> 'control';
+WITH ranked AS MATERIALIZED (SELECT * EXCLUDE (title, text, flags) FROM places WHERE arm <> 'control'),
+named AS (SELECT DISTINCT review_product_id AS product_id FROM ranked),
+measured AS MATERIALIZED (
+    SELECT product_id AS review_product_id, review_id, coalesce(length(title) + 1 + length(text), length(title), length(text), 0) AS characters
+    FROM reviews
+    WHERE rowid IN (SELECT reviews.rowid FROM reviews SEMI JOIN named USING (product_id))
+)
+FROM ranked JOIN measured USING (review_product_id, review_id);
 
 CREATE OR REPLACE TEMPORARY TABLE first_five AS
 WITH sorted AS (
@@ -34,5 +39,10 @@ SELECT
     coalesce(is_junk, false) AS is_junk,
     coalesce(is_repeat, false) AS is_repeat
 FROM chosen
-JOIN reviews ON reviews.product_id = chosen.review_product_id AND reviews.review_id = chosen.review_id
+JOIN (
+    FROM reviews
+    WHERE rowid IN (
+        SELECT reviews.rowid FROM reviews SEMI JOIN chosen ON review_product_id = reviews.product_id AND chosen.review_id = reviews.review_id
+    )
+) AS reviews ON reviews.product_id = chosen.review_product_id AND reviews.review_id = chosen.review_id
 LEFT JOIN flagged ON flagged.review_product_id = chosen.review_product_id AND flagged.review_id = chosen.review_id;

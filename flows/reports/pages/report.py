@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, timedelta
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
@@ -25,6 +26,7 @@ from pipelines.storefront.outcomes import Outcomes, read_outcomes
 from pipelines.storefront.trial import read_trial
 from pipelines.storefront.versus import Versus, compare_sorts, open_pages, sampled_products
 from pipelines.warehouse.history import fresh_at, latest
+from pipelines.warehouse.memory import bound_memory
 from pipelines.warehouse.query import Rows, reading
 from pipelines.warehouse.report import Report, read_report
 from pipelines.workspace.database import cursor_of
@@ -40,7 +42,8 @@ def write_report(workspace: Workspace, settings: Settings, failure: Failure | No
     """`failure` is that of the last run, if it failed."""
     basis = _basis_of(workspace, settings, failure)
     outcomes, outcomes_problem = _outcomes(workspace, settings)
-    with reading(workspace.warehouse) as warehouse, ThreadPoolExecutor(1) as thread:
+    with TemporaryDirectory() as scratch, reading(workspace.warehouse) as warehouse, ThreadPoolExecutor(1) as thread:
+        bound_memory(warehouse).execute("SET temp_directory = ?", [scratch])
         comparing = thread.submit(_sorts, cursor_of(warehouse))
         report = read_report(warehouse)
         trial = read_trial(warehouse, report.runs, outcomes)

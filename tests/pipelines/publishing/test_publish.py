@@ -212,8 +212,8 @@ def test_a_version_that_another_run_removes_meanwhile_is_not_missed_in_silence(r
 
 
 def test_reviews_are_stored_whole_across_row_groups(workspace, monkeypatch):
-    monkeypatch.setattr("pipelines.publishing.current_tables.ROW_GROUP", 3)
-    monkeypatch.setattr("pipelines.publishing.current_tables.PARTS_AT_ONCE", 1)
+    monkeypatch.setattr("pipelines.warehouse.appending.ROW_GROUP", 3)
+    monkeypatch.setattr("pipelines.publishing.current_tables.ROWS_AT_ONCE", 1)
     workspace.root.mkdir()
     rank(workspace, "2024-02-01", rows=[(f"p{n % 4}", str(n), "Fine", n, "", "") for n in range(17)])
     assert query(workspace.root, "SELECT votes FROM reviews ORDER BY 1") == [(n,) for n in range(17)]
