@@ -59,4 +59,5 @@ def firsts_of(keys: np.ndarray) -> np.ndarray:
 
 def distinct_counts(groups: np.ndarray, members: np.ndarray, count: int) -> np.ndarray:
     """Returns how many distinct members each of `count` groups has."""
-    return np.bincount(np.unique(members.astype(np.int64) * max(1, count) + groups) % max(1, count), minlength=count)
+    pairs = np.sort(members.astype(np.int64) * max(1, count) + groups)  # np.unique hashes, which is far slower.
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] % max(1, count), minlength=count)

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from model.junk.profanity import has_profanity
-from model.ragged import firsts_of, offsets_of
+from model.ragged import firsts_of, offsets_of, starts_of
 from model.reading.record import LEAST_SIDE
 from model.topics.said import Reviews
 from model.topics.topic_model import TopicModel, at_unit_length
@@ -57,11 +57,41 @@ class Critics(NamedTuple):
     sides: np.ndarray
 
 
+class _Tested(NamedTuple):
+    """A product with enough recent complaints."""
+
+    product: int
+    rows: np.ndarray  # of the complaining passages
+    owners: np.ndarray  # with `recency`, as in Critics
+    recency: np.ndarray
+    reviews: int
+    recent: int
+
+
 def rises_of(reviews: Reviews, posted: np.ndarray) -> Iterator[tuple[int, tuple[float, list[Rise]]]]:
     """Yields each product that can be tested, the p-value of its steepest rise, and its rises.
 
     Only the reviews that have a time in `posted` count.
     """
+    tested = list(_tested(reviews, posted))
+    if not tested:
+        return
+    passages, rows = reviews.passages, np.concatenate([one.rows for one in tested])
+    # Cutting and judging words costs much for each call, so it is done for all products at once.
+    every = Words.of(passages.spans.take(rows).texts(reviews.documents))
+    may_label = np.array([word[:1].isalpha() and may_name_a_topic(word) for word in every.distinct.to_pylist()], bool)
+    may_label &= ~has_profanity(every.distinct)
+    starts = starts_of(np.array([len(one.rows) for one in tested]))
+    for (product, own, owners, recency, counted, recent), start in zip(tested, starts, strict=True):
+        words, places = _words_among(every, start, start + len(own))
+        worths = _worths_of(words, may_label[places], reviews.models[product], reviews.titles[product].as_py())
+        words = _with_forms_joined(words, worths)
+        critics = Critics(recency, words, worths, owners, passages.vectors[own], passages.sides[own])
+        chance, rises = _rises_among(critics, counted, recent)
+        yield product, (chance, [rise._replace(rows=own[rise.rows]) for rise in rises])
+
+
+def _tested(reviews: Reviews, posted: np.ndarray) -> Iterator[_Tested]:
     passages = reviews.passages
     is_critic = reviews.ratings[passages.owners] <= MOST_STARS_OF_CRITIC
     is_complaint = passages.sides <= np.where(is_critic, MOST_SIDE_OF_CRITIC, -2 * LEAST_SIDE)
@@ -80,12 +110,15 @@ def rises_of(reviews: Reviews, posted: np.ndarray) -> Iterator[tuple[int, tuple[
         counted = len(times) if len(recency) <= MOST_CRITICS else recency[MOST_CRITICS - 1]
         own, owners, recency = own[owners < MOST_CRITICS], owners[owners < MOST_CRITICS], recency[:MOST_CRITICS]
         if np.sum(recency <= recent) >= LEAST_REVIEWS:
-            words = Words.of(passages.spans.take(own).texts(reviews.documents))
-            worths = _worths_of(words, reviews.models[product], reviews.titles[product].as_py())
-            words = _with_forms_joined(words, worths)
-            critics = Critics(recency, words, worths, owners, passages.vectors[own], passages.sides[own])
-            chance, rises = _rises_among(critics, counted, min(recent, counted))
-            yield product, (chance, [rise._replace(rows=own[rise.rows]) for rise in rises])
+            yield _Tested(product, own, owners, recency, counted, min(recent, counted))
+
+
+def _words_among(words: Words, start: int, end: int) -> tuple[Words, np.ndarray]:
+    """Returns those of some passages as if they were cut alone, and each distinct one's place among the others."""
+    rows = slice(*np.searchsorted(words.owners, [start, end]))
+    own = pa.array(words.numbers[rows]).dictionary_encode()
+    places, numbers = own.dictionary.to_numpy(), own.indices.to_numpy()
+    return Words(words.owners[rows] - start, numbers, words.is_capitalised[rows], words.distinct.take(places)), places
 
 
 def _rises_among(critics: Critics, reviews: int, recent: int) -> tuple[float, list[Rise]]:
@@ -135,15 +168,12 @@ def _groups(likeness: np.ndarray, seeds: int) -> np.ndarray:
     return (nearness[:, None, :] >= bars[:, :, None]).reshape(-1, len(likeness))
 
 
-def _worths_of(words: Words, model: TopicModel | None, title: str) -> np.ndarray:
+def _worths_of(words: Words, may_label: np.ndarray, model: TopicModel | None, title: str) -> np.ndarray:
     """The product's name and the words of any text say nothing of a defect. A term of a topic says most."""
-    named = set(Words.of(pa.array([title])).distinct.to_pylist())
-    spelled = words.distinct.to_pylist()
-    worths = np.array([word[:1].isalpha() and may_name_a_topic(word) and word not in named for word in spelled])
-    worths = WORTH_OF_UNKNOWN * worths
-    worths *= ~has_profanity(words.distinct)
+    is_named = pc.is_in(words.distinct, Words.of(pa.array([title])).distinct).to_numpy(zero_copy_only=False)
+    worths = WORTH_OF_UNKNOWN * (may_label & ~is_named)
     if model:
-        places = words._replace(numbers=np.arange(len(spelled))).places_in(model.vocabulary.words)
+        places = words._replace(numbers=np.arange(len(worths))).places_in(model.vocabulary.words)
         worths = np.where(
             places >= 0, worths * (0.5 + 1.5 * model.worth_of_term[places]) * ~model.is_kind[places], worths
         )

@@ -19,6 +19,7 @@ PER_SIDE = 0.15
 PER_USUALNESS = 0.6
 # So many bytes that tell nothing are added to each review, since a line or two proves no focus.
 DOUBTED_BYTES = 100
+ROWS_AT_ONCE = 4096
 
 
 def worth_of(read: Passages, texts: pa.Array, products: np.ndarray, is_half: np.ndarray) -> np.ndarray:
@@ -40,9 +41,11 @@ def _usualness(vectors: np.ndarray, products: np.ndarray) -> np.ndarray:
     cosines = np.zeros(len(products))
     edges = np.flatnonzero(np.diff(products, prepend=-1, append=-1))
     for start, end in pairwise(edges):
-        own = vectors[start:end].astype(np.float64)
-        total = own.sum(0)
-        cosines[start:end] = own @ total / np.sqrt(np.einsum("ij,ij->i", own, own) * (total @ total)).clip(1)
+        total = vectors[start:end].sum(0, dtype=np.float64)
+        for first in range(start, end, ROWS_AT_ONCE):
+            rows = slice(first, min(first + ROWS_AT_ONCE, end))
+            own = vectors[rows].astype(np.float64)
+            cosines[rows] = own @ total / np.sqrt(np.einsum("ij,ij->i", own, own) * (total @ total)).clip(1)
     return cosines
 
 
