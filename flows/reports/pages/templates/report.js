@@ -41,16 +41,15 @@ function written(text) {
   return node;
 }
 
-// morning.html shows an alert in the same way.
 function alertOf({ kind, name, remark, quotes }) {
-  const [node, heading] = [element("div", `alert ${kind}`), element("p", "")];
-  heading.append(element("b", "written", name), " ", element("span", "faint", remark));
-  node.append(heading);
-  for (const [quote, source] of quotes) {
-    const line = element("p", "");
-    line.append("“", element("span", "written", quote), "” ", element("span", "faint", source));
-    node.append(line);
-  }
+  const node = byId("blank-alert").content.firstElementChild.cloneNode(true);
+  const filled = (line, texts) => {
+    texts.forEach((text, place) => (line.children[place].textContent = text));
+    return line;
+  };
+  const [heading, quoted] = node.children;
+  node.classList.add(kind);
+  node.replaceChildren(filled(heading, [name, remark]), ...quotes.map((texts) => filled(quoted.cloneNode(true), texts)));
   return node;
 }
 
