@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable
 from datetime import UTC, date, datetime
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from prefect import runtime
@@ -17,7 +18,9 @@ from flows.settings.new_sources import NewSources
 from flows.settings.settings import Settings
 from model.errors import UserError
 from model.progress import log
+from model.topics.edits import Edit
 from pipelines.engine.engine import Engine
+from pipelines.publishing.topics_file import read_edits
 from pipelines.registry.models import Models
 from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.usable_photos import Photos
@@ -55,6 +58,11 @@ class Run:
     @property
     def pools(self) -> Pools:
         return Pools(self.settings.pools, self.workspace.root, self.overrides)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        """The rows of topics.csv. It is read once, so that a run's topics and pages follow the same ones."""
+        return read_edits(self.workspace.topics)
 
     @property
     def saved_settings(self) -> Settings:

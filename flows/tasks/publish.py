@@ -11,7 +11,6 @@ from pipelines.publishing import publish as stage
 from pipelines.publishing.guards import guard, published
 from pipelines.publishing.overrides_file import read_overrides
 from pipelines.publishing.rules import Rules
-from pipelines.publishing.topics_file import read_edits
 from pipelines.stages.score import Scores
 from pipelines.stages.topics import Topics
 
@@ -19,7 +18,6 @@ from pipelines.stages.topics import Topics
 def rules_of(run: Run) -> Rules:
     settings = run.settings
     overrides = read_overrides(run.workspace.overrides)
-    edits = read_edits(run.workspace.topics)
     return Rules(
         settings.labels.relevant,
         settings.warehouse,
@@ -27,16 +25,15 @@ def rules_of(run: Run) -> Rules:
         settings.guards,
         overrides,
         settings.control,
-        edits,
+        run.edits,
     )
 
 
 @step("guards")
 def guard_step(run: Run, catalogue: Catalogue) -> None:
     """Stops the run if the sources look broken, before they are trained on. Publishing checks them again."""
-    # A mistake in these files would otherwise show only after all the work.
-    read_overrides(run.workspace.overrides)
-    read_edits(run.workspace.topics)
+    # A mistake in overrides.csv or topics.csv would otherwise show only after all the work.
+    rules_of(run)
     check_guards(run, catalogue)
 
 

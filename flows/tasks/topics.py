@@ -7,7 +7,7 @@ from flows.runtime.decorators import step
 from flows.runtime.run import Run
 from flows.tasks.fitted import is_outdated, latest_first
 from pipelines.matching.checker import Checker
-from pipelines.publishing.topics_file import mistakes_in, read_edits
+from pipelines.publishing.topics_file import mistakes_in
 from pipelines.registry.models import Model
 from pipelines.registry.topics import StoredTopics
 from pipelines.stages.embed import Reading
@@ -23,14 +23,13 @@ def topics_for(run: Run, model: Model, checker: Checker | None) -> Topics | None
 
 @step("topics")
 def topics_step(run: Run, model: Model, features: Features, reading: Reading) -> Topics | None:
-    edits = read_edits(run.workspace.topics)
     with run.workspace.lock("topics"):
         stored = _topics_of(run, model, features, reading)
         if stored is None:
             return None
 
         def assigned(reading: Reading) -> Topics:
-            return assign_topics(run.engine, features.catalogue, stored, reading, edits)
+            return assign_topics(run.engine, features.catalogue, stored, reading, run.edits)
 
         topics = run.trying(reading.encoder, lambda: assigned(reading)) or assigned(replace(reading, share=0.0))
         for mistake in mistakes_in(topics):
