@@ -3,7 +3,8 @@ WITH named AS (SELECT DISTINCT line, action, position, named_product_id, named_r
 seen AS (
     SELECT line, product_id, review_id, rating, posted_at, document_of(title, text) AS document, md5(document) AS wording
     FROM review_overrides
-    JOIN reviews USING (product_id, review_id)
+    JOIN (FROM reviews WHERE rowid IN (SELECT reviews.rowid FROM reviews SEMI JOIN review_overrides USING (product_id, review_id)))
+        USING (product_id, review_id)
     UNION ALL BY NAME
     FROM stored_lost_reviews
 )
