@@ -7,6 +7,8 @@ import numpy as np
 
 RESAMPLES = 1000
 DRAWS_AT_ONCE = 50_000
+# A resample of more products draws only so many. Its mean's deviation is then scaled to their whole number.
+MOST_DRAWS = 2000
 # The bootstrap of fewer products is far too narrow. That of one product has no width at all.
 LEAST_PRODUCTS = 10
 
@@ -33,12 +35,14 @@ def estimates(columns: Sequence[np.ndarray]) -> list[Estimate]:
     if not columns or (count := len(columns[0])) < LEAST_PRODUCTS:
         return [Estimate(float(values.mean()), None, None, len(values)) for values in columns]
     random = np.random.default_rng(0)
-    block_count = min(RESAMPLES, 1 + RESAMPLES * count // DRAWS_AT_ONCE)
+    drawn = min(count, MOST_DRAWS)
+    block_count = min(RESAMPLES, 1 + RESAMPLES * drawn // DRAWS_AT_ONCE)
     means = []
     for block in np.array_split(np.arange(RESAMPLES), block_count):
-        draws = random.integers(count, size=(len(block), count))
+        draws = random.integers(count, size=(len(block), drawn))
         means.append([values.take(draws).mean(1) for values in columns])
-    lows, highs = np.quantile(np.concatenate(means, axis=1), [0.025, 0.975], axis=1).tolist()
+    ends = np.quantile(np.concatenate(means, axis=1), [0.025, 0.975], axis=1)
+    lows, highs = (ends + (np.sqrt(drawn / count) - 1) * (ends - np.mean(columns, axis=1))).tolist()
     return [
         Estimate(float(values.mean()), low, high, count) for values, low, high in zip(columns, lows, highs, strict=True)
     ]

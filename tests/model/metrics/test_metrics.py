@@ -145,3 +145,9 @@ def test_fewer_than_ten_products_give_no_interval():
     assert estimate(np.arange(9.0)) == (4, None, None, 9)
     found = estimate(np.arange(10.0))
     assert found.ci_low < found.value == 4.5 < found.ci_high
+
+
+def test_the_interval_of_many_products_is_as_wide_as_theory_says():
+    values = np.random.default_rng(0).random(50_000)
+    value, low, high, _ = estimate(values)
+    assert [value - low, high - value] == pytest.approx([1.96 * values.std() / 50_000**0.5] * 2, rel=0.1)
