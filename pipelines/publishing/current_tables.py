@@ -30,13 +30,14 @@ def follow_sources(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, p
     index = catalogue.index.filter(pc.is_in(catalogue.index["product_id"], changed))
     _follow_reviews(warehouse, catalogue, index)
     for bucket in pc.unique(index["bucket"]).to_pylist():
-        ids = index["product_id"].filter(pc.equal(index["bucket"], bucket))
-        run_with(warehouse, "publish/add_products", incoming=catalogue.products_named(bucket, ids, PRODUCTS.names))
-
-    pictured = [catalogue.read(part, ["product_id", "photos"]) for part in catalogue.contents.products]
-    pictured += map(catalogue.pictured_reviews, catalogue.buckets)
-    every = pa.concat_tables(pictured, promote_options="default")
-    run_with(warehouse, "publish/follow_photos", pictured=every, photo_statuses=photo_statuses)
+        own = index.filter(pc.equal(index["bucket"], bucket))
+        products = catalogue.products_named(bucket, own["product_id"], PRODUCTS.names)
+        run_with(warehouse, "publish/add_products", incoming=products)
+        pictured = products.select(["product_id", "photos"]).add_column(1, "review_id", pa.nulls(len(own), pa.string()))
+        if len(rows := catalogue.rows_of(bucket, own.filter(pc.field("review_photos") > 0)["product_id"])):
+            pictured = pa.concat_tables([pictured, catalogue.take(bucket, rows, pictured.column_names)])
+        run_with(warehouse, "publish/want_photos", pictured=pictured)
+    run_with(warehouse, "publish/follow_photos", photo_statuses=photo_statuses)
 
 
 def _follow_reviews(warehouse: duckdb.DuckDBPyConnection, catalogue: Catalogue, changed: pa.Table) -> None:

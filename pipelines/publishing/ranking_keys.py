@@ -1,6 +1,7 @@
 """A group's ranking key is a hash of all that its ranking depends on. While it is the same, the stored one serves."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
 import numpy as np
@@ -61,17 +62,18 @@ def products_with_keys(scores: Scores, inputs: PageInputs, rules: Rules) -> pa.T
 
     pasted = inputs.pasted
     checked = inputs.checker.features if inputs.checker else Features(catalogue)
-    kinds_of_facts = [
-        (index["product_id"], pc.binary_join_element_wise(index["digest"], pa.array(posted).cast(pa.string()), " ")),
-        (pasted["product_id"], pc.binary_join_element_wise(pasted["review_id"], pasted["evidence"], " ")),
-        _overrides(inputs.overrides),
+    counts = pa.array(posted).cast(pa.string())
+    kinds_of_facts: list[Iterable[Facts]] = [
+        [(index["product_id"], pc.binary_join_element_wise(index["digest"], counts, " "))],
+        [(pasted["product_id"], pc.binary_join_element_wise(pasted["review_id"], pasted["evidence"], " "))],
+        [_overrides(inputs.overrides)],
         _photos(scores.features),
         _photos(checked),
     ]
     common = settings_key(scores, inputs.checker, inputs.topics, rules)
     sums = np.zeros((groups.max() + 1, 2), np.uint64)
-    for kind, (product_ids, facts) in enumerate(kinds_of_facts):
-        if len(facts):
+    for kind, pieces in enumerate(kinds_of_facts):
+        for product_ids, facts in (piece for piece in pieces if len(piece[0])):
             columns = pa.repeat(f"{common} {kind}", len(facts)), product_ids.combine_chunks(), facts.combine_chunks()
             keys = keys_of(*(column.cast(pa.binary()) for column in columns))
             np.add.at(sums, groups[pc.index_in(product_ids, index["product_id"]).to_numpy()], halves_of(keys))
@@ -93,18 +95,14 @@ def _overrides(overrides: Overrides) -> Facts:
     return pa.chunked_array([list(by_product)], pa.string()), pa.chunked_array([facts], pa.string())
 
 
-def _photos(features: Features) -> Facts:
+def _photos(features: Features) -> Iterator[Facts]:
     """A photo's file can change, appear or go while the sources stay the same."""
     catalogue = features.catalogue
-    ids: list[pa.Array] = []
-    facts: list[pa.Array] = []
     for bucket in catalogue.buckets if features.photos else []:
         products = catalogue.products(bucket, ["product_id", "photos"])
         products = products.append_column("review_id", pa.repeat("", len(products)))
         for rows in (products, catalogue.pictured_reviews(bucket)):
             keys = pc.binary_join(features.photo_keys(rows).cast(pa.list_(pa.binary())), b"")
             has_photos = pc.greater(pc.binary_length(keys), 0)
-            named = pc.binary_join_element_wise(rows["review_id"].combine_chunks().cast(pa.binary()), keys, b" ")
-            ids.append(rows["product_id"].combine_chunks().filter(has_photos))
-            facts.append(named.filter(has_photos))
-    return pa.chunked_array(ids, pa.string()), pa.chunked_array(facts, pa.binary())
+            named = pc.binary_join_element_wise(rows["review_id"].cast(pa.binary()), keys, b" ")
+            yield rows["product_id"].filter(has_photos), named.filter(has_photos)

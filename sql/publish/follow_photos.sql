@@ -1,16 +1,16 @@
--- Every photo that the sources name, with its status. Only the rows that differ are written.
-CREATE TEMPORARY TABLE wanted_photos AS
-SELECT product_id, review_id, position::INTEGER AS position, address, coalesce(status, 'not read') AS status, regions
-FROM (SELECT product_id, review_id, unnest(photos) AS address, generate_subscripts(photos, 1) AS position FROM pictured)
-LEFT JOIN photo_statuses USING (address);
+-- Replaces the changed products' photos, and gives every photo its status.
+DELETE FROM photos WHERE product_id IN (FROM changed_products);
 
-DELETE FROM photos
-WHERE NOT EXISTS (
-    FROM wanted_photos AS wanted
-    WHERE (wanted.product_id, wanted.review_id, wanted.position, wanted.address, wanted.status, wanted.regions)
-        IS NOT DISTINCT FROM (photos.product_id, photos.review_id, photos.position, photos.address, photos.status, photos.regions)
-);
+UPDATE photos
+SET status = changed.status, regions = changed.regions
+FROM (
+    SELECT DISTINCT address, coalesce(known.status, 'not read') AS status, known.regions
+    FROM photos LEFT JOIN photo_statuses AS known USING (address)
+    WHERE (photos.status, photos.regions) IS DISTINCT FROM (coalesce(known.status, 'not read'), known.regions)
+) AS changed
+WHERE photos.address = changed.address;
 
 INSERT INTO photos BY NAME
-FROM (FROM wanted_photos EXCEPT SELECT product_id, review_id, position, address, status, regions FROM photos)
+SELECT product_id, review_id, position, address, coalesce(status, 'not read') AS status, regions
+FROM wanted_photos LEFT JOIN photo_statuses USING (address)
 ORDER BY product_id, review_id NULLS FIRST, position;

@@ -9,6 +9,7 @@ CREATE TEMPORARY MACRO review_hash(review) AS
     )::VARCHAR);
 
 CREATE TEMPORARY TABLE wanted_reviews (bucket INTEGER, place BIGINT, row_hash UHUGEINT);
+CREATE TEMPORARY TABLE wanted_photos (product_id VARCHAR, review_id VARCHAR, position INTEGER, address VARCHAR);
 
 DELETE FROM products WHERE product_id IN (FROM changed_products);
 DELETE FROM stored_digests WHERE product_id IN (FROM changed_products);
