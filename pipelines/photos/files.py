@@ -92,7 +92,7 @@ def photo_files(
         rows = [look_at(address, row) | {"address": address} for address, row in zip(some, known, strict=True)]
         return pa.Table.from_pylist(rows, FILES)
 
-    found = []
+    found: list[pa.Table] = []
     progress = Progress("finding photos", "files", len(addresses))
     with ThreadPoolExecutor() as threads:
         for rows in threads.map(look_from, range(0, len(addresses), FILES_AT_ONCE)):
