@@ -100,7 +100,7 @@ def test_a_night_on_beam_equals_one_on_threads(shop, tiny_encoders, caplog):
     with on_beam():
         shop.night("2025-03-02", skip_guards=True, settings={"engine.workers": 1})
     sent = {line.partition(":")[0] for line in caplog.messages if line.endswith("on 1 Beam worker")}
-    assert sent == {"ingest", "screen", "sketch", "tokenize", "embed", "score", "topics", "pages", "claims"}
+    assert sent == {"ingest", "screen", "sketch", "tokenize", "embed", "score", "topics", "pasted", "pages", "claims"}
     assert_equals_a_run_from_nothing(shop, "2025-03-02")
 
 
@@ -163,6 +163,9 @@ def test_a_changed_setting_redoes_exactly_the_stages_that_it_affects(shop):
 
 
 def test_clean_keeps_what_is_in_use_and_costs_the_next_night_nothing(shop):
+    def parts():
+        return sum(file.parent.name != "pasted" for file in shop.workspace.shards.rglob("*.parquet"))
+
     shop.set({"ranker": "premise"})
     shop.night("2025-03-01", settings={"text.max_tokens": 9})
     shop.night("2025-03-02")
@@ -170,10 +173,7 @@ def test_clean_keeps_what_is_in_use_and_costs_the_next_night_nothing(shop):
     shop.night("2025-03-03")
     shop.export(shop.rows[:-1])
     shop.night("2025-03-04")
-    before, ranking = (
-        len(list(shop.workspace.shards.rglob("*.parquet"))),
-        shop.query("FROM ranked_reviews ORDER BY ALL"),
-    )
+    before, ranking = parts(), shop.query("FROM ranked_reviews ORDER BY ALL")
 
     shop.set({"clean.keep_models": 0})
     shop.clean()
@@ -182,7 +182,7 @@ def test_clean_keeps_what_is_in_use_and_costs_the_next_night_nothing(shop):
     for stage in ("screened", "tokens", "words", "scores"):
         assert len((shop.workspace.shard_folder / stage).folders()) == 1
     assert set((shop.workspace.shard_folder / "catalogue").folders()) == {"shared", *shop.last("catalogue_id")}
-    assert len(list(shop.workspace.shards.rglob("*.parquet"))) < before / 2
+    assert parts() < before / 2
     assert shop.query("FROM ranked_reviews ORDER BY ALL") == ranking
     counts = shop.night("2025-03-05").counts
     assert counts["texts_split_into_words"] == counts["words_embedded"] == counts["reviews_scored"] == 0

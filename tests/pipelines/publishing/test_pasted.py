@@ -70,6 +70,15 @@ def test_a_night_reads_only_the_reviews_that_its_changes_reach(pasted, monkeypat
     assert counts == [3]
 
 
+def test_cleaning_keeps_the_search_only_of_the_current_catalogue(pasted, workspace, tmp_path):
+    shards = workspace.shard_folder
+    pasted([review("a", "x", prose("x"))])
+    search.forget_unless_of(shards, ingested(workspace, tmp_path / "r.csv"))
+    assert "pasted" in shards.folders()
+    search.forget_unless_of(shards, ingested(workspace, write_csv(tmp_path / "r.csv", own_reviews("a", 1))))
+    assert "pasted" not in shards.folders()
+
+
 def test_a_lost_file_has_every_review_judged_anew(pasted, workspace):
     rows = [review("a", "x", prose("x")), review("b", "x", prose("x"), 2)]
     before = pasted(rows)
