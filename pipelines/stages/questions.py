@@ -32,7 +32,8 @@ def answer(engine: Engine, stage: str, source: EncoderSource, job: ShardFolder, 
     sizes = np.array([sum(part.rows for part in questions) for questions in asked])
     total = int(sizes.sum())
     cost = encoding_cost(total)
-    workers = engine.workers_for(cost)
+    # A further worker must have more to do than to load the encoder.
+    workers = min(engine.workers_for(cost), math.ceil(cost.seconds / cost.seconds_to_load))
     numbers = (np.cumsum(sizes) - sizes) * workers * math.ceil(total / PASSAGES_IN_AN_ITEM / workers) // total
     shares = np.split(np.arange(len(asked)), np.flatnonzero(np.diff(numbers)) + 1)
     items = [Item([asked[place] for place in share], int(sizes[share].sum())) for share in shares]
