@@ -131,9 +131,9 @@ def test_a_cluster_with_no_shared_disk_changes_a_worker_and_gives_the_local_tabl
 
         with flow("clean"):
             pass
-        with flow("status"):
+        with flow("rank", "--as-of", SECOND_DAY):
             pass
-        assert "behind" not in log.read_text()
+        assert all(f"{stage}: no new" in log.read_text() for stage in ("regions", "score", "embed", "encode-photos"))
         with flow("status", status=1, AWS_SECRET_ACCESS_KEY="wrong"):
             pass
         assert "AWS_* variables" in log.read_text()
