@@ -153,7 +153,8 @@ def _stored(
     # Tonight's run is no backfill, even if the next day's has overtaken it.
     is_backfill = run.backfills or (not is_latest and as_of != run.started_at.date())
 
-    bound_memory(warehouse, new_rows=catalogue.size)
+    stored_bytes = sum(catalogue.contents.bytes.get(part.name, 0) for part in catalogue.contents.reviews)
+    bound_memory(warehouse, catalogue.size, stored_bytes // catalogue.size)
     note_arrivals(warehouse, ranking.done)
     if force:
         run_with(warehouse, "publish/forget_digests")

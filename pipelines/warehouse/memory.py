@@ -2,6 +2,7 @@
 
 import duckdb
 
+from pipelines.warehouse.appending import ROW_GROUP
 from pipelines.workspace.queries import sql
 
 # DuckDB keeps every block that it has read or written until it reaches its limit, and spills to disk beyond it.
@@ -12,10 +13,10 @@ BYTES_OF_AN_INDEXED_ROW = 150
 MOST_THREADS = 4
 
 
-def bound_memory(warehouse: duckdb.DuckDBPyConnection, new_rows: int = 0) -> duckdb.DuckDBPyConnection:
-    """`new_rows` may be added to each index."""
+def bound_memory(warehouse: duckdb.DuckDBPyConnection, rows: int = 0, row_bytes: int = 0) -> None:
+    """So many rows of that mean size may be written. A thread that compresses a row group cannot spill its texts."""
     ((threads, indexes, indexed_rows),) = warehouse.execute(sql("publish/memory_needs")).fetchall()
-    limit = MOST_BYTES + BYTES_OF_AN_INDEXED_ROW * (indexed_rows + indexes * new_rows)
-    warehouse.execute("SET threads = ?", [min(threads, MOST_THREADS)])
-    warehouse.execute("SET memory_limit = ?", [f"{limit}B"])
-    return warehouse
+    threads = min(threads, MOST_THREADS)
+    limit = MOST_BYTES + BYTES_OF_AN_INDEXED_ROW * (indexed_rows + indexes * rows)
+    limit += threads * min(rows, ROW_GROUP) * row_bytes
+    warehouse.execute("SET threads = ?", [threads]).execute("SET memory_limit = ?", [f"{limit}B"])

@@ -17,10 +17,9 @@ import duckdb
 from model.errors import StageError, UserError, first_line
 from model.progress import log
 from pipelines.warehouse.copying import copy_into
-from pipelines.warehouse.memory import bound_memory
 from pipelines.warehouse.migrations import make_tables
 from pipelines.workspace import atomic
-from pipelines.workspace.database import connect
+from pipelines.workspace.database import MEMORY_LIMIT, connect
 from pipelines.workspace.faults import damaged_warehouse, writing_with_native_code
 from pipelines.workspace.queries import sql
 from pipelines.workspace.workspace import Workspace
@@ -101,7 +100,7 @@ def replacing(
 def _writable(path: Path) -> duckdb.DuckDBPyConnection:
     """Nobody else sees the file, so it needs one checkpoint and one flush, before it takes the warehouse's place."""
     options = {"fsync_mode": "NONE", "checkpoint_threshold": "1TB", "write_buffer_row_group_count": "1"}
-    return bound_memory(connect(path, False, storage_compatibility_version=STORAGE_VERSION, **options))
+    return connect(path, False, storage_compatibility_version=STORAGE_VERSION, memory_limit=MEMORY_LIMIT, **options)
 
 
 def _copy_tables(source: Path, target: Path) -> None:
@@ -109,7 +108,6 @@ def _copy_tables(source: Path, target: Path) -> None:
     with writing_with_native_code(), _writable(target) as warehouse:
         (own_name,) = warehouse.execute("SELECT current_database()").fetchall()[0]
         warehouse.execute(f"ATTACH {_quoted(str(source), TEXT)} AS source (READ_ONLY)")
-        bound_memory(warehouse)
         try:
             with writing_with_native_code():
                 warehouse.execute(f"COPY FROM DATABASE source TO {_quoted(own_name, NAME)}")

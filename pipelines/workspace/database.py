@@ -4,7 +4,7 @@ from pathlib import Path
 
 import duckdb
 
-# For ingest and deliver, which spill to disk beyond it.
+# For ingest, deliver and changes to the warehouse, which spill to disk beyond it.
 MEMORY_LIMIT = "1500MB"
 
 

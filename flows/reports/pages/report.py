@@ -43,7 +43,8 @@ def write_report(workspace: Workspace, settings: Settings, failure: Failure | No
     basis = _basis_of(workspace, settings, failure)
     outcomes, outcomes_problem = _outcomes(workspace, settings)
     with TemporaryDirectory() as scratch, reading(workspace.warehouse) as warehouse, ThreadPoolExecutor(1) as thread:
-        bound_memory(warehouse).execute("SET temp_directory = ?", [scratch])
+        bound_memory(warehouse)
+        warehouse.execute("SET temp_directory = ?", [scratch])
         comparing = thread.submit(_sorts, cursor_of(warehouse))
         report = read_report(warehouse)
         trial = read_trial(warehouse, report.runs, outcomes)

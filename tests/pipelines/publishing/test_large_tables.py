@@ -8,7 +8,7 @@ import pytest
 
 from pipelines.warehouse import copying
 from pipelines.warehouse.appending import ROW_GROUP, appending
-from pipelines.warehouse.memory import MOST_BYTES
+from pipelines.warehouse.memory import bound_memory
 from pipelines.warehouse.replacing import replacing
 
 GROUPS = (
@@ -33,13 +33,16 @@ def test_a_fault_of_the_writing_thread_reaches_the_caller():
             append(pa.table({"n": pa.nulls(ROW_GROUP, pa.int64())}))
 
 
-def test_a_users_index_gets_memory_of_its_own(workspace, monkeypatch):
-    monkeypatch.setattr("pipelines.warehouse.memory.BYTES_OF_AN_INDEXED_ROW", MOST_BYTES)
-    limits = []
-    for statement in ("CREATE TABLE t (n BIGINT PRIMARY KEY); INSERT INTO t VALUES (1)", "FROM t"):
-        with replacing(workspace, 0) as warehouse:
-            limits += warehouse.execute(statement).execute("SELECT current_setting('memory_limit')").fetchone()
-    assert limits == ["476.8 MiB", "953.6 MiB"]
+def test_long_texts_and_a_users_index_get_memory_of_their_own():
+    def mebibytes(**written):
+        bound_memory(warehouse, **written)
+        return warehouse.execute("SELECT current_setting('memory_limit')").fetchall()[0][0].removesuffix(" MiB")
+
+    with duckdb.connect(config={"threads": 64}) as warehouse:
+        assert mebibytes(rows=10**9) == "476.8"
+        assert mebibytes(rows=10**9, row_bytes=1024) == "956.8"
+        warehouse.execute("CREATE TABLE t (n BIGINT PRIMARY KEY)")
+        assert mebibytes(rows=2**20) == "626.8"
 
 
 def test_a_disk_that_clones_is_not_copied_to(tmp_path, monkeypatch):
