@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable
 from datetime import UTC, date, datetime
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from prefect import runtime
 
@@ -18,12 +18,13 @@ from flows.settings.new_sources import NewSources
 from flows.settings.settings import Settings
 from model.errors import UserError
 from model.progress import log
-from model.topics.edits import Edit
 from pipelines.engine.engine import Engine
-from pipelines.publishing.topics_file import read_edits
 from pipelines.registry.models import Models
 from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.usable_photos import Photos
+
+if TYPE_CHECKING:
+    from model.topics.edits import Edit
 
 T = TypeVar("T")
 
@@ -60,8 +61,10 @@ class Run:
         return Pools(self.settings.pools, self.workspace.root, self.overrides)
 
     @cached_property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list["Edit"]:
         """The rows of topics.csv. It is read once, so that a run's topics and pages follow the same ones."""
+        from pipelines.publishing.topics_file import read_edits  # Ingest and delivery need none of its libraries.
+
         return read_edits(self.workspace.topics)
 
     @property
