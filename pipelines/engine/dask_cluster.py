@@ -33,7 +33,8 @@ def on_cluster(job: Job, items: list[StoredItem]) -> Iterator[Wait]:
         raise UserError('engine.runner is dask, which is not installed. Run: pip install ".[dask]"') from error
     from pipelines.engine.beam_pipeline import named_runner, pipeline_of
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It prints a traceback for what we report below.
+    for name in ("distributed", "distributed.client"):  # They print a traceback for what we report below.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     address = job.settings.address
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
