@@ -52,10 +52,10 @@ def load(database: Database, reviews: Path) -> None:
 
 def timed(workspace: Path, sources: dict[str, object]) -> tuple[float, float]:
     """Returns the seconds and the peak GiB of one ingest, in a process of its own."""
-    status, seconds, peak, _ = measure([sys.executable, "-c", INGEST, str(workspace), json.dumps(sources)], sys.stderr)
-    if status:
-        sys.exit(status)
-    return seconds, peak / 2**30
+    cost = measure([sys.executable, "-c", INGEST, str(workspace), json.dumps(sources)], sys.stderr)
+    if cost.status:
+        sys.exit(cost.status)
+    return cost.seconds, cost.peak_bytes / 2**30
 
 
 def main(data: Path, folder: Path, url: str, reviews: int) -> None:

@@ -44,11 +44,7 @@ class Shop:
 
     def first_ranking(self) -> dict[str, Any]:
         """The model is trained beforehand, on the real reviews."""
-        trained = self.folder.with_name("model")
-        real = self.data / "reviews.parquet", "--products", self.data / "products.parquet"
-        self.figures.of(
-            f"{self.program.name}, training", lambda: self.program.run(trained, "rank", *real, with_memory=True)
-        )
+        trained, _ = real_shop(self.program, self.figures, self.data)
 
         def measure() -> dict[str, Any]:
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -95,6 +91,14 @@ class Shop:
             _copy(self.folder / f"first-{name}", self.folder / name)
 
 
+def real_shop(program: Program, figures: Figures, data: Path) -> tuple[Path, dict[str, Any]]:
+    """Returns a workspace that has trained on the real reviews and ranked them, and what that cost."""
+    workspace = figures.folder / program.name / "model"
+    sources = data / "reviews.parquet", "--products", data / "products.parquet"
+    run = partial(program.run, workspace, "rank", *sources, with_memory=True)
+    return workspace, figures.of(f"{program.name}, training", run)
+
+
 def earlier_figures(shop: Shop, earlier: Shop) -> dict[str, Any]:
     """Each of the earlier commit's runs follows the same run of this one, so that both meet a like machine."""
     first = shop.first_ranking(), earlier.first_ranking()
@@ -111,36 +115,43 @@ def scale_figures(small: Shop, large: Shop) -> dict[str, Any]:
     few, many = small.first_ranking(), large.first_ranking()
     return {
         "first_ranking": {str(small.size): few, str(large.size): many},
-        "share_outside_workers": 1 - many["seconds_with_workers"] / many["seconds"],
+        "share_outside_beam": 1 - many["seconds_in_beam"] / many["seconds"],
         "time_ratio": many["seconds"] / few["seconds"],
+        "own_memory_ratio": many["own_gib"] / few["own_gib"],
         "memory_ratio": many["gib"] / few["gib"],
     }
 
 
-def file_figures(small: Shop, large: Shop, nights: int) -> dict[str, Any]:
-    """The two sizes take turns on the first nights. The smaller then goes on, since new reviews weigh more in it."""
+def file_figures(small: Shop, large: Shop) -> dict[str, Any]:
+    """The two sizes take turns."""
     turns = [[shop.night_with_file(night)["seconds"] for shop in (small, large)] for night in range(TIMED_NIGHTS)]
     few, many = map(statistics.median, zip(*turns, strict=True))
-    sizes = [small.night_with_file(night)["warehouse_bytes"] for night in range(nights)]
-    return {
-        "file_night_seconds": {str(small.size): few, str(large.size): many},
-        "file_night_ratio": many / few,
-        "warehouse_growth": sizes[-1] / sizes[0],
-    }
+    return {"file_night_seconds": {str(small.size): few, str(large.size): many}, "file_night_ratio": many / few}
+
+
+def growth_figures(shop: Shop, nights: int) -> dict[str, Any]:
+    sizes = [shop.night_with_file(night)["warehouse_bytes"] for night in range(nights)]
+    return {"warehouse_growth": sizes[-1] / sizes[0]}
 
 
 def export_figures(shop: Shop) -> dict[str, Any]:
+    first = shop.first_ranking()
     few = [shop.night_with_export(FEW_PRODUCTS, turn)["seconds"] for turn in range(TIMED_NIGHTS)]
     found = {FEW_PRODUCTS: statistics.median(few), SPREAD: shop.night_with_export(SPREAD)["seconds"]}
     reading = shop.noted("read and hash", partial(_read_and_hash, shop.folder / "first-files" / "export.parquet"))
-    return {"new_export_seconds": found, "read_and_hash_seconds": reading}
+    return {
+        "first_ranking_before_exports": first,
+        "new_export_seconds": found,
+        "read_and_hash_seconds": reading,
+        "new_export_ratio": found[FEW_PRODUCTS] / reading,
+    }
 
 
 def _read_and_hash(export: Path) -> float:
     with connect() as database:
         started = time.perf_counter()
         database.execute(READ_AND_HASH, [str(export)]).fetchall()
-        return round(time.perf_counter() - started, 1)
+        return round(time.perf_counter() - started, 2)
 
 
 def _copy(source: Path, target: Path) -> None:

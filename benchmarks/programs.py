@@ -37,5 +37,9 @@ class Program:
         cost = measure([*self.premise, *map(str, arguments), "--workspace", str(workspace)], sys.stderr, with_memory)
         if cost.status:
             sys.exit(cost.status)
-        found = {"seconds": round(cost.seconds, 1), "seconds_with_workers": round(cost.worker_seconds)}
-        return found | {"gib": round(cost.peak_bytes / 2**30, 2)} if with_memory else found
+        watched = {
+            "seconds_in_beam": round(cost.beam_seconds, 1),
+            "own_gib": round(cost.own_peak_bytes / 2**30, 2),
+            "gib": round(cost.peak_bytes / 2**30, 2),
+        }
+        return {"seconds": round(cost.seconds, 1), **(watched if with_memory else {})}

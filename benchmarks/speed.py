@@ -22,16 +22,18 @@ from benchmarks.programs import Program
 from model.progress import log
 
 FILES = ("reviews.parquet", "products.parquet")
-PARTS = ("premise", "encoders", "start", "nights")
-SIZES = 100_000, 1_000_000
-SAMPLE_SIZES = 2_000, 4_000
+PARTS = ("premise", "encoders", "photos", "start", "commands", "cluster", "nights", "million")
+SIZES = 300_000, 1_000_000, 3_000_000
+SAMPLE_SIZES = 2_000, 3_000, 4_000
+SAMPLE_PHOTOS = 200
 
 
 def measured(options: argparse.Namespace, figures: Figures) -> Iterator[dict[str, Any]]:
     # Imported here, because each of the bare pool's workers imports this file, and must not be slowed by it.
     import torch
 
-    from benchmarks import nights, speed_premise
+    from benchmarks import cluster, nights, photo_night, speed_premise
+    from benchmarks.commands import command_figures
     from flows.runtime.server import prefect_api
     from pipelines.engine.engine import cores
     from pipelines.workspace.workspace import Workspace
@@ -46,23 +48,36 @@ def measured(options: argparse.Namespace, figures: Figures) -> Iterator[dict[str
         yield figures.of("premise", lambda: speed_premise.measure(folder / "premise", data, sample))
     if "encoders" in options.parts:
         yield figures.of("encoders", lambda: _encoder_figures(options, folder / "encoders"))
+    if "photos" in options.parts and options.photos:
+        photos = options.photos.resolve(), folder / "photos", SAMPLE_PHOTOS if sample else photo_night.COUNT
+        yield {"photo_night": figures.of("photos", lambda: photo_night.photo_night_figures(data, *photos))}
+
+    now = Program()
+    small, million, large = (nights.Shop(now, figures, data, size) for size in (SAMPLE_SIZES if sample else SIZES))
+
+    def commands(name: str, workspace: Path) -> dict[str, Any]:
+        return {f"commands_{name}": figures.of(f"commands, {name}", lambda: command_figures(now, workspace, folder))}
+
     if "start" in options.parts and options.export:
-        yield {"commands": figures.of("start", lambda: _small_shop_figures(options.export.resolve(), folder))}
+        figures.of("small shop", lambda: now.run(folder / "small", "rank", options.export.resolve()))
+        yield commands("small_shop", folder / "small")
+    if "commands" in options.parts:
+        workspace, cost = nights.real_shop(now, figures, data)
+        yield {"first_ranking_with_training": cost} | commands("steam", workspace)
+    if "cluster" in options.parts:
+        run = nights.real_shop(now, figures, data)[0], folder / "cluster", small.size if sample else cluster.REVIEWS
+        yield {"cluster": figures.of("cluster", lambda: cluster.cluster_figures(data, *run))}
     if "nights" in options.parts:
-        small, large = (nights.Shop(Program(), figures, data, size) for size in (SAMPLE_SIZES if sample else SIZES))
+        with patch.dict(os.environ), prefect_api(Workspace(folder / "server")):
+            yield nights.scale_figures(small, large)
+            yield nights.file_figures(small, large)
+            yield nights.growth_figures(small, nights.TIMED_NIGHTS if sample else nights.NIGHTS)
+    if "million" in options.parts:
         with patch.dict(os.environ), prefect_api(Workspace(folder / "server")):
             for program in earlier:
-                yield nights.earlier_figures(large, nights.Shop(program, figures, data, large.size))
-            yield nights.scale_figures(small, large)
-            yield nights.export_figures(large)
-            yield nights.file_figures(small, large, nights.TIMED_NIGHTS if sample else nights.NIGHTS)
-
-
-def _small_shop_figures(export: Path, folder: Path) -> dict[str, Any]:
-    from benchmarks.commands import command_figures
-
-    Program().run(folder / "small", "rank", export)
-    return command_figures(Program(), folder / "small", folder)
+                yield nights.earlier_figures(million, nights.Shop(program, figures, data, million.size))
+            yield nights.export_figures(million)
+        yield commands("million", million.folder / "workspace")
 
 
 def _encoder_figures(options: argparse.Namespace, folder: Path) -> dict[str, Any]:
@@ -90,7 +105,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help=f"a folder with {' and '.join(FILES)}")
     parser.add_argument("--sample", action="store_true", help="a few products: shows that it runs, not how fast")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--earlier", metavar="COMMIT", help="time this commit too: first ranking, export")
+    parser.add_argument("--earlier", metavar="COMMIT", help="time this commit too, in the part `million`")
     parser.add_argument("--export", type=Path, help="a small export, for the part `start`")
     parser.add_argument("--photos", type=Path, help="a folder of JPEG files. Default: synthetic ones")
     parser.add_argument("--output", type=Path, default=Path("build/bench.json"))
