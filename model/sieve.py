@@ -17,3 +17,19 @@ class Sieve:
     def passing(self, hashes: np.ndarray) -> np.ndarray:
         """Returns the flat places of all hashes that are among its own, and of a few others."""
         return np.flatnonzero(self._cells.take((hashes >> self._shift).astype(np.intp)))
+
+
+class HashSet:
+    """A set that is quick to ask for millions that it lacks."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self.values = np.sort(values, axis=None)
+        self._sieve = Sieve(self.values)
+
+    def among(self, hashes: np.ndarray) -> np.ndarray:
+        """Marks the rows that have one of them."""
+        places = self._sieve.passing(hashes)
+        places = places[np.argsort(hashes.take(places))]  # In rising order, the search stays in the processor's cache.
+        sifted = hashes.take(places)
+        found = places[self.values.take(self.values.searchsorted(sifted), mode="clip") == sifted]
+        return np.bincount(found // hashes.shape[1], minlength=len(hashes)) > 0

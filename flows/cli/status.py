@@ -85,7 +85,7 @@ def _stages(shards: ShardFolder, runs: list[PastRun]) -> list[dict[str, Any]]:
     rows = [row("ingest", read_at, rows_read, _unless_rewritten(catalogue, read_at))]
     for stage in STAGES:
         if stage.is_in_status:
-            store = _last_written(shards / stage.store)
+            store = _latest(shards / stage.store, catalogue)
             manifest = store.manifest() or {}
             stored = sum(Part(*part).rows for part in manifest["parts"]) if manifest else None
             rows.append(row(stage.name, store.written_at(), stored, manifest.get("covers")))
@@ -94,9 +94,14 @@ def _stages(shards: ShardFolder, runs: list[PastRun]) -> list[dict[str, Any]]:
     return [*rows, row("publish", None, None, None)]
 
 
-def _last_written(stores: ShardFolder) -> ShardFolder:
-    folders = [stores / name for name in stores.folders()]
-    return max(folders, key=lambda folder: folder.written_at() or datetime.min, default=stores)
+def _latest(stores: ShardFolder, catalogue: Catalogue | None) -> ShardFolder:
+    """Cleaning writes the stores of older models again, so one that has finished the catalogue comes first."""
+
+    def lateness(folder: ShardFolder) -> tuple[bool, datetime]:
+        covers = (folder.manifest() or {}).get("covers")
+        return catalogue is not None and covers == catalogue.id, folder.written_at() or datetime.min
+
+    return max((stores / name for name in stores.folders()), key=lateness, default=stores)
 
 
 def _unless_rewritten(catalogue: Catalogue | None, read_at: datetime | None) -> str | None:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from model.labels import split_of
+from model.sieve import HashSet
 from pipelines.catalogue.bucketed import Bucketed, read_all, sizes_of
 from pipelines.catalogue.catalogue import bucket_of
 from pipelines.catalogue.contents import Ledgers
@@ -31,8 +32,6 @@ MATE = only(
 SCANNED_PER_SECOND = 3_000_000
 NEW_ROWS_PER_SECOND = 200_000
 WITHDRAWALS = "withdrawals"
-# Up to so many values, Arrow's hash table is worth building anew for each file.
-FEW_VALUES = 200_000
 
 
 class Links(BaseModel):
@@ -108,17 +107,21 @@ class _Linking:
 
     def _add_mates(self, database: Database, own: pa.Table, changes: pa.Table) -> None:
         """Adds the rows that have one of these hashes, or the id of a review that a row without a product withdraws."""
-        wanted = {name: pa.chunked_array([*own[name].chunks, *changes[name].chunks], pa.uint64()) for name in HASHES}
-        sets = {name: _Values(values) for name, values in (wanted | {"review_id": changes["review_id"]}).items()}
-        sets = {name: values for name, values in sets.items() if len(values)}
+        hashes = pa.concat_tables([own, changes.select(HASHES)])
+        sets = {name: HashSet(found.to_numpy()) for name in HASHES if len(found := hashes[name].drop_null())}
+        withdrawn = changes["review_id"].drop_null()
+        tested = [*sets, "review_id"] if len(withdrawn) else list(sets)
 
         def is_mate(rows: pa.Table) -> np.ndarray:
-            return np.any([values.has(rows[name]) for name, values in sets.items()], axis=0)
+            found = [one.among(rows[name].fill_null(0).to_numpy()[:, None]) for name, one in sets.items()]
+            if len(withdrawn):
+                found.append(pc.is_in(rows["review_id"], withdrawn).to_numpy())
+            return np.any(found, axis=0)
 
         def mates_in(file: Bucketed) -> pa.Table:
-            return file.read_where(self.staging.shared, None, list(sets), is_mate, MATE.names)
+            return file.read_where(self.staging.shared, None, tested, is_mate, MATE.names)
 
-        for mates in each_file(self.ledgers.reviews, None, mates_in) if sets else ():
+        for mates in each_file(self.ledgers.reviews, None, mates_in) if tested else ():
             database.from_arrow(mates).insert_into("mates")
 
     def _withdrawals(self) -> pa.Table:
@@ -126,19 +129,3 @@ class _Linking:
         bucket = bucket_of(NO_PRODUCT, self.staging.buckets)
         products, schema = pa.table({"product_id": [NO_PRODUCT], "ledger_bucket": [bucket]}), only("review_id")
         return joined(rows_of_products(self.staging.shared, self.ledgers.reviews, products, schema), schema).drop_null()
-
-
-class _Values:
-    def __init__(self, values: pa.ChunkedArray) -> None:
-        self._values = values.drop_null()
-        is_searched = len(self._values) > FEW_VALUES and values.type == pa.uint64()
-        self._sorted = np.sort(self._values.to_numpy()) if is_searched else None
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def has(self, column: pa.ChunkedArray) -> np.ndarray:
-        if self._sorted is None:
-            return pc.is_in(column, self._values).to_numpy()
-        wanted = column.fill_null(0).to_numpy()
-        return self._sorted.take(self._sorted.searchsorted(wanted), mode="clip") == wanted

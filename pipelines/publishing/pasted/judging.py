@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from model.display.pasted import copies_among, of_variants
 from model.ragged import starts_of
-from model.sieve import Sieve
+from model.sieve import HashSet
 from pipelines.publishing.pasted.long_reviews import VERDICT, Searched, bands_in
 from pipelines.publishing.variants import group_numbers
 from pipelines.shards.folder import ShardFolder
@@ -24,7 +24,7 @@ def judged(
     """Yields buckets with the JUDGED rows of their files. `seeds` are bands."""
     reached = _reached(folder, files, seeds)
     every = np.sort(np.concatenate([bands.ravel() for _, bands in reached.values()]))
-    repeated = _Hashes(every[1:][every[1:] == every[:-1]])
+    repeated = HashSet(every[1:][every[1:] == every[:-1]])
     places, tables, sketches = {}, [], []
     for bucket, (rows, bands) in reached.items():
         # Most reviews are like no other, and need not be read.
@@ -76,7 +76,7 @@ def _reached(
 ) -> dict[int, tuple[np.ndarray, np.ndarray]]:
     """Returns each file's rows that a chain of equal bands leads to, and their bands. It holds one file at a time."""
     reached = {bucket: (np.zeros(0, int), seeds[:0]) for bucket in sorted(files)}
-    known = wanted = _Hashes(seeds)
+    known = wanted = HashSet(seeds)
     while len(wanted.values):
         found = []
         for bucket, (earlier, _) in reached.items():
@@ -87,22 +87,6 @@ def _reached(
             is_reached[earlier] = True
             reached[bucket] = np.flatnonzero(is_reached), bands[is_reached]
         values = np.concatenate(found).reshape(-1, 1)
-        wanted = _Hashes(values[~known.among(values)])
-        known = _Hashes(np.append(known.values, wanted.values))
+        wanted = HashSet(values[~known.among(values)])
+        known = HashSet(np.append(known.values, wanted.values))
     return reached
-
-
-class _Hashes:
-    """A set that is quick to ask for millions that it lacks."""
-
-    def __init__(self, values: np.ndarray) -> None:
-        self.values = np.sort(values, axis=None)
-        self._sieve = Sieve(self.values)
-
-    def among(self, hashes: np.ndarray) -> np.ndarray:
-        """Marks the rows that have one of them."""
-        places = self._sieve.passing(hashes)
-        places = places[np.argsort(hashes.take(places))]  # In rising order, the search stays in the processor's cache.
-        sifted = hashes.take(places)
-        found = places[self.values.take(self.values.searchsorted(sifted), mode="clip") == sifted]
-        return np.bincount(found // hashes.shape[1], minlength=len(hashes)) > 0

@@ -16,6 +16,7 @@ def test_status_tells_fresh_from_overdue_and_shows_the_last_failure(shop):
     shop.night("2025-03-01")
     assert status(shop, 1)["overdue"]
     shop.night()
+    (shop.workspace.shard_folder / "scores" / "of-an-older-model").write_manifest({"parts": [], "covers": "older"})
     facts = status(shop, 0)
     assert {stage for stage, state in facts["stages"].items() if state == "fresh"} == {"ingest", "score", "publish"}
     assert [run["reviews_scored"] for run in facts["runs"]] == [0, 144]
