@@ -27,6 +27,10 @@ class Ledger(BaseModel):
     def rows(self) -> int:
         return sum(file.rows for file in self.files)
 
+    @property
+    def id(self) -> tuple[str, ...]:
+        return self.mapping.path, self.digest, *(file.name for file in self.files)
+
     def holds_for(self, digest: str, saved: dict[str, str]) -> bool:
         """Tells whether reading the source now would give the same rows."""
         is_mapped_alike = saved == self.saved or self.saved.items() <= saved.items() <= self.mapping.recognised.items()

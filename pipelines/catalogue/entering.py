@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from pipelines.catalogue.bucketed import Bucketed, read_all, sizes_of
 from pipelines.catalogue.contents import Ledger, Ledgers
-from pipelines.catalogue.ledgers import LEDGER, PRODUCT_LEDGER, only, rows_in
+from pipelines.catalogue.ledgers import LEDGER, PRODUCT_LEDGER, joined, only, rows_in, with_file
 from pipelines.catalogue.reading import WORDED_DATES, Dealt, Read, parse_cells
 from pipelines.catalogue.staging import Database, Staging, on_this_machine
 from pipelines.engine.engine import Engine
@@ -19,7 +19,8 @@ from pipelines.workspace.queries import sql
 
 NEW_ROWS_PER_SECOND = 20_000
 KNOWN_ROWS_PER_SECOND = 600_000
-COMPARED = only("ledger_bucket", "product_id", "key", "problem", "review_id", "text_hash", "identity")
+MASKED_AT_ONCE = 30_000
+COMPARED = only("ledger_bucket", "product_id", "key", "problem", "review_id", "text_hash", "identity", "own_split")
 
 
 class Entered(BaseModel):
@@ -65,13 +66,13 @@ class _Entering:
             contents = database.sql(sql("ingest/contents")).to_arrow_table()
             written = Bucketed.write(staging.job_folder, "contents", contents)
             new = database.sql(sql("ingest/ledger_rows"), params={"url": URL}).to_arrow_table()
-            files, fresh = {}, [COMPARED.empty_table()]
+            files, fresh = {}, []
             for number, dealt in self.read.dealt.items():
                 own = new.filter(pc.equal(new["file"], number)).select(LEDGER.names).cast(LEDGER)
                 if len(rows := _by_product(pa.concat_tables([*self._known_rows(dealt, buckets), own]))):
                     files[number] = Bucketed.write(staging.shared, "ledgers", rows)
-                    fresh.append(rows.select(COMPARED.names))
-            compared, changes = self._compared(database, buckets, pa.concat_tables(fresh))
+                    fresh.append(with_file(rows.select(COMPARED.names), number))
+            compared, changes = self._compared(database, buckets, joined(iter(fresh), COMPARED))
         return Entered(ledgers=files, contents=written, compared=compared, changes=changes)
 
     def _parse(self, database: Database, buckets: list[int]) -> None:
@@ -80,7 +81,9 @@ class _Entering:
         database.execute(sql("ingest/values")).execute(sql("ingest/cells")).execute(sql("ingest/staging"))
         for number, dealt in self.read.dealt.items():
             if any(file.holds(buckets) for file in dealt.new):
-                _add_reviews(database, number, read_all(unmasked, dealt.new, buckets))
+                rows = read_all(unmasked, dealt.new, buckets)
+                for start in range(0, len(rows), MASKED_AT_ONCE):
+                    _add_reviews(database, number, rows[start : start + MASKED_AT_ONCE])
         day_first, scales = zip(*(ledger.conventions or () for ledger in self.read.ledgers.reviews), strict=True)
         conventions = pa.table({"file": range(len(scales)), "day_first": day_first, "rating_scale": scales})
         database.register("conventions", conventions).register("worded_dates", unmasked.read(WORDED_DATES))
@@ -104,8 +107,12 @@ class _Entering:
 
     def _compared(self, database: Database, buckets: list[int], fresh: pa.Table) -> tuple[Bucketed, Bucketed]:
         staging = self.staging
-        database.register("fresh_rows", fresh)
-        database.register("former_rows", rows_in(staging.shared, self.replaced, buckets, COMPARED))
+        before, now = staging.earlier.ledgers.reviews, self.read.ledgers.reviews
+        kept = {ledger.id for ledger in before} & {ledger.id for ledger in now}
+        former_turns = _turns(before, kept)[[ledger.id not in kept for ledger in before]]
+        former = rows_in(staging.shared, self.replaced, buckets, COMPARED)
+        for name, rows, turns in (("former_rows", former, former_turns), ("fresh_rows", fresh, _turns(now, kept))):
+            database.register(name, rows.append_column("turn", [turns[rows["file"].to_numpy()]]))
         database.execute(sql("ingest/compare"))
         if self.has_other_products:
             products = rows_in(staging.shared, self.read.ledgers.products, buckets, PRODUCT_LEDGER)
@@ -127,6 +134,15 @@ def _add_reviews(database: Database, file: int, rows: pa.Table) -> None:
     database.execute(sql("ingest/add_reviews"), {"file": file}).execute(sql("ingest/add_cells"), {"file": file})
     if "own_0" in rows.column_names:
         database.execute(sql("ingest/add_own_cells"), {"file": file})
+
+
+def _turns(ledgers: list[Ledger], kept: set[tuple[str, ...]]) -> np.ndarray:
+    """Numbers the changed sources by where they stand between the kept ones, whatever their names.
+
+    The later source wins, so a row has changed if its turn has.
+    """
+    kept_before = np.cumsum([ledger.id in kept for ledger in ledgers], dtype=np.int64)
+    return kept_before << 32 | np.arange(len(ledgers)) - np.searchsorted(kept_before, kept_before)
 
 
 def _by_product(rows: pa.Table) -> pa.Table:

@@ -67,5 +67,5 @@ class Earlier:
 
     def replaced_by(self, now: Sequence[Ledger]) -> list[Ledger]:
         """Returns the ledgers of the review sources that have changed or gone."""
-        kept = {file.name for ledger in now for file in ledger.files}
-        return [ledger for ledger in self.ledgers.reviews if any(file.name not in kept for file in ledger.files)]
+        kept = {ledger.id for ledger in now}
+        return [ledger for ledger in self.ledgers.reviews if ledger.id not in kept]

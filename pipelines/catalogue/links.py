@@ -27,7 +27,7 @@ HASHES = ["text_hash", "identity"]
 # The columns of `mates` in sql/ingest/mates.sql.
 MATE = only(
     *("row_number", "ledger_bucket", "product_id", "review_id", *HASHES),
-    *("posted_at", "is_derived", "has_details", "unfit", "own_split"),
+    *("posted_at", "is_derived", "has_details", "unfit"),
 )
 SCANNED_PER_SECOND = 3_000_000
 NEW_ROWS_PER_SECOND = 200_000
@@ -70,9 +70,10 @@ class _Linking:
                 database.from_arrow(more).insert_into("touched")
                 self._add_mates(database, self._hashes_of(more, rows), changes[:0])
 
-            sharing = database.sql(sql("ingest/shared_rows")).to_arrow_table()["product_id"]
-            splits = pa.array(map(split_of, sharing.to_pylist()), pa.string())
-            database.register("splits", pa.table({"product_id": sharing, "split": splits}))
+            sharing = database.sql(sql("ingest/shared_rows")).to_arrow_table()
+            splits = pa.array(map(split_of, sharing["product_id"].to_pylist()), pa.string())
+            database.register("splits", sharing.append_column("split", splits))
+            database.register("own_splits", self._rows_of(sharing, "product_id", "own_split"))
             touched, training_texts, foreign_rows = (
                 Bucketed.write(folder, "links", database.sql(sql(f"ingest/{name}")).to_arrow_table(), "for_bucket")
                 for name in ("touched", "training_texts", "foreign_rows")
@@ -100,8 +101,7 @@ class _Linking:
 
     def _hashes_of(self, products: pa.Table, rows: np.ndarray) -> pa.Table:
         """Returns those of the products' rows, and adds to the count of `rows` in each bucket."""
-        schema = only("ledger_bucket", *HASHES)
-        own = joined(rows_of_products(self.staging.shared, self.ledgers.reviews, products, schema), schema)
+        own = self._rows_of(products, "ledger_bucket", *HASHES)
         rows += np.bincount(own["ledger_bucket"].to_numpy(), minlength=len(rows))
         return own.select(HASHES)
 
@@ -127,5 +127,8 @@ class _Linking:
     def _withdrawals(self) -> pa.Table:
         """Returns the rows without a product."""
         bucket = bucket_of(NO_PRODUCT, self.staging.buckets)
-        products, schema = pa.table({"product_id": [NO_PRODUCT], "ledger_bucket": [bucket]}), only("review_id")
-        return joined(rows_of_products(self.staging.shared, self.ledgers.reviews, products, schema), schema).drop_null()
+        return self._rows_of(pa.table({"product_id": [NO_PRODUCT], "ledger_bucket": [bucket]}), "review_id").drop_null()
+
+    def _rows_of(self, products: pa.Table, *columns: str) -> pa.Table:
+        schema = only(*columns)
+        return joined(rows_of_products(self.staging.shared, self.ledgers.reviews, products, schema), schema)

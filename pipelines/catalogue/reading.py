@@ -39,6 +39,7 @@ KNOWN_ROW = 0.2
 # Looking a row up takes a fiftieth of cleaning it, but few of a new file's rows stand in the unchanged ones.
 MOST_LOOKED_UP_FOR_A_ROW = 10
 WORDED_DATES = "worded-dates"
+TEXTS = "title", "text", "reply"
 
 
 class Dealt(BaseModel):
@@ -226,11 +227,13 @@ def _joined(batches: list[Batch]) -> Batch:
 
 
 def _looked_over(database: Database, rows: pa.Table) -> pa.Table:
-    """Adds the columns of sql/ingest/look_over.sql."""
+    """Adds the columns of sql/ingest/look_over.sql. The rows with a problem share a bucket, so their texts go."""
     database.register("batch", rows.select(["problem", "product_id", "posted_at", "rating"]).combine_chunks())
     found = database.sql(sql("ingest/look_over")).to_arrow_table()
-    rows = rows.drop_columns(["problem", "rating"])
-    return pa.table([*rows.columns, *found.columns], [*rows.column_names, *found.column_names])
+    columns = {name: table[name] for table in (rows.drop_columns("rating"), found) for name in table.column_names}
+    if found["problem"].null_count < len(found):
+        columns |= {name: pc.if_else(found["problem"].is_null(), rows[name], None) for name in TEXTS}
+    return pa.table(columns)
 
 
 def _note_cells(database: Database, file: int, rows: pa.Table) -> None:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from pipelines.catalogue.bucketed import runs_of
 from pipelines.catalogue.last_ingest import Earlier
-from pipelines.engine.engine import Engine
+from pipelines.engine.engine import Engine, cores
 from pipelines.engine.work import Cost, Item
 from pipelines.shards.folder import Part, ShardFolder
 from pipelines.workspace.database import MEMORY_LIMIT, connect
@@ -81,7 +81,8 @@ def on_this_machine(engine: Engine) -> Engine:
     """Returns an engine for the steps that need the sources or the unmasked rows."""
     if engine.settings.runner == "local":
         return engine
-    return Engine(engine.workspace, engine.settings.model_copy(update={"runner": "local", "options": ()}))
+    local = {"runner": "local", "options": (), "workers": min(engine.settings.workers or cores(), cores())}
+    return Engine(engine.workspace, engine.settings.model_copy(update=local))
 
 
 def _perform(work: Callable[..., BaseModel], folder: ShardFolder, task: tuple[str, tuple[object, ...]]) -> list[Part]:

@@ -40,13 +40,14 @@ class Receipt(BaseModel):
     parts: list[Part] | None = None
     user_error: str | None = None
     fault: str | None = None
-    damaged_shard: str | None = None  # its path, if that was the fault
+    is_damage: bool = False  # whether a shard was missing or damaged
+    damaged_shard: str | None = None  # its path, unless it was missing
 
     def checked_parts(self, stage: str) -> list[Part]:
         """Returns the item's parts, or raises the error that the worker met."""
         if self.user_error:
             raise UserError(self.user_error)
-        if self.damaged_shard:
+        if self.is_damage:
             raise DamagedShardError(str(self.fault), self.damaged_shard)
         if self.parts is None:
             raise StageError(f"{stage} failed on a worker: {self.fault}")
@@ -81,7 +82,7 @@ def failed(item: int, error: Exception) -> Receipt:
     if isinstance(known, UserError):
         return Receipt(item=item, user_error=str(known))
     if isinstance(known, DamagedShardError):
-        return Receipt(item=item, fault=str(known), damaged_shard=known.path)
+        return Receipt(item=item, fault=str(known), is_damage=True, damaged_shard=known.path)
     return Receipt(item=item, fault=str(known or "".join(traceback.format_exception(error))))
 
 

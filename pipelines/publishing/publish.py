@@ -42,6 +42,9 @@ from pipelines.warehouse.replacing import replacing
 from pipelines.workspace.queries import sql
 from pipelines.workspace.workspace import Workspace
 
+# The parts are compressed.
+TEXT_FOR_A_STORED_BYTE = 2
+
 
 class RunFacts(NamedTuple):
     run_id: str
@@ -154,7 +157,7 @@ def _stored(
     is_backfill = run.backfills or (not is_latest and as_of != run.started_at.date())
 
     stored_bytes = sum(catalogue.contents.bytes.get(part.name, 0) for part in catalogue.contents.reviews)
-    bound_memory(warehouse, catalogue.size, stored_bytes // catalogue.size)
+    bound_memory(warehouse, catalogue.size, TEXT_FOR_A_STORED_BYTE * stored_bytes // catalogue.size)
     note_arrivals(warehouse, ranking.done)
     if force:
         run_with(warehouse, "publish/forget_digests")

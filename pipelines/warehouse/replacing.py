@@ -59,13 +59,14 @@ def replacing(
         draft = place / path.name
         fresh = place / "compact" / path.name
         fresh.parent.mkdir()
+        flushing = None
         if path.exists():
             # Closing any descriptor of the file drops this process's lock on it, so ours is closed last.
             present = held.enter_context(path.open("rb"))
             held.enter_context(closing(_keep_writers_out(path, wait_seconds)))
             copy_into(present, draft)
             # The disk takes the copy while it is being changed, so that the last flush waits only for the changes.
-            held.enter_context(ThreadPoolExecutor(1)).submit(atomic.flush, draft)
+            flushing = held.enter_context(ThreadPoolExecutor(1)).submit(atomic.flush, draft)
         else:
             _log_of(path).unlink(missing_ok=True)  # A deleted file's log would be replayed into the new one.
         try:
@@ -89,6 +90,8 @@ def replacing(
                 "premise-rank's tables was dropped or altered, or shares its name with one of yours. "
                 "Then run `premise publish`, or the comparison again."
             ) from error
+        if flushing:
+            flushing.result()  # Linux reports a failed write only once.
         result = fresh if compact else draft
         if place != folder:
             result = Path(shutil.move(result, folder))

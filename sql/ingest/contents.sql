@@ -4,4 +4,5 @@ SELECT
     category, language, verified, incentivized, personal_data, reviewer, review_rows.own_cells, photos, reply, cells
 FROM review_rows
 LEFT JOIN own_cells USING (file, row_number)
-WHERE problem IS NULL;
+-- Of the withheld rows, only a reply can be shown.
+WHERE problem IS NULL AND (unfit IS NULL OR reply_to IS NOT NULL);

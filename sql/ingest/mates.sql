@@ -15,6 +15,5 @@ CREATE TABLE mates (
     posted_at TIMESTAMP,
     is_derived BOOLEAN,
     has_details BOOLEAN,
-    unfit VARCHAR,
-    own_split VARCHAR
+    unfit VARCHAR
 );

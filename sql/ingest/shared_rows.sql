@@ -4,6 +4,8 @@ FROM mates SEMI JOIN (SELECT text_hash FROM mates GROUP BY ALL HAVING min(produc
 
 CREATE TABLE shared_reviews AS
 SELECT DISTINCT *
-FROM mates SEMI JOIN (SELECT identity FROM mates GROUP BY ALL HAVING min(product_id) < max(product_id)) USING (identity);
+FROM mates
+-- A review can only move from one file to another.
+SEMI JOIN (SELECT identity FROM mates GROUP BY ALL HAVING min(product_id) < max(product_id) AND min(file) < max(file)) USING (identity);
 
-SELECT DISTINCT product_id FROM shared_texts;
+SELECT DISTINCT ledger_bucket, product_id FROM shared_texts;

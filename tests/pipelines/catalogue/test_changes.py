@@ -10,13 +10,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from model.labels import split_of
 from pipelines.catalogue.catalogue import REJECTS_FILE
 from pipelines.catalogue.parts import ADDED, Piece, planned
-from pipelines.shards.folder import Part, ShardFolder
+from pipelines.engine.work import failed
+from pipelines.shards.folder import DamagedShardError, Part, ShardFolder
 from pipelines.sources import digests, fields
 from pipelines.sources import source_set as columns
 from pipelines.workspace.workspace import Workspace
-from tests.files import ingested, values, write_csv
+from tests.files import ingested, saved, values, write_csv
 
 LONG_TEXTS = [f"{word} " * 20 for word in ("sturdy", "leaks", "quiet")]
 OWN_FILES = "index_file", "remarks_file", "ledgers"
@@ -86,7 +88,7 @@ def all_of(catalogue):
     return rows, catalogue.index.to_pylist(), catalogue.folder.read(REJECTS_FILE).to_pylist(), said
 
 
-@pytest.mark.parametrize(("seed", "options"), [(0, {}), (1, {"where": "votes <> '1'", "part_rows": 64})])
+@pytest.mark.parametrize(("seed", "options"), [(0, {"part_rows": 8}), (1, {"where": "votes <> '1'", "part_rows": 64})])
 def test_random_changes_bucket_by_bucket_give_the_catalogue_of_one_reading(workspace, tmp_path, seed, options):
     draw = random.Random(seed)
     folder = tmp_path / "exports"
@@ -96,7 +98,7 @@ def test_random_changes_bucket_by_bucket_give_the_catalogue_of_one_reading(works
     for night in range(8):
         export(folder, files, products)
         with patch("pipelines.catalogue.staging.SECONDS_OF_AN_ITEM", 1e-9):
-            found = ingested(workspace, folder, **{"part_rows": 8} | options)
+            found = ingested(workspace, folder, **options)
         assert all_of(found) == all_of(ingested(Workspace(tmp_path / str(night)), folder, **options))
         for _ in range(draw.randint(1, 3)):
             change_something(draw, files, products)
@@ -186,10 +188,10 @@ def test_a_group_follows_an_earlier_row_of_the_products_file(workspace, tmp_path
 
 def test_a_snapshot_that_is_written_again_changes_whole_or_not_at_all(workspace, tmp_path, monkeypatch):
     source = write_csv(tmp_path / "r.csv", [{"product_id": "p", "text": text} for text in "ab"])
-    saved = {"product_id": "product_id", "text": "text"}
-    ingested(workspace, source, recognised=saved)
+    known = {"product_id": "product_id", "text": "text"}
+    ingested(workspace, source, recognised=known)
     write_csv(source, [{"product_id": "p", "text": text, "review_id": f"id-{text}"} for text in "ab"])
-    held_back = ingested(workspace, source, recognised=saved)
+    held_back = ingested(workspace, source, recognised=known)
     digests = held_back.index["digest"]
     with monkeypatch.context() as patched:
         patched.setattr(ShardFolder, "write_manifest", lambda *_: sys.exit())
@@ -228,6 +230,29 @@ def test_a_catalogue_without_ledgers_serves_until_a_source_changes(workspace, tm
     catalogue.contents.model_copy(update={"ledgers": None}).save(catalogue.folder, catalogue.part_folder)
     assert (ingested(workspace, source).id, work["read"]) == (catalogue.id, ["r.csv"])
     assert values(ingested(workspace, write_csv(source, reviews_of("b"))), "text") == [("b",)]
+
+
+def test_a_review_is_withdrawn_once_its_file_is_renamed_to_come_before_the_withdrawal(workspace, tmp_path):
+    header = "review_id,sku,text,status\n"
+    withdrawal = saved(tmp_path, "m.csv", header + "1,,,deleted\n2,B,Fine,ok\n")
+    source = saved(tmp_path, "z.csv", header + "1,A,Rude,ok\n")
+    assert ingested(workspace, withdrawal, source).size == 2
+    assert values(ingested(workspace, withdrawal, source.rename(tmp_path / "a.csv")), "text") == [("Fine",)]
+
+
+def test_one_rows_own_split_takes_its_products_other_texts_out_of_the_test(workspace, tmp_path):
+    first, second = [one for one in map(str, range(99)) if split_of(one) == "test"][:2]
+    rows = [{"product_id": one, "text": LONG_TEXTS[0], "part": ""} for one in (first, second)]
+    for part, expected in (("", "test"), ("train", None)):
+        source = write_csv(tmp_path / "r.csv", [*rows, {"product_id": first, "text": "Short", "part": part}])
+        assert (
+            dict(values(ingested(workspace, source, map={"split": "part"}), "product_id", "split"))[second] == expected
+        )
+
+
+def test_a_worker_tells_of_a_missing_shard_as_a_thread_does():
+    with pytest.raises(DamagedShardError):
+        failed(0, DamagedShardError("It is missing.")).checked_parts("ingest")
 
 
 def test_a_damaged_ledger_costs_one_whole_reading(workspace, tmp_path):
