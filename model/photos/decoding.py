@@ -26,6 +26,7 @@ def decode(source: Path | BinaryIO, least_pixels: int | None = None) -> Image.Im
         if photo.mode.startswith("I;16"):
             photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
         if not photo.has_transparency_data:
+            photo.info.clear()  # Pillow would write its comment into a copy.
             return photo if photo.mode == "RGB" else photo.convert("RGB")
         # Shops show transparent product shots on white.
         white = Image.new("RGBA", photo.size, "white")

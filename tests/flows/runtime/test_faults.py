@@ -172,7 +172,7 @@ def test_lost_and_damaged_shards_are_computed_again(shop):
     for file in (min((shards / "scores").rglob("*.parquet")), *(shards / "sketches").rglob("*.parquet")):
         overwrite(file)
     shop.set({"retry.times": 1})
-    shop.command("rank", "--as-of", "2025-03-01")
+    shop.command("publish", "--force", "--as-of", "2025-03-01")  # An unchanged night reads none of them.
     assert 0 < shop.last("reviews_scored")[0] < 144
     for manifest in shards.rglob("manifest.json"):
         truncate(manifest)

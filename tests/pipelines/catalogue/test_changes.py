@@ -84,7 +84,8 @@ def all_of(catalogue):
         for part in (*contents.reviews, *contents.products)
         for row in catalogue.read(part).to_pylist()
     ]
-    said = contents.model_dump(exclude={"reviews", "products", "bytes", *OWN_FILES})
+    left_out = dict.fromkeys(("reviews", "products", "bytes", *OWN_FILES), True)
+    said = contents.model_dump(exclude=left_out | {"review_files": {"__all__": {"lost_tail"}}})
     return rows, catalogue.index.to_pylist(), catalogue.folder.read(REJECTS_FILE).to_pylist(), said
 
 
