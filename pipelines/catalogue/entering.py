@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from pipelines.catalogue.bucketed import Bucketed, read_all, sizes_of
+from pipelines.catalogue.catalogue import product_numbers
 from pipelines.catalogue.contents import Ledger, Ledgers
 from pipelines.catalogue.ledgers import LEDGER, PRODUCT_LEDGER, joined, only, rows_in, with_file
 from pipelines.catalogue.reading import WORDED_DATES, Dealt, Read, parse_cells
@@ -72,7 +73,7 @@ class _Entering:
                 if len(rows := _by_product(pa.concat_tables([*self._known_rows(dealt, buckets), own]))):
                     files[number] = Bucketed.write(staging.shared, "ledgers", rows)
                     fresh.append(with_file(rows.select(COMPARED.names), number))
-            compared, changes = self._compared(database, buckets, joined(iter(fresh), COMPARED))
+            compared, changes = self._compared(database, buckets, joined(fresh, COMPARED))
         return Entered(ledgers=files, contents=written, compared=compared, changes=changes)
 
     def _parse(self, database: Database, buckets: list[int]) -> None:
@@ -147,5 +148,4 @@ def _turns(ledgers: list[Ledger], kept: set[tuple[str, ...]]) -> np.ndarray:
 
 def _by_product(rows: pa.Table) -> pa.Table:
     """With a product's rows together, a few products cost a few row groups."""
-    products = rows["product_id"].combine_chunks().dictionary_encode().indices.to_numpy()
-    return rows.take(np.lexsort((products, rows["ledger_bucket"].to_numpy())))
+    return rows.take(np.lexsort((product_numbers(rows), rows["ledger_bucket"].to_numpy())))

@@ -1,6 +1,6 @@
 """Reads the ledgers. A row lies in the bucket of its product's own id, whatever group of variants that is in."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -56,9 +56,7 @@ def rows_in(shared: ShardFolder, ledgers: Sequence[Ledger], buckets: Buckets, sc
     return joined(each_file(ledgers, buckets, lambda file: file.read(shared, buckets, schema.names)), schema)
 
 
-def rows_of_products(
-    shared: ShardFolder, ledgers: Sequence[Ledger], products: pa.Table, schema: pa.Schema
-) -> Iterator[pa.Table]:
+def rows_of_products(shared: ShardFolder, ledgers: Sequence[Ledger], products: pa.Table, schema: pa.Schema) -> pa.Table:
     """`products` has product_id and ledger_bucket."""
     buckets = set(pc.unique(products["ledger_bucket"]).to_pylist())
 
@@ -68,7 +66,7 @@ def rows_of_products(
             shared, buckets, ["product_id"], lambda rows: pc.is_in(rows["product_id"], ids).to_numpy(), schema.names
         )
 
-    return each_file(ledgers, buckets, read)
+    return joined(each_file(ledgers, buckets, read), schema)
 
 
 def each_file(ledgers: Sequence[Ledger], buckets: Buckets, read: Callable[[Bucketed], pa.Table]) -> Iterator[pa.Table]:
@@ -78,7 +76,7 @@ def each_file(ledgers: Sequence[Ledger], buckets: Buckets, read: Callable[[Bucke
                 yield with_file(rows, number)
 
 
-def joined(tables: Iterator[pa.Table], schema: pa.Schema) -> pa.Table:
+def joined(tables: Iterable[pa.Table], schema: pa.Schema) -> pa.Table:
     return pa.concat_tables([with_file(schema.empty_table(), 0), *tables])
 
 

@@ -16,7 +16,7 @@ from pipelines.catalogue.bucketed import Bucketed, read_all, sizes_of
 from pipelines.catalogue.catalogue import bucket_of
 from pipelines.catalogue.contents import Ledgers
 from pipelines.catalogue.entering import Entered
-from pipelines.catalogue.ledgers import NO_PRODUCT, each_file, joined, only, rows_of_products
+from pipelines.catalogue.ledgers import NO_PRODUCT, each_file, only, rows_of_products
 from pipelines.catalogue.lost_tails import lost_tails
 from pipelines.catalogue.staging import Database, Staging
 from pipelines.engine.engine import Engine
@@ -130,5 +130,4 @@ class _Linking:
         return self._rows_of(pa.table({"product_id": [NO_PRODUCT], "ledger_bucket": [bucket]}), "review_id").drop_null()
 
     def _rows_of(self, products: pa.Table, *columns: str) -> pa.Table:
-        schema = only(*columns)
-        return joined(rows_of_products(self.staging.shared, self.ledgers.reviews, products, schema), schema)
+        return rows_of_products(self.staging.shared, self.ledgers.reviews, products, only(*columns))

@@ -13,7 +13,7 @@ from pipelines.catalogue.bucketed import Bucketed, read_all, sizes_of
 from pipelines.catalogue.catalogue import REVIEWS, bucket_of
 from pipelines.catalogue.contents import Ledgers
 from pipelines.catalogue.last_ingest import INDEX, Earlier, Forgotten, MustReadError
-from pipelines.catalogue.ledgers import LEDGER, PRODUCT_LEDGER, joined, rows_of_products
+from pipelines.catalogue.ledgers import LEDGER, PRODUCT_LEDGER, rows_of_products
 from pipelines.catalogue.links import WITHDRAWALS, Links
 from pipelines.catalogue.staging import Database, Staging
 from pipelines.engine.engine import Engine
@@ -73,7 +73,7 @@ class Judging:
         folder, names = self.staging.job_folder, {"names": self.ledgers.names}
         touched = self.links.touched.read(folder, buckets)
         rows = rows_of_products(self.staging.shared, self.ledgers.reviews, touched, LEDGER)
-        database.register("touched", touched).register("ledger_rows", joined(rows, LEDGER))
+        database.register("touched", touched).register("ledger_rows", rows)
         database.register("foreign_rows", self.links.foreign_rows.read(folder, buckets))
         database.register("withdrawals", folder.read(WITHDRAWALS))
         database.register("contents", read_all(folder, self.contents, buckets))
@@ -89,7 +89,7 @@ class Judging:
             touched = self.give_verdicts(database, buckets)
             database.execute(sql("ingest/remarks"), {"names": self.ledgers.names})
             products = rows_of_products(staging.shared, self.ledgers.products, touched, PRODUCT_LEDGER)
-            database.register("product_rows", joined(products, PRODUCT_LEDGER)).execute(sql("ingest/describe"))
+            database.register("product_rows", products).execute(sql("ingest/describe"))
             database.register("training_texts", self.links.training_texts.read(staging.job_folder, buckets))
             _place(database, staging.buckets)
             database.execute(sql("ingest/rounded")).execute(sql("ingest/index"), {"url": URL})

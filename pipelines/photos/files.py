@@ -51,7 +51,7 @@ def last_seen(shards: ShardFolder) -> pa.Table:
     """Returns the table that `photo_files` last wrote, or an empty one."""
     folder = shards / "photos"
     stored = [folder.read(LAST_SEEN)] if folder.rows_in(LAST_SEEN) else []
-    # Up to 0.5, it had no column `header`.
+    # A file of an earlier release lacks the column `header`.
     return pa.concat_tables([FILES.empty_table(), *stored], promote_options="default")
 
 
