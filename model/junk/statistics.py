@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
+from model.hash_index import HashIndex
 from model.junk.repeats import without_repeats
 from model.text.documents import own_words
 from model.text.sentences import PHRASE
@@ -89,19 +88,31 @@ class Statistics:
         )
 
     def texts_with(self, words: np.ndarray) -> np.ndarray:
-        return _looked_up(self.words, self.word_texts, words)
+        return _looked_up(self._words, self.word_texts, words)
 
     def uses_of_words(self, words: np.ndarray) -> np.ndarray:
-        return _looked_up(self.words, self.word_uses, words)
+        return _looked_up(self._words, self.word_uses, words)
 
     def uses_of_pairs(self, pairs: np.ndarray) -> np.ndarray:
-        return _looked_up(self.pairs, self.pair_uses, pairs)
+        return _looked_up(self._pairs, self.pair_uses, pairs)
 
     def is_stock_phrase(self, phrase: str) -> bool:
         return phrase_hash(phrase) in self._stock_phrases
 
     def is_stock(self, triples: np.ndarray) -> np.ndarray:
-        return _places_of(triples, self.stock_triples) >= 0
+        return self._stock_triples.holds(triples)
+
+    @cached_property
+    def _words(self) -> HashIndex:
+        return HashIndex(self.words)
+
+    @cached_property
+    def _pairs(self) -> HashIndex:
+        return HashIndex(self.pairs)
+
+    @cached_property
+    def _stock_triples(self) -> HashIndex:
+        return HashIndex(self.stock_triples)
 
     @cached_property
     def _stock_phrases(self) -> set[int]:
@@ -116,21 +127,10 @@ def _shared(texts: list[np.ndarray], least: int) -> tuple[np.ndarray, np.ndarray
 
 
 def _uses(wanted: np.ndarray, occurrences: np.ndarray) -> np.ndarray:
-    hashes, counts = np.unique(occurrences, return_counts=True)
-    return _looked_up(hashes, counts, wanted).astype(np.int32)
+    return np.bincount(HashIndex(wanted).places_of(occurrences) + 1, minlength=len(wanted) + 1)[1:].astype(np.int32)
 
 
-def _places_of(wanted: np.ndarray, hashes: np.ndarray) -> np.ndarray:
-    """Returns each wanted hash's place, or -1. For many, it pays to build a hash table."""
-    if len(wanted) >= len(hashes) // 4:
-        return pc.index_in(pa.array(wanted), pa.array(hashes)).fill_null(-1).to_numpy()
-    places = hashes.searchsorted(wanted)
-    return np.where(hashes.take(places, mode="clip") == wanted, places, -1)
-
-
-def _looked_up(hashes: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+def _looked_up(index: HashIndex, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Returns the value of each wanted hash, or 0 for one that is absent."""
-    if not len(hashes):
-        return np.zeros(len(wanted), np.int32)
-    places = _places_of(wanted, hashes)
-    return values[places] * (places >= 0)
+    places = index.places_of(wanted)
+    return values[places] * (places >= 0) if len(values) else np.zeros(len(wanted), np.int32)

@@ -14,7 +14,7 @@ from model.ragged import positions_of, starts_of
 from model.signals.stars import stars_of
 from pipelines.catalogue.contents import Contents
 from pipelines.shards.folder import Part, ShardFolder
-from pipelines.shards.row_slice import RowSlice
+from pipelines.shards.row_slice import Pieces, pieces_of
 
 _DOCUMENT = {
     "photos": pa.list_(pa.string()),
@@ -166,8 +166,8 @@ class Catalogue:
         columns = columns or (PRODUCTS if part.name.startswith("products") else REVIEWS).names
         return self.part_folder.read(part.name, columns, rows)
 
-    def read_slice(self, chosen: RowSlice, columns: list[str]) -> pa.Table:
-        return pa.concat_tables(self.read(part, columns, rows) for part, rows in chosen.pieces)
+    def read_pieces(self, pieces: Pieces, columns: list[str]) -> pa.Table:
+        return pa.concat_tables(self.read(part, columns, rows) for part, rows in pieces)
 
     def reviews(self, bucket: int, columns: list[str]) -> pa.Table:
         return pa.concat_tables(self.read(part, columns) for part in self.review_parts(bucket))
@@ -181,7 +181,7 @@ class Catalogue:
 
     def take(self, bucket: int, rows: np.ndarray, columns: list[str]) -> pa.Table:
         """Returns the reviews at these places of the bucket, of which there is at least one. It reads little else."""
-        return self.read_slice(RowSlice.of(self.review_parts(bucket), rows), columns)
+        return self.read_pieces(pieces_of(self.review_parts(bucket), rows), columns)
 
     def pictured_reviews(self, bucket: int, more: Sequence[str] = ()) -> pa.Table:
         """Returns product_id, review_id, photos and more columns of the bucket's reviews that name a photo."""
@@ -205,7 +205,7 @@ class Catalogue:
         places = pc.index_in(product_ids, self._index_of(bucket)["product_id"]).to_numpy()
         rows, order = np.unique(places, return_inverse=True)
         parts = [part for part in self.contents.products if part.bucket == bucket]
-        return self.read_slice(RowSlice.of(parts, rows), columns).take(order)
+        return self.read_pieces(pieces_of(parts, rows), columns).take(order)
 
     def categories(self, bucket: int, reviews: pa.Table) -> pa.Array:
         """Returns the category of each review's product."""

@@ -27,8 +27,7 @@ class KnownRows:
         tables = (file.read(shared, None, HELD.names) for file in self.files)
         self._rows = pa.concat_tables([HELD.empty_table(), *tables]).combine_chunks()
         self._keys = halves_of(self._rows["key"].combine_chunks())
-        # Arrow would build its hash table anew for every batch that is looked up.
-        self._index = HashIndex.of(self._keys[:, 0])
+        self._index = HashIndex(self._keys[:, 0])
         self._forgotten = pa.array([bytes.fromhex(row.key) for row in forgotten], KEY)
 
     def places_of(self, keys: pa.Array) -> np.ndarray:
@@ -36,9 +35,8 @@ class KnownRows:
         if not len(self._keys):
             return np.full(len(keys), -1)
         wanted = halves_of(keys)
-        places = self._index.candidates(wanted[:, 0])
-        found = self._keys.take(places, axis=0)
-        is_known = (found[:, 0] == wanted[:, 0]) & (found[:, 1] == wanted[:, 1])
+        places = self._index.places_of(wanted[:, 0])
+        is_known = self._keys[places, 1] == wanted[:, 1]
         if len(self._forgotten):
             is_known &= ~pc.is_in(keys, self._forgotten).to_numpy(zero_copy_only=False)
         return np.where(is_known, places, -1)

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
 
+from model.hash_index import HashIndex
 from model.labels import split_of
-from model.sieve import HashSet
 from pipelines.catalogue.bucketed import Bucketed, read_all, sizes_of
 from pipelines.catalogue.catalogue import bucket_of
 from pipelines.catalogue.contents import Ledgers
@@ -108,12 +108,12 @@ class _Linking:
     def _add_mates(self, database: Database, own: pa.Table, changes: pa.Table) -> None:
         """Adds the rows that have one of these hashes, or the id of a review that a row without a product withdraws."""
         hashes = pa.concat_tables([own, changes.select(HASHES)])
-        sets = {name: HashSet(found.to_numpy()) for name in HASHES if len(found := hashes[name].drop_null())}
+        sets = {name: HashIndex(found.to_numpy()) for name in HASHES if len(found := hashes[name].drop_null())}
         withdrawn = changes["review_id"].drop_null()
         tested = [*sets, "review_id"] if len(withdrawn) else list(sets)
 
         def is_mate(rows: pa.Table) -> np.ndarray:
-            found = [one.among(rows[name].fill_null(0).to_numpy()[:, None]) for name, one in sets.items()]
+            found = [one.holds(rows[name].fill_null(0).to_numpy()) for name, one in sets.items()]
             if len(withdrawn):
                 found.append(pc.is_in(rows["review_id"], withdrawn).to_numpy())
             return np.any(found, axis=0)

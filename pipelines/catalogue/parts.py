@@ -21,7 +21,7 @@ from pipelines.catalogue.verdicts import Judged
 from pipelines.engine.engine import Engine
 from pipelines.engine.work import Cost, Item
 from pipelines.shards.folder import QUICK, Part, ShardFolder
-from pipelines.shards.row_slice import RowSlice
+from pipelines.shards.row_slice import Pieces, pieces_of
 from pipelines.sources.values.languages import languages_of
 
 # A review's digest tells the next ingest whether it has changed.
@@ -35,7 +35,7 @@ class Piece(NamedTuple):
     """A part that is to be written."""
 
     bucket: int
-    kept: RowSlice  # rows of earlier parts
+    kept: Pieces  # of earlier parts
     is_added: np.ndarray  # for each of its rows, whether that is a staged one
 
     @property
@@ -116,7 +116,7 @@ def planned(bucket: int, origins: np.ndarray, earlier: Sequence[Part], part_rows
 
     def pieces(rows: np.ndarray) -> Iterator[Piece]:
         for own in np.array_split(rows, math.ceil(len(rows) / part_rows)) if len(rows) else []:
-            yield Piece(bucket, RowSlice.of(earlier, own[own != ADDED]), own == ADDED)
+            yield Piece(bucket, pieces_of(earlier, own[own != ADDED]), own == ADDED)
 
     done = start = 0
     for part in earlier:
@@ -134,9 +134,9 @@ def _write(folder: ShardFolder, kind: str, piece: Piece, added: pa.Table) -> Par
     """The part's name holds a hash of its content, so writing it twice is harmless."""
     schema = SCHEMAS[kind]
     added = _completed(added).select(schema.names).cast(schema) if len(added) else schema.empty_table()
-    rows = pa.concat_tables([*(folder.read(part.name, schema.names, own) for part, own in piece.kept.pieces), added])
-    order = np.where(piece.is_added, piece.kept.rows + np.cumsum(piece.is_added), np.cumsum(~piece.is_added)) - 1
-    content = folder.encoded(rows.take(order) if piece.kept.rows else rows, QUICK)
+    rows = pa.concat_tables([*(folder.read(part.name, schema.names, own) for part, own in piece.kept), added])
+    order = np.where(piece.is_added, len(rows) - len(added) + np.cumsum(piece.is_added), np.cumsum(~piece.is_added)) - 1
+    content = folder.encoded(rows.take(order) if piece.kept else rows, QUICK)
     part = Part(piece.bucket, f"{kind}/bucket-{piece.bucket:03}-{xxh3_128_hexdigest(content)}.parquet", len(rows))
     folder.write_bytes(part.name, content)
     return part

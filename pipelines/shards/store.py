@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.hash_index import HashIndex
 from model.keys import KEY, fingerprint, halves_of, key_of
 from model.progress import log
-from model.sieve import Sieve
 from pipelines.shards.folder import MANIFEST, QUICK, DamagedShardError, Part, ShardFolder
-from pipelines.shards.row_slice import RowSlice
+from pipelines.shards.row_slice import pieces_of
 
 PART_NAME = re.compile(r"bucket-(\d+)/\w+\.parquet")
 KEYS_NAME = re.compile(r"keys/(\d+)-(\d+)-\w+\.parquet")
@@ -80,7 +80,7 @@ class Store:
         if found.null_count:
             raise DamagedShardError(f"{found.null_count} rows are missing from {self.folder.path}. Run again.")
         rows, order = np.unique(found.to_numpy(), return_inverse=True)
-        pieces = RowSlice.of(self.parts_of(bucket), rows).pieces
+        pieces = pieces_of(self.parts_of(bucket), rows)
         return pa.concat_tables(read(self.folder, part.name, columns, own) for part, own in pieces).take(order)
 
     def write(self, bucket: int, table: pa.Table) -> Part:
@@ -128,7 +128,7 @@ def _places_of(keys: pa.Array, stored: pa.Array) -> pa.Array:
     """Returns each key's place among the stored ones, or null."""
     if keys.type != KEY:
         return pc.index_in(keys, stored)
-    places = Sieve(halves_of(keys)[:, 0]).passing(halves_of(stored)[:, 0])
+    places = np.flatnonzero(HashIndex(halves_of(keys)[:, 0]).holds(halves_of(stored)[:, 0]))
     return pa.array(places).take(pc.index_in(keys, stored.take(places)))
 
 

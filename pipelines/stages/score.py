@@ -20,7 +20,7 @@ from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Cost, Item
 from pipelines.registry.models import Model
-from pipelines.shards.row_slice import RowSlice, row_slices
+from pipelines.shards.row_slice import pieces_of, row_slices
 from pipelines.shards.store import Store, unstored
 from pipelines.stages.features import COLUMNS, WITH_TEXT, Features
 from pipelines.stages.stage import InUse, Retention, Stage, Task, Work, run_stage
@@ -105,7 +105,7 @@ class Score(Stage[Unscored]):
                 continue
             reviews = catalogue.take(bucket, rows, [*COLUMNS, "posted_at"])
             is_posted = posted_by(reviews, self.as_of).to_numpy(zero_copy_only=False)
-            has_later = {part for part, _ in RowSlice.of([*names], rows[~is_posted]).pieces}
+            has_later = {part for part, _ in pieces_of([*names], rows[~is_posted])}
             inputs += [name for part, name in names.items() if part not in has_later]
             posted = np.flatnonzero(is_posted)
             keys = self.features.score_keys(bucket, reviews.take(posted))
@@ -122,7 +122,7 @@ class Score(Stage[Unscored]):
         yield replace(self, model_files=files), items
 
     def read(self, task: Task) -> pa.Table:
-        return self.features.catalogue.read_slice(task.what, WITH_TEXT)
+        return self.features.catalogue.read_pieces(task.what.pieces, WITH_TEXT)
 
     def transform(self, task: Task, rows: pa.Table) -> pa.Table:
         return score_table(self.features, _loaded(self.model, self.model_files), task.bucket, rows)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from model.keys import KEY
 from pipelines.catalogue.catalogue import Catalogue
 from pipelines.engine.work import Item
-from pipelines.shards.row_slice import RowSlice, row_slices
+from pipelines.shards.row_slice import pieces_of, row_slices
 from pipelines.shards.store import Store, unstored
 from pipelines.stages.stage import Stage, Task, Work
 from pipelines.stages.unseen import unseen_reviews
@@ -36,13 +36,13 @@ class TextStage(Stage[Work]):
             parts, products = [*unread, *names], sum(part.rows for part in unread)
             rows = np.concatenate([np.arange(products), products + rows])
             if len(rows):
-                keys = catalogue.read_slice(RowSlice.of(parts, rows), ["text_key"])["text_key"]
+                keys = catalogue.read_pieces(pieces_of(parts, rows), ["text_key"])["text_key"]
                 new, _ = unstored(keys.combine_chunks(), store.keys(bucket, KEY))
                 items += [Item(Task(bucket, chosen), chosen.rows) for chosen in row_slices(parts, rows[new])]
         return Work(items=items, covers=catalogue.id, inputs=inputs)
 
     def read(self, task: Task) -> pa.Table:
-        return self.catalogue.read_slice(task.what, ["text_key", "title", "text"])
+        return self.catalogue.read_pieces(task.what.pieces, ["text_key", "title", "text"])
 
     def live_keys(self, bucket: int) -> pa.Array:
         """Returns the keys of the texts that the catalogue has in this bucket."""

@@ -111,7 +111,7 @@ class AssignTopics(EncodingStage):
         yield replace(self, sent=self.sent.staged(engine)) if items else self, items
 
     def read(self, task: Task) -> pa.Table:
-        rows = self.catalogue.read_slice(task.what, ["product_id", "text_key", "title", "text"])
+        rows = self.catalogue.read_pieces(task.what.pieces, ["product_id", "text_key", "title", "text"])
         numbers, keys = _sets_and_keys(self.catalogue, self.sent.stored, task.bucket, rows)
         passages = self.passages.lookup(task.bucket, rows["text_key"].combine_chunks(), ["passages"])["passages"]
         return pa.table(

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.display.pasted import copies_among, of_variants
+from model.hash_index import HashIndex
 from model.ragged import starts_of
-from model.sieve import HashSet
 from pipelines.publishing.pasted.long_reviews import VERDICT, Searched, bands_in
 from pipelines.publishing.variants import group_numbers
 from pipelines.shards.folder import ShardFolder
@@ -24,11 +24,11 @@ def judged(
     """Yields buckets with the JUDGED rows of their files. `seeds` are bands."""
     reached = _reached(folder, files, seeds)
     every = np.sort(np.concatenate([bands.ravel() for _, bands in reached.values()]))
-    repeated = HashSet(every[1:][every[1:] == every[:-1]])
+    repeated = HashIndex(every[1:][every[1:] == every[:-1]])
     places, tables, sketches = {}, [], []
     for bucket, (rows, bands) in reached.items():
         # Most reviews are like no other, and need not be read.
-        if len(linked := np.flatnonzero(repeated.among(bands))):
+        if len(linked := np.flatnonzero(repeated.holds(bands).any(axis=1))):
             in_bucket = searched.rows_in(bucket, folder.read(files[bucket], ["product", "place"], rows[linked]))
             places[bucket] = linked[np.argsort(in_bucket)]
             tables.append(searched.catalogue.take(bucket, np.sort(in_bucket), COLUMNS))
@@ -76,17 +76,17 @@ def _reached(
 ) -> dict[int, tuple[np.ndarray, np.ndarray]]:
     """Returns each file's rows that a chain of equal bands leads to, and their bands. It holds one file at a time."""
     reached = {bucket: (np.zeros(0, int), seeds[:0]) for bucket in sorted(files)}
-    known = wanted = HashSet(seeds)
-    while len(wanted.values):
+    known = wanted = HashIndex(seeds)
+    while len(wanted.hashes):
         found = []
         for bucket, (earlier, _) in reached.items():
             bands = bands_in(folder.read(files[bucket], ["bands"]))
-            is_reached = wanted.among(bands)
+            is_reached = wanted.holds(bands).any(axis=1)
             is_reached[earlier] = False
             found.append(bands[is_reached])
             is_reached[earlier] = True
             reached[bucket] = np.flatnonzero(is_reached), bands[is_reached]
-        values = np.concatenate(found).reshape(-1, 1)
-        wanted = HashSet(values[~known.among(values)])
-        known = HashSet(np.append(known.values, wanted.values))
+        values = np.concatenate(found)
+        wanted = HashIndex(values[~known.holds(values)])
+        known = HashIndex(np.append(known.hashes, wanted.hashes))
     return reached

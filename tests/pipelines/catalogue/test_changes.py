@@ -267,9 +267,9 @@ def test_a_part_is_kept_only_if_its_rows_still_stand_together_and_it_is_not_smal
     first, second, third, small = (Part(0, name, rows) for name, rows in zip("abcd", (3, 3, 3, 1), strict=True))
     origins = np.array([0, 1, 2, 3, ADDED, 4, 5, 6, 7, 8, 9, ADDED])
     plan = planned(0, origins, [first, second, third, small], part_rows=4)
-    assert [(step.kept.rows, step.added) if isinstance(step, Piece) else step for step in plan] == [
+    assert [(len(step.is_added), step.added) if isinstance(step, Piece) else step for step in plan] == [
         first,
-        (3, 1),
+        (4, 1),
         third,
-        (1, 1),
+        (2, 1),
     ]
