@@ -12,7 +12,7 @@ from pipelines.catalogue.bucketed import Bucketed, read_all, sizes_of
 from pipelines.catalogue.catalogue import product_numbers
 from pipelines.catalogue.contents import Ledger, Ledgers
 from pipelines.catalogue.ledgers import LEDGER, PRODUCT_LEDGER, joined, only, rows_in, with_file
-from pipelines.catalogue.reading import WORDED_DATES, Dealt, Read, parse_cells
+from pipelines.catalogue.reading import Dealt, Read
 from pipelines.catalogue.staging import Database, Staging, on_this_machine
 from pipelines.engine.engine import Engine
 from pipelines.sources.values.photo_lists import URL
@@ -79,7 +79,7 @@ class _Entering:
     def _parse(self, database: Database, buckets: list[int]) -> None:
         """Fills `review_rows` with the new rows."""
         unmasked = self.staging.unmasked
-        database.execute(sql("ingest/values")).execute(sql("ingest/cells")).execute(sql("ingest/staging"))
+        database.execute(sql("ingest/values")).execute(sql("ingest/staging"))
         for number, dealt in self.read.dealt.items():
             if any(file.holds(buckets) for file in dealt.new):
                 rows = read_all(unmasked, dealt.new, buckets)
@@ -87,10 +87,10 @@ class _Entering:
                     _add_reviews(database, number, rows[start : start + MASKED_AT_ONCE])
         day_first, scales = zip(*(ledger.conventions or () for ledger in self.read.ledgers.reviews), strict=True)
         conventions = pa.table({"file": range(len(scales)), "day_first": day_first, "rating_scale": scales})
-        database.register("conventions", conventions).register("worded_dates", unmasked.read(WORDED_DATES))
+        database.register("conventions", conventions)
+        database.register("meanings", read_all(unmasked, self.read.meanings, buckets))
         if database.table("read_rows").filter("zoned_cell IS NOT NULL").limit(1).fetchall():
             database.execute(sql("ingest/corrected_times")).execute(sql("ingest/correct_times"))
-        parse_cells(database)
         database.execute(sql("ingest/parse"))
 
     def _known_rows(self, dealt: Dealt, buckets: list[int]) -> list[pa.Table]:
@@ -132,7 +132,7 @@ def _add_reviews(database: Database, file: int, rows: pa.Table) -> None:
 
     is_masked = "shown_text" in rows.column_names  # as in the copy of a table that is kept
     database.register("batch", rows if is_masked else with_review_texts(rows))
-    database.execute(sql("ingest/add_reviews"), {"file": file}).execute(sql("ingest/add_cells"), {"file": file})
+    database.execute(sql("ingest/add_reviews"), {"file": file})
     if "own_0" in rows.column_names:
         database.execute(sql("ingest/add_own_cells"), {"file": file})
 

@@ -3,10 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -33,12 +31,11 @@ from pipelines.workspace.queries import sql
 
 BYTES_OF_A_ROW = 300
 ROWS_PER_SECOND = 100_000
-# The reader holds so many new rows at a time. A known row counts as this share of one.
+# The reader holds so many new rows at a time. In that and in time, a known row counts as this share of one.
 ROWS_IN_A_FILE = 100_000
 KNOWN_ROW = 0.2
 # Looking a row up takes a fiftieth of cleaning it, but few of a new file's rows stand in the unchanged ones.
 MOST_LOOKED_UP_FOR_A_ROW = 10
-WORDED_DATES = "worded-dates"
 TEXTS = "title", "text", "reply"
 
 
@@ -53,6 +50,7 @@ class Read(BaseModel):
     ledgers: Ledgers = Ledgers()  # Those of the changed review sources have no files yet.
     dealt: dict[int, Dealt] = {}  # by the source's number
     looked_up: list[Bucketed] = []  # the files of the ledgers in which the known rows lie
+    meanings: list[Bucketed] = []  # the rows of sql/ingest/meanings.sql, among the unmasked ones
     review_files: list[Mapping] = []
     product_files: list[Mapping] = []
     warnings: list[str] = []
@@ -67,11 +65,12 @@ def read_sources(engine: Engine, staging: Staging, sources: OpenSources, digests
     reviews = _Sources.of(sources.reviews, digests[0], complete)
     products = _Sources.of(sources.products, digests[1], earlier.ledgers.products)
     rows = (reviews.changed_bytes + products.changed_bytes) / BYTES_OF_A_ROW
-    looked_up = earlier.ledgers.reviews
+    looked_up, replaced = earlier.ledgers.reviews, earlier.replaced_by(list(reviews.unchanged.values()))
     if sum(ledger.rows for ledger in looked_up) > MOST_LOOKED_UP_FOR_A_ROW * rows:
-        looked_up = earlier.replaced_by(list(reviews.unchanged.values()))
+        looked_up = replaced
     count = len(reviews.changed) + len(products.changed)
     work = _Reading(staging, reviews, products, looked_up)
+    rows -= (1 - KNOWN_ROW) * min(rows, sum(ledger.rows for ledger in replaced))
     read = staging.once(on_this_machine(engine), work, Read, count, "changed sources", rows / ROWS_PER_SECOND)
     if read.must_read_all:
         raise MustReadError(None)
@@ -169,14 +168,18 @@ class _Reading:
 
         ledgers = sources.ledgers()
         self._read_month_names(database, ledgers)
-        for number, evidence in _evidence(database, sources.changed).items():
-            ledgers[number].evidence = evidence
+        if database.table("cells").filter("time_cell IS NOT NULL").limit(1).fetchall():
+            database.execute(sql("ingest/parse_times"))
+        database.execute(sql("ingest/parse_cells"))
+        meanings = Bucketed.write(staging.unmasked, "meanings", database.sql(sql("ingest/meanings")).to_arrow_table())
+        for row in database.sql(sql("ingest/evidence"), params={"files": sources.changed}).to_arrow_table().to_pylist():
+            ledgers[row.pop("file")].evidence = row
         conventions = settle([ledger.evidence for ledger in ledgers], sources.columns)
         for number, (ledger, own) in enumerate(zip(ledgers, conventions, strict=True)):
             if used[number] - {own}:
                 raise MustReadError(None)
             ledger.conventions = own
-        return Read(ledgers=Ledgers(reviews=ledgers), dealt=dealt, looked_up=known.files)
+        return Read(ledgers=Ledgers(reviews=ledgers), dealt=dealt, looked_up=known.files, meanings=[meanings])
 
     def _read_month_names(self, database: Database, ledgers: list[Ledger]) -> None:
         """The dates of all the sources together tell their language, so a new one can change how known ones read."""
@@ -197,9 +200,8 @@ class _Reading:
         dates, known_dates = dates_in_words(cells), dates_in_words(known)
         if any(dates.get(cell) != known_dates.get(cell) for cell in cells & known):
             raise MustReadError(None)
-        table = _table_of(dates)
-        staging.unmasked.write(WORDED_DATES, table)
-        database.register("worded_dates", table)
+        schema = pa.schema({"cell": "string", "moment": "timestamp[us]"})
+        database.register("worded_dates", pa.table([list(dates), list(dates.values())], schema))
 
     def _products(self, database: Database) -> list[Ledger]:
         staging, files = self.staging, defaultdict(list)
@@ -211,13 +213,6 @@ class _Reading:
         for number, own in files.items():
             ledgers[number].files = own
         return ledgers
-
-
-def parse_cells(database: Database) -> None:
-    """Reads the dates and ratings in `cells`."""
-    if database.table("cells").filter("time_cell IS NOT NULL").limit(1).fetchall():
-        database.execute(sql("ingest/parse_times"))
-    database.execute(sql("ingest/parse_ratings"))
 
 
 def _joined(batches: list[Batch]) -> Batch:
@@ -237,7 +232,7 @@ def _looked_over(database: Database, rows: pa.Table) -> pa.Table:
 
 
 def _note_cells(database: Database, file: int, rows: pa.Table) -> None:
-    database.register("batch", rows.select(["row_number", "problem", "time_cell", "rating_cell"]))
+    database.register("batch", rows.select(["row_number", "ledger_bucket", "problem", "time_cell", "rating_cell"]))
     database.execute(sql("ingest/add_cells"), {"file": file})
 
 
@@ -246,14 +241,3 @@ def _worded(database: Database, cells: pa.ChunkedArray) -> set[str]:
         return set()
     database.register("time_cells", pa.table({"time_cell": pc.unique(cells)}))
     return {cell for (cell,) in database.execute(sql("ingest/worded_dates")).fetchall()}
-
-
-def _table_of(dates: dict[str, datetime]) -> pa.Table:
-    return pa.table([list(dates), list(dates.values())], pa.schema({"cell": "string", "moment": "timestamp[us]"}))
-
-
-def _evidence(database: Database, changed: list[int]) -> dict[int, dict[str, Any]]:
-    """Returns what each changed source shows of its conventions."""
-    parse_cells(database)
-    found = database.sql(sql("ingest/evidence"), params={"files": changed}).to_arrow_table().to_pylist()
-    return {row.pop("file"): row for row in found}

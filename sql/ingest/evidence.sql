@@ -14,7 +14,5 @@ SELECT
     count(stated_rating) AS stated,
     max(bare_rating) AS highest
 FROM unnest($files::INTEGER[]) AS changed(file)
-LEFT JOIN cells USING (file)
-LEFT JOIN times ON times.cell = time_cell
-LEFT JOIN ratings ON ratings.cell = rating_cell
+LEFT JOIN parsed_cells USING (file)
 GROUP BY file;

@@ -6,7 +6,7 @@ FROM (SELECT DISTINCT unnest([votes_cell, down_votes_cell, total_votes_cell, lab
 CREATE VIEW parsed_rows AS
 SELECT
     read_rows.*,
-    coalesce(machine_time, times.moment) AS posted_at,
+    coalesce(machine_time, meanings.moment) AS posted_at,
     corrected_time,
     day_first_at,
     month_first_at,
@@ -21,9 +21,11 @@ SELECT
     split_of(split_cell) AS own_split,
     coalesce(withheld, CASE WHEN is_empty THEN 'no text, title or photo' END) AS unfit
 FROM read_rows
-LEFT JOIN times ON times.cell = time_cell
+LEFT JOIN meanings
+    ON meanings.ledger_bucket = read_rows.ledger_bucket
+    AND meanings.time_cell IS NOT DISTINCT FROM read_rows.time_cell
+    AND meanings.rating_cell IS NOT DISTINCT FROM read_rows.rating_cell
 LEFT JOIN corrections USING (zoned_cell)
-LEFT JOIN ratings ON ratings.cell = rating_cell
 LEFT JOIN counts AS up ON up.cell = votes_cell
 LEFT JOIN counts AS down ON down.cell = down_votes_cell
 LEFT JOIN counts AS total ON total.cell = total_votes_cell
