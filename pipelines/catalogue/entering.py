@@ -19,7 +19,7 @@ from pipelines.sources.values.photo_lists import URL
 from pipelines.workspace.queries import sql
 
 NEW_ROWS_PER_SECOND = 20_000
-KNOWN_ROWS_PER_SECOND = 600_000
+KNOWN_ROWS_PER_SECOND = 900_000
 MASKED_AT_ONCE = 30_000
 COMPARED = only("ledger_bucket", "product_id", "key", "problem", "review_id", "text_hash", "identity", "own_split")
 

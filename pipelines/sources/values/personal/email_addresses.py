@@ -37,7 +37,10 @@ ADDRESS = re.compile(
     rf"(?P<domain>(?:[{LETTERS}0-9][{LETTERS}0-9-]{{0,62}}?{DOT}){{1,5}}(?:[a-z]{{2,24}}+|рф)"
     rf"|(?:{PROVIDERS})(?: com)?)(?![{LETTERS}0-9])"
 )
-SIGN = re.compile(rf"@|\(a\)|(?<![{LETTERS}])(?:{AT_WORDS})(?![{LETTERS}])")
+SIGN_OF_ADDRESS = (
+    rf"@|\(a\)|{OPEN}(?:{AT_WORDS}){CLOSE}"
+    rf"|[ -](?:{AT_WORDS})[ -](?:{PROVIDERS}|[{LETTERS}0-9-]+{DOT.replace('(?=', '(?:')})"
+)
 LABEL_END = re.compile(DOT)
 PROVIDER = re.compile(rf"(?:{PROVIDERS}|{SMALL_PROVIDERS})(?![a-z])")
 # "Cheaper at amazon dot com" and "I found it at example.com" name a site.
@@ -63,8 +66,6 @@ TRACE = (
 
 
 def addresses_in(text: str) -> Iterator[Span]:
-    if not SIGN.search(text):
-        return
     done = 0
     while found := ADDRESS.search(text, done):
         end = _end_of_domain(found)

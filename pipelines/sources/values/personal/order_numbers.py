@@ -44,12 +44,10 @@ TRACKING_FORM = (
     r"1z ?[a-z0-9]{3} ?[a-z0-9]{3}(?: ?\d){10}|[ceulrv][a-z]\d{9}[a-z]{2}|tb[acm]\d{12}|9[2-5]\d\d(?: ?\d{4}){4} ?\d\d"
 )
 SIGN_OF_FORM = r"(?:\d ?){7}\d|\d{7}"
-SIGN_OF_ORDER = f"{ORDER_WORDS}|{CLAIM_WORDS}|{SIGN_OF_FORM}"
-SIGN_OF_TRACKING = f"{TRACKING_WORDS}|{SIGN_OF_FORM}"
-TRACE = (
-    rf"(?:{ORDER_WORDS}|{CLAIM_WORDS}|{TRACKING_WORDS})(?:[^a-zа-я]|{NUMBER_WORDS}|{LINKING_WORDS})*"
-    r"[a-z/_-]*\p{Nd}[^ ]*\p{Nd}"
-)
+UP_TO_A_DIGIT = rf"(?:[^a-zа-я]|{NUMBER_WORDS}|{LINKING_WORDS})*[a-z/_-]*\p{{Nd}}"
+SIGN_OF_ORDER = f"(?:{ORDER_WORDS}|{CLAIM_WORDS}){UP_TO_A_DIGIT}|{SIGN_OF_FORM}"
+SIGN_OF_TRACKING = f"(?:{TRACKING_WORDS}){UP_TO_A_DIGIT}|{SIGN_OF_FORM}"
+TRACE = rf"(?:{ORDER_WORDS}|{CLAIM_WORDS}|{TRACKING_WORDS}){UP_TO_A_DIGIT}[^ ]*\p{{Nd}}"
 
 
 def _pattern(words: str, form: str, weak_words: str = "(?!)") -> re.Pattern[str]:

@@ -12,7 +12,7 @@ from pipelines.sources.values.personal import email_addresses, order_numbers, pa
 # Those that are surest of what they find come first: an order number may also be a possible phone number.
 # Last stands a pattern without which the finder finds nothing in a text's plain form.
 FINDERS = (
-    (masks.EMAIL_ADDRESS, "an e-mail address", email_addresses.addresses_in, ""),
+    (masks.EMAIL_ADDRESS, "an e-mail address", email_addresses.addresses_in, email_addresses.SIGN_OF_ADDRESS),
     (masks.ACCOUNT_NUMBER, "an account number", payment_numbers.ibans_in, payment_numbers.SIGN_OF_IBAN),
     (masks.TRACKING_NUMBER, "a tracking number", order_numbers.tracking_numbers_in, order_numbers.SIGN_OF_TRACKING),
     (masks.ORDER_NUMBER, "an order number", order_numbers.order_numbers_in, order_numbers.SIGN_OF_ORDER),

@@ -20,7 +20,8 @@ MOST_GROUPS = 12
 FAR, NEAR, NEXT = range(3)
 
 GAP = r"(?: ?[-./ー·] ?| ?\) ?-? ?| ?-?\(|  ?)"
-ROW = re.compile(rf"(?:\(?\+ ?\(?|\()?\d++(?:{GAP}\d++)*+")
+# It may open with "+", "(+" or "(". Python skips quickly to a pattern that starts with a set of characters.
+ROW = re.compile(rf"[(+\d](?:(?<=\d)\d*+|(?:(?<=\()\+|(?<=\+)) ?\(?\d++|(?<=\()\d++)(?:{GAP}\d++)*+")
 # A number may have others beside it, as in "202-555-0142 24/7".
 PIECE = re.compile(r"[^ /]+")
 GLUED_BEFORE = re.compile(r"(?:[a-z_$€£₽₹¥=]|(?:\d[a-z]*|\b[a-z]{1,3})-|\d[,:/]|[$€£₽₹¥] |\b(?:rp|rs)\.? ?)\Z")
