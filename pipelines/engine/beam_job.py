@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from model.errors import StageError
-from model.progress import Progress
+from model.progress import Progress, log
 from pipelines.engine.dask_cluster import Wait, on_cluster
 from pipelines.engine.on_worker import PickledPerform
 from pipelines.engine.process_group import process_group, python_module
@@ -65,13 +65,20 @@ def _in_child_process(job: Job, items: list[StoredItem]) -> Iterator[Wait]:
             status = process.wait(seconds)
         except subprocess.TimeoutExpired:
             return None
+        finally:
+            for line in progress.readlines():
+                log.info("%s", line.rstrip())
         tail = "\n".join(log_file.read_text(errors="replace").splitlines()[-5:])
         return (
             f"a Beam process died (status {status}). If memory ran out, lower engine.workers. "
             f"Running again is safe. Its last words:\n{tail}"
         )
 
-    with log_file.open("wb") as output, process_group(command, environment, output) as process:
+    with (
+        (job.scratch / "progress").open("w+") as progress,
+        log_file.open("wb") as output,
+        process_group(command, environment, output) as process,
+    ):
         yield wait
 
 

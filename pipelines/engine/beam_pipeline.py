@@ -1,6 +1,7 @@
 """The Beam pipeline of every stage. Except on Dask, a child process runs it: this module, given a job's file."""
 
 import importlib
+import logging
 import os
 import pickle
 import shlex
@@ -15,6 +16,7 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
 from model.errors import StageError, UserError
+from model.progress import log
 from pipelines.engine.on_worker import handle
 from pipelines.engine.process_group import python_module
 from pipelines.engine.stored_items import StoredItem
@@ -85,6 +87,8 @@ def _exit_when_a_worker_dies(failure: threading.ExceptHookArgs) -> None:
 
 def main(path: Path) -> None:
     job, items = pickle.loads(path.read_bytes())
+    log.addHandler(logging.FileHandler(path.with_name("progress")))  # An only worker runs in this process.
+    log.setLevel(logging.INFO)
     try:
         if job.settings.runner == "local":
             pipeline = pipeline_of(job, items, _local_runner(job), [f"--direct_num_workers={job.workers}"])

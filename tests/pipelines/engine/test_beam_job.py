@@ -58,6 +58,12 @@ def test_a_failed_worker_ends_the_stage(workspace, action, error, message):
         run(workspace, ["fine", action], workers=2)
 
 
+def test_an_only_worker_tells_of_its_progress_in_the_runs_log(workspace, caplog):
+    caplog.set_level("INFO", "premise")
+    run(workspace, ["tell"], workers=2)
+    assert caplog.messages.count("test: 5 rows after 10 s") == 1
+
+
 def test_workers_listen_on_loopback_only_and_die_with_their_run(workspace, tmp_path):
     (started := tmp_path / "started").mkdir()
     parent = subprocess.Popen([sys.executable, "-c", HANGING_RUN, workspace.root, started])

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from model.errors import UserError
+from model.progress import log
 from pipelines.shards.folder import Part
 
 
@@ -20,6 +21,8 @@ def perform(order):
     if action == "wait":
         Path(folder, str(os.getpid())).touch()
         time.sleep(300)
+    if action == "tell":
+        log.info("test: 5 rows after 10 s")
     if action == "where":
         return [Part(os.getpid(), os.environ.get("CUDA_VISIBLE_DEVICES", "anywhere"), 1)]
     return [Part(os.getpid(), action, 1)]
