@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.catalogues import workspace_for
-from flows.embed_flow import embed
 from flows.runtime.direct_runs import run_directly
 from flows.settings import settings_file
 from flows.settings.settings import Settings
@@ -55,7 +54,7 @@ class Shop:
         folder.mkdir(parents=True)
         pq.write_table(reviews, folder / "reviews.parquet")
         workspace = workspace_for(folder / "workspace", [folder / "reviews.parquet"], None)
-        run_directly(embed, {"workspace": str(workspace.root)})
+        run_directly("embed", {"workspace": str(workspace.root)})
         return cls.within(workspace.root)
 
     @property

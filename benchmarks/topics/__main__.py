@@ -23,7 +23,6 @@ from benchmarks.topics.corpora import m_absa, reviews_of
 from benchmarks.topics.opinions import hu_liu_rows, m_absa_rows, unquoted_labels
 from benchmarks.topics.peer import quotes_by_bertopic, seconds_on
 from benchmarks.topics.summaries import summary_rows
-from flows.nightly_rank_flow import nightly_rank
 from flows.runtime.direct_runs import run_directly
 
 
@@ -33,7 +32,7 @@ def night(reviews: pa.Table, folder: Path, products: Path | None = None) -> Iter
     folder.mkdir(parents=True, exist_ok=True)
     pq.write_table(reviews, folder / "reviews.parquet")
     workspace = workspace_for(folder / "workspace", [folder / "reviews.parquet"], products)
-    run_directly(nightly_rank, {"workspace": str(workspace.root), "settings": {"ranker": "premise-zero"}})
+    run_directly("nightly-rank", {"workspace": str(workspace.root), "settings": {"ranker": "premise-zero"}})
     with duckdb.connect(workspace.warehouse, read_only=True) as warehouse:
         yield warehouse
 

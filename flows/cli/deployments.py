@@ -10,23 +10,13 @@ from prefect.exceptions import ObjectAlreadyExists
 from prefect.schedules import Cron
 from prefect.workers.process import ProcessWorker
 
-from flows.backfill_flow import backfill
-from flows.deliver_flow import deliver
-from flows.embed_flow import embed
-from flows.encoders_flow import encoders
-from flows.ingest_flow import ingest
-from flows.nightly_rank_flow import nightly_rank
-from flows.publish_flow import publish
-from flows.regions_flow import regions
-from flows.score_flow import score
-from flows.settings.settings import GPU_POOL, POOL, Settings
-from flows.study_flow import study
-from flows.tokenize_flow import tokenize
-from flows.train_flow import train
+from flows.runtime.decorators import flow_named
+from flows.runtime.served_runs import as_flow
+from flows.settings.settings import GPU_POOL, NIGHTLY, POOL, Settings
 from pipelines.workspace.workspace import Workspace
 
-STAGES = ingest, tokenize, embed, regions, encoders, train, score, publish, deliver
-FLOWS: dict[str, Any] = {flow.name: flow for flow in (nightly_rank, *STAGES, backfill, study)}
+STAGES = "ingest", "tokenize", "embed", "regions", "encoders", "train", "score", "publish", "deliver"
+FLOWS: dict[str, Any] = {name: as_flow(flow_named(name)) for name in (NIGHTLY, *STAGES, "backfill", "study")}
 # Nights run one at a time by the limit of this queue, which the server counts in its database. A deployment's own
 # limit is a lease, and Prefect ends a run that cannot renew it, as when the server restarts.
 NIGHTS_QUEUE = "nights"
@@ -45,7 +35,7 @@ def deploy(workspace: Workspace, settings: Settings, overrides: dict[str, Any]) 
     # Runs start in a temporary folder, so the workspace is passed as an absolute path.
     parameters = {"workspace": str(workspace.root)} | ({"settings": overrides} if overrides else {})
     for name, flow in FLOWS.items():
-        nightly = flow is nightly_rank
+        nightly = name == NIGHTLY
         RunnerDeployment.from_flow(
             flow,
             name=name,

@@ -1,13 +1,14 @@
 """Runs a flow from the command line, here and now."""
 
 import os
-import pkgutil
 import tempfile
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from flows.runtime.decorators import flow_named
+from flows.runtime.direct_runs import run_directly
 from flows.runtime.server import prefect_api, use_workspaces_home
 from flows.runtime.summary import Summary
 from flows.settings import settings_file
@@ -50,17 +51,17 @@ def launch(
     parameters = {"workspace": str(workspace.root), "settings": overrides or None, **parameters}
     if not _needs_server(workspace, settings):
         use_workspaces_home(workspace)
-        from flows.runtime.direct_runs import run_directly
-
-        return run_directly(_flow(name), parameters)
+        return run_directly(name, parameters)
 
     with prefect_api(workspace):
         from prefect.events.worker import EventsWorker
         from prefect.exceptions import FailedRun
         from prefect.logging.handlers import APILogWorker
 
+        from flows.runtime.served_runs import as_flow
+
         try:
-            return _flow(name)(**parameters)
+            return as_flow(flow_named(name))(**parameters)
         except FailedRun as failure:
             raise UserError(str(failure)) from failure
         finally:
@@ -75,8 +76,3 @@ def _needs_server(workspace: Workspace, settings: Settings) -> bool:
     has_blocks = settings.notify.blocks or settings.sources.password_block or any(passwords)
     has_pools = any(pool != POOL for _, pool in settings.pools)
     return bool(os.environ.get("PREFECT_API_URL") or has_blocks or has_pools or dead_runs(workspace))
-
-
-def _flow(name: str) -> Any:
-    function = name.replace("-", "_")
-    return pkgutil.resolve_name(f"flows.{function}_flow:{function}")

@@ -4,15 +4,14 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from prefect.blocks.core import Block
 from pydantic import ValidationError
 
-from flows.runtime.last_failure import Failure, clear_failure, last_failure, note_failure
+from flows.runtime.last_failure import ANNOUNCED_FLOWS, Failure, clear_failure, last_failure, note_failure
 from flows.settings import settings_file
 from flows.settings.settings import NotifySettings
 from model.errors import UserError, first_line
 from model.progress import log
-from pipelines.workspace.running import NotedRun
+from pipelines.workspace.running import NotedRun, forget
 from pipelines.workspace.workspace import Workspace
 
 
@@ -28,6 +27,21 @@ def failed(
     _note(workspace, failure)
     if not is_announced and not notify(workspace, overrides, run, outcome, why):
         _note(workspace, failure.model_copy(update={"is_announced": False}))
+
+
+def stopped(
+    workspace: Workspace,
+    overrides: dict[str, Any],
+    run: NotedRun,
+    why: str,
+    outcome: str = "crashed",
+    is_announced: bool = False,
+) -> None:
+    """Tells of a run that did not reach its end, unless that has been done."""
+    forget(workspace, run)
+    failure = last_failure(workspace)
+    if run.flow in ANNOUNCED_FLOWS and not (failure and failure.run_id == run.id):
+        failed(workspace, overrides, run, why, outcome, is_announced)
 
 
 def repeat_unsent_alert(workspace: Workspace, overrides: dict[str, Any]) -> None:
@@ -58,6 +72,8 @@ def notify(workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outco
     names = _blocks(workspace, overrides)
     is_reached = not names
     for name in names:
+        from prefect.blocks.core import Block
+
         try:
             block: Any = Block.load(name)
             with block.raise_on_failure():

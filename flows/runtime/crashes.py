@@ -13,7 +13,7 @@ from prefect.states import Crashed
 
 from flows.runtime import alerts
 from flows.runtime.automations import SILENT
-from flows.runtime.last_failure import ANNOUNCED_FLOWS, KILLED, last_failure
+from flows.runtime.last_failure import KILLED
 from flows.settings.settings import NIGHTLY
 from model.progress import log
 from pipelines.workspace.running import NotedRun, dead_runs, forget, is_alive
@@ -21,15 +21,6 @@ from pipelines.workspace.workspace import Workspace
 
 UNFINISHED = ["PENDING", "RUNNING", "CANCELLING"]
 ENDING_SECONDS = 10
-
-
-def announce_stop(flow: Any, flow_run: Any, state: Any) -> None:
-    """Prefect's hook for a crashed or cancelled run. After kill -9, the run's worker calls it."""
-    workspace = Workspace(flow_run.parameters["workspace"])
-    run = NotedRun(str(flow_run.id), flow.name)
-    forget(workspace, run)
-    outcome = "crashed" if state.is_crashed() else "was cancelled"
-    _announce(workspace, flow_run.parameters.get("settings") or {}, run, outcome, state.message or f"It {outcome}.")
 
 
 def settle_dead_runs(workspace: Workspace, overrides: dict[str, Any]) -> None:
@@ -77,12 +68,4 @@ def _settle(workspace: Workspace, overrides: dict[str, Any], run: NotedRun) -> N
         is_announced = state.message == SILENT  # by the automation
         if not state.is_final():
             client.set_flow_run_state(run.id, Crashed(message=KILLED), force=True)  # This frees its concurrency slot.
-    _announce(workspace, overrides, run, "crashed", KILLED, is_announced)
-
-
-def _announce(
-    workspace: Workspace, overrides: dict[str, Any], run: NotedRun, outcome: str, why: str, is_announced: bool = False
-) -> None:
-    failure = last_failure(workspace)
-    if run.flow in ANNOUNCED_FLOWS and not (failure and failure.run_id == run.id):
-        alerts.failed(workspace, overrides, run, why, outcome, is_announced)
+    alerts.stopped(workspace, overrides, run, KILLED, is_announced=is_announced)

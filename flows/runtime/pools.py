@@ -5,12 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from prefect import get_client, runtime
-from prefect.client.schemas.objects import WorkerStatus
-from prefect.deployments import run_deployment
-from prefect.exceptions import ObjectNotFound
-from prefect.states import Cancelled
-
+from flows.runtime.current_run import deployment_name, has_tag
 from flows.settings.settings import POOL, PoolSettings
 from model.errors import UserError
 from model.progress import log
@@ -22,12 +17,12 @@ POLICY_TAG = "retraining"
 
 def is_handed_over() -> bool:
     """Tells whether another run started this one, through `Pools.run`."""
-    return TAG in runtime.flow_run.tags
+    return has_tag(TAG)
 
 
 def is_for_policy() -> bool:
     """Tells whether a night started this run because [retrain] said so."""
-    return POLICY_TAG in runtime.flow_run.tags
+    return has_tag(POLICY_TAG)
 
 
 @dataclass(frozen=True)
@@ -40,7 +35,7 @@ class Pools:
 
     def has_own(self, stage: str) -> bool:
         """Tells whether the stage is to be handed to another pool. The run that receives it does the work itself."""
-        return getattr(self.settings, stage) != POOL and runtime.deployment.name != stage
+        return getattr(self.settings, stage) != POOL and deployment_name() != stage
 
     def run(self, stage: str, parameters: dict[str, Any], by_policy: bool = False) -> None:
         """Runs the stage's deployment with this run's workspace and settings, and waits until it has ended."""
@@ -52,6 +47,11 @@ class Pools:
 
 
 def _run_in_pool(stage: str, pool: str, parameters: dict[str, Any], tags: list[str]) -> None:
+    from prefect import get_client
+    from prefect.deployments import run_deployment
+    from prefect.exceptions import ObjectNotFound
+    from prefect.states import Cancelled
+
     name = f"{stage}/{stage}"
     client: Any
     with get_client(sync_client=True) as client:
@@ -79,7 +79,7 @@ def _run_in_pool(stage: str, pool: str, parameters: dict[str, Any], tags: list[s
 
 
 def _require_worker(client: Any, stage: str, pool: str) -> None:
-    if not any(worker.status == WorkerStatus.ONLINE for worker in client.read_workers_for_work_pool(pool)):
+    if not any(worker.status == "ONLINE" for worker in client.read_workers_for_work_pool(pool)):
         raise UserError(
             f"pools.{stage} is {pool}, and no worker of that pool is online. "
             f"Start one with `premise worker --pool {pool}`, or remove the setting."

@@ -6,11 +6,8 @@ from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from prefect import runtime
-
-from flows.runtime.direct_runs import direct_run_id
+from flows.runtime.current_run import current_run_id, direct_run_id, scheduled_time
 from flows.runtime.pools import Pools
-from flows.runtime.prefect_log import show_summary
 from flows.runtime.summary import Summary
 from flows.settings import settings_file
 from flows.settings.date_range import require_near
@@ -49,7 +46,7 @@ class Run:
         self.id = current_run_id()
         self.started_at = datetime.now(UTC).replace(tzinfo=None)
         # The scheduled time, so that a night that starts late still ranks its own date.
-        self.as_of = as_of or runtime.flow_run.scheduled_start_time.astimezone(UTC).date()
+        self.as_of = as_of or scheduled_time().date()
         require_near(self.as_of, self.started_at.date())
         self.summary = Summary(synthetic=self.settings.sources.synthetic)
         # Training and ranking share these, so that photos are looked for once, and an encoder fails once.
@@ -115,12 +112,10 @@ class Run:
             for failure in self.encoder_failures.values():
                 self.warn(failure)
         if not direct_run_id.get():
+            from flows.runtime.prefect_log import show_summary
+
             show_summary(summary)
         return summary
-
-
-def current_run_id() -> str:
-    return direct_run_id.get() or str(runtime.flow_run.id)
 
 
 def with_unsaved(overrides: dict[str, Any], unsaved: NewSources | None) -> dict[str, Any]:

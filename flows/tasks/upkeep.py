@@ -1,7 +1,6 @@
 """What a night does after publishing. The ranking is out by then, so a failure here only flags the run."""
 
 from contextlib import suppress
-from typing import Any
 
 import duckdb
 
@@ -26,9 +25,9 @@ def report_step(run: Run) -> None:
         run.flag(f"the report failed: {first_line(error)}")
 
 
-def refresh_report(flow: Any, flow_run: Any, state: Any) -> None:
+def refresh_report(workspace: Workspace) -> None:
     """A hook that writes an existing report again, so that it tells of a failure, or no longer does."""
-    workspace, settings = Workspace(flow_run.parameters["workspace"]), Settings()
+    settings = Settings()
     with suppress(UserError):  # The settings may be what failed.
         settings = settings_file.load(workspace)
     if workspace.report.exists() and settings.report.nightly:

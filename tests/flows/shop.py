@@ -1,13 +1,14 @@
 """A small synthetic shop with its workspace."""
 
-from contextlib import suppress
 from datetime import date
 
 import duckdb
+from prefect.states import Completed, Failed
 
 from flows.cli.clean import clean
 from flows.cli.deployments import FLOWS
 from flows.runtime.direct_runs import run_directly
+from flows.runtime.served_runs import flagged
 from flows.settings import settings_file
 from model.errors import UserError
 from pipelines.demo.synthetic import write_catalogue
@@ -62,18 +63,14 @@ class Shop:
 
     def flow(self, name, **parameters):
         """The flow run's final state."""
-        flow, parameters = FLOWS[name], {"workspace": str(self.root)} | parameters
+        parameters = {"workspace": str(self.root)} | parameters
         if self.environment:
-            return flow(**parameters, return_state=True)
-        states = []
-
-        def keep(flow, run, state):
-            states.append(state)
-
-        completed, failed = [*flow.on_completion_hooks, keep], [*flow.on_failure_hooks, keep]
-        with suppress(UserError):
-            run_directly(flow.with_options(on_completion=completed, on_failure=failed), parameters)
-        return states[0]
+            return FLOWS[name](**parameters, return_state=True)
+        try:
+            summary = run_directly(name, parameters)
+        except UserError as error:
+            return Failed(message=str(error))
+        return flagged(summary) if summary.flags else Completed(data=summary)
 
     def night(self, as_of=None, **parameters):
         """The summary of a night that must succeed."""

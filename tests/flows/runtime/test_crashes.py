@@ -38,7 +38,7 @@ def test_a_night_holds_no_lease_and_one_that_died_while_starting_gives_its_slot_
         assert not any(state.state_details.deployment_concurrency_lease_id for state in states)
         return len(states)
 
-    monkeypatch.setattr(deployments, "FLOWS", {"nightly-rank": deployments.nightly_rank})
+    monkeypatch.setattr(deployments, "FLOWS", {"nightly-rank": deployments.FLOWS["nightly-rank"]})
     deployments.deploy(shop.workspace, settings_file.load(shop.workspace), {})
     with get_client(sync_client=True) as client:
         deployment = client.read_deployment_by_name("nightly-rank/nightly-rank").id

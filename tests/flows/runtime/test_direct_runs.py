@@ -2,6 +2,8 @@
 
 import json
 import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -56,6 +58,13 @@ def test_one_that_is_told_to_stop_says_so_and_leaves_nothing_to_settle(shop, ran
         rank()
     assert dead_runs(shop.workspace) == []
     assert status(shop, capsys)["last_failure"]["why"] == KILLED
+
+
+def test_it_does_without_prefect(shop):
+    code = "import sys; from flows.cli.app import app; app(standalone_mode=False); print('prefect' in sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code, "rank", "--workspace", shop.root], text=True)
+    assert printed.startswith("Ranked 144 reviews")
+    assert printed.endswith("False\n")
 
 
 @pytest.mark.parametrize(
