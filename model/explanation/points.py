@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from model.explanation.stems import stem_of
+from Stemmer import Stemmer
+
 from model.text.passages import passages_to_explain
 from model.text.stop_words import is_content_word
 from model.text.words import search_words
@@ -19,6 +20,7 @@ KEY_WORDS = 3
 COMMON = 0.25
 # A word in fewer texts is never common, however small the catalogue.
 LEAST_COMMON = 10
+STEMMER = Stemmer("english", 0)  # Without a cache of its own
 
 
 class Point(NamedTuple):
@@ -47,7 +49,7 @@ def stems_of(texts: Sequence[str]) -> list[dict[str, str]]:
 @lru_cache(maxsize=100_000)
 def _with_stem(word: str) -> tuple[str, str] | None:
     plain = word.partition("'")[0]
-    return (stem_of(plain), plain) if is_content_word(word) else None
+    return (STEMMER.stemWord(plain), plain) if is_content_word(word) else None
 
 
 def points_of(title: str | None, description: str | None, usage: Usage) -> list[Point]:
