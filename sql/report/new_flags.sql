@@ -11,9 +11,11 @@ flagged AS (
     FROM review_flags
     SEMI JOIN chosen USING (product_id, review_id)
     GROUP BY product_id, review_id
-)
+),
+-- Asking by rowid reads no other review's text, as long as DuckDB cannot move another join before it.
+texts AS MATERIALIZED (FROM reviews WHERE rowid IN (SELECT reviews.rowid FROM reviews SEMI JOIN chosen USING (product_id, review_id)))
 SELECT
-    product_id, left(products.title, 240) AS product_title, product_id AS review_product_id, review_id, reviews.title,
+    product_id, left(products.title, 240) AS product_title, product_id AS review_product_id, review_id, texts.title,
     left(text, $characters) || if(length(text) > $characters, '…', '') AS text,
     rating, posted_at, votes, verified, incentivized, NULL AS reply, flags, total,
     coalesce((
@@ -22,7 +24,6 @@ SELECT
     ), []) AS photos
 FROM chosen
 JOIN flagged USING (product_id, review_id)
-JOIN (FROM reviews WHERE rowid IN (SELECT reviews.rowid FROM reviews SEMI JOIN chosen USING (product_id, review_id))) AS reviews
-    USING (product_id, review_id)
+JOIN texts USING (product_id, review_id)
 JOIN products USING (product_id)
 ORDER BY turn;

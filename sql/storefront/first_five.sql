@@ -24,7 +24,14 @@ WITH sorted AS (
     SELECT 'longest', rowid, row_number() OVER (PARTITION BY product_id ORDER BY characters DESC, posted_at DESC NULLS LAST, review_id) AS place
     FROM listed QUALIFY place <= 5
 ),
-chosen AS MATERIALIZED (SELECT sort, place, listed.* FROM sorted JOIN listed ON listed.rowid = entry)
+chosen AS MATERIALIZED (SELECT sort, place, listed.* FROM sorted JOIN listed ON listed.rowid = entry),
+texts AS MATERIALIZED (
+    SELECT product_id AS review_product_id, review_id, title, text
+    FROM reviews
+    WHERE rowid IN (
+        SELECT reviews.rowid FROM reviews SEMI JOIN chosen ON review_product_id = reviews.product_id AND chosen.review_id = reviews.review_id
+    )
+)
 -- `read` is what a shopper sees before opening a review: our excerpt, or the opening of the shop's review.
 SELECT
     chosen.*,
@@ -39,10 +46,5 @@ SELECT
     coalesce(is_junk, false) AS is_junk,
     coalesce(is_repeat, false) AS is_repeat
 FROM chosen
-JOIN (
-    FROM reviews
-    WHERE rowid IN (
-        SELECT reviews.rowid FROM reviews SEMI JOIN chosen ON review_product_id = reviews.product_id AND chosen.review_id = reviews.review_id
-    )
-) AS reviews ON reviews.product_id = chosen.review_product_id AND reviews.review_id = chosen.review_id
-LEFT JOIN flagged ON flagged.review_product_id = chosen.review_product_id AND flagged.review_id = chosen.review_id;
+JOIN texts USING (review_product_id, review_id)
+LEFT JOIN flagged USING (review_product_id, review_id);
