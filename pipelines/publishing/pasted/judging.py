@@ -52,8 +52,8 @@ def settled(searched: Searched, bucket: int, long: pa.Table, news: pa.Table) -> 
     sources[news["row"].to_numpy()] = len(long) + np.arange(len(news))
     verdicts = pa.concat_tables([long.select(VERDICT.names), news.select(VERDICT.names)])
     is_copy, is_shared = (verdicts[name].fill_null(False).to_numpy()[sources] for name in VERDICT.names[:2])
-    products, stamps = searched.products_of(bucket)
-    groups = group_numbers(products)[pc.index_in(long["product"], stamps).to_numpy()]
+    products = searched.products_of(bucket)
+    groups = group_numbers(products)[pc.index_in(long["product"], products["stamp"]).to_numpy()]
     is_pasted = is_copy & ~of_variants(groups, is_shared)
     words = verdicts.select(VERDICT.names[2:]).take(pa.array(sources, mask=~is_pasted))
     long = pa.table([*long.drop_columns(VERDICT.names).columns, is_copy, is_shared, *words.columns], schema=long.schema)

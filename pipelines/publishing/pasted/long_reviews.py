@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from model.display.pasted import BANDS, LEAST_CHARACTERS, bands_of
 from model.keys import halves_of, keys_of
 from model.ragged import positions_of, starts_of
-from pipelines.catalogue.catalogue import Catalogue, posted_by, product_numbers
+from pipelines.catalogue.catalogue import Catalogue, index_of_bucket, posted_by, product_numbers
 from pipelines.publishing.posted import posted_counts
 from pipelines.shards.store import Store
 from pipelines.stages.sketches import stored_sketches
@@ -47,32 +47,30 @@ class Searched:
         facts = catalogue.index.select(["bucket", "digest"]).append_column("posted", [posted_counts(catalogue, as_of)])
         return cls(catalogue, sketches, as_of, _hashes(facts))
 
-    def products_of(self, bucket: int) -> tuple[pa.Table, pa.Array]:
-        """Returns the bucket's rows of the index, and their stamps."""
-        start, end = np.searchsorted(self.catalogue.index["bucket"].to_numpy(), [bucket, bucket + 1])
-        return self.catalogue.index[start:end], pa.array(self.stamps[start:end])
+    def products_of(self, bucket: int) -> pa.Table:
+        """Returns the bucket's rows of the index, each with its `stamp`."""
+        return index_of_bucket(self.catalogue.index.append_column("stamp", [self.stamps]), bucket)
 
     def rows_in(self, bucket: int, long: pa.Table) -> np.ndarray:
         """Returns the places of these long reviews in the catalogue's bucket."""
-        products, stamps = self.products_of(bucket)
+        products = self.products_of(bucket)
         starts = starts_of(products["reviews"].to_numpy())
-        return starts[pc.index_in(long["product"], stamps).to_numpy()] + long["place"].to_numpy()
+        return starts[pc.index_in(long["product"], products["stamp"]).to_numpy()] + long["place"].to_numpy()
 
     def updated(self, bucket: int, earlier: pa.Table, known: pa.ChunkedArray) -> tuple[pa.Table, pa.Table]:
         """Returns the bucket's long reviews, and the seeds: those that have come or gone.
 
         It reads only the products whose stamps are not `known`.
         """
-        products, stamps = self.products_of(bucket)
-        is_kept = pc.is_in(earlier["product"], stamps)
-        is_changed = pc.invert(pc.is_in(stamps, known))
+        products = self.products_of(bucket)
+        is_kept = pc.is_in(earlier["product"], products["stamp"])
         former = earlier.filter(pc.invert(is_kept))
-        now = self._long_reviews(bucket, products.filter(is_changed), stamps.filter(is_changed), former)
+        now = self._long_reviews(bucket, products.filter(pc.invert(pc.is_in(products["stamp"], known))), former)
         come = now.filter(pc.invert(pc.is_in(now["id"], former["id"])))
         gone = former.filter(pc.invert(pc.is_in(former["id"], now["id"])))
         return pa.concat_tables([earlier.filter(is_kept), now]), pa.concat_tables([come, gone]).select(SEED.names)
 
-    def _long_reviews(self, bucket: int, products: pa.Table, stamps: pa.Array, former: pa.Table) -> pa.Table:
+    def _long_reviews(self, bucket: int, products: pa.Table, former: pa.Table) -> pa.Table:
         """A review that is among the `former` ones keeps its verdict."""
         rows = self.catalogue.rows_of(bucket, products["product_id"])
         if not len(rows):
@@ -87,7 +85,7 @@ class Searched:
         sketches = stored_sketches(self.sketches, bucket, long)
         bands = np.ascontiguousarray(bands_of(sketches).T >> np.uint64(32), "<u4")
         columns = [
-            stamps.take(pc.index_in(long["product_id"], products["product_id"])),
+            products["stamp"].take(pc.index_in(long["product_id"], products["product_id"])),
             places,
             ids,
             pa.Array.from_buffers(SEED.field("bands").type, len(long), [None, pa.py_buffer(bands)]),

@@ -138,6 +138,6 @@ def _stored(folder: ShardFolder, version: str, force: bool) -> tuple[dict[int, s
 def _pasted_in(searched: Searched, folder: ShardFolder, bucket: int, name: str) -> pa.Table:
     long = folder.read(name, ["product", "review_id", "evidence"])
     pasted = long.filter(long["evidence"].is_valid())
-    products, stamps = searched.products_of(bucket)
-    product_ids = products["product_id"].take(pc.index_in(pasted["product"], stamps))
+    products = searched.products_of(bucket)
+    product_ids = products["product_id"].take(pc.index_in(pasted["product"], products["stamp"]))
     return pa.table([product_ids, pasted["review_id"], pasted["evidence"]], schema=PASTED)
