@@ -13,7 +13,7 @@ def encoders(workspace: str, job: str | None = None, settings: dict[str, Any] | 
     """Does the work for an encoder that another run has handed to this pool."""
     run = Run(workspace, settings)
     if job:
-        run.summary.count("rows_encoded", take_over(run.workspace, job, run.engine.map))
+        run.summary.count("rows_encoded", take_over(run.workspace, job, run.engine.run))
     else:
         run.summary.notes.append("Nothing was handed over. Other runs start this flow, if pools.encoders is set.")
     return run.finish()

@@ -14,14 +14,14 @@ PROGRAM = [sys.executable, "-P", __file__]
 
 def on_beam(*stages):
     """A context in which these stages go to Beam, or all if none is named."""
-    real = Engine.map
+    real = Engine.run
 
     def enlarged(engine, stage, perform, items, unit, cost):
         is_chosen = stage in stages or not stages
         with patch.object(engine, "_seconds_on_beam", 0):  # Or the run would look large from here on.
             return real(engine, stage, perform, items, unit, cost._replace(seconds=math.inf) if is_chosen else cost)
 
-    return patch.object(Engine, "map", enlarged)
+    return patch.object(Engine, "run", enlarged)
 
 
 if __name__ == "__main__":

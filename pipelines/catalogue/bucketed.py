@@ -1,6 +1,5 @@
 """Files whose rows are sorted by bucket, so that a work item reads only those of its own buckets."""
 
-import math
 import uuid
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -11,6 +10,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from model.ragged import positions_of, starts_of
+from pipelines.engine.shares import even_shares
 from pipelines.shards.folder import QUICK, ShardFolder
 
 # None stands for all.
@@ -81,8 +81,5 @@ def sizes_of(files: Iterable[Bucketed]) -> Counter[int]:
 
 def runs_of(seconds: Mapping[int, float], longest: float) -> list[list[int]]:
     """Cuts the buckets into runs of about equal work. There is at least one run."""
-    buckets = np.array(sorted(seconds), int)
-    work = np.array([seconds[bucket] for bucket in buckets])
-    count = math.ceil(work.sum() / longest)
-    numbers = (np.cumsum(work) - work / 2) * count // (work.sum() or 1)
-    return [run.tolist() for run in np.split(buckets, np.flatnonzero(np.diff(numbers)) + 1)]
+    buckets = sorted(seconds)
+    return [buckets[run] for run in even_shares([seconds[bucket] for bucket in buckets], longest)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,7 @@ from model.keys import KEY, fingerprint, key_of
 from model.ragged import positions_of, starts_of
 from model.signals.stars import stars_of
 from pipelines.catalogue.contents import Contents
+from pipelines.engine.caches import kept
 from pipelines.shards.folder import Part, ShardFolder
 from pipelines.shards.row_slice import Pieces, pieces_of
 
@@ -234,6 +235,6 @@ def index_of_bucket(index: pa.Table, bucket: int) -> pa.Table:
     return index[start:end]
 
 
-@lru_cache(maxsize=2)
+@kept(2)
 def stored_index(folder: ShardFolder, name: str) -> pa.Table:
     return folder.read(name).combine_chunks()

@@ -13,7 +13,7 @@ from pipelines.catalogue.catalogue import product_numbers
 from pipelines.catalogue.contents import Ledger, Ledgers
 from pipelines.catalogue.ledgers import LEDGER, PRODUCT_LEDGER, joined, only, rows_in, with_file
 from pipelines.catalogue.reading import Dealt, Read
-from pipelines.catalogue.staging import Database, Staging, on_this_machine
+from pipelines.catalogue.staging import Database, Staging
 from pipelines.engine.engine import Engine
 from pipelines.sources.values.photo_lists import URL
 from pipelines.workspace.queries import sql
@@ -42,7 +42,7 @@ def enter_rows(engine: Engine, staging: Staging, read: Read) -> tuple[Ledgers, l
     compared = [*work.replaced, *([*before.products, *read.ledgers.products] if work.has_other_products else [])]
     others: Counter[int] = known + sizes_of(file for ledger in compared for file in ledger.files)
     seconds = {one: new[one] / NEW_ROWS_PER_SECOND + others[one] / KNOWN_ROWS_PER_SECOND for one in new + others}
-    entered = staging.by_bucket(on_this_machine(engine), work, Entered, new + known, "rows of those", seconds)
+    entered = staging.by_bucket(engine, work, Entered, new + known, "rows of those", seconds, is_local=True)
     ledgers = read.ledgers.model_copy(deep=True)
     for item in entered:
         for number, file in item.ledgers.items():

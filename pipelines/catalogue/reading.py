@@ -18,7 +18,7 @@ from pipelines.catalogue.known_rows import KnownRows
 from pipelines.catalogue.last_ingest import MustReadError
 from pipelines.catalogue.ledgers import PRODUCT_LEDGER, with_ledger_buckets
 from pipelines.catalogue.sources import OpenSources
-from pipelines.catalogue.staging import Database, Staging, on_this_machine
+from pipelines.catalogue.staging import Database, Staging
 from pipelines.engine.engine import Engine
 from pipelines.sources.columns.expressions import is_unsteady
 from pipelines.sources.columns.mapping import Mapping
@@ -71,7 +71,7 @@ def read_sources(engine: Engine, staging: Staging, sources: OpenSources, digests
     count = len(reviews.changed) + len(products.changed)
     work = _Reading(staging, reviews, products, looked_up)
     rows -= (1 - KNOWN_ROW) * min(rows, sum(ledger.rows for ledger in replaced))
-    read = staging.once(on_this_machine(engine), work, Read, count, "changed sources", rows / ROWS_PER_SECOND)
+    read = staging.once(engine, work, Read, count, "changed sources", rows / ROWS_PER_SECOND, is_local=True)
     if read.must_read_all:
         raise MustReadError(None)
     return read

@@ -1,6 +1,5 @@
 """Where the steps of one ingest leave their rows for each other, and how a step is run."""
 
-import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,9 +13,9 @@ from pydantic import BaseModel
 
 from pipelines.catalogue.bucketed import runs_of
 from pipelines.catalogue.last_ingest import Earlier
-from pipelines.engine.engine import Engine, cores
+from pipelines.engine.engine import Engine
 from pipelines.engine.work import Cost, Item
-from pipelines.shards.folder import Part, ShardFolder
+from pipelines.shards.folder import ShardFolder
 from pipelines.workspace.database import MEMORY_LIMIT, connect
 from pipelines.workspace.faults import writing_with_native_code
 
@@ -50,9 +49,19 @@ class Staging:
             with writing_with_native_code(), connect(":memory:", False, **options) as database:
                 yield database
 
-    def once(self, engine: Engine, work: Callable[[], R], kind: type[R], rows: int, unit: str, seconds: float) -> R:
-        """Runs a step that is one work item."""
-        return self._results(engine, work, kind, [Item((), rows)], unit, seconds)[0]
+    def once(
+        self,
+        engine: Engine,
+        work: Callable[[], R],
+        kind: type[R],
+        rows: int,
+        unit: str,
+        seconds: float,
+        is_local: bool = False,
+    ) -> R:
+        """Runs a step that is one work item. It `is_local` if it needs the sources or the unmasked rows."""
+        cost = Cost(seconds, is_local=is_local)
+        return engine.results("ingest", partial(_alone, work), [Item(None, rows)], unit, cost, kind)[0]
 
     def by_bucket(
         self,
@@ -62,30 +71,13 @@ class Staging:
         rows: Mapping[int, int],
         unit: str,
         seconds: Mapping[int, float],
+        is_local: bool = False,
     ) -> list[R]:
         """Runs a step for the buckets that take some `seconds`, a few at a time. There is at least one result."""
-        runs = runs_of(seconds, SECONDS_OF_AN_ITEM)
-        items = [Item((run,), sum(rows.get(bucket, 0) for bucket in run)) for run in runs]
-        return self._results(engine, work, kind, items, unit, sum(seconds.values()))
-
-    def _results(
-        self, engine: Engine, work: Callable[..., R], kind: type[R], items: list[Item], unit: str, seconds: float
-    ) -> list[R]:
-        folder = self.job_folder / uuid.uuid4().hex
-        numbered = [Item((str(number), item.what), item.rows) for number, item in enumerate(items)]
-        engine.map("ingest", partial(_perform, work, folder), numbered, unit, Cost(seconds))
-        return [kind.model_validate_json(folder.read_bytes(str(number))) for number in range(len(items))]
+        items = [Item(run, sum(rows.get(bucket, 0) for bucket in run)) for run in runs_of(seconds, SECONDS_OF_AN_ITEM)]
+        return engine.results("ingest", work, items, unit, Cost(sum(seconds.values()), is_local=is_local), kind)
 
 
-def on_this_machine(engine: Engine) -> Engine:
-    """Returns an engine for the steps that need the sources or the unmasked rows."""
-    if engine.settings.runner == "local":
-        return engine
-    local = {"runner": "local", "options": (), "workers": min(engine.settings.workers or cores(), cores())}
-    return Engine(engine.workspace, engine.settings.model_copy(update=local))
-
-
-def _perform(work: Callable[..., BaseModel], folder: ShardFolder, task: tuple[str, tuple[object, ...]]) -> list[Part]:
-    name, arguments = task
-    folder.write_bytes(name, work(*arguments).model_dump_json().encode())
-    return []
+def _alone(work: Callable[[], R], _: None) -> R:
+    """The work is not the item, since items travel through the shards, and it may hold a source's password."""
+    return work()

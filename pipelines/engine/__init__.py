@@ -1,1 +1,1 @@
-"""Runs work items: large work as a Beam pipeline, and small work on threads. `Engine.map` chooses."""
+"""Runs work items: large work as a Beam pipeline, and small work on threads. `Engine.run` chooses."""

@@ -15,8 +15,7 @@ from pipelines.engine.dask_cluster import Wait, on_cluster
 from pipelines.engine.on_worker import PickledPerform
 from pipelines.engine.process_group import process_group, python_module
 from pipelines.engine.stored_items import StoredItem, store_items
-from pipelines.engine.work import Item, Job, Receipt
-from pipelines.shards.folder import MANIFEST, Part
+from pipelines.engine.work import RECEIPT, Item, Job, Receipt
 from pipelines.workspace.faults import LEAST_ROOM, no_room
 
 # Listing the receipts takes longer the more there are, so the flow pauses for a multiple of that time.
@@ -25,31 +24,32 @@ PAUSE_SECONDS = 0.1, 10
 READS_AT_ONCE = 8
 
 
-def run_on_beam(stage: str, job: Job, items: list[Item], progress: Progress) -> list[list[Part]]:
-    """Returns the parts of each item, in order. It does not wait for the workers to shut down."""
+def run_on_beam(stage: str, job: Job, items: list[Item], progress: Progress) -> list[bytes]:
+    """Returns the result of each item, in order. It does not wait for the workers to shut down."""
     start = on_cluster if job.settings.runner == "dask" else _in_child_process
     sent = replace(job, perform=PickledPerform(pickle.dumps(job.perform), job.receipts))
     stored = store_items((item.what for item in items), job)
     dealt = [stored[number] for number in _dealt(items, job.workers)]
-    parts: dict[int, list[Part]] = {}
-    known, rows_done, pause = {MANIFEST}, 0, PAUSE_SECONDS[0]
+    results: dict[int, bytes] = {}
+    known: set[str] = set()
+    rows_done, pause = 0, PAUSE_SECONDS[0]
     with start(sent, dealt) as wait, ThreadPoolExecutor(READS_AT_ONCE) as readers:
-        while len(parts) < len(items):
+        while len(results) < len(items):
             ending = wait(pause)
             before = time.monotonic()
-            new = [name for name in job.receipts.sizes().keys() - known if name.endswith(".json")]
+            new = [name for name in job.receipts.sizes().keys() - known if name.endswith(RECEIPT)]
             pause = min(max(PAUSE_FOR_A_LISTING * (time.monotonic() - before), PAUSE_SECONDS[0]), PAUSE_SECONDS[1])
             known.update(new)
-            for receipt in map(Receipt.model_validate_json, readers.map(job.receipts.read_bytes, new)):
-                parts[receipt.item] = receipt.checked_parts(stage)
+            for receipt in map(Receipt.parsed, readers.map(job.receipts.read_bytes, new)):
+                results[receipt.item] = receipt.checked_result(stage)
                 rows_done += items[receipt.item].rows
             progress.reach(rows_done)
             # Beam can wait for ever for a worker that could not even write its receipt.
-            if len(parts) < len(items) and shutil.disk_usage(job.scratch).free < LEAST_ROOM:
+            if len(results) < len(items) and shutil.disk_usage(job.scratch).free < LEAST_ROOM:
                 raise no_room(f"{stage} could not write")
-            if len(parts) < len(items) and ending:
-                raise StageError(f"{stage} stopped after {len(parts)} of {len(items)} work items: {ending}")
-    return [parts[number] for number in range(len(items))]
+            if len(results) < len(items) and ending:
+                raise StageError(f"{stage} stopped after {len(results)} of {len(items)} work items: {ending}")
+    return [results[number] for number in range(len(items))]
 
 
 @contextmanager

@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from model.errors import UserError, first_line
-from pipelines.engine.on_worker import VERSION, forget, prepare
+from pipelines.engine.caches import forget
+from pipelines.engine.on_worker import VERSION, prepare
 from pipelines.engine.stored_items import StoredItem
 from pipelines.engine.work import Job
 
@@ -26,21 +27,12 @@ def on_cluster(job: Job, items: list[StoredItem]) -> Iterator[Wait]:
 
     It goes to the GPU workers, if the job can use them. Leaving the block cancels what has not started.
     """
-    try:
-        import dask
-        import distributed
-    except ImportError as error:
-        raise UserError('engine.runner is dask, which is not installed. Run: pip install ".[dask]"') from error
-    from pipelines.engine.beam_pipeline import named_runner, pipeline_of
-
-    for name in ("distributed", "distributed.client"):  # They print a traceback for what we report below.
-        logging.getLogger(name).setLevel(logging.CRITICAL)
     address = job.settings.address
-    try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UserError(f"No Dask scheduler answers at engine.address, {address} ({error}).") from error
-    with client:
+    with _client(address) as client:
+        import dask
+
+        from pipelines.engine.beam_pipeline import named_runner, pipeline_of
+
         resources = _checked_resources(client, job)
         # With larger partitions, up to 128 items would go to one worker.
         options = [f"--dask_client_address={address}", "--dask_partition_size=1"]
@@ -53,6 +45,28 @@ def on_cluster(job: Job, items: list[StoredItem]) -> Iterator[Wait]:
             if client.status == "running":
                 with suppress(*NO_ANSWER):
                     client.run(forget, on_error="ignore")
+
+
+def threads_of_cluster(address: str | None, device: str) -> int:
+    """Returns how many work items for that device the cluster's workers can run at once."""
+    with _client(address) as client:
+        workers = _workers(client)
+    gpus = sum(int(worker["resources"].get("GPU", 0)) for worker in workers if device != "cpu")
+    return gpus or sum(worker["nthreads"] for worker in workers) or 1
+
+
+def _client(address: str | None) -> Any:
+    try:
+        import distributed
+    except ImportError as error:
+        raise UserError('engine.runner is dask, which is not installed. Run: pip install ".[dask]"') from error
+
+    for name in ("distributed", "distributed.client"):  # They print a traceback for what we report ourselves.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    try:
+        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler answers at engine.address, {address} ({error}).") from error
 
 
 def _checked_resources(client: Any, job: Job) -> dict[str, int]:

@@ -1,23 +1,27 @@
-"""`Engine.map`, the only place that chooses how work runs: on Beam's workers, or on threads of this process."""
+"""`Engine`, the only place that chooses how work runs: on Beam's workers, or on threads of this process."""
 
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import copy_context
+from functools import cache, partial
 from pathlib import Path
+from typing import Any, TypeVar
 
+from pydantic import TypeAdapter
 from threadpoolctl import threadpool_limits
 
 from model.progress import Progress, log
 from pipelines.engine.beam_job import run_on_beam
+from pipelines.engine.caches import forget
+from pipelines.engine.dask_cluster import threads_of_cluster
 from pipelines.engine.gpus import has_used_gpu, local_gpus
 from pipelines.engine.handover import HandOver, handed_over
-from pipelines.engine.on_worker import forget
 from pipelines.engine.settings import EngineSettings
 from pipelines.engine.staged_files import STAGED_FILES, StagedFiles
-from pipelines.engine.work import Cost, Item, Job, Perform
+from pipelines.engine.work import Cost, Item, Job, Packed, Perform
 from pipelines.shards.folder import Part, ShardFolder
 from pipelines.workspace.workspace import Workspace
 
@@ -27,6 +31,9 @@ SMALL_JOB_SECONDS = 10
 # process until a run has had so much work for Beam that this no longer counts.
 SMALL_RUN_SECONDS = 600
 JOBS = "jobs"
+
+R = TypeVar("R")
+_json_of: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def cores() -> int:
@@ -44,6 +51,11 @@ def _free_gpu_memory() -> None:
         forget()
 
 
+def _packed(perform: Callable[[Any], Any], kind: Any, what: Any) -> bytes:
+    result = perform(what)
+    return result if kind is bytes else _json_of(kind).dump_json(_json_of(kind).validate_python(result))
+
+
 class Engine:
     def __init__(self, workspace: Workspace, settings: EngineSettings, to_encoders: HandOver | None = None) -> None:
         """With `to_encoders`, another run does all work for an encoder."""
@@ -57,26 +69,38 @@ class Engine:
         self._seconds_on_beam = 0.0
 
     def map(self, stage: str, perform: Perform, items: list[Item], unit: str, cost: Cost) -> list[Part]:
-        """Performs each item, and returns the parts that they wrote, in order.
+        """As `results`, for items that return the parts that they wrote."""
+        return [part for parts in self.results(stage, perform, items, unit, cost, list[Part]) for part in parts]
 
-        `perform` and the items must pickle, and `perform` must be safe on several threads at once.
+    def results(
+        self, stage: str, perform: Callable[[Any], R], items: list[Item], unit: str, cost: Cost, kind: type[R]
+    ) -> list[R]:
+        """Performs each item, and returns their results in order.
+
+        `perform` and the items must pickle, and `perform` must be safe on several threads at once. A result comes back
+        through the shards, so it is never a pickle: its `kind` is bytes, or one that pydantic can write as JSON.
         """
+        found: list[Any] = self.run(stage, partial(_packed, perform, kind), items, unit, cost)
+        return found if kind is bytes else list(map(_json_of(kind).validate_json, found))
+
+    def run(self, stage: str, perform: Packed, items: list[Item], unit: str, cost: Cost) -> list[bytes]:
         if not items:
             log.info("%s: no %s", stage, unit)
             return []
         if cost.is_encoding and self._to_encoders:
             _free_gpu_memory()
             return handed_over(self.workspace, (stage, perform, items, unit, cost), self._to_encoders)
-        run = self._on_beam if self._is_for_beam(cost) else self._on_threads
-        return [part for parts in run(stage, perform, items, unit, cost) for part in parts]
+        return (self._on_beam if self._is_for_beam(cost) else self._on_threads)(stage, perform, items, unit, cost)
 
     def workers_for(self, cost: Cost) -> int:
         """Returns how many items of such work run at once, for a caller that can cut it into any number."""
-        if self._is_for_beam(cost):
-            return self.settings.workers or cores()
-        if cost.seconds_to_load:
-            return 1  # A network uses every core by itself, and more items would leave its batches emptier.
-        return min(self.settings.workers or threads(), threads())
+        settings = self._settings_for(cost)
+        if not self._is_for_beam(cost):
+            # A network uses every core by itself, and more items would leave its batches emptier.
+            return 1 if cost.seconds_to_load else min(settings.workers or threads(), threads())
+        if settings.runner == "dask":
+            return settings.workers or threads_of_cluster(settings.address, self._device_for(cost))
+        return settings.workers or cores()
 
     def stage_files(self, name: str, root: Path, files: Iterable[Path]) -> StagedFiles:
         """Makes files under `root` available to workers, which may share no disk with this process."""
@@ -96,6 +120,14 @@ class Engine:
             with suppress(OSError):  # A cluster's worker may still be writing. Cleaning removes what is left.
                 (self.shards / JOBS).remove_folder(folder.name)
 
+    def _settings_for(self, cost: Cost) -> EngineSettings:
+        if not cost.is_local or self.settings.runner == "local":
+            return self.settings
+        return EngineSettings(workers=min(self.settings.workers or cores(), cores()), device=self.settings.device)
+
+    def _device_for(self, cost: Cost) -> str:
+        return "cpu" if self.settings.device == "cpu" else cost.device
+
     def _is_for_beam(self, cost: Cost) -> bool:
         """A cluster gets all work that loads a network, however little, since its workers may have the GPUs."""
         if self.settings.runner != "local" and cost.seconds_to_load:
@@ -104,9 +136,9 @@ class Engine:
             return self._seconds_on_beam + cost.seconds > SMALL_RUN_SECONDS
         return cost.seconds > SMALL_JOB_SECONDS + cost.seconds_to_load
 
-    def _on_beam(self, stage: str, perform: Perform, items: list[Item], unit: str, cost: Cost) -> list[list[Part]]:
-        device = "cpu" if self.settings.device == "cpu" else cost.device
-        is_local = self.settings.runner == "local"
+    def _on_beam(self, stage: str, perform: Packed, items: list[Item], unit: str, cost: Cost) -> list[bytes]:
+        settings, device = self._settings_for(cost), self._device_for(cost)
+        is_local = settings.runner == "local"
         self._seconds_on_beam += cost.seconds
         if device != "cpu":
             _free_gpu_memory()
@@ -116,12 +148,12 @@ class Engine:
         if gpus:
             where += " with a GPU each"
         rows = sum(item.rows for item in items)
-        log.info("%s: %s %s, on %s", stage, f"{rows:,}", unit, where if is_local else self.settings.runner)
+        log.info("%s: %s %s, on %s", stage, f"{rows:,}", unit, where if is_local else settings.runner)
         with self.workspace.scratch() as scratch, self.job_folder() as receipts:
-            job = Job(perform, workers, max(1, cores() // workers), receipts, self.settings, device, gpus, scratch)
+            job = Job(perform, workers, max(1, cores() // workers), receipts, settings, device, gpus, scratch)
             return run_on_beam(stage, job, items, Progress(stage, unit, rows))
 
-    def _on_threads(self, stage: str, perform: Perform, items: list[Item], unit: str, cost: Cost) -> list[list[Part]]:
+    def _on_threads(self, stage: str, perform: Packed, items: list[Item], unit: str, cost: Cost) -> list[bytes]:
         """Threads share the libraries and models that this process has loaded, which processes would load again."""
         rows = sum(item.rows for item in items)
         log.info("%s: %s %s", stage, f"{rows:,}", unit)
@@ -137,8 +169,8 @@ class Engine:
             # Threads that each start more for every small product of matrices only wait for each other.
             with threadpool_limits(1, "blas") if workers > 1 else nullcontext():
                 performed = each(lambda one: context.copy().run(perform, one.what), items)
-                for item, parts in zip(items, performed, strict=True):
-                    results.append(parts)
+                for item, result in zip(items, performed, strict=True):
+                    results.append(result)
                     done += item.rows
                     progress.reach(done)
         finally:

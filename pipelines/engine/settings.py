@@ -10,7 +10,7 @@ from pipelines.workspace.section import Section
 class EngineSettings(Section):
     runner: str = "local"  # local, dask, or the name of any Beam runner
     address: str | None = None
-    workers: int | None = Field(default=None, ge=1)  # None: one for each core
+    workers: int | None = Field(default=None, ge=1)  # None: one for each core, or each thread of a Dask cluster
     device: Literal["auto", "cpu"] = "auto"  # cpu keeps all work off GPUs, whatever photos.device says
     options: tuple[str, ...] = ()
     accelerator: str | None = None

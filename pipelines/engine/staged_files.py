@@ -5,15 +5,13 @@ import threading
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
+from pipelines.engine.caches import kept
 from pipelines.shards.folder import ShardFolder
 
 STAGED_FILES = "parcels"
 SETS_KEPT = 4
-# Otherwise each of a worker's threads would fetch the same model.
-_ONE_FETCH = threading.Lock()
 
 
 class _Opened(threading.local):
@@ -45,8 +43,7 @@ class StagedFiles:
         """Returns this worker's copy of `root`. It lasts until the item ends, or has opened a few other sets."""
         if self.copy is None:
             return self.root
-        with _ONE_FETCH:
-            folder = _fetched(self.copy)
+        folder = _fetched(self.copy)
         if folder not in _OPENED.folders:
             _OPENED.folders.append(folder)
         return Path(folder.name)
@@ -57,7 +54,7 @@ def release_opened() -> None:
     _OPENED.folders.clear()
 
 
-@lru_cache(maxsize=SETS_KEPT)
+@kept(SETS_KEPT)
 def _fetched(copy: ShardFolder) -> tempfile.TemporaryDirectory[str]:
     folder = tempfile.TemporaryDirectory(prefix="premise-")
     for number, name in enumerate((copy.manifest() or {})["files"]):

@@ -4,9 +4,9 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from model.cpu_only import force_cpu
 from model.errors import StageError, UserError
@@ -17,6 +17,9 @@ from pipelines.workspace.faults import explained
 
 # From an item's `what` to the parts that it wrote.
 Perform = Callable[[Any], list[Part]]
+# Likewise, to a result in the form in which it travels.
+Packed = Callable[[Any], bytes]
+RECEIPT = ".receipt"
 
 
 class Item(NamedTuple):
@@ -33,30 +36,40 @@ class Cost(NamedTuple):
     seconds_to_load: float = 0  # that each process needs first, if the work uses a neural network
     device: str = "cpu"  # With auto the work goes to GPUs if there are any, and with cuda it must.
     is_encoding: bool = False  # whether it is an encoder's. One item of that keeps every core busy
+    is_local: bool = False  # It needs the flow's machine, so no cluster gets it.
 
 
 class Receipt(BaseModel):
     item: int
-    parts: list[Part] | None = None
+    result: bytes = Field(default=b"", exclude=True)
     user_error: str | None = None
     fault: str | None = None
     is_damage: bool = False  # whether a shard was missing or damaged
     damaged_shard: str | None = None  # its path, unless it was missing
 
-    def checked_parts(self, stage: str) -> list[Part]:
-        """Returns the item's parts, or raises the error that the worker met."""
-        if self.user_error:
+    @property
+    def content(self) -> bytes:
+        return b"%b\n%b" % (self.model_dump_json().encode(), self.result)
+
+    @classmethod
+    def parsed(cls, content: bytes) -> Self:
+        fields, _, result = content.partition(b"\n")
+        return cls.model_validate_json(fields).model_copy(update={"result": result})
+
+    def checked_result(self, stage: str) -> bytes:
+        """Raises the error that the worker met, if there was one."""
+        if self.user_error is not None:
             raise UserError(self.user_error)
         if self.is_damage:
             raise DamagedShardError(str(self.fault), self.damaged_shard)
-        if self.parts is None:
+        if self.fault is not None:
             raise StageError(f"{stage} failed on a worker: {self.fault}")
-        return self.parts
+        return self.result
 
 
 @dataclass(frozen=True)
 class Job:
-    perform: Perform
+    perform: Packed
     workers: int
     cores_of_each: int
     receipts: ShardFolder
@@ -72,7 +85,7 @@ def attempt(item: tuple[int, Any], job: Job) -> Receipt:
     force_cpu(job.settings.device == "cpu")
     claim_gpu(job.gpus, job.scratch)
     try:
-        return Receipt(item=number, parts=job.perform(what))
+        return Receipt(item=number, result=job.perform(what))
     except Exception as error:
         return failed(number, error)
 
@@ -87,4 +100,4 @@ def failed(item: int, error: Exception) -> Receipt:
 
 
 def file_receipt(receipt: Receipt, folder: ShardFolder) -> None:
-    folder.write_bytes(f"{receipt.item}.json", receipt.model_dump_json().encode())
+    folder.write_bytes(f"{receipt.item}{RECEIPT}", receipt.content)

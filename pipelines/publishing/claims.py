@@ -23,8 +23,7 @@ from model.topics.highlights import HIGHLIGHTS, Candidates, highlights_among
 from pipelines.engine.engine import Engine
 from pipelines.engine.work import Cost, Item
 from pipelines.publishing.page_stage import Done
-from pipelines.publishing.page_work import Outcome
-from pipelines.shards.folder import QUICK, Part, ShardFolder
+from pipelines.shards.folder import QUICK, ShardFolder
 from pipelines.stages.sentence_encoding import encoded, encoding_cost
 from pipelines.stages.topics import SentTopics
 from pipelines.workspace.database import connect
@@ -49,17 +48,20 @@ def check_claims(engine: Engine, sent: SentTopics, done: list[Done], warehouse: 
     items = [Item(task, len(item.products)) for task, item in zip(tasks, done, strict=True)]
     sent = sent.staged(engine)
     # Each verdict decides which quote is tried next, so an item with a new quote goes to the encoder as a whole.
-    engine.map("claims", ClaimWork(sent, _not_here), items, "products", _plain_cost(items))
-    if items := [item for item in items if not Outcome.within(item.what.folder).has_claims]:
+    are_checked = engine.results("claims", ClaimWork(sent, _not_here), items, "products", _plain_cost(items), bool)
+    failure = None
+    if items := [item for item, is_checked in zip(items, are_checked, strict=True) if not is_checked]:
         cost = encoding_cost(sum(max(1, QUOTES_OF_A_PRODUCT * item.rows - len(item.what.known)) for item in items))
         try:
             work = ClaimWork(sent, partial(encoded, sent.encoder))
-            engine.map("claims", work, items, "products with new quotes", cost)
+            engine.results("claims", work, items, "products with new quotes", cost, bool)
         except UserError as error:
             # Word vectors decide tonight, and the work is done again on the next night.
-            work = ClaimWork(replace(sent, share=0.0), _not_here, str(error))
-            engine.map("claims", work, items, "products", _plain_cost(items))
-    return [item._replace(outcome=Outcome.within(item.folder)) for item in done]
+            work, failure = ClaimWork(replace(sent, share=0.0), _not_here), str(error)
+            engine.results("claims", work, items, "products", _plain_cost(items), bool)
+    for item, is_checked in zip(done, are_checked, strict=True):
+        item.outcome.has_claims, item.outcome.encoder_failure = True, None if is_checked else failure
+    return done
 
 
 def _plain_cost(items: list[Item]) -> Cost:
@@ -86,15 +88,14 @@ def _not_here(texts: Sequence[str]) -> np.ndarray:
 class ClaimWork:
     sent: SentTopics
     encode: Encode
-    encoder_failure: str | None = None
 
-    def __call__(self, task: ClaimTask) -> list[Part]:
+    def __call__(self, task: ClaimTask) -> bool:
+        """Returns False if it needs an encoder that it has not been given."""
         with suppress(_NeedsEncoderError):
             for name, table in _Checker(self.sent, task.known, self.encode).tables(task.folder).items():
                 task.folder.write(name, table, QUICK)
-            update = {"has_claims": True, "encoder_failure": self.encoder_failure}
-            Outcome.within(task.folder).model_copy(update=update).write(task.folder)
-        return []
+            return True
+        return False
 
 
 class _Checker:

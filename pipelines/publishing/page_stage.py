@@ -1,6 +1,5 @@
 """pages: ranks the groups of variants whose stored ranking no longer serves, before the warehouse is locked."""
 
-import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from model.progress import log
 from pipelines.engine.engine import Engine
+from pipelines.engine.shares import even_shares
 from pipelines.engine.work import Item
 from pipelines.publishing.page_work import Outcome, PageTask, PageWork
 from pipelines.publishing.pasted.search import PASTED
@@ -53,19 +53,16 @@ def rank_groups(
     topics = inputs.topics and replace(inputs.topics, sent=inputs.topics.sent.staged(engine, with_reader=False))
     sent = inputs._replace(pasted=PASTED.empty_table(), topics=topics)
     work = PageWork(scores.for_workers(engine), sent, relevant, explained_reviews, has_quotes, job_folder)
-    engine.map("pages", work, [Item(task, len(task.products)) for task in tasks], "products", cost)
-    folders = [job_folder / task.name for task in tasks]
-    return list(map(Done, (task.products for task in tasks), folders, map(Outcome.within, folders)))
+    items = [Item(task, len(task.products)) for task in tasks]
+    outcomes = engine.results("pages", work, items, "products", cost, Outcome)
+    return [Done(task.products, job_folder / task.name, one) for task, one in zip(tasks, outcomes, strict=True)]
 
 
 def shared_out(products: pa.Table, workers: int) -> list[pa.Table]:
     """Cuts the products into work items of about equal work, as many for each worker. No group is cut."""
-    work_before = np.cumsum(_weights(products)) - _weights(products)
-    total = _weights(products).sum()
-    count = workers * math.ceil(total / REVIEWS_IN_AN_ITEM / workers)
     groups = products["ranking_key"].combine_chunks().dictionary_encode().indices.to_numpy()
-    items = work_before[np.searchsorted(groups, groups)] * count // total
-    return [products.take(rows) for rows in np.split(np.arange(len(products)), np.flatnonzero(np.diff(items)) + 1)]
+    shares = even_shares(np.bincount(groups, _weights(products)), REVIEWS_IN_AN_ITEM, workers)
+    return [products.take(np.arange(*np.searchsorted(groups, [share.start, share.stop]))) for share in shares]
 
 
 def _weights(products: pa.Table) -> np.ndarray:

@@ -1,7 +1,7 @@
 """One work item of the stage `pages`: it ranks some groups of variants, and writes their rows for the warehouse."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,11 +16,10 @@ from pipelines.publishing.quotes import quotes_of
 from pipelines.publishing.rank import KEPT, PageInputs, Ranked, rank
 from pipelines.publishing.reasons import REASONS, reasons
 from pipelines.publishing.topic_rows import topic_rows
-from pipelines.shards.folder import QUICK, Part, ShardFolder
+from pipelines.shards.folder import QUICK, ShardFolder
 from pipelines.stages.score import Scores
 from pipelines.workspace import faults
 
-OUTCOME = "outcome.json"
 # The columns that go into the warehouse as they are. The first three give the rows' order.
 LARGE_TABLES = {
     "ranks": ["product_id", "rank", "review_id", "score", "display_rank", "group_id", "group_rank", "is_held_back"],
@@ -40,13 +39,6 @@ class Outcome(BaseModel):
     has_claims: bool = False  # The stage `claims` has checked its quotes.
     encoder_failure: str | None = None  # in that stage
 
-    @classmethod
-    def within(cls, folder: ShardFolder) -> Self:
-        return cls.model_validate_json(folder.read_bytes(OUTCOME))
-
-    def write(self, folder: ShardFolder) -> None:
-        folder.write_bytes(OUTCOME, self.model_dump_json().encode())
-
     @property
     def is_complete(self) -> bool:
         """False if the work is to be done again on the next night."""
@@ -64,8 +56,8 @@ class PageWork:
     has_quotes: bool  # Only the greatest date quotes its reviews.
     job_folder: ShardFolder
 
-    def __call__(self, task: PageTask) -> list[Part]:
-        """It writes no part of a store. The tables and the `Outcome` lie in the task's folder."""
+    def __call__(self, task: PageTask) -> Outcome:
+        """The tables are left in the task's folder."""
         folder = self.job_folder / task.name
         inputs = self.inputs._replace(pasted=task.pasted)
         buckets = task.products["bucket"]
@@ -75,8 +67,7 @@ class PageWork:
         for name, table in self._tables(rank(self.scores, inputs, by_bucket), outcome).items():
             order = [(column, "ascending") for column in LARGE_TABLES.get(name, [])[:3]]
             folder.write(name, table.sort_by(order) if order else table, QUICK)
-        outcome.write(folder)
-        return []
+        return outcome
 
     def _tables(self, ranked: Ranked, outcome: Outcome) -> dict[str, pa.Table]:
         reviews = pa.concat_tables(ranked.reviews.values())

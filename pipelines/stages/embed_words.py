@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from model.keys import fingerprint
 from model.vectors.table import WordVectors
+from pipelines.engine.caches import kept
 from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
@@ -97,6 +98,6 @@ def embed_words(engine: Engine, tokens: Store, table: VectorTable, force: bool =
     return store, work.rows
 
 
-@lru_cache(maxsize=1)
+@kept(1)
 def _loaded(table_files: StagedFiles) -> WordVectors:
     return WordVectors.load(table_files.opened())

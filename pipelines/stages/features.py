@@ -1,7 +1,6 @@
 """Joins the stages' shards into what a ranker sees."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +12,7 @@ from model.keys import KEY, fingerprint, keys_of
 from model.ragged import offsets_of, owners_of
 from model.text.documents import documents_of
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.engine.caches import kept
 from pipelines.shards.folder import ShardFolder
 from pipelines.shards.store import Store
 from pipelines.stages.usable_photos import Photos
@@ -114,13 +114,13 @@ def _empty_lists(count: int, kind: pa.ListType) -> pa.Array:
 
 
 # Cached, because every work item needs some words of almost every part.
-_word_part = lru_cache(maxsize=24)(ShardFolder.read)
+_word_part = kept(24)(ShardFolder.read)
 
 
 def _words_in(folder: ShardFolder, name: str, columns: list[str] | None, rows: np.ndarray) -> pa.Table:
     return _word_part(folder, name).take(rows)
 
 
-@lru_cache(maxsize=1)
+@kept(1)
 def _usable(folder: ShardFolder, name: str) -> pa.Table:
     return folder.read(name)

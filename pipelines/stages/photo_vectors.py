@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 import pyarrow as pa
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 
 from model.keys import KEY, fingerprint
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.engine.caches import kept
 from pipelines.engine.engine import Engine
 from pipelines.engine.work import Cost
 from pipelines.photos.files import last_seen
@@ -79,7 +79,7 @@ def photo_store(workspace: Workspace, encoder: EncoderSource) -> Store:
     return Store.open(EncodePhotos("", None, "cpu", encoder).folder(workspace.shard_folder))
 
 
-@lru_cache(maxsize=1)
+@kept(1)
 def photo_encoder(source: EncoderSource, device: str) -> "PhotoEncoder":
     from model.device import best_device
     from model.encoders.photo_encoder import PhotoEncoder

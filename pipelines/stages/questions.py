@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from model.reading.reader import Encode
 from pipelines.engine.engine import Engine
+from pipelines.engine.shares import even_shares
 from pipelines.engine.work import Item
 from pipelines.shards.folder import QUICK, Part, ShardFolder
 from pipelines.stages.encoder_source import EncoderSource
@@ -29,14 +30,11 @@ def ask(job: ShardFolder, name: str, texts: Sequence[str]) -> Part:
 
 def answer(engine: Engine, stage: str, source: EncoderSource, job: ShardFolder, asked: list[Questions]) -> None:
     """Has the encoder read the passages, wherever the engine sends such work."""
-    sizes = np.array([sum(part.rows for part in questions) for questions in asked])
-    total = int(sizes.sum())
-    cost = encoding_cost(total)
+    sizes = [sum(part.rows for part in questions) for questions in asked]
+    cost = encoding_cost(sum(sizes))
     # A further worker must have more to do than to load the encoder.
     workers = min(engine.workers_for(cost), math.ceil(cost.seconds / cost.seconds_to_load))
-    numbers = (np.cumsum(sizes) - sizes) * workers * math.ceil(total / PASSAGES_IN_AN_ITEM / workers) // total
-    shares = np.split(np.arange(len(asked)), np.flatnonzero(np.diff(numbers)) + 1)
-    items = [Item([asked[place] for place in share], int(sizes[share].sum())) for share in shares]
+    items = [Item(asked[share], sum(sizes[share])) for share in even_shares(sizes, PASSAGES_IN_AN_ITEM, workers)]
     engine.map(stage, partial(_answer, source, job), items, "passages for the encoder", cost)
 
 

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -14,6 +13,7 @@ from model.keys import KEY, fingerprint
 from model.photos.detector import PhotoSettings
 from model.photos.loading import load_detector
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.engine.caches import forget, kept
 from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Cost
@@ -130,7 +130,7 @@ def regions(
         if detected_in_pool:
             run_in_pool()
     store, work = run_stage(engine, stage, force and not detected_in_pool)
-    _batcher.cache_clear()  # The later stages need its memory, if it ran in this process.
+    forget()  # The later stages need the detector's memory, if it ran in this process.
 
     photos = recorded_photos(engine.workspace, catalogue, files, _statuses(files, store), settings.max_photos)
     return replace(photos, regions=store, detected=detected_in_pool + work.rows, downloaded=downloaded)
@@ -157,7 +157,7 @@ def _statuses(files: pa.Table, store: Store) -> pa.Table:
     return pa.table([files["address"], status, pc.list_value_length(stored["confidences"])], schema=STATUSES)
 
 
-@lru_cache(maxsize=1)
+@kept(1)
 def _batcher(settings: PhotoSettings, weights: StagedFiles, device: str) -> "Batcher":
     from model.device import best_device
     from model.photos.batches import Batcher

@@ -1,12 +1,11 @@
 """score: a model's signals for each distinct pair of a review and its product."""
 
-import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import lru_cache, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -16,6 +15,7 @@ from model.keys import KEY, fingerprint
 from model.rankers.interface import SCORE, Ranker
 from model.signals.record import Signals
 from pipelines.catalogue.catalogue import Catalogue, posted_by
+from pipelines.engine.caches import kept
 from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Cost, Item
@@ -29,8 +29,6 @@ from pipelines.stages.usable_photos import USABLE, Photos
 
 VERSION = 1
 SECONDS_TO_LOAD_A_NETWORK = 3
-# The threads of a process share one loaded model.
-_ONE_LOAD = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -171,14 +169,9 @@ def _live_keys(catalogue: Catalogue, model: Model, bucket: int) -> pa.Array | No
     return pa.concat_arrays([view.score_keys(bucket, reviews) for view in views])
 
 
-@lru_cache(maxsize=1)
-def _load(model: Model, files: StagedFiles) -> Ranker:
-    return replace(model, folder=files.opened()).load()
-
-
+@kept(1)
 def _loaded(model: Model, files: StagedFiles) -> Ranker:
-    with _ONE_LOAD:
-        return _load(model, files)
+    return replace(model, folder=files.opened()).load()
 
 
 def cost_with(model: Model, seconds: float) -> Cost:

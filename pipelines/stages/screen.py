@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Self
 
 import pyarrow as pa
@@ -13,6 +12,7 @@ from model.junk.statistics import Statistics
 from model.keys import fingerprint
 from model.text.documents import documents_of
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.engine.caches import kept
 from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
@@ -69,6 +69,6 @@ def screen(engine: Engine, catalogue: Catalogue, statistics: StoredStatistics) -
     return store, work.rows
 
 
-@lru_cache(maxsize=1)
+@kept(1)
 def _loaded(statistics_id: str, files: StagedFiles) -> Statistics:
     return StoredStatistics(statistics_id, files.opened()).load()

@@ -2,22 +2,24 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from model.spared_imports import without_collecting
+from pipelines.engine.caches import kept
 from pipelines.engine.work import Cost
 from pipelines.stages.encoder_source import SECONDS_TO_LOAD_AN_ENCODER, EncoderSource
 
 if TYPE_CHECKING:
+    import torch
+
     from model.encoders.sentence_encoder import SentenceEncoder
 
 PASSAGES_PER_SECOND = 150
 # Enough for a reader's sample, which is all of a small shop, and would otherwise be encoded twice.
 MOST_REMEMBERED = 30_000
-_ONE_AT_A_TIME = threading.RLock()
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def encoding_cost(passages: float) -> Cost:
@@ -25,8 +27,7 @@ def encoding_cost(passages: float) -> Cost:
 
 
 def sentence_encoder(source: EncoderSource) -> "SentenceEncoder":
-    with _ONE_AT_A_TIME:
-        return _loaded(source)[0]
+    return _loaded(source)[0]
 
 
 def encoded(source: EncoderSource, sentences: Sequence[str]) -> np.ndarray:
@@ -39,10 +40,17 @@ def encoded(source: EncoderSource, sentences: Sequence[str]) -> np.ndarray:
         return np.array([known[sentence] for sentence in sentences], np.float32)
 
 
-@lru_cache(maxsize=1)
+@kept(1)
 @without_collecting()
 def _loaded(source: EncoderSource) -> tuple["SentenceEncoder", dict[str, np.ndarray]]:
     from model.device import best_device
+
+    return _encoder(source, best_device()), {}
+
+
+# A night has several jobs for it, and it holds nothing of a shop's.
+@kept(1, outlives_job=True)
+def _encoder(source: EncoderSource, device: "torch.device") -> "SentenceEncoder":
     from model.encoders.sentence_encoder import SentenceEncoder
 
-    return SentenceEncoder(source.opened(), best_device(), source.precision), {}
+    return SentenceEncoder(source.opened(), device, source.precision)

@@ -1,10 +1,8 @@
 """tokenize: the passages of each distinct text, and their tokens in the sentence encoder's vocabulary."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -16,6 +14,7 @@ from model.ragged import offsets_of
 from model.reading.reader import Reader
 from model.text.documents import documents_of
 from model.text.split import Spans, split
+from pipelines.engine.caches import kept
 from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
@@ -24,8 +23,6 @@ from pipelines.stages.stage import InUse, Retention, Task
 from pipelines.stages.text_stage import TextStage
 
 VERSION = 1
-# The threads of a process share one loaded reader.
-_ONE_LOAD = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -48,11 +45,10 @@ class SentReader:
         return replace(self, files=engine.stage_files(f"reading-{stored.card.id}", stored.folder, [stored.file]))
 
     def load(self) -> Reader:
-        with _ONE_LOAD:
-            return _loaded(self)
+        return _loaded(self)
 
 
-@lru_cache(maxsize=1)
+@kept(1)
 def _loaded(reader: SentReader) -> Reader:
     return replace(reader.stored, folder=reader.files.opened()).load()
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -19,6 +19,7 @@ from model.topics.clauses import clauses_of
 from model.topics.edits import Edit
 from model.topics.mentions import MENTION, mentions_in
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.engine.caches import kept
 from pipelines.engine.engine import Engine
 from pipelines.engine.staged_files import StagedFiles
 from pipelines.engine.work import Item
@@ -197,6 +198,6 @@ def _sets_and_keys(
     return numbers.to_numpy(), keys
 
 
-@lru_cache(maxsize=1)
+@kept(1)
 def _loaded(card: str, files: StagedFiles) -> FittedTopics:
     return StoredTopics(files.opened(), TopicCard.model_validate_json(card)).load()

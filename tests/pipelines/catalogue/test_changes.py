@@ -253,7 +253,7 @@ def test_one_rows_own_split_takes_its_products_other_texts_out_of_the_test(works
 
 def test_a_worker_tells_of_a_missing_shard_as_a_thread_does():
     with pytest.raises(DamagedShardError):
-        failed(0, DamagedShardError("It is missing.")).checked_parts("ingest")
+        failed(0, DamagedShardError("It is missing.")).checked_result("ingest")
 
 
 def test_a_damaged_ledger_costs_one_whole_reading(workspace, tmp_path):

@@ -117,11 +117,14 @@ def test_on_dask_gpu_work_goes_to_workers_with_that_resource_and_nothing_waits_f
         on_dask = {"workers": None, "runner": "dask", "address": cluster.address}
         with pytest.raises(UserError, match="has no workers"):
             run(workspace, ["fine"], **on_dask)
-        cluster.add_worker("plain")
+        cluster.add_worker("plain", "--nthreads=3")
         with pytest.raises(UserError, match="--resources GPU=1"):
             run(workspace, ["fine"], device="cuda", **on_dask)
-        cluster.add_worker("marked", "--resources", "GPU=1", environment={"CUDA_VISIBLE_DEVICES": "7"})
+        cluster.add_worker("marked", "--nthreads=2", "--resources=GPU=1", environment={"CUDA_VISIBLE_DEVICES": "7"})
         assert {part.name for part in run(workspace, ["where"] * 12, device="cuda", **on_dask)} == {"7"}
         assert len({part.bucket for part in run(workspace, ["where"] * 12, **on_dask)}) == 2
+        engine = Engine(workspace, EngineSettings(**on_dask))
+        threads = [engine.workers_for(Cost(100, device=device)) for device in ("cpu", "auto")]
+        assert threads == [3 + 2, 1]
         with pytest.raises(StageError, match="lost its workers"):
             run(workspace, ["die"], wait_seconds=1, **on_dask)
