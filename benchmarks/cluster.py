@@ -4,7 +4,6 @@ python -m benchmarks.cluster FOLDER --model WORKSPACE [--reviews N] [--fitted]
 
 The scheduler and each worker have a host of their own, and the shards are in S3. The flow, the scheduler and the store
 run on this machine too, so with two cores they take time from two workers, but not from one.
-A first ranking fits the reader and the topics, each in one work item, which a second worker cannot shorten.
 """
 
 import argparse

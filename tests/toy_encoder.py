@@ -61,11 +61,15 @@ class ToyEncoder:
         tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Whitespace()
         self.tokenizer_definition = tokenizer.to_str()
 
+    def tokens_in(self, texts):
+        return np.arange(0, len(self.words), 2)  # The fit must get the others by itself.
+
     def encode_alone(self, tokens):
         return toy_encode([self.words[token] for token in tokens])
 
 
 def toy_reader(texts, stars=np.nan):
     documents, stars = pa.array(texts, pa.string()), np.full(len(texts), stars)
+    encoder = ToyEncoder()
     with patch("model.reading.fitting.examples", toy_examples):
-        return fit_reader(documents, stars, len(texts), ToyEncoder(), toy_encode)[0]
+        return fit_reader(documents, stars, len(texts), encoder, toy_encode, encoder.encode_alone)[0]

@@ -60,7 +60,7 @@ def distilling(shop: Shop) -> Check:
     stars = np.array([float(review["rating"]) for review in shop.reviews])
 
     def work(encoder: SentenceEncoder) -> np.ndarray:
-        reader, _ = fit_reader(documents, stars, len(documents), encoder, encoder.encode)
+        reader, _ = fit_reader(documents, stars, len(documents), encoder, encoder.encode, encoder.encode_alone)
         # Rounding may turn the reader's basis, so its vectors are compared in the encoder's space.
         return reader.read(documents, 0, encoder.encode).vectors @ reader.basis.T
 

@@ -52,11 +52,10 @@ class Hazards(NamedTuple):
 
         They teach what is harmless here: a game is full of explosions, and an ice cream is "dangerously good".
         """
-        taught, has_word = examples(), harm_grades(texts) != NONE
-        invented = reader.steps_of(encode([*_examples(), *taught.texts]))
-        innocent = np.flatnonzero(has_word & ~is_critical & (own.chances[:, Kind.HAZARD] < 0.9))[:MOST_INNOCENT]
-        others = [own.vectors[np.flatnonzero(~has_word)[:MOST_ORDINARY]]]
-        others += [reader.steps_of(encode(texts.take(innocent).to_pylist()))] if len(innocent) else []
+        taught, (of_examples, innocent) = examples(), texts_to_teach(own, texts, is_critical)
+        invented = reader.steps_of(encode(of_examples))
+        others = [own.vectors[np.flatnonzero(harm_grades(texts) == NONE)[:MOST_ORDINARY]]]
+        others += [reader.steps_of(encode(innocent))] if innocent else []
         names = np.array(list(_examples().values()))
         is_report = np.append(names != HARMLESS, taught.kinds == Kind.HAZARD)
         landmarks = invented[is_report | (np.arange(len(invented)) % 2 == 0)]
@@ -92,6 +91,12 @@ class Hazards(NamedTuple):
         cosines = at_unit_length(vectors - centre) @ at_unit_length(self.means - centre).T
         named = [0.4 * harm_grades(texts, name) for name in hazard_names()]
         return (cosines + np.column_stack(named)).argmax(1)
+
+
+def texts_to_teach(own: Passages, texts: pa.Array, is_critical: np.ndarray) -> tuple[list[str], list[str]]:
+    """Returns what the encoder reads for `Hazards.taught`: the examples, and the shop's innocent uses of harm words."""
+    is_innocent = (harm_grades(texts) != NONE) & ~is_critical & (own.chances[:, Kind.HAZARD] < 0.9)
+    return [*_examples(), *examples().texts], texts.filter(is_innocent)[:MOST_INNOCENT].to_pylist()
 
 
 def are_alerts(scores: np.ndarray, ratings: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
@@ -41,12 +41,17 @@ class SentenceEncoder:
             tokens = self.tokenizer(list(sentences), truncation=True, max_length=MOST_TOKENS)["input_ids"]
             return self.limit.fitted(lambda most: self._in_batches(tokens, most), least=MOST_TOKENS)
 
-    def encode_alone(self, tokens: np.ndarray) -> np.ndarray:
+    def encode_alone(self, tokens: Iterable[int]) -> np.ndarray:
         """Returns the vector of each token, as if it were a whole sentence."""
         with self._one_call:
             opening, *closing = self.tokenizer("")["input_ids"]
-            sentences = [[opening, token, *closing] for token in tokens.tolist()]
+            sentences = [[opening, int(token), *closing] for token in tokens]
             return self.limit.fitted(lambda most: self._in_batches(sentences, most), least=MOST_TOKENS)
+
+    def tokens_in(self, sentences: Sequence[str]) -> np.ndarray:
+        with self._one_call:
+            tokens = self.tokenizer(list(sentences), add_special_tokens=False)["input_ids"]
+        return np.array(sorted(set().union(*tokens)), int)
 
     @property
     def input_embeddings(self) -> np.ndarray:
@@ -55,7 +60,9 @@ class SentenceEncoder:
 
     @property
     def tokenizer_definition(self) -> str:
-        return str(self.tokenizer.backend_tokenizer.to_str())
+        with self._one_call:
+            self.tokenizer("", truncation=True, max_length=MOST_TOKENS)  # It tells the options of the last call.
+            return str(self.tokenizer.backend_tokenizer.to_str())
 
     def _in_batches(self, tokens: list[list[int]], batch_tokens: int) -> np.ndarray:
         # The shape of a batch decides how sums are rounded. So that no vector depends on the rest of its batch, a

@@ -117,6 +117,12 @@ def terms_of(sample: Sample, classifier: Classifier, encode: Encode) -> Terms | 
     )
 
 
+def words_of(sample: Sample) -> list[str]:
+    """Returns what `terms_of` will give to `encode`, but for the pairs."""
+    words = Words.of(sample.texts)
+    return _common_words(words, sample.passages.owners[words.owners]).to_pylist()
+
+
 def _common_words(words: Words, reviews: np.ndarray) -> pa.Array:
     users = distinct_counts(words.numbers, reviews, len(words.distinct))
     # One with a digit is mostly the name of a model.

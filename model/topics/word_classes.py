@@ -50,13 +50,17 @@ def listed_words() -> dict[str, WordClass]:
     return {word: WordClass[name.upper()] for name, words in sections.items() for _, word in words}
 
 
+def taught_words() -> dict[str, WordClass]:
+    return dict(list(listed_words().items())[:: 1 + len(listed_words()) // MOST_TAUGHT])
+
+
 class Classifier:
     """The mean of a logistic regression and of a vote among the nearest listed words."""
 
     def __init__(self, encode: Encode) -> None:
         from sklearn.linear_model import LogisticRegression
 
-        listed = dict(list(listed_words().items())[:: 1 + len(listed_words()) // MOST_TAUGHT])
+        listed = taught_words()
         self._vectors = encode(list(listed))
         self._classes = np.eye(len(WordClass))[list(listed.values())]
         self._regression = LogisticRegression(C=10, max_iter=100, tol=1e-3).fit(self._vectors, list(listed.values()))

@@ -19,6 +19,8 @@ ARRAYS = ("topic_of_term", "worth_of_term", "is_fault", "is_kind", "is_capitalis
 # Stands for the categories that are too small to have topics of their own, and for products without a category.
 SHARED = ""
 
+Named = Mapping[str, np.ndarray]
+
 
 class TopicCard(FitCard):
     """The content of topics.json. There is a set of topics for each of the categories, and the first is SHARED."""
@@ -44,17 +46,13 @@ class StoredTopics(Fitted[TopicCard]):
     card_type = TopicCard
 
     @classmethod
-    def write(cls, parent: Path, fitted: FittedTopics, reader: str, catalogue: Catalogue) -> Self:
-        sets, hazards = fitted
-        arrays = {f"hazards.{name}": array for name, array in hazards._asdict().items()}
-        for number, topics in enumerate(sets.values()):
-            if topics:
-                words = np.frombuffer("\n".join(topics.vocabulary.words.to_pylist()).encode(), np.uint8)
-                arrays |= {f"{number}.words": words, f"{number}.pairs": topics.vocabulary.pairs}
-                arrays |= {f"{number}.{name}": getattr(topics, name) for name in ARRAYS}
+    def write(cls, parent: Path, sets: Mapping[str, Named], hazards: Named, reader: str, catalogue: Catalogue) -> Self:
+        """Each category has what `arrays_of` returns, or nothing."""
+        groups = [("hazards", hazards), *enumerate(sets.values())]
+        arrays = {f"{group}.{name}": own[name] for group, own in groups for name in own if name != "ids"}
         card = TopicCard(
             categories=list(sets),
-            labels=[list(topics.ids) if topics else [] for topics in sets.values()],
+            labels=[_lines(own["ids"]) if own else [] for own in sets.values()],
             reader=reader,
             catalogue=catalogue.id,
             reviews=catalogue.size,
@@ -66,7 +64,17 @@ class StoredTopics(Fitted[TopicCard]):
         sets: dict[str, TopicModel | None] = dict.fromkeys(self.card.categories)
         for number, (category, ids) in enumerate(zip(self.card.categories, self.card.labels, strict=True)):
             if ids:
-                words = pa.array(arrays[f"{number}.words"].tobytes().decode().split("\n"))
+                words = pa.array(_lines(arrays[f"{number}.words"]))
                 vocabulary = Vocabulary(words, arrays[f"{number}.pairs"])
                 sets[category] = TopicModel(tuple(ids), vocabulary, *(arrays[f"{number}.{name}"] for name in ARRAYS))
         return FittedTopics(sets, Hazards._make(arrays[f"hazards.{name}"] for name in Hazards._fields))
+
+
+def arrays_of(topics: TopicModel) -> dict[str, np.ndarray]:
+    lines = {"ids": topics.ids, "words": topics.vocabulary.words.to_pylist()}
+    arrays = {name: np.frombuffer("\n".join(own).encode(), np.uint8) for name, own in lines.items()}
+    return arrays | {"pairs": topics.vocabulary.pairs} | {name: getattr(topics, name) for name in ARRAYS}
+
+
+def _lines(content: np.ndarray) -> list[str]:
+    return content.tobytes().decode().split("\n")

@@ -1,8 +1,9 @@
 """Passages go to the sentence encoder, and its vectors come back, through a job's folder."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,8 @@ PASSAGES_IN_AN_ITEM = 8192
 
 # Files of passages, as `ask` returns them. They get one file of answers together.
 Questions = list[Part]
+# From texts, or from tokens that stand alone, to their vectors.
+Lookup = Callable[[Any], np.ndarray]
 
 
 def ask(job: ShardFolder, name: str, texts: Sequence[str]) -> Part:
@@ -28,28 +31,45 @@ def ask(job: ShardFolder, name: str, texts: Sequence[str]) -> Part:
     return Part(0, name, len(distinct))
 
 
-def answer(engine: Engine, stage: str, source: EncoderSource, job: ShardFolder, asked: list[Questions]) -> None:
-    """Has the encoder read the passages, wherever the engine sends such work."""
-    sizes = [sum(part.rows for part in questions) for questions in asked]
+def encoder_shares(engine: Engine, sizes: list[int]) -> list[slice]:
+    """Cuts lots of so many passages into the encoder's work items."""
     cost = encoding_cost(sum(sizes))
     # A further worker must have more to do than to load the encoder.
     workers = min(engine.workers_for(cost), math.ceil(cost.seconds / cost.seconds_to_load))
-    items = [Item(asked[share], sum(sizes[share])) for share in even_shares(sizes, PASSAGES_IN_AN_ITEM, workers)]
-    engine.map(stage, partial(_answer, source, job), items, "passages for the encoder", cost)
+    return even_shares(sizes, PASSAGES_IN_AN_ITEM, workers)
+
+
+def answer(engine: Engine, stage: str, source: EncoderSource, job: ShardFolder, asked: list[Questions]) -> None:
+    """Has the encoder read the passages, wherever the engine sends such work."""
+    sizes = [sum(part.rows for part in questions) for questions in asked]
+    items = [Item(asked[share], sum(sizes[share])) for share in encoder_shares(engine, sizes)]
+    engine.map(stage, partial(_answer, source, job), items, "passages for the encoder", encoding_cost(sum(sizes)))
+
+
+def write_answers(job: ShardFolder, name: str, asked: pa.Array, vectors: np.ndarray) -> None:
+    column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+    job.write(name, pa.table({"text": asked, "vector": column}), QUICK)
+
+
+def standing_in(job: ShardFolder, names: Iterable[str], otherwise: Lookup) -> Lookup:
+    """Returns what looks vectors up in these files of answers. Those that they lack are made `otherwise`."""
+    table = pa.concat_tables(map(job.read, names))
+    vectors = table["vector"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
+    places = {text: place for place, text in enumerate(table["text"].to_pylist())}
+
+    def encode(texts: Any) -> np.ndarray:
+        rows = np.array([places.get(text, -1) for text in texts], int)
+        found = vectors[rows].astype(np.float32)
+        if len(unasked := np.flatnonzero(rows < 0)):
+            found[unasked] = otherwise([texts[place] for place in unasked])
+        return found
+
+    return encode
 
 
 def answers_to(questions: Questions, job: ShardFolder, source: EncoderSource) -> Encode:
-    """Returns what stands in for the encoder, once `answer` has run."""
-    table = job.read(_name_of_answers(questions))
-    vectors = table["vector"].combine_chunks().flatten().to_numpy().reshape(len(table), -1).astype(np.float32)
-    places = {text: place for place, text in enumerate(table["text"].to_pylist())}
-
-    def encode(texts: Sequence[str]) -> np.ndarray:
-        if all(text in places for text in texts):
-            return vectors[[places[text] for text in texts]]
-        return encoded(source, texts)  # A doubt at the very bar may round the other way in another batch.
-
-    return encode
+    """Call it once `answer` has run. A doubt at the very bar may round the other way, and so need the encoder."""
+    return standing_in(job, [_name_of_answers(questions)], partial(encoded, source))
 
 
 def answered(engine: Engine, stage: str, source: EncoderSource, texts: Sequence[str]) -> np.ndarray:
@@ -65,8 +85,7 @@ def _answer(source: EncoderSource, job: ShardFolder, asked: list[Questions]) -> 
     vectors = encoded(source, [text for own in texts for text in own.to_pylist()])
     pieces = np.split(vectors, np.cumsum([len(own) for own in texts])[:-1])
     for questions, own, piece in zip(asked, texts, pieces, strict=True):
-        column = pa.FixedSizeListArray.from_arrays(piece.ravel(), piece.shape[1])
-        job.write(_name_of_answers(questions), pa.table({"text": own, "vector": column}), QUICK)
+        write_answers(job, _name_of_answers(questions), own, piece)
     return []
 
 

@@ -1,34 +1,32 @@
 """Fits the topics of each large category, and one set that the others share."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.alerts.safety import Hazards
+from model.alerts.safety import Hazards, texts_to_teach
 from model.display.top_set import CRITICAL_BELOW
 from model.keys import draws_of
-from model.progress import log
 from model.reading.record import Passages
 from model.text.documents import documents_of
 from model.topics.fitting import fit_topics, sample_of
-from model.topics.terms import Sample
-from model.topics.topic_model import TopicModel
-from model.topics.word_classes import Classifier
+from model.topics.terms import Sample, words_of
+from model.topics.word_classes import Classifier, taught_words
 from pipelines.catalogue.catalogue import Catalogue
+from pipelines.engine.caches import kept
 from pipelines.engine.engine import Engine
-from pipelines.registry.topics import SHARED, FittedTopics, StoredTopics
+from pipelines.registry.topics import SHARED, StoredTopics, arrays_of
 from pipelines.shards.store import Store
 from pipelines.stages.embed import Reading
-from pipelines.stages.encoder_source import EncoderSource
 from pipelines.stages.features import Features
-from pipelines.stages.sentence_encoding import encoded
 from pipelines.stages.tokenize import SentReader
-from pipelines.training.fitting_work import fitted
+from pipelines.training.fitting_work import Answers, Arrays, Drawn, fitted
 
 LEAST_REVIEWS = 50
 MOST_CATEGORIES = 24
@@ -40,32 +38,42 @@ def fitted_topics(
     engine: Engine, features: Features, reading: Reading, earlier_ids: Mapping[str, Sequence[str]], parent: Path
 ) -> StoredTopics:
     """A topic keeps its earlier id while that word can still name one."""
-    screened = Features(features.catalogue, screened=features.screened)
-    reader = SentReader.of(reading.reader).staged(engine)
-    fit = partial(_fit, screened, reading.store, reader, reading.encoder.staged(engine), earlier_ids)
-    return fitted(engine, "topics", StoredTopics, fit, features.catalogue, parent)
+    catalogue, source = features.catalogue, reading.encoder.staged(engine)
+    draw = partial(_draw, Features(catalogue, screened=features.screened), reading.store)
+    fit = partial(_fit, SentReader.of(reading.reader).staged(engine), earlier_ids)
+    found = fitted(engine, "topics", source, catalogue.size, draw, fit)
+    sets = {category: arrays for category, arrays in found.items() if category is not None}
+    return StoredTopics.write(parent, sets, found[None], reading.reader.card.id, catalogue)
+
+
+def _draw(features: Features, passages: Store) -> Iterator[Drawn]:
+    """Each category has a sample. The last one has no name, and teaches the hazards of all."""
+    samples = {category: _first(tables) for category, tables in _samples(features, passages).items()}
+    for category, reviews in samples.items():
+        yield Drawn(category, reviews, [*taught_words(), *words_of(_sample(reviews))] if len(reviews) else [])
+    reviews = _first(samples.values())
+    sample = _sample(reviews)
+    yield Drawn(None, reviews, chain(*texts_to_teach(sample.passages, sample.texts, sample.is_critical)))
 
 
 def _fit(
-    features: Features,
-    passages_store: Store,
     sent: SentReader,
-    encoder: EncoderSource,
     earlier_ids: Mapping[str, Sequence[str]],
-    parent: Path,
-) -> StoredTopics:
-    samples = _samples(features, passages_store)
-    reader, encode = sent.load(), partial(encoded, encoder)
-    classifier = Classifier(encode)
-    sets: dict[str, TopicModel | None] = dict.fromkeys(samples)
-    for number, (category, tables) in enumerate(samples.items(), 1):
-        if count := sum(map(len, tables)):
-            log.info("topics: fitting set %d of %d, on %s reviews", number, len(samples), f"{count:,}")
-            earlier = {earlier.lower() for earlier in earlier_ids.get(category, ())}
-            sets[category] = fit_topics(_sample(tables), reader, classifier, encode, earlier)
-    passages, texts, _, is_critical = _sample([table for tables in samples.values() for table in tables])
-    topics = FittedTopics(sets, Hazards.taught(reader, encode, passages, texts, is_critical))
-    return StoredTopics.write(parent, topics, sent.stored.card.id, features.catalogue)
+    category: str | None,
+    reviews: pa.Table,
+    answers: Answers,
+) -> Arrays:
+    if category is not None and not len(reviews):
+        return {}
+    sample, reader, encode = _sample(reviews), sent.load(), answers.of_texts
+    if category is None:
+        return Hazards.taught(reader, encode, sample.passages, sample.texts, sample.is_critical)._asdict()
+    earlier = {earlier.lower() for earlier in earlier_ids.get(category, ())}
+    topics = fit_topics(sample, reader, _classifier(encode), encode, earlier)
+    return arrays_of(topics) if topics else {}
+
+
+_classifier = kept(1)(Classifier)
 
 
 def _samples(features: Features, passages: Store) -> dict[str, list[pa.Table]]:
@@ -99,9 +107,12 @@ def _sizes_of_sets(catalogue: Catalogue) -> dict[str, int]:
     return {SHARED: catalogue.size - sum(own.values()), **own}
 
 
-def _sample(tables: list[pa.Table]) -> Sample:
+def _first(tables: Iterable[pa.Table]) -> pa.Table:
     reviews = pa.concat_tables(tables)
-    reviews = reviews.take(pc.sort_indices(reviews["text_key"])[:SAMPLED_REVIEWS])
+    return reviews.take(pc.sort_indices(reviews["text_key"])[:SAMPLED_REVIEWS])
+
+
+def _sample(reviews: pa.Table) -> Sample:
     is_german = pc.equal(reviews["language"], "de").fill_null(False).to_numpy()
     passages = Passages.from_lists(reviews["passages"].combine_chunks())
     return sample_of(documents_of(reviews), passages, is_german, reviews["rating"].to_numpy() < CRITICAL_BELOW)

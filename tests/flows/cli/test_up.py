@@ -117,7 +117,7 @@ def test_regions_encoders_and_training_go_to_the_gpu_pool_and_a_missing_worker_i
                 worker.terminate()
         assert "Warning" not in (again := run(*tokenize, **here)).stderr + again.stdout
         handed = posted(api, "flow_runs/filter", {"work_pools": {"name": {"any_": ["gpu"]}}})
-    assert [found["state_name"] for found in handed] == ["Completed"] * 3
+    assert [found["state_name"] for found in handed] == ["Completed"] * 4
     assert list(workspace.glob("models/*/reading/reading.json"))
     assert "train: step" not in done.stderr
     assert "product photos with review photos" in done.stdout

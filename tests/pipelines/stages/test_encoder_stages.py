@@ -1,5 +1,7 @@
 """The encoders, on real Beam workers and in the process of a small night."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
@@ -35,7 +37,8 @@ def test_beam_workers_store_what_this_process_computes(workspace, tmp_path, tiny
     engine, catalogue = Engine(workspace, EngineSettings(workers=1)), ingested(workspace, tmp_path / "shop")
     with on_beam("word vectors"):
         reader = distilled(engine, catalogue, of_text, workspace.root)
-    assert reader.card.id == distilled(engine, catalogue, of_text, tmp_path).card.id
+    with patch("pipelines.stages.questions.PASSAGES_IN_AN_ITEM", 500):
+        assert reader.card.id == distilled(engine, catalogue, of_text, tmp_path).card.id
 
     def photo_vectors(workspace):
         catalogue = ingested(workspace, tmp_path / "shop")
@@ -50,7 +53,7 @@ def test_beam_workers_store_what_this_process_computes(workspace, tmp_path, tiny
     with on_beam("embed", "encode-photos"):
         np.testing.assert_allclose(photo_vectors(workspace), here, atol=1e-3)
         store, _ = run_stage(engine, Embed(catalogue, SentReader.of(reader), tokens, of_text, SHARE))
-    assert caplog.text.count("on 1 Beam worker") == 5
+    assert caplog.text.count("on 1 Beam worker") == 7
     assert "passages for the encoder, on 1 Beam worker" in caplog.text
 
     for bucket in catalogue.buckets:
