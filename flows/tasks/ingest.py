@@ -23,6 +23,7 @@ from pipelines.sources.context import ContextReading
 from pipelines.sources.settings import SourceSettings
 from pipelines.warehouse.query import reading
 from pipelines.workspace import atomic
+from pipelines.workspace.database import spilling
 
 
 @step("ingest")
@@ -90,17 +91,16 @@ def _id_columns(mapping: Mapping) -> dict[str, str]:
 
 def _warn_of_new_ids(run: Run, catalogue: Catalogue) -> None:
     key = ["product_id", "review_id"]
-    try:
-        with reading(run.workspace.warehouse) as warehouse:
-            old = warehouse.table("reviews").select(*key).to_arrow_table()
-    except (UserError, duckdb.Error):  # Nothing has been published, or publishing will say what is wrong.
-        return
-    new = pa.concat_tables(catalogue.reviews(bucket, key) for bucket in catalogue.buckets)
-    if gone := len(old.join(new, key, join_type="left anti")):
-        run.warn(
-            f"The sources are read in a new way, and {gone:,} of the {len(old):,} earlier review ids are gone. "
-            "Earlier dates keep the old ids. The rows of overrides.csv follow their reviews."
-        )
+    batches = (batch for part in catalogue.contents.reviews for batch in catalogue.read(part, key).to_batches())
+    new = pa.RecordBatchReader.from_batches(pa.schema(dict.fromkeys(key, pa.string())), batches)
+    # Nothing may have been published, and publishing will say what else is wrong.
+    with suppress(UserError, duckdb.Error), run.workspace.scratch() as scratch, reading(run.workspace.warehouse) as old:
+        reviews = spilling(old, scratch).table("reviews").select(*key)
+        if gone := len(reviews.join(old.from_arrow(new), ", ".join(key), "anti")):
+            run.warn(
+                f"The sources are read in a new way, and {gone:,} of the {len(reviews):,} earlier review ids are gone. "
+                "Earlier dates keep the old ids. The rows of overrides.csv follow their reviews."
+            )
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from pipelines.shards.object_store import bucket_url, split
 from pipelines.sources.discovery import would_be_read
 from pipelines.sources.settings import SourceSettings
 from pipelines.warehouse.query import reading
-from pipelines.workspace.database import MEMORY_LIMIT
+from pipelines.workspace.database import spilling
 from pipelines.workspace.workspace import Workspace
 
 # A name with such an ending is meant as a file, and must not become a folder.
@@ -57,7 +57,7 @@ def deliver(
                 return deliver_to_file(places, claim, _folder(parent, options), name, kind, scratch)
         with reading(workspace.warehouse) as warehouse:
             # Whole pages hold every review, so those of a large catalogue spill to disk.
-            warehouse.execute("SET memory_limit = ?", [MEMORY_LIMIT]).execute("SET temp_directory = ?", [str(scratch)])
+            spilling(warehouse, scratch)
             places = Places(warehouse, kept_date(warehouse, None))
             keep_pages(warehouse, places.as_of, settings.top, settings.language, own)
             make_photos_relative(warehouse, sources, workspace.root)

@@ -14,6 +14,10 @@ def connect(
     return _quiet(duckdb.connect(path, read_only, {"autoinstall_known_extensions": False, **config}))
 
 
+def spilling(connection: duckdb.DuckDBPyConnection, folder: Path) -> duckdb.DuckDBPyConnection:
+    return connection.execute("SET memory_limit = ?", [MEMORY_LIMIT]).execute("SET temp_directory = ?", [str(folder)])
+
+
 def cursor_of(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
     """Returns a second connection to the same database, for another thread. It has its own temporary tables."""
     return _quiet(connection.cursor())
