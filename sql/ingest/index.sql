@@ -26,8 +26,8 @@ WITH reviewed AS (
         sum(md5_number_lower(concat_ws(' ', hex(digest), coalesce(split, ''), review_id)))::VARCHAR AS reviews_digest,
         max(posted_at) AS last_posted_at,
         count_if(is_derived OR is_renamed) AS derived_ids,
-        count_if(is_rounded(review_id)) AS rounded_ids,
-        min(review_id) FILTER (is_rounded(review_id)) AS rounded_id,
+        count(coalesce(if_a_float(product_id), if_a_float(review_id))) AS rounded_ids,
+        min(coalesce(if_a_float(product_id), if_a_float(review_id))) AS rounded_id,
         sum(photos) AS review_photos,
         sum(photo_urls) AS review_photo_urls
     FROM wanted

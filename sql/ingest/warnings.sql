@@ -12,7 +12,7 @@ WHERE kind NOT IN ('rejected', 'renamed')
 GROUP BY kind
 UNION ALL
 SELECT format(
-    '{:,} reviews have an id like "{}": a spreadsheet or a float has rounded it. Export the ids as text',
+    '{:,} reviews have an id like "{}": a spreadsheet or a float has changed it. Export the ids as text',
     sum(rounded_ids)::BIGINT,
     min(rounded_id)
 )

@@ -193,7 +193,17 @@ def test_page_furniture_and_null_markers_are_no_content(workspace, tmp_path):
         (None, "I want to read more\nof it", []),
     ]
     assert rejects_of(catalogue) == [(5, "no text, title or photo")]
-    assert "has rounded it" in catalogue.contents.warnings[0]
+    assert "has changed it" in catalogue.contents.warnings[0]
+
+
+def test_ids_that_pandas_wrote_as_floats_stay_as_written_with_a_warning(workspace, tmp_path):
+    ids = [("7.0", "a"), ("p", "1001.0"), ("p", "v2.0")]
+    rows = [{"product_id": product, "review_id": review, "text": "Fine"} for product, review in ids]
+    catalogue = ingested(workspace, write_csv(tmp_path / "r.csv", rows))
+    assert values(catalogue, "product_id", "review_id") == ids
+    assert catalogue.contents.warnings == [
+        '2 reviews have an id like "1001.0": a spreadsheet or a float has changed it. Export the ids as text'
+    ]
 
 
 @pytest.mark.parametrize(
