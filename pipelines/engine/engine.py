@@ -27,6 +27,8 @@ from pipelines.workspace.workspace import Workspace
 
 # Beam's workers take some seconds to start, so less work than this is done sooner without them.
 SMALL_JOB_SECONDS = 10
+# Dask's are running already.
+SMALL_JOB_SECONDS_ON_DASK = 3
 # An encoder keeps every core busy by itself, and the workers of each job would load it again. So it stays in this
 # process until a run has had so much work for Beam that this no longer counts.
 SMALL_RUN_SECONDS = 600
@@ -134,7 +136,8 @@ class Engine:
             return True
         if cost.is_encoding:
             return self._seconds_on_beam + cost.seconds > SMALL_RUN_SECONDS
-        return cost.seconds > SMALL_JOB_SECONDS + cost.seconds_to_load
+        is_on_dask = self._settings_for(cost).runner == "dask"
+        return cost.seconds > (SMALL_JOB_SECONDS_ON_DASK if is_on_dask else SMALL_JOB_SECONDS) + cost.seconds_to_load
 
     def _on_beam(self, stage: str, perform: Packed, items: list[Item], unit: str, cost: Cost) -> list[bytes]:
         settings, device = self._settings_for(cost), self._device_for(cost)
