@@ -28,6 +28,7 @@ def on_cluster(job: Job, items: list[StoredItem]) -> Iterator[Wait]:
     It goes to the GPU workers, if the job can use them. Leaving the block cancels what has not started.
     """
     address = job.settings.address
+    logging.getLogger().addFilter(_is_not_about_bigquery)
     with _client(address) as client:
         import dask
 
@@ -45,6 +46,11 @@ def on_cluster(job: Job, items: list[StoredItem]) -> Iterator[Wait]:
             if client.status == "running":
                 with suppress(*NO_ANSWER):
                     client.run(forget, on_error="ignore")
+
+
+def _is_not_about_bigquery(record: logging.LogRecord) -> bool:
+    """Importing Beam warns that Google's libraries are missing."""
+    return "apitools not found" not in record.getMessage()
 
 
 def threads_of_cluster(address: str | None, device: str) -> int:
