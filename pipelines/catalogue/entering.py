@@ -1,4 +1,4 @@
-"""The second step of ingest: masks and parses the new rows, writes the changed sources' ledgers, and compares them."""
+"""The second step of ingest: masks the new rows, writes the changed sources' ledgers, and compares them."""
 
 from collections import Counter
 from dataclasses import dataclass
