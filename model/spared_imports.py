@@ -42,6 +42,11 @@ def without_collecting() -> Iterator[None]:
             gc.enable()
 
 
+def collect_seldom() -> None:
+    """With Python's default, a tenth of a short run goes to looking for garbage among the objects of its imports."""
+    gc.set_threshold(50_000)
+
+
 def spare_arrow_pandas() -> None:
     """Arrow looks for pandas when it makes its first array, and again only if it is asked for a data frame."""
     import pyarrow as pa

@@ -12,11 +12,9 @@ import typer
 from flows.cli import printing
 from flows.cli.commands import explaining, operating, reading, running, steering, studying
 from model.progress import log
-from model.spared_imports import spare_arrow_pandas
+from model.spared_imports import collect_seldom, spare_arrow_pandas
 
 USAGE_ERROR = 2
-# With Python's default, a tenth of a short run goes to looking for garbage among the objects of its imports.
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 COMMANDS_WITH_IDS = ("pin", "hide", "allow", "explain", "draft", "page", "versus")
 
 app = typer.Typer(
@@ -58,7 +56,7 @@ def _use_unicode() -> None:
 
 def main() -> None:
     _use_unicode()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_LogLine())
     log.addHandler(handler)

@@ -14,6 +14,7 @@ from flows.runtime.prefect_log import logging_to_prefect
 from flows.runtime.summary import Summary
 from flows.runtime.workspace_flow import Hook, WorkspaceFlow
 from model.errors import StageError, UserError
+from model.spared_imports import collect_seldom, spare_arrow_pandas
 from pipelines.workspace.running import NotedRun
 from pipelines.workspace.workspace import Workspace
 
@@ -31,6 +32,9 @@ def as_flow(declared: WorkspaceFlow) -> Flow[..., Any]:
     @functools.wraps(declared.body)
     def served(*args: Any, **kwargs: Any) -> Any:
         follow_lifeline()
+        # A deployment's run has passed through no command.
+        collect_seldom()
+        spare_arrow_pandas()
         with logging_to_prefect():
             try:
                 summary = declared.run(*args, **kwargs)

@@ -10,8 +10,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import httpx
-
 from model.errors import UserError
 from model.progress import log
 from pipelines.engine.process_group import process_group, python_module
@@ -102,6 +100,8 @@ def _free_port(port: int) -> int:
 
 
 def _wait_for(url: str, server: subprocess.Popen[bytes], output: Path) -> None:
+    import httpx  # A run without a server is spared it.
+
     deadline = time.monotonic() + START_SECONDS
     with httpx.Client() as client:
         while server.poll() is None and time.monotonic() < deadline:
@@ -114,6 +114,7 @@ def _wait_for(url: str, server: subprocess.Popen[bytes], output: Path) -> None:
 
 
 def _require_answer(url: str) -> None:
+    import httpx
     from prefect import get_client
 
     try:
