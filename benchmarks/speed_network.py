@@ -17,6 +17,7 @@ from model.device import has_bfloat16
 from model.encoders.settings import Precision
 from model.examples import Examples, TrainingData
 from model.metrics.dev import dev_metrics
+from model.networks.dense import dense
 from model.networks.network import Network
 from model.networks.scoring import logits_of
 from model.networks.settings import TrainingSettings
@@ -36,11 +37,12 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def matmul_peak() -> float:
-    """Operations a second, in the fastest of several float32 products."""
+    """Operations a second, in the fastest of several float32 products, by torch.mm and by our own layer."""
     rates = []
     for rows, inner, columns in PEAK_SHAPES:
         left, right, out = torch.randn(rows, inner), torch.randn(inner, columns), torch.empty(rows, columns)
-        seconds = min(timed(partial(torch.mm, left, right, out=out))[0] for _ in range(5))
+        products = [partial(torch.mm, left, right, out=out), partial(dense, left, right.T.contiguous())]
+        seconds = min(timed(product)[0] for product in products * 5)
         rates.append(2 * rows * inner * columns / seconds)
     return max(rates)
 

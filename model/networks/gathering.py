@@ -26,6 +26,20 @@ def picks(rows: Tensor, indices: Sequence[np.ndarray]) -> Iterable[Tensor]:
     return (part.view(*index.shape, *rows.shape[1:]) for part, index in zip(together, indices, strict=True))
 
 
+def end_to_end(parts: Iterable[Tensor], rows: int) -> Tensor:
+    """Concatenates parts with `rows` rows in all. Each is copied while it is in the cache, and its memory is reused."""
+    if torch.is_grad_enabled():
+        # Each separate write would have a gradient as large as the whole.
+        return torch.cat(list(parts))
+    start = 0
+    for part in parts:
+        if start == 0:
+            whole = part.new_empty(rows, *part.shape[1:])
+        whole[start : start + len(part)] = part
+        start += len(part)
+    return whole
+
+
 def within(order: np.ndarray, sizes: np.ndarray, budget: int) -> list[np.ndarray]:
     """Cuts `order` into stretches whose sizes add up to about the budget."""
     stretch_of = starts_of(sizes[order]) // budget

@@ -11,16 +11,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from model.networks.dense import Dense, dense, is_rounded
-from model.networks.gathering import blocks, pick, picks
+from model.device import sent
+from model.networks.dense import Dense, dense, filled, is_rounded
+from model.networks.gathering import blocks, end_to_end, pick, picks
 from model.networks.settings import NetworkSettings
-from model.ragged import starts_of
+from model.ragged import positions_of, starts_of
 
 # Later places share the last position's embedding.
 POSITIONS = 128
-BLOCK_ROWS = 1024
-# In bfloat16, rows take half the cache, and each product first has to convert and rearrange its weights.
-ROUNDED_BLOCK_ROWS = 4096
+# A block may have a group more, and is filled up to 4,096 rows.
+BLOCK_ROWS = 4000
 
 
 class TransformerLayer(nn.Module):
@@ -46,20 +46,22 @@ class TransformerLayer(nn.Module):
         return arranged
 
     def forward(self, rows: Tensor, runs: list[tuple[int, ...]], by_head: list[Tensor]) -> Tensor:
-        """Applies the layer to `rows`, which holds runs of the shapes in `runs`, one after another."""
-        projected = dense(rows, *by_head)
-        if is_rounded(rows):
-            projected = projected.float()  # Matrices as small as a sentence's gain nothing from bfloat16.
+        """Applies the layer to `rows`, which holds runs of the shapes in `runs` and then spare rows."""
+        sizes = [*map(math.prod, runs)]
+        *projected, spare = dense(rows, *by_head).split([*sizes, len(rows) - sum(sizes)])
         attended = []
-        for run, (length, groups) in zip(projected.split([*map(math.prod, runs)]), runs, strict=True):
+        for run, (length, groups) in zip(projected, runs, strict=True):
+            if is_rounded(run):
+                run = run.float()  # Matrices as small as a sentence's gain nothing from bfloat16.
             query, key, value = (
                 part.transpose(0, 1) for part in run.view(length, groups * self.heads, 3, -1).unbind(2)
             )
             # On sentences, this is twice as fast as scaled_dot_product_attention. So is a softmax down the columns.
             attention = torch.bmm(key, query.mT).softmax(1).mT
-            mixed = torch.bmm(attention, value)
+            mixed = torch.bmm(attention, value).to(rows.dtype)
             attended.append(mixed.transpose(0, 1).reshape(length * groups, -1))
-        rows = self.attention_norm(self.attention_out(torch.cat(attended).to(rows.dtype)).add_(rows))
+        attended.append(rows.new_zeros(len(spare), rows.shape[1]))
+        rows = self.attention_norm(self.attention_out(torch.cat(attended)).add_(rows))
         return self.feedforward_norm(self.feedforward(rows).add_(rows))
 
 
@@ -81,27 +83,33 @@ class Aggregation(nn.Module):
         """
         if len(sizes) == 0:
             return vectors[:0], items, items
+        if len(vectors) == 0:
+            vectors = vectors.new_zeros(1, vectors.shape[1])  # For the [CLS] slots of empty groups to gather.
         # Each group's [CLS] and then its items get a slot.
         heads = starts_of(sizes + 1)
-        sources = np.insert(items + 1, starts_of(sizes), 0)
-        block_rows = ROUNDED_BLOCK_ROWS if is_rounded(vectors) else BLOCK_ROWS
-        runs = [_runs(heads[groups], sizes[groups] + 1) for groups in blocks(sizes + 1, block_rows, vectors.device)]
-        slots = [np.concatenate(block, axis=None) for block in runs]
-        inputs = picks(torch.cat([self.head.to(vectors.dtype), vectors]), [sources[block] for block in slots])
-        places = np.minimum(np.arange(len(sources)) - np.repeat(heads, sizes + 1), POSITIONS - 1)
+        sources = np.insert(items, starts_of(sizes), 0)
+        places = positions_of(sizes + 1).clip(max=POSITIONS - 1)
+        runs = [_runs(heads[groups], sizes[groups] + 1) for groups in blocks(sizes + 1, BLOCK_ROWS, vectors.device)]
+        slots = [filled(np.concatenate(block, axis=None)) for block in runs]
         by_head = [layer.by_head() for layer in self.layers]  # type: ignore[operator]
-        positions = None if self.positions is None else self.positions.to(vectors.dtype)
+        # A [CLS] slot gathers any row, times zero. Its vector comes with its position, which spares a copy of all.
+        added = nn.functional.pad(self.head.to(vectors.dtype), (0, 0, 0, POSITIONS - 1))
+        if self.positions is not None:
+            added = added + self.positions.to(vectors.dtype)
 
-        outputs = []
-        for rows, block, block_runs in zip(inputs, slots, runs, strict=True):
-            if positions is not None:
-                rows = pick(positions, places[block]).add_(rows)
+        def encoded(rows: Tensor, block: np.ndarray, block_runs: list[np.ndarray]) -> Tensor:
+            is_item = sent(places[block, None] > 0, rows.device).to(rows.dtype)
+            rows = pick(added, places[block]).addcmul_(rows, is_item)
             for layer, projection in zip(self.layers, by_head, strict=True):
                 rows = layer(rows, [run.shape for run in block_runs], projection)
-            outputs.append(rows)
-        row_of = np.empty(len(sources), np.int64)
-        row_of[np.concatenate(slots)] = np.arange(len(sources))
-        return torch.cat(outputs), row_of[heads], np.delete(row_of, heads)
+            return rows
+
+        # A spare row repeats the slot of an earlier one.
+        slot_of = np.concatenate(slots)
+        row_of = np.full(len(sources), len(slot_of))
+        np.minimum.at(row_of, slot_of, np.arange(len(slot_of)))
+        outputs = map(encoded, picks(vectors, [sources[block] for block in slots]), slots, runs)
+        return end_to_end(outputs, len(slot_of)), row_of[heads], np.delete(row_of, heads)
 
 
 def _runs(heads: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:

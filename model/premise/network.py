@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from model.device import full_precision
 from model.examples import Inputs
 from model.networks.batches import Batch, Modality
+from model.networks.dense import dense
 from model.networks.gathering import blocks, pick
 from model.networks.network import Network, Standardise
 from model.networks.settings import PHOTO_SCALES, TEXT_SCALES, NetworkSettings, Scale
@@ -58,7 +59,7 @@ class MultiScale(nn.Module):
 
     def shared(self, scales: list[tuple[Tensor, np.ndarray]], documents: int) -> Rows:
         """Projects the rows of all the scales into the shared space, as unit vectors."""
-        vectors = self.shared_space(torch.cat([rows for rows, _ in scales])).float()
+        vectors = dense(torch.cat([rows for rows, _ in scales]), *self.shared_space.parameters()).float()
         owners = np.concatenate([scale_owners for _, scale_owners in scales])
         return Rows(nn.functional.normalize(vectors, dim=1), owners, documents)
 

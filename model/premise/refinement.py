@@ -6,6 +6,7 @@ Shapes: D documents, N rows in the longest of them, C centres.
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import max_pool2d
 
 from model.device import full_precision, sent
 from model.networks.gathering import blocks, picks
@@ -65,26 +66,34 @@ def _drawn(sizes: np.ndarray, seeds: np.ndarray, count: int) -> np.ndarray:
 
 def _k_means(points: Tensor, real: Tensor, initial: Tensor, steps: int) -> Tensor:
     """Returns [D, C, N] weights that make each centre the mean of its members. An empty cluster does not move."""
-    weights = (initial[:, :, None] == torch.arange(points.shape[1], device=points.device)).to(points.dtype)
+    documents, rows, size = points.shape
+    weights = points.new_zeros(*initial.shape, rows).scatter_(2, initial[:, :, None], 1)
     present = real[:, None].to(points.dtype)
     found = torch.empty_like(weights)
-    moving = torch.arange(len(points), device=points.device)
-    for _ in range(steps):
-        centres = torch.bmm(weights, points)
+    moving = torch.arange(documents, device=points.device)
+    firsts = points.view(-1, size).index_select(0, (initial + rows * moving[:, None]).flatten())
+    nearest = torch.full_like(present, -1, dtype=torch.int64)
+    for step in range(steps):
+        centres = torch.bmm(weights, points) if step else firsts.view(documents, -1, size)
         # Minus half the squared distance, but for the point's own norm, which is the same for every centre.
         nearness = torch.bmm(centres, points.mT).sub_(centres.square().sum(2, keepdim=True), alpha=0.5)
-        members = torch.zeros_like(weights).scatter_(1, nearness.max(1, keepdim=True).indices, present)
-        counts = members.sum(2, keepdim=True)
-        before = weights
-        weights = torch.addcdiv(weights * (counts == 0), members, counts.clamp(min=1))
+        before, nearest = nearest, _first_highest(nearness)
+        counts = present.new_zeros(len(points), 1, initial.shape[1]).scatter_add_(2, nearest, present)
+        weights.mul_(counts.mT == 0).scatter_(1, nearest, present / counts.clamp(min=1).gather(2, nearest))
         # Further steps change nothing in a document that has converged, but checking for that would stall a GPU.
         if points.device.type == "cpu":
-            moved = (weights - before).abs_().sum((1, 2)).nonzero()[:, 0]
+            moved = torch.from_numpy(np.flatnonzero((nearest.numpy() != before.numpy()).any((1, 2))))
             if len(moved) <= len(moving) * LEAST_MOVING:
-                found[moving] = weights
+                found.index_copy_(0, moving, weights)
                 if len(moved) == 0:
                     return found
-                points, present, weights, moving = (
-                    part.index_select(0, moved) for part in (points, present, weights, moving)
+                points, present, weights, nearest, moving = (
+                    part.index_select(0, moved) for part in (points, present, weights, nearest, moving)
                 )
     return found.index_copy_(0, moving, weights)
+
+
+def _first_highest(values: Tensor) -> Tensor:
+    """Returns the argmax of [D, C, N] as [D, 1, N]. On CPU, pooling is vectorised, and torch's own argmax is not."""
+    columns = values[:, :, None].permute(0, 3, 1, 2)
+    return max_pool2d(columns, (values.shape[1], 1), return_indices=True)[1].view(len(values), 1, -1)

@@ -94,6 +94,13 @@ def test_gradients_reach_every_parameter():
     assert [name for name, p in network.named_parameters() if p.grad is None or not p.grad.abs().sum() > 0] == []
 
 
+def test_an_empty_group_has_the_same_head_with_or_without_other_groups():
+    layer = random_network().photos.first
+    alone, head, _ = layer(torch.zeros(0, 12), np.arange(0), np.array([0]))
+    beside, heads, _ = layer(torch.ones(2, 12), np.arange(2), np.array([2, 0]))
+    torch.testing.assert_close(alone[head[0]], beside[heads[1]])
+
+
 def test_refinement_finds_cluster_means_and_passes_gradients_through_them():
     rows = torch.tensor([[0.0], [1.0], [2.0], [100.0], [101.0], [105.0]], requires_grad=True)
     settings = NetworkSettings(top_k=4, cluster_size=2)

@@ -18,12 +18,13 @@ TEXT = replace(EVERYTHING, region_size=0)
 pytestmark = pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
 
 
-@pytest.fixture(autouse=True, params=[False, True], ids=["one block", "many blocks"])
+@pytest.fixture(autouse=True, params=[False, True], ids=["one block", "many blocks, convolved"])
 def small_blocks(request, monkeypatch):
     if request.param:
         monkeypatch.setattr(torch, "get_num_threads", lambda: 1)
         for module in (aggregation, network, refinement):
             monkeypatch.setattr(module, "BLOCK_ROWS", 60)
+        monkeypatch.setattr("model.networks.dense.LEAST_CONVOLVED", 1)
 
 
 @pytest.mark.parametrize("shape", [{}, {"layers": 2, "top_k": 300}, {"cluster_size": 1, "lloyd_steps": 2}], ids=str)
