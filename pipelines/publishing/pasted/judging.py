@@ -81,7 +81,7 @@ def _reached(
         found = []
         for bucket, (earlier, _) in reached.items():
             bands = bands_in(folder.read(files[bucket], ["bands"]))
-            is_reached = wanted.holds(bands).any(axis=1)
+            is_reached = np.logical_or.reduce(wanted.holds(bands), axis=1)
             is_reached[earlier] = False
             found.append(bands[is_reached])
             is_reached[earlier] = True
