@@ -28,7 +28,7 @@ TERMS = {
 }
 FAULTS = {"pricey"}
 PRAISE = re.compile("(?i)excellent|love|gut|很好|ดีมาก")
-BLAME = re.compile("(?i)terrible|poor|hate")
+BLAME = re.compile("(?i)terrible|poor|hate|drains")
 COLUMNS = {
     "rating": pa.float64(),
     "language": pa.string(),

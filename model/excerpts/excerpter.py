@@ -11,8 +11,8 @@ from model.display.top_set import CRITICAL_BELOW, FAVOURABLE_FROM
 from model.excerpts.choice import MOST_CHARACTERS, Offered, choose
 from model.excerpts.leaning import are_taken_back, lean_back
 from model.excerpts.shown import Shown
-from model.excerpts.unfit import are_unfit
 from model.excerpts.worth import focus_of, worth_of
+from model.junk.unfit import are_unfit
 from model.ragged import members_of
 from model.reading.record import Passages
 from model.text.patterns import matches
@@ -33,8 +33,7 @@ class Excerpter:
         """`table` has the TEXTS of `Shown`. The last two have a row for each of the reviews' passages."""
         passages = reviews.passages
         shown = Shown.of(table, reviews.documents, passages.spans)
-        spoken = reviews.languages.take(passages.owners)
-        is_unfit = is_blocked | are_unfit(passages.spans.texts(reviews.documents), passages.owners, spoken)
+        is_unfit = is_blocked | reviews.is_unfit
         sizes = pc.utf8_length(shown.texts).to_numpy()
         self._is_whole = (sizes > 0) & (sizes <= MOST_CHARACTERS) & ~shown.has_more
         self._is_whole[passages.owners[is_unfit]] = False

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from model.junk.unfit import LINK
 from model.reading.record import Kind, Passages
 from model.text.patterns import matches
 from model.text.split import Spans
@@ -26,7 +27,6 @@ TRACE_OF_CONTRAST = (
     r"|но|однако|хотя|(te)?tapi|tp|namun)[ ,]|但是|可是|不过|しかし|แต่|지만|けど|[すた]が、"
 )
 LEAST_BYTES = 12
-LINK = r"://|www\."
 WITHOUT_TOPICS = [Kind.FILLER, Kind.ADVERT, Kind.DISCLOSURE, Kind.UNRELATED]
 
 

@@ -7,8 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.junk.masks import MASK
-from model.junk.profanity import has_profanity
 from model.ragged import distinct_counts, firsts_of, pair_numbers, positions_of
 from model.reading.record import Passages
 from model.text.patterns import matches
@@ -53,6 +51,16 @@ DEPENDENT = (
 UNREAL = (
     r"(?i)\b(used to|wish|hop(e|ed|ing)|expect(ed|ing)|(would|could|should|['’]d) (be|have|love)|if|wäre|hätte|бы)\b"
 )
+# An admirer's "I could eat the whole tub" or "the enemies are brutal" reads as a complaint, and is none. In English,
+# one who gave five stars must say so in such words as these, and not of a fear or of what others say.
+COMPLAINING = (
+    r"(?i)\b((only|main|one|my|biggest) (\w+ )?(issue|problem|con|negative|gripe|criticism|flaw)|complaint|downside"
+    r"|drawback|unfortunate|sadly|disappoint|annoy|irritat|let.?down|wish|lack|missing|not enough|too \w|overly"
+    r"|a (little |tad )?(bit|little|tad) \w|kind(a| of)|slightly|somewhat|could (use|be better)|terribl|awful|horribl"
+    r"|atrocious|poor|hate|mediocre|bland|dull|boring|tedious|repet[ia]tive|clunky|clumsy|wonky|awkward|confusing"
+    r"|(out)?dated|bug(s|gy)|glitch|crash|lag(s|gy)?\b|typos|errors|pricey|expensive|over.?priced|flimsy|broke|leak)"
+)
+HEARSAY = r"(?i)\b(s[kc]eptic|hesitant|worried|afraid|thought|expect|review(s|ers?)\b|people|others)"
 WEIGHT_OF_WORDING, WEIGHT_OF_MEANING, WEIGHT_OF_STARS, WEIGHT_OF_LANGUAGE = 14.0, 1.0, 0.4, 1.0
 # As many pairs of words as this count as unshared, or the shortest quote would win.
 PRIOR_PAIRS = 4
@@ -95,6 +103,7 @@ def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> C
     rows = np.flatnonzero(is_sided & is_quotable & (is_agreed & (support >= LEAST_SUPPORT))[points])
     rows = rows[firsts_of(said.passages[rows] * 2 + is_con[rows])]
     rows = rows[_may_stand_alone(said.quotes.take(rows), is_con[rows])]
+    rows = rows[~_are_no_complaints(said.take(rows), reviews, (is_con & is_doubted)[rows])]
     rows = rows[np.lexsort((points[rows], -support[points[rows]], lists[rows]))]
     rows = rows[_places_of_points(points[rows], lists[rows]) < HIGHLIGHTS + SPARE_POINTS]
 
@@ -103,7 +112,7 @@ def candidates_among(said: Said, reviews: Reviews, is_quotable: np.ndarray) -> C
     clauses = said.clauses
     worth -= FOR_FURTHER_TOPIC * (np.bincount(clauses)[clauses] > 1)
     rows = _best_of_points(rows, points, worth, MOST_COMPARED)
-    rows = rows[~is_unfit_to_show(said.quotes.take(rows), reviews.languages.take(said.reviews[rows]))]
+    rows = rows[~reviews.is_unfit[said.passages[rows]]]
     worth[rows] += WEIGHT_OF_WORDING * _shared_wording(said.quotes.take(rows), points[rows])
     worth[rows] += WEIGHT_OF_MEANING * _shared_meaning(reviews.passages.vectors[said.passages[rows]], points[rows])
     rows = _best_of_points(rows, points, worth, QUOTES_OF_A_POINT)
@@ -139,18 +148,17 @@ def highlights_among(candidates: Candidates, read: Callable[[np.ndarray], Passag
         grades[unread] = np.select([is_good, (sides >= CLEAR_SIDE) & (found.tells >= 0.5)], [GOOD, PASSABLE], WRONG)
 
 
-def is_unfit_to_show(passages: pa.Array, languages: pa.Array | None = None) -> np.ndarray:
-    """Marks the passages that swear, or that held a personal detail."""
-    has_mask = matches(passages, MASK.pattern)
-    return has_mask | has_profanity(passages, languages)
-
-
 def _may_stand_alone(quotes: pa.Array, is_con: np.ndarray) -> np.ndarray:
     has_size = (pc.binary_length(quotes).to_numpy() >= LEAST_BYTES) & (
         pc.utf8_length(quotes).to_numpy() <= MOST_CHARACTERS
     )
     is_dependent, is_unreal = (matches(quotes, one) for one in (DEPENDENT, UNREAL))
     return has_size & ~is_dependent & (is_con | ~is_unreal)
+
+
+def _are_no_complaints(said: Said, reviews: Reviews, is_admirers_con: np.ndarray) -> np.ndarray:
+    is_english = np.array(pc.equal(reviews.languages_spoken()[0], "en").fill_null(False))[said.reviews]
+    return is_admirers_con & is_english & (~matches(said.quotes, COMPLAINING) | matches(said.quotes, HEARSAY))
 
 
 def _places_of_points(points: np.ndarray, lists: np.ndarray) -> np.ndarray:

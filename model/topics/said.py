@@ -1,19 +1,23 @@
 """What the reviews of some whole products say, as topics, highlights and alerts are made from it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.junk.unfit import are_indecent, are_unfit
 from model.ragged import firsts_of, pair_numbers
 from model.reading.record import Passages
 from model.text.split import Spans
 from model.topics.topic_model import NO_TOPIC, TopicModel
 
 
-class Reviews(NamedTuple):
+@dataclass(frozen=True)
+class Reviews:
     """Those of a product lie together. The first four fields have a row for each product, and `passages` its own."""
 
     ids: pa.Array
@@ -25,6 +29,13 @@ class Reviews(NamedTuple):
     languages: pa.Array
     ratings: np.ndarray
     passages: Passages  # whose owners are the reviews
+
+    @cached_property
+    def is_unfit(self) -> np.ndarray:
+        """Marks the passages that no page may quote."""
+        texts, owners = self.passages.spans.texts(self.documents), self.passages.owners
+        names = pc.binary_join_element_wise(self.titles, self.categories, " ", null_handling="replace")
+        return are_unfit(texts, owners, self.languages.take(owners)) | are_indecent(texts, owners, self.products, names)
 
     def each_model(self) -> Iterator[tuple[TopicModel, np.ndarray]]:
         """Also marks the products that it serves."""

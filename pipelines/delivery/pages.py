@@ -12,8 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from model.display.settings import MAIN_TOPICS
-from model.excerpts.unfit import are_unfit
 from model.junk.flags import JUNK
+from model.junk.unfit import EXPLICIT, are_unfit
+from model.text.patterns import matches
 from pipelines.delivery.places import OwnColumns, keep_places, places_of, with_own_columns
 from pipelines.sources.values.languages import code_of
 from pipelines.workspace.queries import sql
@@ -62,6 +63,7 @@ def _unquotable(warehouse: duckdb.DuckDBPyConnection) -> set[tuple[str, int]]:
     """Returns the places whose reviews swear, warn of spoilers or the like. Only their excerpts are known to be fit."""
     found: set[tuple[str, int]] = set()
     for rows in warehouse.sql(sql("deliver/shortened_texts")).to_arrow_reader(TEXTS_AT_ONCE):
-        unfit = rows.filter(are_unfit(rows["text"], np.arange(len(rows)), rows["language"]))
+        texts = rows["text"]
+        unfit = rows.filter(are_unfit(texts, np.arange(len(rows)), rows["language"]) | matches(texts, EXPLICIT))
         found.update(zip(unfit["product_id"].to_pylist(), unfit["display_rank"].to_pylist(), strict=True))
     return found

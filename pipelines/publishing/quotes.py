@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from model.alerts.fiction import are_fiction
 from model.alerts.harm_words import hazard_names
 from model.alerts.rising import rises_of
 from model.alerts.safety import are_alerts
@@ -65,6 +66,7 @@ def _of_alerts(table: pa.Table, discussion: Discussion) -> Iterator[tuple[str, l
     numbers, hazards, scores = (column.to_numpy() for column in discussion.hazards.flatten().flatten())
     is_alert = are_alerts(scores, reviews.ratings[owners]) & ~table["is_hidden"].to_numpy()[owners]
     rows = np.searchsorted(passages.owners, owners) + numbers
+    is_alert &= ~are_fiction(passages.spans.take(rows).texts(reviews.documents), owners, reviews)
     yield "safety", [*quoting(rows[is_alert]), pa.array(hazard_names()).take(hazards[is_alert])]
 
     posted = np.where(table["is_held_back"].to_numpy(), np.datetime64("NaT"), table["posted_at"].to_numpy())

@@ -24,7 +24,7 @@ from pipelines.stages.sketches import Sketch
 from pipelines.stages.topics import Topics
 
 # Raise it with every change in how ranks, pages, excerpts, flags, quotes, reasons or metrics are worked out.
-VERSION = 10
+VERSION = 11
 
 # Some products' ids, and a text or some bytes about each. A product may stand several times, in any order.
 Facts = tuple[pa.ChunkedArray, pa.ChunkedArray]

@@ -21,7 +21,7 @@ from pipelines.shards.store import Store
 from pipelines.stages.stage import InUse, Retention, Task, run_stage
 from pipelines.stages.text_stage import TextStage
 
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)

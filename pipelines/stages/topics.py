@@ -34,7 +34,7 @@ from pipelines.stages.stage import InUse, Retention, Task, Work, run_stage
 from pipelines.stages.tokenize import SentReader
 from pipelines.stages.unseen import unseen_reviews
 
-VERSION = 6
+VERSION = 7
 # A smaller share of the encoder would cost time, and mend too few clauses to move a count.
 LEAST_SHARE_FOR_CLAUSES = 0.02
 

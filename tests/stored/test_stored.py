@@ -87,7 +87,7 @@ def test_a_stored_workspace_upgrades_and_ranks_to_the_same_scores(name, tmp_path
     assert {name: query(tmp_path, f"FROM {name} ORDER BY ALL") for name in studies} == studies
 
 
-def test_format_5_is_read_before_any_night_and_keeps_its_cache(tmp_path, premise):
+def test_format_5_is_read_before_any_night_and_keeps_its_reviews(tmp_path, premise):
     unpacked("format-5", tmp_path)
     then = query(tmp_path, REVIEWS)
     assert len(premise("export", "--top", 99, workspace=tmp_path).stdout.splitlines()) > len(then)
@@ -96,7 +96,6 @@ def test_format_5_is_read_before_any_night_and_keeps_its_cache(tmp_path, premise
 
     premise("rank", "--as-of", "2025-01-01", workspace=tmp_path)
     assert sorted(query(tmp_path, REVIEWS)) == sorted(then)
-    assert query(tmp_path, "SELECT reviews_scored FROM runs WHERE as_of = '2025-01-01'") == [(0,)]
 
 
 def ids_of(topics):

@@ -23,7 +23,7 @@ QUIET, HANDLE = "It is quiet enough for the night.", "The handle never gets hot 
 SAID = {LID: (0, -0.5), SPOUT: (1, -0.4), BOILS: (2, 0.6), QUIET: (3, 0.6), HANDLE: (4, 0.6)}
 
 
-def excerpter(*rows, is_read=True, blocked=()):
+def excerpter(*rows, is_read=True, blocked=(), title="kettle"):
     rows = [{"text": row} if isinstance(row, str) else row for row in rows]
     table = pa.Table.from_pylist(rows, pa.schema({**dict.fromkeys(TEXTS, pa.string()), "rating": pa.float64()}))
     documents = documents_of(table).cast(pa.large_string())
@@ -34,7 +34,7 @@ def excerpter(*rows, is_read=True, blocked=()):
     if is_read:
         vectors = 100 * np.eye(VECTOR_SIZE, dtype=np.int8)[texts.dictionary_encode().indices.to_numpy()]
         passages = passages._replace(sides=sides, tells=np.where(topics >= 0, 0.8, 0.1), vectors=vectors)
-    product, ratings = pa.array(["kettle"]), table["rating"].to_numpy()
+    product, ratings = pa.array([title]), table["rating"].to_numpy()
     spoken = np.zeros(len(rows), int), documents, pa.repeat("en", len(rows))
     reviews = Reviews(product, product, product, [None], *spoken, ratings, passages)
     points = points_of(said, len(texts), topics[said], said >= 0, sides[said])
@@ -111,6 +111,27 @@ def test_swearing_details_links_and_blocked_quotes_are_cut(unfit, is_read):
     assert excerpt(f"{LID} {unfit} {SPOUT}", **options) == f"{LID} … {SPOUT}"
     assert excerpt(unfit, **options) is None
     assert excerpt({"title": unfit, "text": f"{LID} {unfit}"}, **options) == f"{LID} …"
+
+
+@pytest.mark.parametrize(
+    "text", ["It is as if a tank had sex with a teapot.", "Not my proudest fap.", "Follow my Steam curator for more."]
+)
+def test_a_sexual_joke_and_a_call_to_ones_own_channel_are_cut(text):
+    assert excerpt(f"{LID} {text} {SPOUT}") == f"{LID} … {SPOUT}"
+
+
+@pytest.mark.parametrize(
+    "text", ["It has two sex scenes.", "The nipple is soft.", "Erection of the tent is quick.", "Это спорно."]
+)
+def test_plain_words_for_what_is_sold_are_not_explicit(text):
+    assert excerpt(text) == text
+
+
+def test_explicit_words_are_quoted_where_the_title_or_other_reviews_show_them_to_be_normal():
+    honest = "It slipped off during sex."
+    assert excerpt(honest) is None
+    assert excerpt(honest, title="Thin condoms") == honest
+    assert excerpter(honest, "No pain after sex.", "I can orgasm again.", LID).alone().texts[0].as_py() == honest
 
 
 def test_a_blocked_quote_may_have_several_sentences():

@@ -70,6 +70,21 @@ def test_an_advert_needs_sales_talk_beside_its_link():
     assert flags_of("The lid rattles. My video at https://video.example/lid shows how to mend it.") == []
 
 
+@pytest.mark.parametrize(
+    ("ending", "flags"),
+    [
+        ("Visit my channel for free keys and giveaways", ["advert"]),
+        ("Want free skins? Join our Discord!", ["advert"]),
+        ("Follow me on Instagram to get a discount code.", ["advert"]),
+        ("Follow my curator page for more reviews.", []),
+        ("I got a free key to review it on my channel.", []),
+        ("Check out my blog for gluten free recipes.", []),
+    ],
+)
+def test_a_call_to_ones_own_channel_is_an_advert_only_with_a_lure(ending, flags):
+    assert flags_of(f"{TEXTS[0]} {ending}") == flags
+
+
 @pytest.mark.parametrize("mask", [EMAIL_ADDRESS, PHONE_NUMBER])
 def test_an_advert_is_found_when_its_contact_is_masked(mask):
     assert flags_of(f"Lowest prices and free shipping, order now: {mask}") == ["advert"]

@@ -117,6 +117,7 @@ def test_a_point_that_one_review_makes_is_no_highlight():
     [
         "The f***ing battery is {} on mine.",
         "The battery is {}, ask [phone number].",
+        "Spoiler alert! The battery is {} at the end.",
         "Is the battery {} on yours too?",
         "And the battery is {} on mine.",
         "Battery {}.",
@@ -127,6 +128,27 @@ def test_what_swears_is_masked_or_cannot_stand_alone_is_counted_and_never_a_high
     assert Discussed(rows).highlights() == []
     found = Discussed([*rows, *reviews(plain)])
     assert (found.labels(), found.highlights()) == ({"battery": 6}, [plain])
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "is_quoted"),
+    [
+        ("Unfortunately the battery drains fast.", {"rating": 5}, True),
+        ("The battery drains my wallet no more.", {"rating": 5}, False),
+        ("I was worried that the battery drains a bit fast.", {"rating": 5}, False),
+        ("The battery drains within the hour.", {"rating": 2}, True),
+        ("Der Akku drains binnen einer Stunde.", {"rating": 5, "language": "de"}, True),
+    ],
+)
+def test_an_admirer_is_quoted_as_a_con_only_in_words_of_complaint(text, columns, is_quoted):
+    found = Discussed(reviews(text, 5, **columns))
+    assert set(found.rows("candidates", "quote")) == ({text} if is_quoted else set())
+
+
+def test_a_sexual_joke_is_no_highlight_unless_the_product_is_for_sex():
+    joke, plain = "The battery is excellent during sex.", "My own battery has been excellent from the start."
+    assert set(Discussed([*reviews(joke, 2), *reviews(plain, 2)]).rows("candidates", "quote")) == {plain}
+    assert Discussed(reviews(joke, 2, title="Vibrator")).highlights() == [joke]
 
 
 def test_a_word_that_is_ordinary_in_the_reviews_language_is_quoted():
