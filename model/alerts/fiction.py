@@ -6,21 +6,22 @@ import pyarrow as pa
 from model.text.patterns import matches
 from model.topics.said import Reviews
 
-# Not "graphics", "the game" or "movies", which are said of the devices that play them.
+# Not "graphics", "the game" or "в игре", which are said of the devices that play them. A "juego" is also a set.
 OF_A_WORK = (
-    r"(?i)\b((this|great|good|fun|best|nice) (game|movie|novel)|the story|gameplay|storyline|plot|characters"
-    r"|protagonist|soundtrack|(das|dieses|gutes|tolles|geiles|super) spiel"
-    r"|ce jeu|(el|este) juego|(o|esse) jogo)\b|игр[аеу]($|\PL)|сюжет"
+    r"(?i)\b((this|great|good|fun|best|nice) (game|movie|novel)|the (story|plot)|gameplay|storyline|protagonist"
+    r"|soundtrack|(das|dieses|gutes|tolles|geiles|super) spiel)\b|(^|\PL)игр[ау]($|\PL)|сюжет|геймпле"
 )
 LEAST_SHARE, LEAST_REVIEWS = 0.25, 5
 # What a screen does to a player, a child who may be hurt by a board game or a book, and the parts of a thing.
 OF_THE_REAL_WORLD = (
     r"(?i)motion.?sick|nause|nauti|dizz|seizure|epilep|migraine|headache|vomit.induc|allerg|\brash\b|choking hazard"
     r"|\b(ma[dk]es?|making) (me|us|(my|the) \w+) (\w+ )?(sick|ill|throw up|vomit|puke)"
-    r"|\b(my|our) (\w+ )?(son|daughter|child|kid|baby|toddler|grand|niece|nephew|finger|thumb|wrist)|(year|month).old"
+    r"|\b(my|our) (\w+ )?(son|daughter|child|kid|baby|toddler|grand|niece|nephew|finger|thumb|wrist)"
+    r"|(year|month).old|\d ?y/?o\b|chok(ed|es|ing) on|swallowed|hospital|outlet|\bcable|while charging"
     r"|\b(batter(y|ies)|charger|cord|plug|disc|cartridge|packaging|cardboard|plastic|magnet|pages|mou?ldy?)\b"
     r"|\b(controller|console|headset|device)"
-    r"|übel|schwindel|kopfschmerz|\b(sohn|tochter|kind|akku)\b|тошн|укач|эпилеп|реб[её]н|náusea|nausée|mareo"
+    r"|übel|schwindel|kopfschmerz|verschluck|\b(sohn|tochter|kind|akku|batterie|kabel)\b|náusea|nausée|mareo"
+    r"|тошн|укач|эпилеп|реб[её]н|сын|доч[ьк]|проглот|подавил|аккумулятор|батаре"
 )
 
 

@@ -12,7 +12,6 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from model.alerts.figures import literal_grades
 from model.alerts.harm_words import NONE, harm_grades, hazard_names
 from model.ragged import firsts_of
 from model.reading.heads import examples
@@ -71,11 +70,12 @@ class Hazards(NamedTuple):
         rows = np.flatnonzero((passages.sides < 1.5 * MOST_SIDE) & (passages.sizes >= LEAST_BYTES))
         texts = passages.spans.take(rows).texts(documents)
         grades = harm_grades(texts)
+        for_words = FOR_WORDS[grades]
         places = np.flatnonzero((grades != NONE) | (passages.chances[rows, Kind.HAZARD] >= LEAST_CHANCE))
-        places = places[self._scores(passages.vectors[rows[places]]) + FOR_WORDS[grades[places]] >= LEAST_TO_SUSPECT]
+        places = places[self._scores(passages.vectors[rows[places]]) + for_words[places] >= LEAST_TO_SUSPECT]
 
         found = read(_narrowed(passages.spans.take(rows[places]), texts.take(places)))
-        scores = self._scores(found.vectors) + FOR_WORDS[literal_grades(texts.take(places))]
+        scores = self._scores(found.vectors) + for_words[places]
         is_report = (scores >= LEAST_TO_REPORT) & (found.sides < MOST_SIDE)
         found, places = found.take(is_report), places[is_report]
         numbers = rows[places] - np.searchsorted(passages.owners, found.owners)

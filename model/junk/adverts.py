@@ -9,18 +9,20 @@ import re
 from model.junk.flags import ADVERT, Flag, quoted
 from model.junk.masks import EMAIL_ADDRESS, PHONE_NUMBER
 
-# A call to the writer's own channel. Python and Arrow both read it.
+# A call to the writer's own channel, and not "I had to visit my profile". Python and Arrow both read it.
+PLATFORMS = "youtube|twitch|instagram|tiktok|twitter|discord|steam|facebook"
 OWN_CHANNEL = (
-    r"\b(?:visit|check(?: out)?|follow(?:ing)?|join|(?:sub|subscribe|go|come) to) (?:my|our) (?:[\w'-]+ ){0,2}"
-    r"(?:channel|curat\w+|blog|stream|page|profile|group|discord|(?:web)?site|youtube|twitch|instagram|tiktok|twitter)\b"
-    r"|\b(?:follow|add) (?:me|us) on\b"
+    r"(?:^\W*|[.!?,\n] *|\b(?:please|(?:free|sure|forget) to|consider) )"
+    r"(?:(?:visit|check out|follow(?:ing)?|join|(?:sub|subscribe) to) (?:my|our) (?:[\w'-]+ ){0,2}"
+    rf"(?:channel|curat\w+|blog|stream|page|profile|group|(?:web)?site|{PLATFORMS})"
+    rf"|(?:follow|add) (?:me|us) on (?:{PLATFORMS}))\b"
 )
 LURE = (
     r"\b(?:for|get|win|want) (?:[\w',&]+ ){0,3}(?:giveaways?|(?:promo|coupon|discount) codes?"
     r"|free (?:\w+ )?(?:keys?|games|skins|codes?|gifts?|samples|stuff|money|coins|followers))\b"
 )
 WORDS_OF_LURE = "giveaway", "free ", " code"
-BAIT = re.compile(rf"(?:{OWN_CHANNEL})[^.!?\n]{{1,40}}{LURE}|{LURE}[^.\n]{{1,40}}(?:{OWN_CHANNEL})", re.IGNORECASE)
+BAIT = re.compile(rf"(?:{OWN_CHANNEL})[^.!?\n]{{1,40}}{LURE}|{LURE}[^.\n]{{0,40}}(?:{OWN_CHANNEL})", re.IGNORECASE)
 DOMAINS = "com|net|org|biz|info|shop|store|xyz|top|io|ly|me|ru|example"
 CONTACT = re.compile(
     rf"https?://\S+|www\.\S+|\b[\w-]+\.(?:{DOMAINS})\b\S*"
@@ -52,7 +54,7 @@ CHARACTERS_FOR_A_PHRASE = 400
 def advert_in(text: str) -> Flag | None:
     lowered = text.lower()
     if any(map(lowered.__contains__, WORDS_OF_LURE)) and (bait := BAIT.search(text)):
-        return Flag(ADVERT, f"It lures readers to its writer's channel: {quoted(bait[0])}.")
+        return Flag(ADVERT, f"It lures readers to its writer's channel: {quoted(bait[0].lstrip('.!?, '))}.")
     has_trace = any(map(lowered.__contains__, WORDS_OF_CONTACT)) or any(
         one.search(lowered) for one in TRACES_OF_CONTACT
     )

@@ -18,18 +18,18 @@ WARNING = (
 NO_WARNING = r"(?i)\b(no|not|without|zero|keine?|ohne)\b|n['’]t\b|spoiler[ -]?fre[ei]"
 # Acts and organs. "Sex scenes" and "sexual content" tell a shopper what is sold, and "nipple" is a part of many goods.
 EXPLICIT = (
-    r"(?i)\b((ha(d|s|ve|ving)|than|during|after|like|oral|anal|group|butt|hot|rough) sex($|[^\pL-])|sex with\b"
+    r"(?i)\b((had|having|than|during|after|like|oral|anal|group|butt|hot|rough) sex"
+    r"($|[^\pL -]| (and|but|in|on|for|it|i)\b)|sex with\b"
     r"|(masturb|orgasm|orgazm|ejaculat|ejakul|onanier|porno|dildo|clitor|jizz|gangbang|handjob)"
-    r"|(porn|penis(es)?|vaginas?|boners?|horny|orgy|orgies|fap(s|ped|ping)?|cumm(ed|ing)|semen|raped?|raping)\b"
-    r"|(jerk|jack)(ed|ing)? off\b|(an|my) erection\b|(me|i|to) cum\b|came in my pants)"
+    r"|(porn|penis(es)?|vaginas?|boners?|horny|orgy|orgies|fap(s|ped|ping)?|cumm(ed|ing)|raped|raping)\b"
+    r"|(jerk(ed|ing)?|jack(ed|ing)) off\b|(an|my) erection\b|(me|i|to) cum\b|came in my pants)"
     r"|оргазм|мастурб|(^|\PL)порн[оу]|(заним|заня)\pL+ секс"
 )
-# Such words are normal for goods that are named so, or where this share of the reviews, and this many, use them.
+# Such words are normal for goods that are named so. Other reviews are no guide, since a few jokers would set the tone.
 INTIMATE_GOODS = (
-    r"(?i)\b(sex|erot|porn|hentai|[ck]ondom|lube\b|personal lubric|gleitgel|vibrator|intima|contracep|birth control"
+    r"(?i)\b(sex(ual)?\b|erot|porn|hentai|[ck]ondom|personal lub|gleitgel|vibrator|intimacy|contracep|birth control"
     r"|fertility|menstrua|tampon)|секс|презерватив|интим"
 )
-USUAL_SHARE, LEAST_USUAL = 0.03, 3
 
 
 def are_unfit(passages: pa.Array, owners: np.ndarray, languages: pa.Array) -> np.ndarray:
@@ -42,12 +42,9 @@ def are_unfit(passages: pa.Array, owners: np.ndarray, languages: pa.Array) -> np
     return is_warned_of | is_barred | has_profanity(passages, languages)
 
 
-def are_indecent(passages: pa.Array, owners: np.ndarray, products: np.ndarray, names: pa.Array) -> np.ndarray:
+def are_indecent(passages: pa.Array, products: np.ndarray, names: pa.Array) -> np.ndarray:
     """Marks the sexually explicit ones, unless that is normal for their product.
 
-    `products` has the number of each owner's product, and `names` each product's title and category.
+    `products` has the number of each passage's product, and `names` each product's title and category.
     """
-    is_explicit = matches(passages, EXPLICIT)
-    using = np.bincount(products[np.unique(owners[is_explicit])], minlength=len(names))
-    is_usual = using >= np.maximum(LEAST_USUAL, USUAL_SHARE * np.bincount(products, minlength=len(names)))
-    return is_explicit & ~(is_usual | matches(names, f"{INTIMATE_GOODS}|{EXPLICIT}"))[products[owners]]
+    return matches(passages, EXPLICIT) & ~matches(names, f"{INTIMATE_GOODS}|{EXPLICIT}")[products]

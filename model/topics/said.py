@@ -35,7 +35,7 @@ class Reviews:
         """Marks the passages that no page may quote."""
         texts, owners = self.passages.spans.texts(self.documents), self.passages.owners
         names = pc.binary_join_element_wise(self.titles, self.categories, " ", null_handling="replace")
-        return are_unfit(texts, owners, self.languages.take(owners)) | are_indecent(texts, owners, self.products, names)
+        return are_unfit(texts, owners, self.languages.take(owners)) | are_indecent(texts, self.products[owners], names)
 
     def each_model(self) -> Iterator[tuple[TopicModel, np.ndarray]]:
         """Also marks the products that it serves."""

@@ -6,7 +6,6 @@ from importlib.resources import files
 import pyarrow as pa
 import pytest
 
-from model.alerts.figures import literal_grades
 from model.alerts.harm_words import INNOCENT, NONE, PHRASE, PLAIN, harm_grades, hazard_names
 from model.alerts.safety import HARMLESS
 from tests.discussed import Discussed, reviews
@@ -29,30 +28,15 @@ def test_a_word_for_a_harm_counts_only_where_a_word_begins(text, grade):
 
 
 @pytest.mark.parametrize(
-    ("text", "grade"),
-    [
-        ("The collar felt like it was strangling me.", NONE),
-        ("The price came as a shock to us.", NONE),
-        ("It does not choke her.", NONE),
-        ("So ugly that I nearly threw up.", NONE),
-        ("It fits my shock mount.", NONE),
-        ("There was a shock when I touched the lid.", PHRASE),
-        ("It felt like an electric shock.", PHRASE),
-        ("It won't stop smoking.", PLAIN),
-        ("I was sick of it even before it caught fire.", PHRASE),
-    ],
-)
-def test_a_figure_of_speech_or_a_denial_is_no_word_for_a_harm(text, grade):
-    assert harm_grades(pa.array([text])) > NONE
-    assert literal_grades(pa.array([text])).tolist() == [grade]
-
-
-@pytest.mark.parametrize(
     ("others", "text", "is_alert"),
     [
         (reviews("This game has a fine plot.", 5), "My ship caught fire.", False),
         (reviews("This game has a fine plot.", 5), "The camera made me motion sick.", True),
         (reviews("This game has a fine plot.", 5), "My son choked on a die.", True),
+        (reviews("Great game.", 5), "My 3 yo choked on a marble.", True),
+        (reviews("We love the characters on this night light.", 5), "It caught fire.", True),
+        (reviews("El juego de sartenes es muy bueno.", 5), "La tapa de vidrio explotó.", True),
+        (reviews("В игре мышь ведёт себя отлично.", 5), "Она загорелась.", True),
         (reviews("This game has a fine plot.", 2), "It caught fire.", True),
         (reviews("The graphics are smooth in the game that I play.", 5), "It caught fire.", True),
         (reviews("This game has a fine plot.", 5, product_id="other"), "It caught fire.", True),

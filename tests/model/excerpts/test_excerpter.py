@@ -121,17 +121,21 @@ def test_a_sexual_joke_and_a_call_to_ones_own_channel_are_cut(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["It has two sex scenes.", "The nipple is soft.", "Erection of the tent is quick.", "Это спорно."]
+    "text",
+    [
+        *("It has sex scenes.", "The nipple is soft.", "Erection of the tent is quick.", "Это спорно."),
+        *("I had to pull the jack off.", "When I visit my profile it crashes.", "It can follow me on the trail."),
+    ],
 )
-def test_plain_words_for_what_is_sold_are_not_explicit(text):
+def test_plain_words_for_what_is_sold_are_quoted(text):
     assert excerpt(text) == text
 
 
-def test_explicit_words_are_quoted_where_the_title_or_other_reviews_show_them_to_be_normal():
+def test_explicit_words_are_quoted_only_where_the_title_shows_them_to_be_normal():
     honest = "It slipped off during sex."
     assert excerpt(honest) is None
     assert excerpt(honest, title="Thin condoms") == honest
-    assert excerpter(honest, "No pain after sex.", "I can orgasm again.", LID).alone().texts[0].as_py() == honest
+    assert excerpt(honest, title="Sexy summer dress") is None
 
 
 def test_a_blocked_quote_may_have_several_sentences():

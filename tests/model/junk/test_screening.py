@@ -78,6 +78,8 @@ def test_an_advert_needs_sales_talk_beside_its_link():
         ("Follow me on Instagram to get a discount code.", ["advert"]),
         ("Follow my curator page for more reviews.", []),
         ("I got a free key to review it on my channel.", []),
+        ("I had to visit my profile to get the discount code, and it failed.", []),
+        ('A card in the box said "visit our website to get a free gift" for five stars.', []),
         ("Check out my blog for gluten free recipes.", []),
     ],
 )
