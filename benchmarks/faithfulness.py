@@ -44,7 +44,7 @@ def attention_of(published: Published, document: Document, passages: list[Passag
     batch = batch_of(examples, np.arange(1), network.device)
     rows, owners = network.text.scales(network.tokens(batch))[0]["sentences"]
     sentences, layer, seen = rows[owners == batch.reviews[0]], second.layers[-1], []
-    with layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
+    with layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0][: len(sentences) + 1])):
         second(sentences, np.arange(len(sentences)), np.array([len(sentences)]))
     query, key, _ = layer.query_key_value(seen[0]).unflatten(1, (3, layer.heads, -1)).unbind(1)  # type: ignore[operator]
     weights = ((key * query[0]).sum(2) / key.shape[2] ** 0.5).softmax(0).mean(1)[1:].numpy(force=True)
