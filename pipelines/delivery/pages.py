@@ -19,6 +19,8 @@ from pipelines.delivery.places import OwnColumns, keep_places, places_of, with_o
 from pipelines.sources.values.languages import code_of
 from pipelines.workspace.queries import sql
 
+# DuckDB runs out of memory in sorting the contents of a million.
+REVIEWS_AT_ONCE = 100_000
 TEXTS_AT_ONCE = 20_000
 
 Review = dict[str, Any]
@@ -48,6 +50,12 @@ def keep_pages(
 
 def read_pages(warehouse: duckdb.DuckDBPyConnection, products: list[str]) -> Iterator[Page]:
     """The connection can run nothing else until the last is read."""
+    chosen = {"products": products, "reviews": REVIEWS_AT_ONCE}
+    for (lot,) in warehouse.execute(sql("deliver/lots_of_pages"), chosen).fetchall():
+        yield from _read_lot(warehouse, lot)
+
+
+def _read_lot(warehouse: duckdb.DuckDBPyConnection, products: list[str]) -> Iterator[Page]:
     warehouse.register("wanted_pages", pa.table({"product_id": pa.array(products, pa.string())}))
     unquotable = _unquotable(warehouse)
     result = warehouse.execute(sql("deliver/wanted_contents"))

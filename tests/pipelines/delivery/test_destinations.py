@@ -16,9 +16,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from model.errors import UserError
+from pipelines.delivery import pages
 from pipelines.warehouse.rebuilding import rebuild
 from pipelines.workspace.workspace import Workspace
-from tests.delivered_shop import delivered, published
+from tests.delivered_shop import delivered, document_in, published
 
 GERMAN, FRENCH = ["DE-1", "DE 2"], ["FR-1"]
 ANOTHER = "another workspace.*--take-over"
@@ -82,6 +83,16 @@ def test_a_folder_has_one_workspace(site, de, at, fr):
     check_one_owner(site, de, at, fr)
     assert names_in(site / "products") == ["FR-1.html", "FR-1.json"]
     assert str(site.parent) not in (site / "premise-delivery.json").read_text()
+
+
+def test_pages_are_read_a_few_at_a_time_and_each_is_delivered(site, tmp_path, monkeypatch):
+    lots, read_lot = [], pages._read_lot
+    monkeypatch.setattr(pages, "REVIEWS_AT_ONCE", 2)
+    monkeypatch.setattr(pages, "_read_lot", lambda warehouse, lot: lots.append(sorted(lot)) or read_lot(warehouse, lot))
+    assert delivered(ranked(tmp_path / "shop", "abcde"), site) == (5, 5, 0)
+    assert lots == [["a", "b"], ["c", "d"], ["e"]]
+    texts = [document_in(site, f"products/{name}.json")["reviews"][0]["text"] for name in "abcde"]
+    assert texts == [f"On {name}" for name in "abcde"]
 
 
 @pytest.mark.parametrize("name", ["top.csv", "top.jsonl", "top.parquet"])
